@@ -2,8 +2,8 @@
 import { copyFileSync, rmSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
-import { readByAgent } from "../dist/lib/audit/indexed.js";
-import { Recorders } from "../dist/lib/audit/trust.js";
+import { Recorders } from "../dist/lib/audit/check/trust.js";
+import { readByAgent } from "../dist/lib/audit/queries/indexed.js";
 import { openLedger } from "../dist/lib/index.js";
 import { gateOn, LARGE, ledgerOf, rareAgent } from "./ledgers.js";
 import { allowed, medians, ratio } from "./measure.js";

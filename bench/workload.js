@@ -1,9 +1,9 @@
 // The calls that are measured: three links as the commands mint them, and an invocation.
 import { createRequire } from "node:module";
 import { fileURLToPath } from "node:url";
-import { secretPem } from "../dist/lib/cli/keys/export.js";
-import { invokeUnder } from "../dist/lib/core/mint.js";
+import { invokeUnder } from "../dist/lib/core/mint/mint.js";
 import { attenuate, delegate, grantCaveats, openToken, signerFromSeed, writeJson } from "../dist/lib/index.js";
+import { secretPem } from "../dist/lib/keys/export.js";
 
 export const BIN = fileURLToPath(new URL("../bin/trustchain.js", import.meta.url));
 export const ENV = { ...process.env, NODE_EXTRA_CA_CERTS: undefined };

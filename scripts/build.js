@@ -28,7 +28,7 @@ const bundle = {
 // Node starts CommonJS sooner than a module, and parses less once the spaces are gone. Names stay, for stack traces.
 await build({
   ...bundle,
-  entryPoints: ["src/cli/entry/all.ts", "src/cli/entry/verify.ts"],
+  entryPoints: ["src/cli/framework/entry/all.ts", "src/cli/framework/entry/verify.ts"],
   format: "cjs",
   outExtension: { ".js": ".cjs" },
   minifyWhitespace: true,
@@ -36,6 +36,6 @@ await build({
   define: { TRUSTCHAIN_VERSION: JSON.stringify(version), "import.meta.url": "BUNDLE_URL" },
   banner: { js: '"use strict"; const BUNDLE_URL = require("node:url").pathToFileURL(__filename).href;' },
 });
-await build({ ...bundle, entryPoints: ["src/audit/signature-worker.ts"], format: "esm" });
+await build({ ...bundle, entryPoints: ["src/audit/check/signature-worker.ts"], format: "esm" });
 if (!cliOnly)
   execFileSync(process.execPath, [createRequire(import.meta.url).resolve("typescript/bin/tsc")], { stdio: "inherit" });

@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from "n
 import { dirname, join } from "node:path";
 import { marked } from "marked";
 import { expect, test } from "vitest";
-import { FINDINGS } from "../src/audit/findings.js";
+import { FINDINGS } from "../src/audit/check/findings.js";
 import { finished, newDesk, PROJECT } from "./support/cli.js";
 
 const read = (page: string) => readFileSync(join(PROJECT, page), "utf8");
@@ -50,7 +50,7 @@ test("the library's examples print what their comments say", async () => {
 });
 
 test("every error code and finding is in the manual", () => {
-  const source = read("src/core/refusal.ts") + read("src/audit/problem.ts");
+  const source = read("src/core/base/refusal.ts") + read("src/audit/check/problem.ts");
   const codes = [...source.matchAll(/^ {2}(\w+): "(\w+)",$/gm)];
   expect(codes.length).toBeGreaterThan(60);
   for (const [, code, kind] of codes) expect(read("docs/formats.md")).toMatch(new RegExp(`\`${kind}\`.*\`${code}\``));

@@ -1,7 +1,7 @@
 // The pages of section 1: one for each command, and one for the program.
-import { COMMON_FLAGS, exitsOf } from "../../src/cli/command.js";
-import { spell, syntaxOf } from "../../src/cli/flag.js";
-import { helpOf, SUMMARY } from "../../src/cli/program.js";
+import { COMMON_FLAGS, exitsOf } from "../../src/cli/framework/command.js";
+import { spell, syntaxOf } from "../../src/cli/framework/flag.js";
+import { helpOf, SUMMARY } from "../../src/cli/framework/program.js";
 import { bold, escaped, heading, italic, page, paragraph, tagged, verbatim } from "./roff.js";
 
 export const pageName = ({ name }) => `trustchain-${name.replaceAll(" ", "-")}`;

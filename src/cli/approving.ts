@@ -1,26 +1,34 @@
 /** What `approve` does: show a request, get an answer, sign it and record it. */
-import { type Hearing, hasAnswered, mayAnswer, objectionTo, type Request, stoppedCalls } from "../audit/requests.js";
-import { type Approval, signApproval } from "../core/approval.js";
-import { authenticate, checkRoot } from "../core/authenticate.js";
-import type { Did, Signer } from "../core/identity.js";
+
+import { attempt, Refusal } from "../core/base/refusal.js";
+import type { Did, Signer } from "../core/crypto/identity.js";
 import { parseJson } from "../core/json/parse.js";
-import { attempt, Refusal } from "../core/refusal.js";
-import { consultedKernel } from "../custody/consult.js";
-import { addStatement } from "../custody/entries.js";
-import { FactSheet } from "../custody/fact-sheet.js";
-import type { Ledger } from "../custody/ledger.js";
-import { usage } from "./command.js";
-import { readDocumentWith, underOwnRoot } from "./documents.js";
-import { type Given, one, toggle } from "./flag.js";
+import { type Approval, signApproval } from "../core/statements/approval.js";
+import { authenticate, checkRoot } from "../core/verify/authenticate.js";
+import { consultedKernel } from "../gate/dry-run.js";
+import { FactSheet } from "../ledger/facts/sheet.js";
+import type { Ledger } from "../ledger/ledger.js";
+import { addStatement } from "../ledger/records/entries.js";
+import {
+  type Hearing,
+  hasAnswered,
+  mayAnswer,
+  objectionTo,
+  type Request,
+  stoppedCalls,
+} from "../oversight/requests.js";
 import { consultOptionsOf } from "./flags/kernel.js";
 import { RECORD_FLAGS, recordMinted } from "./flags/ledger.js";
 import { OUTPUT_FLAG, SIGNER_FLAGS, signerOf } from "./flags/signer.js";
 import { COUNT, DURATION, parsed, text } from "./flags/values.js";
 import { findDids, listsOf, VERIFIER_FLAGS } from "./flags/verifier.js";
-import { jsonLine, type Output } from "./output.js";
-import { askFor, cancelled } from "./prompts.js";
-import { deliver } from "./save.js";
-import { isInteractive } from "./terminal.js";
+import { usage } from "./framework/command.js";
+import { type Given, one, toggle } from "./framework/flag.js";
+import { readDocumentWith, underOwnRoot } from "./io/documents.js";
+import { jsonLine, type Output } from "./io/output.js";
+import { askFor, cancelled } from "./io/prompts.js";
+import { deliver } from "./io/save.js";
+import { isInteractive } from "./io/terminal.js";
 import { requestJson, requestLines } from "./views/request.js";
 
 export const APPROVE_FLAGS = {

@@ -1,18 +1,18 @@
 /** Reading what `mediate` is asked about, and getting its findings from a model or a file. */
 import { existsSync } from "node:fs";
-import type { Chain } from "../core/chain.js";
-import { quote, within } from "../core/refusal.js";
+import { quote, within } from "../core/base/refusal.js";
+import type { Chain } from "../core/token/chain.js";
 import { type Findings, readFindings } from "../mediation/findings.js";
 import { MATERIAL_BYTES, type Material, materialOf } from "../mediation/material.js";
 import { ANSWER_BYTES, challenge } from "../mediation/model.js";
-import { childEnvironment } from "./child.js";
-import { excludes, required, usage } from "./command.js";
-import { readToken } from "./documents.js";
-import { decode, nameOf, parseSettingsText, readInput, readText } from "./files.js";
-import { type Given, many, one } from "./flag.js";
+import { childEnvironment } from "../system/child-env.js";
+import { decode, nameOf, parseSettingsText, readInput, readText } from "../system/files.js";
 import { ARGUMENT_FLAGS, readArguments } from "./flags/call.js";
 import { DURATION, FILE, text } from "./flags/values.js";
-import { recognise } from "./recognise.js";
+import { excludes, required, usage } from "./framework/command.js";
+import { type Given, many, one } from "./framework/flag.js";
+import { readToken } from "./io/documents.js";
+import { recognise } from "./io/file-kind.js";
 
 export const MATERIAL_FLAGS = {
   action: one(text("name"), "assess a call of this action, in place of a claim"),

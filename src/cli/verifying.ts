@@ -1,16 +1,17 @@
 /** What `verify` does with one document: send it through the gate, or check it and record nothing. */
-import type { Call } from "../core/decide.js";
-import type { Did } from "../core/identity.js";
-import { Refusal } from "../core/refusal.js";
-import { type ChainResult, type Verdict, type VerificationResult, verificationResult } from "../core/verify.js";
-import { consultProof, consultToken } from "../custody/consult.js";
-import type { Ledger } from "../custody/ledger.js";
-import { usage } from "./command.js";
-import { type Given, one, toggle } from "./flag.js";
+
+import { Refusal } from "../core/base/refusal.js";
+import type { Did } from "../core/crypto/identity.js";
+import type { Call } from "../core/verify/decide.js";
+import { type ChainResult, type Verdict, type VerificationResult, verificationResult } from "../core/verify/verify.js";
+import { consultProof, consultToken } from "../gate/dry-run.js";
+import type { Ledger } from "../ledger/ledger.js";
 import { ARGUMENT_FLAGS } from "./flags/call.js";
 import { consultOptionsOf } from "./flags/kernel.js";
 import { TIME, text } from "./flags/values.js";
 import { gateOf, listsOf, VERIFIER_FLAGS } from "./flags/verifier.js";
+import { usage } from "./framework/command.js";
+import { type Given, one, toggle } from "./framework/flag.js";
 
 export const VERIFY_FLAGS = {
   action: one(text("name"), "the action about to be taken, which must be the signed one"),

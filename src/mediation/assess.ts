@@ -1,10 +1,11 @@
 /** From findings to a signed assessment, bound to what was assessed and to what was found. */
-import { ASSESSMENT, type Assessment } from "../core/assessment.js";
-import { sha256 } from "../core/hash.js";
-import type { Signer } from "../core/identity.js";
+
+import { Refusal } from "../core/base/refusal.js";
+import { formatTime, MILLISECONDS } from "../core/base/time.js";
+import { sha256 } from "../core/crypto/hash.js";
+import type { Signer } from "../core/crypto/identity.js";
 import { writeCanonical } from "../core/json/write.js";
-import { Refusal } from "../core/refusal.js";
-import { formatTime, MILLISECONDS } from "../core/time.js";
+import { ASSESSMENT, type Assessment } from "../core/statements/assessment.js";
 import { type Findings, readFindings } from "./findings.js";
 import { type Grade, gradeOf } from "./level.js";
 import type { Material } from "./material.js";

@@ -1,7 +1,7 @@
 /** What a challenge found, whoever made it. The shape is closed and has no level: that is for `level.ts` to set. */
 import * as v from "valibot";
 import { parseJson } from "../core/json/parse.js";
-import { shaped } from "../core/shape.js";
+import { shaped } from "../core/json/shape.js";
 
 export const STRENGTHS = ["none", "plausible", "strong"] as const;
 export const HARMS = ["low", "moderate", "high"] as const;

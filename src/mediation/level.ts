@@ -1,5 +1,5 @@
 /** The level table. Each finding sets a floor and the highest floor stands, so no finding can lower a level. */
-import type { Level } from "../core/assessment.js";
+import type { Level } from "../core/statements/assessment.js";
 import { CATEGORIES, type Findings } from "./findings.js";
 
 export interface Grade {

@@ -1,12 +1,13 @@
 /** What a mediator is shown. All of it is someone else's text, and an assessment signs its hash. */
-import { callSubject, claimSubject } from "../core/assessment.js";
-import { openToken } from "../core/authenticate.js";
-import { sha256 } from "../core/hash.js";
+
+import { Refusal } from "../core/base/refusal.js";
+import { escapeUnits } from "../core/base/text.js";
+import { sha256 } from "../core/crypto/hash.js";
 import { type Document, toJson } from "../core/json/input.js";
 import type { Json } from "../core/json/value.js";
 import { writeSorted } from "../core/json/write.js";
-import { Refusal } from "../core/refusal.js";
-import { escapeUnits } from "../core/text.js";
+import { callSubject, claimSubject } from "../core/statements/assessment.js";
+import { openToken } from "../core/verify/authenticate.js";
 
 export const MATERIAL_BYTES = 2 ** 20;
 

@@ -1,7 +1,7 @@
 /** Running the user's model. It gives findings or it fails, and either way its process group is ended. */
 import { spawn } from "node:child_process";
-import { attempt, Refusal } from "../core/refusal.js";
-import { formatDuration, MILLISECONDS } from "../core/time.js";
+import { attempt, Refusal } from "../core/base/refusal.js";
+import { formatDuration, MILLISECONDS } from "../core/base/time.js";
 import { type Findings, parseAnswer } from "./findings.js";
 import { type Material, oneLine } from "./material.js";
 import { promptFor } from "./prompt.js";

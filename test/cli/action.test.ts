@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import { defaultLoadersSync } from "cosmiconfig";
 import { expect, test } from "vitest";
-import { secretPem } from "../../src/cli/keys/export.js";
 import { toCompact } from "../../src/index.js";
+import { secretPem } from "../../src/keys/export.js";
 import { type Desk, PROJECT } from "../support/cli.js";
 import { coder, link, proofOf, root, seedOf, sub } from "../support/core.js";
 import { deskWithChain } from "./story.js";

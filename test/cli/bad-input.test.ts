@@ -1,6 +1,6 @@
 import { readdirSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { revokeLink } from "../../src/core/revocation.js";
+import { revokeLink } from "../../src/core/statements/revocation.js";
 import { openToken } from "../../src/index.js";
 import { coder, link, proofOf, root } from "../support/core.js";
 import { deskWithChain, deskWithKeys, expectFailure } from "./story.js";

@@ -1,7 +1,7 @@
 import { deflateRawSync, inflateRawSync } from "node:zlib";
 import { expect, test } from "vitest";
-import { Presentation } from "../../src/custody/presentation.js";
 import { LIMITS, Refusal, toCompact, writeJson } from "../../src/index.js";
+import { Presentation } from "../../src/ledger/records/action.js";
 import { coder, idOf, outcome, proofOf, root, signedAsWritten, tokenOf } from "../support/core.js";
 import { deskWithChain, expectFailure } from "./story.js";
 

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { once } from "node:events";
 import { describe, expect, test } from "vitest";
-import { Template } from "../../src/cli/exec/template.js";
+import { Template } from "../../src/guards/exec/template.js";
 import { finished } from "../support/cli.js";
 import { codeFrom } from "../support/core.js";
 import { deskWithKeys } from "./story.js";

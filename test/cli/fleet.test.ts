@@ -1,9 +1,9 @@
 /** Several gates on one PostgreSQL ledger, through the real command. */
 import { once } from "node:events";
 import { describe, expect, test, vi } from "vitest";
-import { ledgerSource } from "../../src/audit/source.js";
-import { secretPem } from "../../src/cli/keys/export.js";
-import type { Token } from "../../src/core/wire.js";
+import { ledgerSource } from "../../src/audit/check/source.js";
+import type { Token } from "../../src/core/token/wire.js";
+import { secretPem } from "../../src/keys/export.js";
 import { type Desk, finished } from "../support/cli.js";
 import { coder, link, proofOf, root, seedOf, signer } from "../support/core.js";
 import { auditSources, linesOf, newLedger, recordsOf } from "../support/custody.js";

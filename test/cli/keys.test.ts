@@ -1,8 +1,8 @@
 import { createPrivateKey, createPublicKey } from "node:crypto";
 import { chmodSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { secretPem } from "../../src/cli/keys/export.js";
-import { didOf } from "../../src/core/identity.js";
+import { didOf } from "../../src/core/crypto/identity.js";
+import { secretPem } from "../../src/keys/export.js";
 import { type Desk, newDesk } from "../support/cli.js";
 import { coder, root, seedOf } from "../support/core.js";
 import { needs } from "../support/programs.js";

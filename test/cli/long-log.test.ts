@@ -1,9 +1,9 @@
 /** A log long enough for the audit to use threads gives what the plain audit gives. */
 import { expect, test, vi } from "vitest";
+import { backend } from "../../src/core/crypto/signature/index.js";
 import { writeJson } from "../../src/core/json/write.js";
-import { backend } from "../../src/core/signature/index.js";
-import { noteOf } from "../../src/custody/checkpoint.js";
-import { openRecord } from "../../src/custody/record.js";
+import { openRecord } from "../../src/ledger/records/record.js";
+import { noteOf } from "../../src/ledger/tree/checkpoint.js";
 import { newDesk } from "../support/cli.js";
 import { proofOf, root, tokenOf } from "../support/core.js";
 import {

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { formatsPage } from "../../scripts/generate/formats.js";
 import { SECTIONS } from "../../src/cli/commands/index.js";
-import { parseCommandLine } from "../../src/cli/program.js";
+import { parseCommandLine } from "../../src/cli/framework/program.js";
 import { newDesk, PROJECT, wordsOf } from "../support/cli.js";
 import { needs } from "../support/programs.js";
 

@@ -1,5 +1,5 @@
 /** Chains of several hops, for the tests of approvals, kernels and pauses. */
-import { secretPem } from "../../src/cli/keys/export.js";
+import { secretPem } from "../../src/keys/export.js";
 import type { Desk } from "../support/cli.js";
 import { seedOf, signer } from "../support/core.js";
 import { deskWithKeys } from "./story.js";

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { secretPem } from "../../src/cli/keys/export.js";
+import { secretPem } from "../../src/keys/export.js";
 import { newDesk } from "../support/cli.js";
 import { coder, root, seedOf, sub } from "../support/core.js";
 import { needs } from "../support/programs.js";

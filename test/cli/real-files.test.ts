@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { secretPem } from "../../src/cli/keys/export.js";
 import { toCompact } from "../../src/index.js";
+import { secretPem } from "../../src/keys/export.js";
 import { coder, link, root, seedOf } from "../support/core.js";
 import { needs } from "../support/programs.js";
 import { deskWithChain, expectFailure } from "./story.js";

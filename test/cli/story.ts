@@ -1,6 +1,6 @@
 /** What the command line's tests share: a home with a chain in it, and the look of a clean failure. */
 import { expect } from "vitest";
-import { secretPem } from "../../src/cli/keys/export.js";
+import { secretPem } from "../../src/keys/export.js";
 import { newDesk, type Ran } from "../support/cli.js";
 import { caveats, coder, link, proofOf, root, seedOf, signer, sub } from "../support/core.js";
 

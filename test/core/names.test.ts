@@ -1,8 +1,8 @@
 /** Names that are signed or hashed into stored files, and so can never change. */
 import { createHash } from "node:crypto";
 import { expect, it } from "vitest";
-import { ASSESSMENT, callSubject, claimSubject } from "../../src/core/assessment.js";
 import { FREEZE } from "../../src/core/kernel/policy.js";
+import { ASSESSMENT, callSubject, claimSubject } from "../../src/core/statements/assessment.js";
 
 const hash = (text) => createHash("sha256").update(text).digest("hex");
 

@@ -1,8 +1,8 @@
 /** Kernels, assessments and intents only take away, and an approval lifts only what waits for a human. */
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { formatTime } from "../../src/core/base/time.js";
 import { DEFAULT_DECAY } from "../../src/core/caveats/decay.js";
-import { formatTime } from "../../src/core/time.js";
 import { coder, HOUR, NOW, proofOf, root, seeded, stranger, tokenOf } from "../support/core.js";
 import { ann, answer, assessment, bob, enclosing, mediator, quorum, verdict } from "./oversight.js";
 

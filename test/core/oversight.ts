@@ -1,10 +1,11 @@
 /** Approvals, assessments and verdicts on them, for tests. */
-import { APPROVAL, termsOf } from "../../src/core/approval.js";
-import { ASSESSMENT, callSubject } from "../../src/core/assessment.js";
-import { authenticate } from "../../src/core/authenticate.js";
+
+import { formatTime } from "../../src/core/base/time.js";
 import { DEFAULT_DECAY } from "../../src/core/caveats/decay.js";
-import { decide, type Facts } from "../../src/core/decide.js";
-import { formatTime } from "../../src/core/time.js";
+import { APPROVAL, termsOf } from "../../src/core/statements/approval.js";
+import { ASSESSMENT, callSubject } from "../../src/core/statements/assessment.js";
+import { authenticate } from "../../src/core/verify/authenticate.js";
+import { decide, type Facts } from "../../src/core/verify/decide.js";
 import { codeOf, MINUTE, NOW, root, signer, tokenOf } from "../support/core.js";
 
 export const [ann, bob, cat, mediator] = ["ann", "bob", "cat", "mediator"].map(signer);

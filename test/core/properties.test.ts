@@ -1,10 +1,10 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { authenticate } from "../../src/core/authenticate.js";
-import { decide } from "../../src/core/decide.js";
+import { attempt, Refusal } from "../../src/core/base/refusal.js";
+import { formatTime } from "../../src/core/base/time.js";
 import { jsonEqual } from "../../src/core/json/write.js";
-import { attempt, Refusal } from "../../src/core/refusal.js";
-import { formatTime } from "../../src/core/time.js";
+import { authenticate } from "../../src/core/verify/authenticate.js";
+import { decide } from "../../src/core/verify/decide.js";
 import {
   edited,
   holderAt,

@@ -1,5 +1,5 @@
 import { test } from "vitest";
-import { LIMITS } from "../../src/core/limits.js";
+import { LIMITS } from "../../src/core/base/limits.js";
 import { deskWithChain, expectFailure } from "../cli/story.js";
 import { OVERSIZED } from "./oversized.js";
 

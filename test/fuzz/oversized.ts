@@ -1,6 +1,6 @@
 /** Input past each limit, and input within them that is costly to read, each with the cause that must be given. */
 import { deflateRawSync } from "node:zlib";
-import { LIMITS } from "../../src/core/limits.js";
+import { LIMITS } from "../../src/core/base/limits.js";
 import { edited, proofOf, tokenOf } from "../support/core.js";
 
 const filling = (unit: string) => unit.repeat(Math.floor((LIMITS.bytes - 16) / unit.length));

@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { ASSESSMENT, callSubject, claimSubject } from "../../src/core/assessment.js";
+import { ASSESSMENT, callSubject, claimSubject } from "../../src/core/statements/assessment.js";
 import { assess, materialOf, promptFor } from "../../src/index.js";
 import { codeFrom, edited, HOUR, idOf, NOW, signer, tokenOf } from "../support/core.js";
 import { AT_LEVEL } from "./findings.js";

@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { describe, expect, it, vi } from "vitest";
-import { secretPem } from "../../src/cli/keys/export.js";
-import { ASSESSMENT, claimSubject } from "../../src/core/assessment.js";
+import { ASSESSMENT, claimSubject } from "../../src/core/statements/assessment.js";
+import { secretPem } from "../../src/keys/export.js";
 import { deskWithChain, expectFailure } from "../cli/story.js";
 import { finished } from "../support/cli.js";
 import { edited, seedOf, stranger } from "../support/core.js";

@@ -3,7 +3,7 @@ import { defineConfig } from "vitest/config";
 import { BaseSequencer, type Reporter, type TestModule, type TestSpecification, type Vitest } from "vitest/node";
 
 /** Between them these take two thirds of the suite's time. */
-const SLOW = /(tuned|json\/(lines|write)|custody\/spending|agreement)\.test\.ts$/;
+const SLOW = /(tuned|json\/(lines|write)|gate\/spending|agreement)\.test\.ts$/;
 
 /** A run ends at its first failure, so start with the file that killed the last mutant, and then with the quickest. */
 class KillersFirst extends BaseSequencer {
@@ -36,9 +36,9 @@ class LoadFailures implements Reporter {
 
 export default defineConfig({
   test: {
-    include: ["test/core/**/*.test.ts", "test/custody/*.test.ts"],
+    include: ["test/core/**/*.test.ts", "test/gate/*.test.ts", "test/ledger/{records/,}*.test.ts"],
     // The properties are too slow to run for each mutant.
-    exclude: ["test/core/*properties.test.ts", "test/custody/{checkpoint,merkle}.test.ts"],
+    exclude: ["test/core/*properties.test.ts"],
     isolate: false,
     reporters: ["dot", new LoadFailures()],
     sequence: { sequencer: KillersFirst },

@@ -1,14 +1,14 @@
 /** Keys, tokens and proofs for tests. The builders sign whatever they are given, even what `attenuate` would refuse. */
 import { createHash } from "node:crypto";
-import { openToken } from "../../src/core/authenticate.js";
-import { signEnvelope } from "../../src/core/envelope.js";
-import { type Signer, signerFromSeed } from "../../src/core/identity.js";
+import { attempt, Refusal } from "../../src/core/base/refusal.js";
+import { formatTime } from "../../src/core/base/time.js";
+import { signEnvelope } from "../../src/core/crypto/envelope.js";
+import { type Signer, signerFromSeed } from "../../src/core/crypto/identity.js";
 import { parseJson } from "../../src/core/json/parse.js";
 import type { Json } from "../../src/core/json/value.js";
-import { attempt, Refusal } from "../../src/core/refusal.js";
-import { formatTime } from "../../src/core/time.js";
-import { type VerifyOptions, verifyProof } from "../../src/core/verify.js";
-import type { Proof, Token } from "../../src/core/wire.js";
+import type { Proof, Token } from "../../src/core/token/wire.js";
+import { openToken } from "../../src/core/verify/authenticate.js";
+import { type VerifyOptions, verifyProof } from "../../src/core/verify/verify.js";
 
 export const NOW = Date.parse("2030-01-01T12:00:00.000Z");
 export const MINUTE = 60_000;

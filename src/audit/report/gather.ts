@@ -1,9 +1,9 @@
 /** Runs an audit and gathers what its report shows: from verified records only, and a bounded amount of it. */
-import type { Did } from "../../core/identity.js";
-import type { Audit, AuditResult } from "../audit.js";
-import { FINDINGS, type Finding, type FindingType } from "../findings.js";
-import type { Scratch } from "../scratch.js";
-import { type Place, type Step, Tracer } from "../trace.js";
+import type { Did } from "../../core/crypto/identity.js";
+import type { Audit, AuditResult } from "../check/audit.js";
+import { FINDINGS, type Finding, type FindingType } from "../check/findings.js";
+import type { Scratch } from "../check/temp-store.js";
+import { type Place, type Step, Tracer } from "../queries/trace.js";
 import { CALL_COUNTS, type Calls, type Graph, graphOf } from "./graph.js";
 import { type Brief, briefOf, Notes } from "./notes.js";
 import { type Timeline, timelineOf } from "./timeline.js";

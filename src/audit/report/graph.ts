@@ -1,8 +1,9 @@
 /** Who delegated to whom. Of many links it keeps the revoked, the often refused and the busy, each with those above it. */
-import { openToken } from "../../core/authenticate.js";
-import type { Chain } from "../../core/chain.js";
-import { checkRevocation, type Revocation } from "../../core/revocation.js";
-import type { Scratch } from "../scratch.js";
+
+import { checkRevocation, type Revocation } from "../../core/statements/revocation.js";
+import type { Chain } from "../../core/token/chain.js";
+import { openToken } from "../../core/verify/authenticate.js";
+import type { Scratch } from "../check/temp-store.js";
 
 export const LINKS_SHOWN = 100;
 /** As many as fit on a sheet of paper. */

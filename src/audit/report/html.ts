@@ -1,5 +1,5 @@
 /** Markup in which text stays text: whatever is put into an `html` template is escaped, unless a template made it. */
-import { escapeControls } from "../../core/text.js";
+import { escapeControls } from "../../core/base/text.js";
 
 export class Html {
   constructor(readonly markup: string) {}

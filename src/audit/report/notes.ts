@@ -1,10 +1,11 @@
 /** What the report notes of each record, in the audit's scratch file, until it is known which can be believed. */
+
+import { clip } from "../../core/base/refusal.js";
 import { writeJson } from "../../core/json/write.js";
-import { clip } from "../../core/refusal.js";
-import type { Reviewed } from "../open.js";
-import type { Extent } from "../question.js";
-import { type Row, rowOf } from "../rows.js";
-import type { Scratch } from "../scratch.js";
+import type { Reviewed } from "../../ledger/records/open.js";
+import type { Scratch } from "../check/temp-store.js";
+import type { Extent } from "../queries/held-answers.js";
+import { type Row, rowOf } from "../queries/rows.js";
 
 /** A row whose texts are short. */
 export type Brief = Omit<Row, "args"> & { readonly args: string | null };

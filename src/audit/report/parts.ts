@@ -1,8 +1,9 @@
 /** The pieces that every section of the page is written with. */
-import type { Did } from "../../core/identity.js";
-import { formatTime } from "../../core/time.js";
-import type { VerdictClass } from "../tally.js";
-import type { Place } from "../trace.js";
+
+import { formatTime } from "../../core/base/time.js";
+import type { Did } from "../../core/crypto/identity.js";
+import type { VerdictClass } from "../check/tally.js";
+import type { Place } from "../queries/trace.js";
 import type { Report } from "./gather.js";
 import { type Content, type Html, html } from "./html.js";
 import type { Brief } from "./notes.js";

@@ -1,7 +1,7 @@
 /** Every verified call, counted into spans of a round length. */
-import { MILLISECONDS } from "../../core/time.js";
-import type { Scratch } from "../scratch.js";
-import type { VerdictClass } from "../tally.js";
+import { MILLISECONDS } from "../../core/base/time.js";
+import type { VerdictClass } from "../check/tally.js";
+import type { Scratch } from "../check/temp-store.js";
 
 const MOST_SPANS = 60;
 

@@ -1,14 +1,14 @@
 /** What `audit` and `audit verify` do. */
 
-import { checkEvidence, type EvidenceResult } from "../../audit/evidence-check.js";
-import { auditOf, auditOptionsOf, noteGaps } from "../auditing.js";
-import { usage } from "../command.js";
+import { withSources } from "../../audit/check/log-file.js";
+import { checkEvidence, type EvidenceResult } from "../../audit/evidence/evidence-check.js";
+import { auditOf, auditOptionsOf, noteGaps } from "../commands/audit/shared.js";
 import type { AuditFlags } from "../flags/audit.js";
-import type { Output } from "../output.js";
-import { type Line, styled } from "../terminal.js";
+import { usage } from "../framework/command.js";
+import type { Output } from "../io/output.js";
+import { type Line, styled } from "../io/terminal.js";
 import { summaryLines } from "../views/audit.js";
 import { rowLine, TABLE_HEAD } from "../views/rows.js";
-import { withSources } from "./sources.js";
 
 function evidenceLines({ ok, records, ledger, checkpoint }: EvidenceResult, out: Output): Line[] {
   if (!ok) return [];

@@ -1,6 +1,6 @@
 import { APPROVE_FLAGS, answerPending, answerProof } from "../approving.js";
-import { defineCommand, excludes, usage } from "../command.js";
 import { withLedger, withLedgerIfAny } from "../flags/ledger.js";
+import { defineCommand, excludes, usage } from "../framework/command.js";
 
 export const approve = defineCommand({
   name: "approve",

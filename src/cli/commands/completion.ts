@@ -1,9 +1,9 @@
-import { type Command, defineCommand } from "../command.js";
-import { bash } from "../completion/bash.js";
-import { fish } from "../completion/fish.js";
-import { nodesOf } from "../completion/tree.js";
-import { zsh } from "../completion/zsh.js";
 import { choice } from "../flags/values.js";
+import { type Command, defineCommand } from "../framework/command.js";
+import { bash } from "../framework/completion/bash.js";
+import { fish } from "../framework/completion/fish.js";
+import { nodesOf } from "../framework/completion/tree.js";
+import { zsh } from "../framework/completion/zsh.js";
 
 const SHELLS = { bash, zsh, fish };
 const SHELL = choice("shell", ["bash", "zsh", "fish"]);

@@ -1,10 +1,7 @@
-import type { Gate, Outcome } from "../../custody/gate.js";
-import { defineCommand, excludes, required, usage } from "../command.js";
-import { readPresented, readToken } from "../documents.js";
-import { endLike, runCommand } from "../exec/run.js";
-import { Template } from "../exec/template.js";
-import { fileFailure } from "../files.js";
-import { many, one } from "../flag.js";
+import type { Gate, Outcome } from "../../gate/gate.js";
+import { endLike, runCommand } from "../../guards/exec/run.js";
+import { Template } from "../../guards/exec/template.js";
+import { fileFailure } from "../../system/files.js";
 import { ARGUMENT_FLAGS, readArguments } from "../flags/call.js";
 import { ENCLOSURE_FLAGS, signCall } from "../flags/enclosures.js";
 import { NAMES } from "../flags/grant.js";
@@ -12,7 +9,10 @@ import { withLedger } from "../flags/ledger.js";
 import { SIGNER_FLAGS } from "../flags/signer.js";
 import { FILE, text } from "../flags/values.js";
 import { gateOf, VERIFIER_FLAGS } from "../flags/verifier.js";
-import { type Output, toRefusal } from "../output.js";
+import { defineCommand, excludes, required, usage } from "../framework/command.js";
+import { many, one } from "../framework/flag.js";
+import { readPresented, readToken } from "../io/documents.js";
+import { type Output, toRefusal } from "../io/output.js";
 
 const NOT_STARTED = 125;
 

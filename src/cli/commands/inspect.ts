@@ -1,11 +1,11 @@
-import { Refusal, within } from "../../core/refusal.js";
-import { artefactIn, type View, viewOf } from "../artefacts.js";
-import { defineCommand } from "../command.js";
-import { readNamed, textOf } from "../documents.js";
-import { nameOf } from "../files.js";
+import { Refusal, within } from "../../core/base/refusal.js";
+import { nameOf } from "../../system/files.js";
 import { LEDGER_FLAG, withLedgerIfAny } from "../flags/ledger.js";
-import { recognise } from "../recognise.js";
-import { styled } from "../terminal.js";
+import { defineCommand } from "../framework/command.js";
+import { readNamed, textOf } from "../io/documents.js";
+import { recognise } from "../io/file-kind.js";
+import { styled } from "../io/terminal.js";
+import { artefactIn, type View, viewOf } from "../views/inspect.js";
 
 const NO_TRUST = "Trust has not been established: anyone can sign a file like this. To check it against a root, use";
 

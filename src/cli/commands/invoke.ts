@@ -1,15 +1,15 @@
 import { isPortable } from "../../core/caveats/index.js";
-import { caveatsOf } from "../../core/chain.js";
-import { checkOwnProof } from "../../core/verify.js";
-import { defineCommand, excludes, required, usage } from "../command.js";
-import { COMPACT_FLAG, readToken, underOwnRoot, written } from "../documents.js";
-import { nameOf } from "../files.js";
-import { one, setting, toggle } from "../flag.js";
+import { caveatsOf } from "../../core/token/chain.js";
+import { checkOwnProof } from "../../core/verify/verify.js";
+import { nameOf } from "../../system/files.js";
 import { ARGUMENT_FLAGS, readArguments } from "../flags/call.js";
 import { ENCLOSURE_FLAGS, signCall } from "../flags/enclosures.js";
 import { OUTPUT_FLAG, SIGNER_FLAGS } from "../flags/signer.js";
 import { text } from "../flags/values.js";
-import { deliver } from "../save.js";
+import { defineCommand, excludes, required, usage } from "../framework/command.js";
+import { one, setting, toggle } from "../framework/flag.js";
+import { COMPACT_FLAG, readToken, underOwnRoot, written } from "../io/documents.js";
+import { deliver } from "../io/save.js";
 
 export const invoke = defineCommand({
   name: "invoke",

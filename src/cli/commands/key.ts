@@ -1,4 +1,4 @@
-import { defineCommand } from "../command.js";
+import { defineCommand } from "../framework/command.js";
 
 export const key = defineCommand({
   name: "key",

@@ -1,10 +1,10 @@
-import { generateSeed, signerFromSeed } from "../../core/identity.js";
-import { defineCommand, excludes } from "../command.js";
-import { one, toggle } from "../flag.js";
+import { generateSeed, signerFromSeed } from "../../core/crypto/identity.js";
+import { encrypted, secretPem } from "../../keys/export.js";
+import { checkFree, pathsOf, storeKey } from "../../keys/store.js";
 import { FILE } from "../flags/values.js";
-import { encrypted, secretPem } from "../keys/export.js";
-import { newPassphrase } from "../keys/passphrase.js";
-import { checkFree, pathsOf, storeKey } from "../keys/store.js";
+import { defineCommand, excludes } from "../framework/command.js";
+import { one, toggle } from "../framework/flag.js";
+import { newPassphrase } from "../io/passphrase.js";
 
 export const keygen = defineCommand({
   name: "keygen",

@@ -1,16 +1,16 @@
-import { Refusal } from "../../core/refusal.js";
-import { addStatement } from "../../custody/entries.js";
+import { Refusal } from "../../core/base/refusal.js";
+import { addStatement } from "../../ledger/records/entries.js";
 import { assess, checkLifetime } from "../../mediation/assess.js";
 import { promptFor } from "../../mediation/prompt.js";
-import { defineCommand, excludes } from "../command.js";
-import { one, toggle } from "../flag.js";
 import { RECORD_FLAGS, recordMinted } from "../flags/ledger.js";
 import { SIGNER_FLAGS, signerOf } from "../flags/signer.js";
 import { DURATION, FILE } from "../flags/values.js";
+import { defineCommand, excludes } from "../framework/command.js";
+import { one, toggle } from "../framework/flag.js";
+import { jsonLine } from "../io/output.js";
+import { deliver } from "../io/save.js";
+import { escapeControls } from "../io/terminal.js";
 import { checkSource, FINDINGS_FLAGS, findingsFor, MATERIAL_FLAGS, readMaterial } from "../mediating.js";
-import { jsonLine } from "../output.js";
-import { deliver } from "../save.js";
-import { escapeControls } from "../terminal.js";
 
 /** Prose keeps its lines and tabs, and no other control character. */
 const printable = (prose: string): string => `${prose.replace(/[^\n\t]+/g, escapeControls)}\n`;

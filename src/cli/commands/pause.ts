@@ -1,17 +1,17 @@
-import { inForce, PAUSE, type Pause } from "../../core/pause.js";
-import { formatTime } from "../../core/time.js";
-import { addStatement } from "../../custody/entries.js";
-import { FACT } from "../../custody/fact-keys.js";
-import type { Ledger } from "../../custody/ledger.js";
-import { Recorder } from "../../custody/recorder.js";
-import { defineCommand, usage } from "../command.js";
-import { type Given, toggle } from "../flag.js";
+import { formatTime } from "../../core/base/time.js";
+import { inForce, PAUSE, type Pause } from "../../core/statements/pause.js";
+import { FACT } from "../../ledger/facts/keys.js";
+import type { Ledger } from "../../ledger/ledger.js";
+import { Recorder } from "../../ledger/recorder.js";
+import { addStatement } from "../../ledger/records/entries.js";
+import { checkIsRoot, knownRoots } from "../../oversight/known-roots.js";
 import { recorderFor, withLedger } from "../flags/ledger.js";
 import { AGENT, PAUSE_FLAGS, subjectOf } from "../flags/pause.js";
 import { signerOf } from "../flags/signer.js";
-import { checkIsRoot, knownRoots } from "../known-roots.js";
-import type { Output } from "../output.js";
-import { columns } from "../terminal.js";
+import { defineCommand, usage } from "../framework/command.js";
+import { type Given, toggle } from "../framework/flag.js";
+import type { Output } from "../io/output.js";
+import { columns } from "../io/terminal.js";
 
 async function list(flags: Given<typeof PAUSE_FLAGS>, ledger: Ledger, out: Output): Promise<number> {
   const recorded = [...(await ledger.factsUnder(FACT.paused(""))).values()].flatMap((text): Pause[] =>

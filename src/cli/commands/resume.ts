@@ -1,12 +1,12 @@
-import { inForce, RESUME } from "../../core/pause.js";
-import { addStatement } from "../../custody/entries.js";
-import { pausesOf } from "../../custody/facts.js";
-import { Recorder } from "../../custody/recorder.js";
-import { defineCommand, usage } from "../command.js";
+import { inForce, RESUME } from "../../core/statements/pause.js";
+import { pausesOf } from "../../ledger/facts/facts.js";
+import { Recorder } from "../../ledger/recorder.js";
+import { addStatement } from "../../ledger/records/entries.js";
+import { checkIsRoot, isStrangerTo, knownRoots } from "../../oversight/known-roots.js";
 import { recorderFor, withLedger } from "../flags/ledger.js";
 import { AGENT, PAUSE_FLAGS, subjectOf } from "../flags/pause.js";
 import { signerOf } from "../flags/signer.js";
-import { checkIsRoot, isStrangerTo, knownRoots } from "../known-roots.js";
+import { defineCommand, usage } from "../framework/command.js";
 
 export const resume = defineCommand({
   name: "resume",

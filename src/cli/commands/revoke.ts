@@ -1,26 +1,26 @@
 import { existsSync } from "node:fs";
-import { openToken } from "../../core/authenticate.js";
-import type { Chain } from "../../core/chain.js";
-import type { Signer } from "../../core/identity.js";
+import { MILLISECONDS } from "../../core/base/time.js";
+import type { Signer } from "../../core/crypto/identity.js";
 import { parseJson } from "../../core/json/parse.js";
-import { type Revocation, revokeKey, revokeLink } from "../../core/revocation.js";
-import { sealList } from "../../core/revocation-list.js";
-import { MILLISECONDS } from "../../core/time.js";
-import { claimedKind, readProof } from "../../core/wire.js";
-import { addRevocation } from "../../custody/entries.js";
-import { defineCommand, excludes, required, usage } from "../command.js";
-import { readDocumentWith } from "../documents.js";
-import { nameOf } from "../files.js";
-import { type Given, one, toggle } from "../flag.js";
+import { type Revocation, revokeKey, revokeLink } from "../../core/statements/revocation.js";
+import { sealList } from "../../core/statements/revocation-list.js";
+import type { Chain } from "../../core/token/chain.js";
+import { claimedKind, readProof } from "../../core/token/wire.js";
+import { openToken } from "../../core/verify/authenticate.js";
+import { findIdentity } from "../../keys/find.js";
+import { isKeyName, pathsOf } from "../../keys/store.js";
+import { addRevocation } from "../../ledger/records/entries.js";
+import { isStrangerTo } from "../../oversight/known-roots.js";
+import { appendToList, readList } from "../../oversight/list-file.js";
+import { nameOf } from "../../system/files.js";
 import { RECORD_FLAGS, recordMinted, withLedger, withLedgerIfAny } from "../flags/ledger.js";
 import { OUTPUT_FLAG, SIGNER_FLAGS, signerOf } from "../flags/signer.js";
 import { COUNT, DURATION, FILE, KEY, PAST, text } from "../flags/values.js";
-import { findIdentity } from "../keys/find.js";
-import { isKeyName, pathsOf } from "../keys/store.js";
-import { isStrangerTo } from "../known-roots.js";
-import { appendToList, readList } from "../list-file.js";
-import { jsonLine, type Output, toRefusal } from "../output.js";
-import { deliver } from "../save.js";
+import { defineCommand, excludes, required, usage } from "../framework/command.js";
+import { type Given, one, toggle } from "../framework/flag.js";
+import { readDocumentWith } from "../io/documents.js";
+import { jsonLine, type Output, toRefusal } from "../io/output.js";
+import { deliver } from "../io/save.js";
 
 const FLAGS = {
   ...SIGNER_FLAGS,

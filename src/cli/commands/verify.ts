@@ -1,12 +1,12 @@
-import { Refusal } from "../../core/refusal.js";
-import { defineCommand, excludes } from "../command.js";
-import { readPresented } from "../documents.js";
-import { nameOf } from "../files.js";
+import { Refusal } from "../../core/base/refusal.js";
+import { nameOf } from "../../system/files.js";
 import { readArguments } from "../flags/call.js";
 import { withLedger, withLedgerIfAny } from "../flags/ledger.js";
 import { rootsOf } from "../flags/verifier.js";
-import { exitStatusOf, type Output, plainFailure, toRefusal } from "../output.js";
-import { type Line, styled } from "../terminal.js";
+import { defineCommand, excludes } from "../framework/command.js";
+import { readPresented } from "../io/documents.js";
+import { exitStatusOf, type Output, plainFailure, toRefusal } from "../io/output.js";
+import { type Line, styled } from "../io/terminal.js";
 import { type Checked, notChecked, VERIFY_FLAGS, verifierOf } from "../verifying.js";
 
 function passLines(file: string, checked: Checked & { ok: true }, out: Output): Line[] {

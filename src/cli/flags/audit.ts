@@ -1,12 +1,12 @@
 /** The flags that say what an audit trusts, and which records a question is about. */
-import { FINDINGS, type FindingType } from "../../audit/findings.js";
-import type { Filter } from "../../audit/rows.js";
-import { VERDICT_CLASSES } from "../../audit/tally.js";
-import { kindOf } from "../../core/refusal.js";
-import { type Operand, usage } from "../command.js";
-import { readToken } from "../documents.js";
-import { type Given, many, one, setting, toggle, type Value } from "../flag.js";
-import { findIdentity } from "../keys/find.js";
+import { FINDINGS, type FindingType } from "../../audit/check/findings.js";
+import { VERDICT_CLASSES } from "../../audit/check/tally.js";
+import type { Filter } from "../../audit/queries/rows.js";
+import { kindOf } from "../../core/base/refusal.js";
+import { findIdentity } from "../../keys/find.js";
+import { type Operand, usage } from "../framework/command.js";
+import { type Given, many, one, setting, toggle, type Value } from "../framework/flag.js";
+import { readToken } from "../io/documents.js";
 import { NAMES } from "./grant.js";
 import { LEDGER_FLAG } from "./ledger.js";
 import { choice, FILE, KEY, listOf, PAST, parsed } from "./values.js";

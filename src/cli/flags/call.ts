@@ -1,12 +1,13 @@
 /** The flags that describe a call. */
+
+import { attempt, quote, Refusal, within } from "../../core/base/refusal.js";
+import { scalarOf } from "../../core/caveats/rules/parse.js";
 import { parseJson } from "../../core/json/parse.js";
 import { isObject, type Json } from "../../core/json/value.js";
-import { attempt, quote, Refusal, within } from "../../core/refusal.js";
-import { usage } from "../command.js";
-import { nameOf, readText } from "../files.js";
-import { type Given, many, one, type Value } from "../flag.js";
+import { nameOf, readText } from "../../system/files.js";
+import { usage } from "../framework/command.js";
+import { type Given, many, one, type Value } from "../framework/flag.js";
 import { AMOUNT, text } from "./values.js";
-import { scalarOf } from "./where.js";
 
 export function splitPair(given: string): [string, string] {
   const at = given.indexOf("=");

@@ -1,14 +1,15 @@
 /** The flags that mint from a catalogue of MCP tools. They stand for `--read`, `--reversible`, `--action` and `--where`. */
+
+import { quote, within } from "../../core/base/refusal.js";
 import { ACTION_CLASSES, type ActionClass } from "../../core/caveats/definition.js";
-import { pathKey } from "../../core/caveats/places.js";
-import type { Chain } from "../../core/chain.js";
-import { quote, within } from "../../core/refusal.js";
-import { rightsOf } from "../../core/rights.js";
-import type { Entry } from "../../mcp/catalogue.js";
-import { excludes, required, usage } from "../command.js";
-import { nameOf, parseSettingsText, readText } from "../files.js";
-import { type Given, many, one } from "../flag.js";
-import type { Output } from "../output.js";
+import { pathKey } from "../../core/caveats/paths-and-hosts.js";
+import type { Chain } from "../../core/token/chain.js";
+import { rightsOf } from "../../core/token/rights.js";
+import type { Entry } from "../../guards/mcp/client/catalogue.js";
+import { nameOf, parseSettingsText, readText } from "../../system/files.js";
+import { excludes, required, usage } from "../framework/command.js";
+import { type Given, many, one } from "../framework/flag.js";
+import type { Output } from "../io/output.js";
 import { type GRANT_FLAGS, NAMES } from "./grant.js";
 import { choice, FILE, listOf, parsed } from "./values.js";
 
@@ -39,7 +40,7 @@ export async function withCatalogue<F extends Flags>(flags: F, parent: Chain | u
   const path: string = required(flags as Flags, "catalogue");
   excludes(flags as Flags, "catalogue", "action", "read", "reversible");
   if (classes.length + names.length === 0) throw usage("--catalogue needs --class or --tool");
-  const { isBoundable, pathRules, readCatalogue } = await import("../../mcp/catalogue.js");
+  const { isBoundable, pathRules, readCatalogue } = await import("../../guards/mcp/client/catalogue.js");
   const value = await parseSettingsText(path, await readText(path));
   const { tools } = within(nameOf(path), () => readCatalogue(value), "usage");
 

@@ -1,18 +1,18 @@
 /** The flags for what travels with a call, and the signing of one. */
 
-import { APPROVAL } from "../../core/approval.js";
-import { ASSESSMENT } from "../../core/assessment.js";
-import type { Chain } from "../../core/chain.js";
+import { LIMITS } from "../../core/base/limits.js";
+import { Refusal } from "../../core/base/refusal.js";
+import type { Statement, StatementType } from "../../core/crypto/statement.js";
 import { splitLines } from "../../core/json/lines.js";
 import { parseJson } from "../../core/json/parse.js";
-import { LIMITS } from "../../core/limits.js";
-import { type InvokeOptions, invokeUnder, soleAudience } from "../../core/mint.js";
-import { Refusal } from "../../core/refusal.js";
-import type { Statement, StatementType } from "../../core/statement.js";
-import type { Proof } from "../../core/wire.js";
-import { signTyped } from "../command.js";
-import { readDocumentWith } from "../documents.js";
-import { type Given, many } from "../flag.js";
+import { type InvokeOptions, invokeUnder, soleAudience } from "../../core/mint/mint.js";
+import { APPROVAL } from "../../core/statements/approval.js";
+import { ASSESSMENT } from "../../core/statements/assessment.js";
+import type { Chain } from "../../core/token/chain.js";
+import type { Proof } from "../../core/token/wire.js";
+import { signTyped } from "../framework/command.js";
+import { type Given, many } from "../framework/flag.js";
+import { readDocumentWith } from "../io/documents.js";
 import { hashOfInput } from "./inputs.js";
 import { type SIGNER_FLAGS, signerOf } from "./signer.js";
 import { FILE } from "./values.js";

@@ -2,14 +2,14 @@
 import type { DecayTable } from "../../core/caveats/decay.js";
 import { ACTION_CLASSES } from "../../core/caveats/definition.js";
 import type { Caveat } from "../../core/caveats/index.js";
-import type { Grant } from "../../core/grant.js";
+import { ONLY_ARGS, WHERE } from "../../core/caveats/rules/parse.js";
 import { parseJson } from "../../core/json/parse.js";
-import { excludes, usage } from "../command.js";
-import { type Given, many, one, toggle, type Value } from "../flag.js";
-import { findIdentity, usable } from "../keys/find.js";
+import type { Grant } from "../../core/mint/grant.js";
+import { findIdentity, usable } from "../../keys/find.js";
+import { excludes, usage } from "../framework/command.js";
+import { type Given, many, one, toggle, type Value } from "../framework/flag.js";
 import { splitPair } from "./call.js";
 import { AMOUNT, COUNT, choice, DURATION, KEY, type KeyReference, listOf, TIME, text } from "./values.js";
-import { ONLY_ARGS, WHERE } from "./where.js";
 
 export const NAMES: Value<string[]> = listOf(text("name"));
 

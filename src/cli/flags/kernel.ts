@@ -1,13 +1,13 @@
 /** Where a gate's own copy of its kernel is: the flag, else the file that was frozen, else the home's. */
 import type { Kernel } from "../../core/kernel/policy.js";
-import type { ConsultOptions } from "../../custody/consult.js";
-import type { KernelCopy } from "../../custody/frozen.js";
-import { exists } from "../files.js";
-import { type Given, one, setting } from "../flag.js";
-import { homeKernel } from "../home.js";
-import { findIdentity } from "../keys/find.js";
-import { listKeys, RECORDER } from "../keys/store.js";
-import { watched } from "../watched.js";
+import type { ConsultOptions } from "../../gate/dry-run.js";
+import { findIdentity } from "../../keys/find.js";
+import { listKeys, RECORDER } from "../../keys/store.js";
+import type { KernelCopy } from "../../ledger/facts/kernel-in-force.js";
+import { exists } from "../../system/files.js";
+import { homeKernel } from "../../system/home.js";
+import { watched } from "../../system/watched.js";
+import { type Given, one, setting } from "../framework/flag.js";
 import type { RECORDER_FLAGS } from "./ledger.js";
 import { FILE } from "./values.js";
 
@@ -24,7 +24,7 @@ export function kernelPath({ kernel }: KernelFlags, frozenFile: string | null | 
 export function kernelCopyOf(flags: KernelFlags): KernelCopy {
   const readers = new Map<string, () => Promise<Kernel>>();
   const parse = async (path: string, text: string): Promise<Kernel> =>
-    (await import("../kernel-file.js")).parseKernelFile(path, text);
+    (await import("../../oversight/kernel-file.js")).parseKernelFile(path, text);
   return async (file) => {
     const path = kernelPath(flags, file);
     if (path === undefined) return undefined;

@@ -1,22 +1,22 @@
 /** The flags that say which ledger, and who signs its records. */
 
-import type { Signer } from "../../core/identity.js";
-import { Refusal } from "../../core/refusal.js";
-import type { Revocation } from "../../core/revocation.js";
-import { FactSheet } from "../../custody/fact-sheet.js";
-import { revocationsOf } from "../../custody/facts.js";
-import type { Ledger } from "../../custody/ledger.js";
-import { type Draft, Recorder } from "../../custody/recorder.js";
-import { checkRecorder, ledgerRoots } from "../../custody/roots.js";
-import { createLedger, openLedger } from "../../custody/stores/index.js";
-import { databaseUrl } from "../../custody/stores/location.js";
-import { withhold } from "../child.js";
-import { exists } from "../files.js";
-import { type Given, one, setting, toggle, type Value } from "../flag.js";
-import { homeLedger } from "../home.js";
-import { findSigner } from "../keys/find.js";
-import { ensureKey, RECORDER } from "../keys/store.js";
-import { toRefusal } from "../output.js";
+import { Refusal } from "../../core/base/refusal.js";
+import type { Signer } from "../../core/crypto/identity.js";
+import type { Revocation } from "../../core/statements/revocation.js";
+import { findSigner } from "../../keys/find.js";
+import { ensureKey, RECORDER } from "../../keys/store.js";
+import { revocationsOf } from "../../ledger/facts/facts.js";
+import { FactSheet } from "../../ledger/facts/sheet.js";
+import type { Ledger } from "../../ledger/ledger.js";
+import { type Draft, Recorder } from "../../ledger/recorder.js";
+import { checkRecorder, ledgerRoots } from "../../ledger/roots.js";
+import { createLedger, openLedger } from "../../ledger/stores/index.js";
+import { databaseUrl } from "../../ledger/stores/location.js";
+import { withhold } from "../../system/child-env.js";
+import { exists } from "../../system/files.js";
+import { homeLedger } from "../../system/home.js";
+import { type Given, one, setting, toggle, type Value } from "../framework/flag.js";
+import { toRefusal } from "../io/output.js";
 import { FILE, KEY } from "./values.js";
 
 const LOCATION: Value<string> = {

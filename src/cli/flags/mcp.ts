@@ -1,10 +1,10 @@
 /** The flags that say where an MCP server is, and where its clients are. */
-import type { Connect } from "../../mcp/channel.js";
-import type { Address } from "../../mcp/transports/http-server.js";
-import { childEnvironment } from "../child.js";
-import { type Operand, usage } from "../command.js";
-import { nameOf, readText } from "../files.js";
-import { type Given, many, one, type Value } from "../flag.js";
+import type { Connect } from "../../guards/mcp/protocol/channel.js";
+import type { Address } from "../../guards/mcp/transports/http-server.js";
+import { childEnvironment } from "../../system/child-env.js";
+import { nameOf, readText } from "../../system/files.js";
+import { type Operand, usage } from "../framework/command.js";
+import { type Given, many, one, type Value } from "../framework/flag.js";
 import { FILE, listOf, parsed } from "./values.js";
 
 function webUrl(given: string): URL | undefined {
@@ -66,11 +66,11 @@ export async function serverOf(
 ): Promise<Connect> {
   if (upstream && command.length > 0) throw usage("give a command after --, or --upstream, but not both");
   if (upstream) {
-    const { httpServer } = await import("../../mcp/transports/http-client.js");
+    const { httpServer } = await import("../../guards/mcp/transports/http-client.js");
     return httpServer(upstream, upstreamHeaders === undefined ? {} : await readHeaders(upstreamHeaders));
   }
   if (!command[0]) throw usage("name the server", "put its command after --, or give --upstream URL");
   if (upstreamHeaders !== undefined) throw usage("--upstream-headers needs --upstream");
-  const { childServer } = await import("../../mcp/transports/child.js");
+  const { childServer } = await import("../../guards/mcp/transports/child.js");
   return childServer(command, childEnvironment());
 }

@@ -1,9 +1,10 @@
 /** What `pause` and `resume` share. */
-import type { Did } from "../../core/identity.js";
-import { within } from "../../core/refusal.js";
-import type { Operand } from "../command.js";
-import { one } from "../flag.js";
-import { findIdentity } from "../keys/find.js";
+
+import { within } from "../../core/base/refusal.js";
+import type { Did } from "../../core/crypto/identity.js";
+import { findIdentity } from "../../keys/find.js";
+import type { Operand } from "../framework/command.js";
+import { one } from "../framework/flag.js";
 import { RECORDER_FLAGS } from "./ledger.js";
 import { SIGNER_FLAGS } from "./signer.js";
 import { KEY, text } from "./values.js";

@@ -1,9 +1,9 @@
 /** The flags that say who signs. */
-import type { Did, Signer } from "../../core/identity.js";
-import { usage } from "../command.js";
-import { type Given, one, setting } from "../flag.js";
-import { findSigner } from "../keys/find.js";
-import { listKeys } from "../keys/store.js";
+import type { Did, Signer } from "../../core/crypto/identity.js";
+import { findSigner } from "../../keys/find.js";
+import { listKeys } from "../../keys/store.js";
+import { usage } from "../framework/command.js";
+import { type Given, one, setting } from "../framework/flag.js";
 import { RECORDER_FLAGS } from "./ledger.js";
 import { FILE, KEY } from "./values.js";
 

@@ -1,11 +1,11 @@
 /** The kinds of value that flags take. Each is parsed or refused; nothing is signed as it was typed. */
 import { resolve } from "node:path";
+import { attempt, quote, Refusal } from "../../core/base/refusal.js";
+import { parseDuration, parseTime } from "../../core/base/time.js";
 import { parseJson } from "../../core/json/parse.js";
+import { HEX_32_PATTERN } from "../../core/json/shape.js";
 import { isNumber, type JsonNumber } from "../../core/json/value.js";
-import { attempt, quote, Refusal } from "../../core/refusal.js";
-import { HEX_32_PATTERN } from "../../core/shape.js";
-import { parseDuration, parseTime } from "../../core/time.js";
-import type { Value } from "../flag.js";
+import type { Value } from "../framework/flag.js";
 
 export function parsed<T>(name: string, wanted: string, read: (text: string) => T | undefined): Value<T> {
   return {

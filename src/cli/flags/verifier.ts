@@ -1,13 +1,13 @@
 /** The flags of every command that verifies, and the gate that they describe. */
-import type { Did } from "../../core/identity.js";
-import { parseRevocationList, type RevocationList } from "../../core/revocation-list.js";
-import { Gate } from "../../custody/gate.js";
-import type { Ledger } from "../../custody/ledger.js";
-import { usage } from "../command.js";
-import { readText } from "../files.js";
-import { type Given, many, one, setting, toggle, type Value } from "../flag.js";
-import { findIdentity } from "../keys/find.js";
-import { watched } from "../watched.js";
+import type { Did } from "../../core/crypto/identity.js";
+import { parseRevocationList, type RevocationList } from "../../core/statements/revocation-list.js";
+import { Gate } from "../../gate/gate.js";
+import { findIdentity } from "../../keys/find.js";
+import type { Ledger } from "../../ledger/ledger.js";
+import { readText } from "../../system/files.js";
+import { watched } from "../../system/watched.js";
+import { usage } from "../framework/command.js";
+import { type Given, many, one, setting, toggle, type Value } from "../framework/flag.js";
 import { KERNEL_FLAG, kernelCopyOf } from "./kernel.js";
 import { findRecorder, RECORDER_FLAGS } from "./ledger.js";
 import { DURATION, FILE, ID, KEY, type KeyReference, text } from "./values.js";

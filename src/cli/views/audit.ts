@@ -1,9 +1,9 @@
 /** An audit's summary. */
-import type { AuditResult } from "../../audit/audit.js";
-import { FINDINGS, type FindingType } from "../../audit/findings.js";
-import type { LogSummary } from "../../audit/log-audit.js";
-import { clip } from "../../core/refusal.js";
-import { columns, type Line, styled } from "../terminal.js";
+import type { AuditResult } from "../../audit/check/audit.js";
+import { FINDINGS, type FindingType } from "../../audit/check/findings.js";
+import type { LogSummary } from "../../audit/check/log-audit.js";
+import { clip } from "../../core/base/refusal.js";
+import { columns, type Line, styled } from "../io/terminal.js";
 import type { Names } from "./names.js";
 
 const FINDINGS_SHOWN = 5;

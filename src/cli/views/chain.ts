@@ -1,10 +1,11 @@
 /** A chain as a tree, and the call at its end. */
+
+import { clip } from "../../core/base/refusal.js";
+import { formatTime } from "../../core/base/time.js";
 import { type Caveat, describeCaveat, valuesOfType } from "../../core/caveats/index.js";
-import type { Chain, Invocation } from "../../core/chain.js";
 import { writeJson } from "../../core/json/write.js";
-import { clip } from "../../core/refusal.js";
-import { formatTime } from "../../core/time.js";
-import { columns, type Line, styled } from "../terminal.js";
+import type { Chain, Invocation } from "../../core/token/chain.js";
+import { columns, type Line, styled } from "../io/terminal.js";
 import type { Names } from "./names.js";
 
 function caveatLine(caveat: Caveat, who: Names): string {

@@ -1,13 +1,13 @@
 /** The answer to "this key leaked". */
-import type { Exposure, Reach } from "../../audit/exposure.js";
-import type { Did } from "../../core/identity.js";
-import { clip } from "../../core/refusal.js";
-import { formatTime } from "../../core/time.js";
-import { columns, type Line, styled } from "../terminal.js";
+import type { Exposure, Reach } from "../../audit/queries/exposure.js";
+import { clip } from "../../core/base/refusal.js";
+import { formatTime } from "../../core/base/time.js";
+import type { Did } from "../../core/crypto/identity.js";
+import { shellWord } from "../../system/shell-word.js";
+import { columns, type Line, styled } from "../io/terminal.js";
 import type { Names } from "./names.js";
 import { remainingOf, rightsJson, rightsLines } from "./rights.js";
 import { rowLine, TABLE_HEAD } from "./rows.js";
-import { shellWord } from "./shell.js";
 
 export interface Subject {
   readonly did: Did;

@@ -1,9 +1,10 @@
 /** A kernel in plain words. */
+
+import { formatDuration } from "../../core/base/time.js";
 import { describeRule } from "../../core/caveats/argument-rules.js";
 import { describeTable } from "../../core/caveats/decay.js";
 import type { Denial, Kernel } from "../../core/kernel/policy.js";
-import { formatDuration } from "../../core/time.js";
-import { columns } from "../terminal.js";
+import { columns } from "../io/terminal.js";
 import type { Names } from "./names.js";
 
 function describeDenial({ actions, where = [] }: Denial): string {

@@ -1,8 +1,9 @@
 /** A call that waits for a human. */
-import type { Request } from "../../audit/requests.js";
-import type { Refusal } from "../../core/refusal.js";
-import { chainResult } from "../../core/verify.js";
-import { type Line, styled } from "../terminal.js";
+
+import type { Refusal } from "../../core/base/refusal.js";
+import { chainResult } from "../../core/verify/verify.js";
+import type { Request } from "../../oversight/requests.js";
+import { type Line, styled } from "../io/terminal.js";
 import { callJson, callLines, chainLines, intentLines, intentsJson } from "./chain.js";
 import type { Names } from "./names.js";
 

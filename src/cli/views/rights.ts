@@ -1,11 +1,12 @@
 /** A chain's effective rights, after intersection and decay. */
+
+import { formatDuration, formatTime } from "../../core/base/time.js";
 import type { Usage } from "../../core/caveats/definition.js";
 import { valuesOfType } from "../../core/caveats/index.js";
-import type { Chain } from "../../core/chain.js";
 import { add, compare } from "../../core/json/decimal.js";
-import { rightsOf } from "../../core/rights.js";
-import { formatDuration, formatTime } from "../../core/time.js";
-import { columns } from "../terminal.js";
+import type { Chain } from "../../core/token/chain.js";
+import { rightsOf } from "../../core/token/rights.js";
+import { columns } from "../io/terminal.js";
 
 export interface Remaining {
   readonly uses: number | null;

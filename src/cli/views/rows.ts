@@ -1,10 +1,10 @@
 /** Records as a table, JSON Lines or CSV, a row at a time. */
-import type { Row } from "../../audit/rows.js";
+import type { Row } from "../../audit/queries/rows.js";
+import { clip } from "../../core/base/refusal.js";
 import type { Json } from "../../core/json/value.js";
 import { writeJson } from "../../core/json/write.js";
-import { clip } from "../../core/refusal.js";
-import { jsonLine } from "../output.js";
-import { escapeControls, type Line, painterFor, type Style, styled } from "../terminal.js";
+import { jsonLine } from "../io/output.js";
+import { escapeControls, type Line, painterFor, type Style, styled } from "../io/terminal.js";
 import type { Names } from "./names.js";
 
 export const ROW_FORMATS = ["table", "jsonl", "csv"] as const;

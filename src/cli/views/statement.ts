@@ -1,9 +1,10 @@
 /** Any signed statement, field by field. */
+
+import { clip } from "../../core/base/refusal.js";
+import { formatTime } from "../../core/base/time.js";
+import { type Signed, typeOf } from "../../core/crypto/statement.js";
 import { writeJson } from "../../core/json/write.js";
-import { clip } from "../../core/refusal.js";
-import { type Signed, typeOf } from "../../core/statement.js";
-import { formatTime } from "../../core/time.js";
-import { columns, type Line, styled } from "../terminal.js";
+import { columns, type Line, styled } from "../io/terminal.js";
 import type { Names } from "./names.js";
 
 export function fieldLines(payload: Signed["payload"], who: Names): string[] {

@@ -1,10 +1,10 @@
 /** One record, and the chain of authority behind it. */
 
-import { rowOf } from "../../audit/rows.js";
-import type { Story } from "../../audit/story.js";
+import type { Story } from "../../audit/queries/record-detail.js";
+import { rowOf } from "../../audit/queries/rows.js";
 import { writeJson } from "../../core/json/write.js";
-import { isRedacted } from "../../custody/record.js";
-import { columns, type Line, styled } from "../terminal.js";
+import { isRedacted } from "../../ledger/records/record.js";
+import { columns, type Line, styled } from "../io/terminal.js";
 import { chainLines, intentLines, intentsJson, linksJson } from "./chain.js";
 import type { Names } from "./names.js";
 

@@ -1,9 +1,9 @@
 /** The `approval` caveat: named actions need a quorum of named keys, none of which stands to gain by it. */
 import * as v from "valibot";
-import type { Did } from "../identity.js";
+import { quote } from "../base/refusal.js";
+import type { Did } from "../crypto/identity.js";
+import { count, did, names } from "../json/shape.js";
 import type { JsonNumber } from "../json/value.js";
-import { quote } from "../refusal.js";
-import { count, did, names } from "../shape.js";
 import type { CaveatDefinition } from "./definition.js";
 import { listed } from "./scope.js";
 

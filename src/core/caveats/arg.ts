@@ -1,9 +1,9 @@
 /** The `arg` caveat: a rule on one argument, or a closed list of argument names, for all actions or for named ones. */
 import * as v from "valibot";
+import { quote } from "../base/refusal.js";
+import { names } from "../json/shape.js";
 import { isList, isObject, type Json } from "../json/value.js";
 import { show } from "../json/write.js";
-import { quote } from "../refusal.js";
-import { names } from "../shape.js";
 import { describeRule, reachesPast, ruleHolds, type ValueRule, valueRuleShapes, valuesOf } from "./argument-rules.js";
 import { Arguments, type Scan } from "./arguments.js";
 import { type AnyCaveat, type CaveatDefinition, hasExtra } from "./definition.js";

@@ -1,11 +1,11 @@
 /** The rules that an `arg` caveat can state about one argument. Each reads a digest of it, never the value again. */
 import * as v from "valibot";
 import { compare } from "../json/decimal.js";
+import { names, number, text } from "../json/shape.js";
 import { isNumber, isScalar, type Json, type JsonNumber, type Scalar } from "../json/value.js";
 import { fingerprint, show } from "../json/write.js";
-import { names, number, text } from "../shape.js";
 import { type Arguments, readEach, type Scan } from "./arguments.js";
-import { allStartWith, hostKey, hostPrefix, pathKey } from "./places.js";
+import { allStartWith, hostKey, hostPrefix, pathKey } from "./paths-and-hosts.js";
 
 const scalar = v.custom<Scalar>(isScalar, "must be text, a number, a boolean or null");
 const folder = v.custom<string>(

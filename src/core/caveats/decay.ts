@@ -1,8 +1,8 @@
 /** Scope decay: the further a call is from the human, the fewer classes of action it may take without one. */
 import * as v from "valibot";
+import { quote } from "../base/refusal.js";
+import { mapOf } from "../json/shape.js";
 import { field } from "../json/value.js";
-import { quote } from "../refusal.js";
-import { mapOf } from "../shape.js";
 import {
   ACTION_CLASSES,
   type ActionClass,

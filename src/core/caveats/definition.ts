@@ -1,7 +1,7 @@
 import type { GenericSchema } from "valibot";
-import type { Did } from "../identity.js";
+import type { RefusalCode } from "../base/refusal.js";
+import type { Did } from "../crypto/identity.js";
 import type { Json } from "../json/value.js";
-import type { RefusalCode } from "../refusal.js";
 import type { Arguments } from "./arguments.js";
 
 /** The protocol's action classes, from the least to the most dangerous. */

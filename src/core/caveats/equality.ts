@@ -1,9 +1,9 @@
 /** `context` and `custom`: one argument has one value. */
 import * as v from "valibot";
+import { quote } from "../base/refusal.js";
+import { anyJson } from "../json/shape.js";
 import type { Json } from "../json/value.js";
 import { fingerprint, jsonEqual, show } from "../json/write.js";
-import { quote } from "../refusal.js";
-import { anyJson } from "../shape.js";
 import { type ArgRule, admits, pinnedBy } from "./arg.js";
 import type { CaveatDefinition } from "./definition.js";
 

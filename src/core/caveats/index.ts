@@ -1,7 +1,7 @@
 /** The table of caveat types. A released type never changes its meaning: a change takes a new name. */
 import * as v from "valibot";
-import { quote, Refusal } from "../refusal.js";
-import { anyJson, shaped } from "../shape.js";
+import { quote, Refusal } from "../base/refusal.js";
+import { anyJson, shaped } from "../json/shape.js";
 import { approval } from "./approval.js";
 import { arg } from "./arg.js";
 import { scopeDecay } from "./decay.js";

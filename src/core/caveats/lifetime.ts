@@ -1,5 +1,5 @@
-import { time } from "../shape.js";
-import { instant } from "../time.js";
+import { instant } from "../base/time.js";
+import { time } from "../json/shape.js";
 import { against, type CaveatDefinition } from "./definition.js";
 
 export const expiresAt: CaveatDefinition<string> = {

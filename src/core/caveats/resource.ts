@@ -1,8 +1,8 @@
 import * as v from "valibot";
-import { quote } from "../refusal.js";
-import { names } from "../shape.js";
+import { quote } from "../base/refusal.js";
+import { names } from "../json/shape.js";
 import type { AnyCaveat, CaveatDefinition, Fault, Situation } from "./definition.js";
-import { staysInside } from "./places.js";
+import { staysInside } from "./paths-and-hosts.js";
 import { listed } from "./scope.js";
 
 const matches = (pattern: string, resource: string, inside: () => boolean | undefined): boolean =>

@@ -1,8 +1,8 @@
 /** What may be done, where, and how far the right may travel. */
 
+import { clip, quote } from "../base/refusal.js";
+import { count, names } from "../json/shape.js";
 import type { JsonNumber } from "../json/value.js";
-import { clip, quote } from "../refusal.js";
-import { count, names } from "../shape.js";
 import { against, type CaveatDefinition, hasExtra } from "./definition.js";
 
 export const listed = (items: readonly string[]): string => items.join(", ") || "none";

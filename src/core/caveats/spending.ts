@@ -1,7 +1,7 @@
 /** Limits on what one call costs, and on what all the calls under a link add up to. */
 import { add, compare, isSummable } from "../json/decimal.js";
+import { amount, count } from "../json/shape.js";
 import { isNumber, type JsonNumber } from "../json/value.js";
-import { amount, count } from "../shape.js";
 import { against, type CaveatDefinition, type Fault, type Situation } from "./definition.js";
 
 const exceeds = (limit: JsonNumber, above: JsonNumber): boolean => compare(limit, above) > 0;

@@ -1,8 +1,8 @@
 /** A document on one short line, for an environment variable or a header: `tc1.` and base64url of its deflated JSON. */
 import { isUtf8 } from "node:buffer";
 import { deflateRawSync, inflateRawSync, type Zlib } from "node:zlib";
-import { LIMITS } from "../limits.js";
-import { Refusal } from "../refusal.js";
+import { LIMITS } from "../base/limits.js";
+import { Refusal } from "../base/refusal.js";
 import { tooLarge } from "./parse.js";
 
 const PREFIX = "tc1.";

@@ -2,8 +2,8 @@
  * Finds the documents in JSON Lines as tools leave it: blank lines, CRLF, a byte-order mark where files were joined,
  * and `jq`'s indented form, in which a document runs from a line that is just `{` to one that is just `}`.
  */
-import { LIMITS } from "../limits.js";
-import { Refusal } from "../refusal.js";
+import { LIMITS } from "../base/limits.js";
+import { Refusal } from "../base/refusal.js";
 import { tooLarge } from "./parse.js";
 
 export interface Entry {

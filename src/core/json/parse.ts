@@ -2,10 +2,10 @@
  * Reads JSON so that two readers cannot see two values: duplicate keys and lone surrogates are refused, no number is
  * rounded, and the limits hold while reading. A message gives a position, never the text there, which may be secret.
  */
-import { LIMITS } from "../limits.js";
-import { quote, Refusal } from "../refusal.js";
-import { parseNatively } from "./plain.js";
-import { closingQuote, survey, tooDeep, tooLong, tooMany } from "./survey.js";
+import { LIMITS } from "../base/limits.js";
+import { quote, Refusal } from "../base/refusal.js";
+import { parseNatively } from "./native.js";
+import { closingQuote, survey, tooDeep, tooLong, tooMany } from "./prescan.js";
 import { type Json, mayBeReordered, RawNumber, rememberOrder } from "./value.js";
 
 const NUMBER = /-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?/y;

@@ -1,8 +1,8 @@
 /** The ways that a value is spelled: as it was written, with its keys sorted, and RFC 8785. All escape strings alike. */
-import { LIMITS } from "../limits.js";
-import { clip, Refusal } from "../refusal.js";
+import { LIMITS } from "../base/limits.js";
+import { clip, Refusal } from "../base/refusal.js";
 import { compare, normalSpelling, survivesDouble } from "./decimal.js";
-import { isPlain } from "./plain.js";
+import { isPlain } from "./native.js";
 import {
   isList,
   isNumber,

@@ -1,14 +1,15 @@
 /** What a kernel holds against a call, and against the token that it comes under. */
+
+import { clip, quote, Refusal } from "../base/refusal.js";
+import { CLOCK_SKEW, formatDuration, instant } from "../base/time.js";
 import { describeRule } from "../caveats/argument-rules.js";
 import { checkDecay, classIn } from "../caveats/decay.js";
 import type { ActionClass } from "../caveats/definition.js";
 import { valuesOfType } from "../caveats/index.js";
 import { BOUNDS } from "../caveats/resource.js";
-import type { Chain, Link } from "../chain.js";
 import type { Json } from "../json/value.js";
-import { clip, quote, Refusal } from "../refusal.js";
-import { classesOf } from "../rights.js";
-import { CLOCK_SKEW, formatDuration, instant } from "../time.js";
+import type { Chain, Link } from "../token/chain.js";
+import { classesOf } from "../token/rights.js";
 import { findDenial } from "./deny.js";
 import type { Kernel } from "./policy.js";
 

@@ -4,7 +4,7 @@
  * cannot read is taken to match.
  */
 import { inRange, prefixesOf, type ValueRule, valuesOf } from "../caveats/argument-rules.js";
-import { decoded, hostKey, pathKey } from "../caveats/places.js";
+import { decoded, hostKey, pathKey } from "../caveats/paths-and-hosts.js";
 import { normalSpelling } from "../json/decimal.js";
 import { isList, isNumber, isObject, isScalar, type Json, type Scalar } from "../json/value.js";
 import type { Denial } from "./policy.js";

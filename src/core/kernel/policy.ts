@@ -2,11 +2,11 @@
 import * as v from "valibot";
 import { valueRuleShapes } from "../caveats/argument-rules.js";
 import { classesShape, tableShape } from "../caveats/decay.js";
-import { sha256 } from "../hash.js";
+import { sha256 } from "../crypto/hash.js";
+import { statementType } from "../crypto/statement.js";
+import { did, hex32, names, shaped, whole } from "../json/shape.js";
 import type { Json } from "../json/value.js";
 import { writeCanonical } from "../json/write.js";
-import { did, hex32, names, shaped, whole } from "../shape.js";
-import { statementType } from "../statement.js";
 
 const denial = v.pipe(
   v.strictObject({

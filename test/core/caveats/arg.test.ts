@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, it, vi } from "vitest";
 import { Arguments } from "../../../src/core/caveats/arguments.js";
-import { allStartWith } from "../../../src/core/caveats/places.js";
+import { allStartWith } from "../../../src/core/caveats/paths-and-hosts.js";
 import { callUnder, seeded } from "../../support/core.js";
 
 const REFUSED = "argument_not_allowed";

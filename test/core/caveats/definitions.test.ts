@@ -1,8 +1,8 @@
 /** What each caveat says of itself: its words, the argument that it constrains, and what it would widen. */
 import { expect, test } from "vitest";
-import { openToken } from "../../../src/core/authenticate.js";
 import { definitionOf, describeCaveat } from "../../../src/core/caveats/index.js";
-import { constrainedArguments } from "../../../src/core/rights.js";
+import { constrainedArguments } from "../../../src/core/token/rights.js";
+import { openToken } from "../../../src/core/verify/authenticate.js";
 import { caveats, proofOf, tokenOf, verify } from "../../support/core.js";
 import { ann, bob, DECAY, quorum } from "../oversight.js";
 

@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
-import { authenticate } from "../../../src/core/authenticate.js";
-import { decide } from "../../../src/core/decide.js";
+import { authenticate } from "../../../src/core/verify/authenticate.js";
+import { decide } from "../../../src/core/verify/decide.js";
 import { callUnder, codeOf, idOf, NOW, proofOf, root, tokenOf } from "../../support/core.js";
 
 /** Decides a call as a gate would, with this usage charged to the token's root link. */

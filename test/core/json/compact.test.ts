@@ -1,8 +1,8 @@
 import { deflateRawSync } from "node:zlib";
 import { expect, it } from "vitest";
+import { LIMITS } from "../../../src/core/base/limits.js";
 import { compress, expand } from "../../../src/core/json/compact.js";
 import { toCompact } from "../../../src/core/json/input.js";
-import { LIMITS } from "../../../src/core/limits.js";
 import { codeFrom } from "../../support/core.js";
 
 const TEXT = '{"b":1.0,"a":"é"}';

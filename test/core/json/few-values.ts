@@ -1,5 +1,5 @@
 import { onTestFinished, vi } from "vitest";
-import { LIMITS } from "../../../src/core/limits.js";
+import { LIMITS } from "../../../src/core/base/limits.js";
 
 /** Lowers the limit on values for one test. `test/fuzz/limits.test.ts` tries the real one. */
 export function limitValuesTo(limit) {

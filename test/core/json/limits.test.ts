@@ -1,10 +1,10 @@
 /** The limits, as the reader and the writers keep them. */
 import { expect, it } from "vitest";
+import { LIMITS } from "../../../src/core/base/limits.js";
 import { splitLines } from "../../../src/core/json/lines.js";
+import { parseNatively } from "../../../src/core/json/native.js";
 import { parseJson, parseStepwise } from "../../../src/core/json/parse.js";
-import { parseNatively } from "../../../src/core/json/plain.js";
 import { writeCanonical, writeJson } from "../../../src/core/json/write.js";
-import { LIMITS } from "../../../src/core/limits.js";
 import { codeFrom } from "../../support/core.js";
 import { limitValuesTo } from "./few-values.js";
 

@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
+import { LIMITS } from "../../../src/core/base/limits.js";
 import { LineSplitter, splitLines } from "../../../src/core/json/lines.js";
-import { LIMITS } from "../../../src/core/limits.js";
 import { codeFrom } from "../../support/core.js";
 
 const TEXT = '\uFEFF{"a":1}\r\n\n  \n{\r\n  "b": {\n\n  }\n}\r\n\uFEFF {"c":3} \n{"d"';

@@ -1,9 +1,9 @@
 import { describe, expect, test } from "vitest";
+import { formatTime } from "../../../src/core/base/time.js";
 import { DEFAULT_DECAY } from "../../../src/core/caveats/decay.js";
-import { decideUnauthenticated } from "../../../src/core/decide.js";
 import { kernelHash, readKernel } from "../../../src/core/kernel/policy.js";
-import { formatTime } from "../../../src/core/time.js";
-import { verifyToken } from "../../../src/core/verify.js";
+import { decideUnauthenticated } from "../../../src/core/verify/decide.js";
+import { verifyToken } from "../../../src/core/verify/verify.js";
 import {
   codeFrom,
   codeOf,

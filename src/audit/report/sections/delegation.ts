@@ -1,9 +1,10 @@
 /** The delegation graph, then the same links in full, and the agents that called most. */
+
+import { clip } from "../../../core/base/refusal.js";
 import { valuesOfType } from "../../../core/caveats/index.js";
-import type { Chain } from "../../../core/chain.js";
-import type { Did } from "../../../core/identity.js";
-import { clip } from "../../../core/refusal.js";
-import { rightsOf } from "../../../core/rights.js";
+import type { Did } from "../../../core/crypto/identity.js";
+import type { Chain } from "../../../core/token/chain.js";
+import { rightsOf } from "../../../core/token/rights.js";
 import { type Card, diagram } from "../diagram.js";
 import { type Calls, type GraphLink, LINKS_DRAWN } from "../graph.js";
 import { type Content, type Html, html } from "../html.js";

@@ -1,6 +1,6 @@
 /** Findings by type, the gravest first. */
-import { clip } from "../../../core/refusal.js";
-import { FINDINGS, type Finding, type FindingType } from "../../findings.js";
+import { clip } from "../../../core/base/refusal.js";
+import { FINDINGS, type Finding, type FindingType } from "../../check/findings.js";
 import { type Html, html } from "../html.js";
 import { figure, leftOut, message, recordLink, type Section, table, tag, type View, who } from "../parts.js";
 

@@ -1,6 +1,6 @@
 /** Calls over time as stacked bars, and what people did meanwhile. */
-import { formatDuration } from "../../../core/time.js";
-import { VERDICT_CLASSES, type VerdictClass } from "../../tally.js";
+import { formatDuration } from "../../../core/base/time.js";
+import { VERDICT_CLASSES, type VerdictClass } from "../../check/tally.js";
 import { type Content, type Html, html } from "../html.js";
 import type { Brief } from "../notes.js";
 import {

@@ -1,7 +1,7 @@
 /** What a reader needs first: can the log be believed, what does it hold, and what was not checked? */
-import type { AuditResult } from "../../audit.js";
-import type { LogSummary } from "../../log-audit.js";
-import type { VerdictClass } from "../../tally.js";
+import type { AuditResult } from "../../check/audit.js";
+import type { LogSummary } from "../../check/log-audit.js";
+import type { VerdictClass } from "../../check/tally.js";
 import { type Content, type Html, html } from "../html.js";
 import { counted, figure, type Tone, type View, when, whoInFull } from "../parts.js";
 import { findingTag, typesFound } from "./findings.js";

@@ -1,0 +1,189 @@
+/** An audit of one or more logs: are they intact, does every allowed call hold, and what else do they show? */
+import type { Revocation } from "../../core/statements/revocation.js";
+import { FINDINGS_LISTED, type Finding, type FindingType } from "./findings.js";
+import { doubleSpends, lateKnowledge } from "./late-findings.js";
+import { LogAudit, type LogSummary, type Observer, type Reading } from "./log-audit.js";
+import { gravest, type Problem, problem } from "./problem.js";
+import type { ReviewContext } from "./review.js";
+import type { Source } from "./source.js";
+import { Scratch } from "./temp-store.js";
+import { Recorders, type Trust } from "./trust.js";
+
+export interface AuditOptions extends Trust, Reading {
+  readonly allowRedacted?: boolean;
+  /** The findings that fail the audit. The default is `wrongly-allowed` alone. */
+  readonly failOn?: readonly FindingType[];
+  /** Told how many records have been read, and then null whenever reading stops. */
+  readonly onProgress?: (records: number | null) => void;
+}
+
+export type AuditResult = {
+  readonly ok: boolean;
+  readonly error?: Problem;
+  /** Verified records, over all the logs. */
+  readonly records: number;
+  readonly logs: readonly LogSummary[];
+  readonly finding_counts: Partial<Record<FindingType, number>>;
+  /** The first hundred of each type. */
+  readonly findings: readonly Finding[];
+  /** What this audit could not rule out. */
+  readonly not_checked: readonly string[];
+};
+
+/** Run it, ask it, then close it. */
+export class Audit {
+  readonly scratch = new Scratch();
+  readonly logs: readonly LogAudit[];
+  readonly recorders: Recorders;
+  /** Every revocation met. Each is signed by its own author, so it stands wherever it was found. */
+  readonly revocations = new Map<string, Revocation>();
+
+  constructor(
+    sources: readonly Source[],
+    readonly options: AuditOptions,
+  ) {
+    this.recorders = new Recorders(options);
+    const context: ReviewContext = {
+      scratch: this.scratch,
+      recorders: this.recorders,
+      found: (finding) => this.note(finding),
+      revoked: (revocation) => {
+        this.revocations.set(revocation.id, revocation);
+        this.recorders.noteRevocation(revocation);
+      },
+    };
+    for (const revocation of options.revocations ?? []) this.revocations.set(revocation.id, revocation);
+    this.logs = sources.map((source, log) => new LogAudit(source, log, options, context));
+  }
+
+  async run(observer: Observer = {}): Promise<AuditResult> {
+    const { onProgress } = this.options;
+    let read = 0;
+    const onBatch: Observer["onBatch"] = (size) => {
+      read += size;
+      onProgress?.(size === 0 ? null : read);
+      return observer.onBatch?.(size) ?? false;
+    };
+    for (const log of this.logs) await log.run({ onRecord: (reviewed) => observer.onRecord?.(reviewed), onBatch });
+    onProgress?.(null);
+    const logs = this.logs.map((log) => log.summary());
+    const findings = this.conclude(logs);
+    const error = gravest([
+      ...logs.map((log) => this.problemWith(log)),
+      this.strayCheckpoint(logs),
+      this.failedBy(findings.finding_counts),
+    ]);
+    const records = logs.reduce((sum, { verified }) => sum + verified, 0);
+    return { ok: !error, error, records, logs, ...findings, not_checked: this.unchecked(logs) };
+  }
+
+  /** After the run. Unlike its result's list, this knows of every finding. */
+  hasFound(type: FindingType, { log, seq }: { log: number; seq: number }): boolean {
+    return !!this.scratch.first("SELECT 1 FROM findings WHERE type = ? AND log = ? AND record = ?", type, log, seq);
+  }
+
+  close(): void {
+    this.scratch.close();
+  }
+
+  private note({ type, log, record, agent, message }: Finding): void {
+    this.scratch.run("INSERT OR IGNORE INTO findings VALUES (?, ?, ?, ?, ?)", type, log, record, agent, message);
+  }
+
+  /** Findings from records that can be believed. */
+  private conclude(logs: readonly LogSummary[]): Pick<AuditResult, "finding_counts" | "findings"> {
+    const { scratch } = this;
+    logs.forEach(({ verified }, log) => {
+      for (const [record, agent] of this.logs[log]?.tally.unfinished ?? []) {
+        this.note({
+          type: "no-outcome",
+          log,
+          record,
+          agent,
+          message: "it may still be running, or its gate was killed",
+        });
+      }
+      scratch.run("DELETE FROM findings WHERE log = ? AND record > ?", log, verified);
+      if (verified < (logs[log]?.records ?? 0))
+        scratch.run("DELETE FROM allowed WHERE log = ? AND seq > ?", log, verified);
+    });
+    for (const finding of lateKnowledge(scratch, [...this.revocations.values()], this.recorders.roots))
+      this.note(finding);
+    if (logs.length > 1)
+      for (const finding of doubleSpends(
+        scratch,
+        logs.map(({ name }) => name),
+      ))
+        this.note(finding);
+    const counts = [
+      ...scratch.each<{ type: FindingType; count: number }>(
+        "SELECT type, count(*) AS count FROM findings GROUP BY type",
+      ),
+    ];
+    return {
+      finding_counts: Object.fromEntries(counts.map(({ type, count }) => [type, count])),
+      findings: counts.flatMap(({ type }) => [
+        ...scratch.each<Finding>(
+          "SELECT * FROM findings WHERE type = ? ORDER BY log, record LIMIT ?",
+          type,
+          FINDINGS_LISTED,
+        ),
+      ]),
+    };
+  }
+
+  private problemWith({ name, problem: found, counts }: LogSummary): Problem | undefined {
+    if (found) return { ...found, message: `${name}: ${found.message}` };
+    if (!counts?.redacted || this.options.allowRedacted) return undefined;
+    return problem(
+      "redacted",
+      `${name}: ${counts.redacted} allowed call(s) are redacted, so they cannot be decided again`,
+      {
+        hint: "audit the full log, or accept this with --allow-redacted",
+      },
+    );
+  }
+
+  /** A checkpoint that matches no log is how a log replaced under a new ledger id shows. */
+  private strayCheckpoint(logs: readonly LogSummary[]): Problem | undefined {
+    const stray = [...(this.options.checkpoints ?? []), ...(this.options.audited ?? [])].find(
+      ({ origin }) => !logs.some(({ ledger }) => ledger === origin),
+    );
+    if (!stray) return undefined;
+    const nameless = this.logs.filter(({ sequence }) => sequence.ledger === undefined);
+    if (nameless.length === 0) {
+      const message = `a checkpoint is for ledger ${stray.origin}, and no log given holds that ledger's records`;
+      return problem("history_rewritten", message);
+    }
+    // A log whose first record could not be read may well be that ledger's.
+    if (stray.size === 0 || !nameless.every(({ empty }) => empty)) return undefined;
+    return problem("tail_cut", `record 1 is missing: a checkpoint shows that there were ${stray.size} records`, {
+      record: 1,
+    });
+  }
+
+  private failedBy(counts: AuditResult["finding_counts"]): Problem | undefined {
+    const failing = (this.options.failOn ?? ["wrongly-allowed"]).filter((type) => counts[type]);
+    return failing.length === 0
+      ? undefined
+      : problem("findings", `findings fail this audit: ${failing.map((type) => `${counts[type]} ${type}`).join(", ")}`);
+  }
+
+  private unchecked(logs: readonly LogSummary[]): string[] {
+    const gaps = logs.flatMap(({ name, checkpoint, counts }) => [
+      checkpoint === null
+        ? `${name}: with no checkpoint, a cut tail or a history rewritten with the recorder's key cannot be ruled out`
+        : `${name}: records after ${checkpoint}, its last checkpoint, could have been cut or rewritten with the recorder's key`,
+      ...(counts?.redacted ? [`${name}: ${counts.redacted} redacted call(s) were not decided again`] : []),
+      ...(counts?.redacted_refusals
+        ? [`${name}: what ${counts.redacted_refusals} refused call(s) asked for was dropped from the log`]
+        : []),
+    ]);
+    for (const { origin, size } of this.options.audited ?? []) {
+      gaps.push(`the signatures on records 1 to ${size} of ${origin}, which were given as already audited`);
+    }
+    return this.recorders.roots.length > 0
+      ? gaps
+      : [...gaps, "no --root was given, so each call was decided again under the roots that its gate trusted"];
+  }
+}

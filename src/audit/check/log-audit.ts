@@ -1,0 +1,165 @@
+/** The audit of one log, fed a batch at a time. It stops at the first record that it cannot place. */
+
+import { caught, messageOf, Refusal } from "../../core/base/refusal.js";
+import type { Entry } from "../../core/json/lines.js";
+import { type OpenedLine, type Reviewed, signerOf } from "../../ledger/records/open.js";
+import type { Checkpoint } from "../../ledger/tree/checkpoint.js";
+import { openAll } from "./line-reader.js";
+import { gravest, type Problem, problem, unopened } from "./problem.js";
+import { Review, type ReviewContext } from "./review.js";
+import { Sequence } from "./sequence.js";
+import type { Source } from "./source.js";
+import { type Counts, Tally } from "./tally.js";
+
+export interface Observer {
+  /** Each record in order. Believe it only once the audit's `verified` count reaches it. */
+  onRecord?(reviewed: Reviewed): void;
+  /** After each batch. An empty one means that a followed source has caught up. True stops the reading. */
+  onBatch?(size: number): boolean | Promise<boolean>;
+}
+
+export type LogSummary = {
+  readonly name: string;
+  readonly ledger: string | null;
+  /** The records read. */
+  readonly records: number;
+  /** Records 1 to this one can be believed. */
+  readonly verified: number;
+  readonly head: string | null;
+  readonly tree_root: string;
+  readonly recorders: readonly string[];
+  /** The size of the largest checkpoint that the log matches. */
+  readonly checkpoint: number | null;
+  /** Null where they would count records that cannot be believed. */
+  readonly counts: Counts | null;
+  readonly problem: Problem | null;
+};
+
+export interface Reading {
+  readonly checkpoints?: readonly Checkpoint[];
+  /** Checkpoints that an earlier audit passed. The records under them are hashed and folded, and their signatures skipped. */
+  readonly audited?: readonly Checkpoint[];
+  /** Threads that check the signatures of a long log. The default is none. */
+  readonly threads?: number;
+}
+
+const PART_OF_NULL = /: ?n(?:ul?)?$/;
+const EMPTY = problem("unreadable", "it holds no records");
+
+export class LogAudit {
+  readonly sequence: Sequence;
+  readonly tally = new Tally();
+  private readonly review: Review;
+  private stopped: Problem | undefined;
+  /** Why the latest line did not parse, if it was cut short. It is torn only if no line follows it. */
+  private cut: Refusal | undefined;
+  /** Why the source gave no more. */
+  private broken: string | undefined;
+
+  constructor(
+    readonly source: Source,
+    log: number,
+    private readonly reading: Reading,
+    private readonly context: ReviewContext,
+  ) {
+    this.sequence = new Sequence(source.ledgerId, [...(reading.checkpoints ?? []), ...(reading.audited ?? [])]);
+    this.review = new Review(log, context);
+  }
+
+  async run(observer: Observer): Promise<void> {
+    const { threads = 0, audited = [] } = this.reading;
+    const isAudited = ({ record: { payload } }: OpenedLine): boolean =>
+      audited.some(({ origin, size }) => origin === payload.ledger && payload.seq <= size);
+    for await (const batch of openAll(this.batches(), { threads, isAudited, hasAudited: audited.length > 0 })) {
+      await this.review.prepare(batch.flatMap(([, opened]) => (opened instanceof Refusal ? [] : opened.record)));
+      for (const [entry, opened] of batch) {
+        this.stopped = await this.take(entry, opened, observer);
+        if (this.stopped) break;
+      }
+      this.review.flush();
+      if ((await observer.onBatch?.(batch.length)) || this.stopped) return;
+    }
+    const record = this.sequence.next;
+    if (this.broken)
+      this.stopped = problem("unreadable", `it cannot be read past record ${record - 1}: ${this.broken}`);
+    else if (this.cut) {
+      const hint = "export or copy the log again";
+      this.stopped = problem("torn", `its last line is torn: record ${record} was cut short`, { record, hint });
+    }
+    if (this.sequence.ledger === undefined) this.stopped ??= EMPTY;
+  }
+
+  summary(): LogSummary {
+    const { sequence, context } = this;
+    const records = sequence.tree.size;
+    // What lies past a record that could not be read is unknown, which is not the same as cut.
+    const cutShort = this.stopped !== undefined && this.stopped.code !== "torn";
+    const problems = [this.stopped, ...sequence.problems(context.recorders, cutShort)];
+    const unbroken = Math.min(records, ...problems.map((found) => (found?.record ?? Number.POSITIVE_INFINITY) - 1));
+    const checkpoint = sequence.anchored(context.recorders) ?? null;
+    // Records whose signatures were skipped stand on their checkpoint alone.
+    const unanchored = this.reading.audited?.some(
+      (own) => own.origin === sequence.ledger && !sequence.matches(own, context.recorders),
+    );
+    const verified = unanchored ? 0 : unbroken;
+    return {
+      name: this.source.name,
+      ledger: sequence.ledger ?? null,
+      records,
+      verified,
+      head: sequence.head,
+      tree_root: sequence.tree.root(),
+      recorders: [...sequence.tenures.keys()],
+      checkpoint,
+      counts: verified === records ? this.tally.counts() : null,
+      problem: gravest(problems) ?? null,
+    };
+  }
+
+  /** Whether the log was read to its end, and held nothing at all. */
+  get empty(): boolean {
+    return this.stopped === EMPTY;
+  }
+
+  private async *batches(): AsyncGenerator<readonly Entry[]> {
+    try {
+      yield* this.source.batches;
+    } catch (error) {
+      this.broken = messageOf(error);
+    }
+  }
+
+  private refuse({ text }: Entry, refusal: Refusal): Problem | undefined {
+    const cut = text.startsWith("{") && (refusal.message.includes("cut short") || PART_OF_NULL.test(text.slice(-8)));
+    if (cut && this.source.ledgerId === undefined) {
+      this.cut = refusal;
+      return undefined;
+    }
+    return this.unread(text, refusal);
+  }
+
+  private unread(text: string, refusal: Refusal): Problem {
+    const { next: record, ledger } = this.sequence;
+    const unread = unopened(record, refusal);
+    // Anyone can sign an unknown type, and so pass off tampering as "cannot decide".
+    const doubt =
+      unread.code === "unknown_type"
+        ? this.context.recorders.doubt(signerOf(text), ledger ?? "", { first: record, last: record })
+        : undefined;
+    return doubt ?? unread;
+  }
+
+  private async take(entry: Entry, opened: OpenedLine | Refusal, observer: Observer): Promise<Problem | undefined> {
+    const record = this.sequence.next;
+    if (this.cut) return unopened(record, this.cut);
+    if (opened instanceof Refusal) return this.refuse(entry, opened);
+    const misfit = this.sequence.misfit(opened.record);
+    if (misfit) return misfit;
+    const reviewed = await caught(this.review.take(opened));
+    if (reviewed instanceof Refusal) return this.unread(entry.text, reviewed);
+    this.tally.count(opened.record);
+    const subtrees = this.sequence.append(opened.record);
+    observer.onRecord?.({ ...reviewed, subtrees });
+    return undefined;
+  }
+}

@@ -1,0 +1,79 @@
+/** Opening what an audit reads: the logs that were named, or else the ledger. */
+import { open } from "node:fs/promises";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { AuditFlags } from "../../cli/flags/audit.js";
+import { withLedger } from "../../cli/flags/ledger.js";
+import { Refusal } from "../../core/base/refusal.js";
+import type { Entry } from "../../core/json/lines.js";
+import type { Ledger } from "../../ledger/ledger.js";
+import { databaseUrl } from "../../ledger/stores/location.js";
+import { fileFailure, nameOf, takeStdin } from "../../system/files.js";
+import { isEvidence } from "../evidence/evidence-check.js";
+import { ledgerSource, logSource, POLL_INTERVAL, type Source } from "./source.js";
+
+export interface Opened {
+  readonly sources: readonly Source[];
+  /** Set if no log was named. */
+  readonly ledger?: Ledger;
+  /** The text of an evidence file, if the one log named turned out to be that. */
+  readonly evidence?: string;
+}
+
+const CHUNK = 2 ** 19;
+
+/** An empty chunk says that a followed file has no more for now. */
+async function* bytesOf(path: string, follow: boolean): AsyncGenerator<Uint8Array> {
+  const file = await open(path);
+  try {
+    for (;;) {
+      const { buffer, bytesRead } = await file.read(Buffer.allocUnsafe(CHUNK), 0, CHUNK, null);
+      if (bytesRead === 0 && !follow) return;
+      yield buffer.subarray(0, bytesRead);
+      if (bytesRead === 0) await sleep(POLL_INTERVAL);
+    }
+  } finally {
+    await file.close();
+  }
+}
+
+function wrongKind(path: string, what: string, hint: string): Refusal {
+  return new Refusal("unreadable", `${nameOf(path)} is ${what}, not a custody log`, { hint });
+}
+
+/** Reads as far as the first document, so that a file of another kind is named as that and not as tampering. */
+async function openLog(path: string, follow: boolean): Promise<Source & { first: string }> {
+  if (databaseUrl(path)) throw new Refusal("usage", "a ledger's URL is given with --ledger");
+  const { name, batches } = logSource(nameOf(path), path === "-" ? takeStdin() : bytesOf(path, follow));
+  const rest = batches[Symbol.asyncIterator]();
+  const start = await rest.next().catch((error: unknown) => {
+    throw fileFailure("read", path, error);
+  });
+  const entries: readonly Entry[] = start.value ?? [];
+  const first = entries[0]?.text ?? "";
+  if (first.startsWith("SQLite format 3")) throw wrongKind(path, "a ledger", "give it with --ledger");
+  if (/^(?:tc1\.|-----BEGIN|\{\s*"(?:invocation|issuer_did|caveats)")/.test(first)) {
+    throw wrongKind(path, "a token, a proof or a key", "trustchain inspect shows what it holds");
+  }
+  if (/^trustchain\/[\w-]+$/.test(first)) throw wrongKind(path, "a checkpoint", "give it with --checkpoint");
+  async function* all(): Source["batches"] {
+    yield entries;
+    yield* { [Symbol.asyncIterator]: () => rest };
+  }
+  return { name, first, batches: all() };
+}
+
+export async function withSources<T>(
+  flags: Pick<AuditFlags, "ledger"> & { follow?: boolean },
+  logs: readonly string[],
+  work: (opened: Opened) => Promise<T>,
+  takesEvidence = false,
+): Promise<T> {
+  if (logs.length === 0)
+    return withLedger(flags, (ledger) => work({ ledger, sources: [ledgerSource(ledger, flags.follow)] }));
+  const sources = await Promise.all([...new Set(logs)].map((path) => openLog(path, flags.follow ?? false)));
+  const evidence = sources.find(({ first }) => isEvidence(first));
+  if (evidence && !(takesEvidence && logs.length === 1)) {
+    throw wrongKind(evidence.name, "an evidence file", "check it by itself, with trustchain audit verify");
+  }
+  return work({ sources, evidence: evidence?.first });
+}

@@ -1,0 +1,47 @@
+import type { Refusal } from "../../core/base/refusal.js";
+
+const KINDS = {
+  record_altered: "Tampered",
+  record_missing: "Tampered",
+  record_misplaced: "Tampered",
+  untrusted_recorder: "Tampered",
+  tail_cut: "Tampered",
+  history_rewritten: "Tampered",
+  checkpoint_unsigned: "Tampered",
+  not_included: "Tampered",
+  findings: "Findings",
+  torn: "CannotDecide",
+  redacted: "CannotDecide",
+  unknown_type: "CannotDecide",
+  unreadable: "CannotDecide",
+} as const;
+
+export type ProblemCode = keyof typeof KINDS;
+
+/** Why an audit does not pass. */
+export interface Problem {
+  readonly kind: (typeof KINDS)[ProblemCode];
+  readonly code: ProblemCode;
+  readonly message: string;
+  readonly hint?: string;
+  /** The first record that cannot be believed. */
+  readonly record?: number;
+}
+
+export function problem(code: ProblemCode, message: string, details: Pick<Problem, "hint" | "record"> = {}): Problem {
+  return { kind: KINDS[code], code, message, ...details };
+}
+
+/** A record that does not open was altered, unless it only uses a type or caveat that this release does not know. */
+export function unopened(record: number, refusal: Refusal): Problem {
+  return refusal.code === "unknown_type" || refusal.code === "unknown_caveat"
+    ? problem("unknown_type", `record ${record}: ${refusal.message}`, { record, hint: "upgrade trustchain" })
+    : problem("record_altered", `record ${record} was altered: ${refusal.message}`, { record });
+}
+
+/** Tampering outranks findings, which outrank "cannot decide". Among equals the earliest record stands. */
+export function gravest(problems: readonly (Problem | undefined)[]): Problem | undefined {
+  const rank = ({ kind }: Problem): number => ["Tampered", "Findings", "CannotDecide"].indexOf(kind);
+  const place = ({ record }: Problem): number => record ?? Number.MAX_SAFE_INTEGER;
+  return problems.filter((found) => found !== undefined).sort((a, b) => rank(a) - rank(b) || place(a) - place(b))[0];
+}

@@ -1,0 +1,117 @@
+/** Deciding an allowed call again, from its record and the ones before it, with the gate's own `decide`. */
+
+import { attempt, caught, Refusal } from "../../core/base/refusal.js";
+import type { Did } from "../../core/crypto/identity.js";
+import { parseJson } from "../../core/json/parse.js";
+import { jsonEqual } from "../../core/json/write.js";
+import type { Kernel } from "../../core/kernel/policy.js";
+import type { Chain, Invocation } from "../../core/token/chain.js";
+import { bind, checkRoot } from "../../core/verify/authenticate.js";
+import { decide, decideToken, decideUnauthenticated } from "../../core/verify/decide.js";
+import { continuedBy, judgeOn, pausesOf, spendingOf, standingOf } from "../../ledger/facts/facts.js";
+import { freezeOf, kernelUnder } from "../../ledger/facts/kernel-in-force.js";
+import { FACT } from "../../ledger/facts/keys.js";
+import type { FactSheet } from "../../ledger/facts/sheet.js";
+import { enclosuresOf, type Names, namesOf } from "../../ledger/records/action.js";
+import { type CustodyRecord, isRedacted } from "../../ledger/records/record.js";
+
+export interface Recorded {
+  readonly record: CustodyRecord<"action">;
+  readonly chain: Chain | undefined;
+  readonly invocation: Invocation | Refusal | undefined;
+}
+
+/** Why the call should not have been allowed; undefined if it holds. */
+type Refute = (
+  recorded: Recorded,
+  roots: readonly Did[],
+  sheet: FactSheet,
+  kernel: Kernel | undefined,
+) => Promise<string | undefined>;
+
+const UNAWAITED = "no outcome was waiting for this continuation";
+
+/** For a call whose invocation was redacted: what its token and the signed part of its record can still refute. */
+const refuteRedacted: Refute = async ({ record: { payload, time }, chain }, roots, sheet, kernel) => {
+  if (!chain || payload.nonce === null) return "its token or invocation is not on record";
+  if (payload.agent !== chain.leaf.delegate) return "the record's agent is not the proof's";
+  const spent = await sheet.read(FACT.nonce(payload.agent, payload.nonce));
+  const { continues, instruction } = payload;
+  if (spent !== undefined && !continues) return "this proof was already used";
+  if (continues && (await sheet.read(FACT.awaits(instruction ?? "", continues.state))) !== continues.of)
+    return UNAWAITED;
+  const refusal =
+    attempt(() => checkRoot(chain, roots)) ??
+    decideToken(
+      chain,
+      { action: payload.action ?? undefined },
+      { roots },
+      await standingOf(chain, sheet, kernel),
+      time,
+    );
+  const approved = payload.approvals?.length || payload.continues;
+  return approved && refusal?.kind === "NeedsHuman" ? undefined : refusal?.message;
+};
+
+const refuteUnauthenticated: Refute = async ({ record: { payload, attachment } }, roots, sheet, kernel) => {
+  const call = {
+    action: payload.action ?? "",
+    args: attachment?.args === undefined ? undefined : parseJson(attachment.args),
+  };
+  return decideUnauthenticated(call, { roots }, { kernel, pauses: await pausesOf([], sheet) })?.message;
+};
+
+const refuteSigned: Refute = async (
+  { record: { payload, time, attachment }, chain, invocation },
+  roots,
+  sheet,
+  kernel,
+) => {
+  if (invocation instanceof Refusal) return invocation.message;
+  if (!chain || !invocation) return "its token or invocation is not on record";
+  const proof = { ...bind(invocation, chain, roots), ...enclosuresOf(attachment) };
+
+  const names = namesOf(proof);
+  const wrong = (Object.keys(names) as (keyof Names)[]).find((name) => names[name] !== payload[name]);
+  if (wrong) return `the record's ${wrong} is not the proof's`;
+  const continued = await continuedBy(proof, payload.continues?.state, sheet);
+  if (continued !== payload.continues?.of) return UNAWAITED;
+
+  const policy = { roots, audience: payload.audience ?? undefined, maxAge: payload.max_age };
+  const spending = await spendingOf(proof, sheet, continued !== undefined);
+  // Whatever a gate's own lists set aside, the approvals that its record spends must be enough.
+  const spends = new Set(payload.approvals?.map(({ id }) => id));
+  const decision = await judgeOn(proof, sheet, kernel, (facts) => {
+    const unspent = [...proof.approvals, ...(facts.answers ?? [])].map(({ id }) => id).filter((id) => !spends.has(id));
+    const spentApprovals = new Set([...(facts.spentApprovals ?? []), ...(payload.revocations === null ? [] : unspent)]);
+    return decide(proof, {}, policy, { ...facts, spending, spentApprovals }, time);
+  });
+  if (!decision.ok) return decision.error.message;
+  const { charges, approvals, level } = decision.effects;
+  if (!jsonEqual(charges, payload.charges)) return "it was not charged what it cost";
+  // A gate's own revocation lists may have set aside an approver or a mediator that the log knows nothing against.
+  if (payload.revocations !== null) return undefined;
+  if (!jsonEqual(approvals, payload.approvals ?? [])) return "it did not spend the approvals that it needed";
+  return level === payload.level ? undefined : "the record's level is not that of its assessments";
+};
+
+/** Why the call should not have gone ahead; undefined if it holds. With no `roots`, the gate's own are taken. */
+export async function redecide(
+  recorded: Recorded,
+  roots: readonly Did[],
+  sheet: FactSheet,
+): Promise<string | undefined> {
+  const { payload, recorder } = recorded.record;
+  const redacted = isRedacted(recorded.record);
+  const refute = payload.verdict !== "allowed" ? refuteUnauthenticated : redacted ? refuteRedacted : refuteSigned;
+  const trusted = roots.length > 0 ? roots : payload.roots;
+  const work = async (): Promise<string | undefined> => {
+    const frozen = await freezeOf(recorder, sheet);
+    if (payload.kernel !== (frozen?.hash ?? null)) return "the record does not name the kernel that was in force";
+    return refute(recorded, trusted, sheet, await kernelUnder(frozen, trusted));
+  };
+  const result = await caught(work());
+  if (!(result instanceof Refusal)) return result;
+  if (result.code === "unknown_type") throw result;
+  return result.message;
+}

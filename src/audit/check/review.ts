@@ -1,0 +1,134 @@
+/** What the records of one log mean: it folds them, decides each allowed call again, and notes findings. */
+
+import { Refusal } from "../../core/base/refusal.js";
+import { formatDuration } from "../../core/base/time.js";
+import { unknownType } from "../../core/crypto/statement.js";
+import { parseJson } from "../../core/json/parse.js";
+import { FREEZE } from "../../core/kernel/policy.js";
+import { REVOCATION, type Revocation } from "../../core/statements/revocation.js";
+import type { Chain } from "../../core/token/chain.js";
+import { findWidening } from "../../core/token/narrowing.js";
+import { RULES_VERSION } from "../../core/verify/decide.js";
+import { fold } from "../../ledger/facts/fold.js";
+import { FACT } from "../../ledger/facts/keys.js";
+import { FactSheet } from "../../ledger/facts/sheet.js";
+import type { OpenedLine, Reviewed } from "../../ledger/records/open.js";
+import { agentOf, type CustodyRecord, isKind } from "../../ledger/records/record.js";
+import { type Finding, type FindingType, findingFor } from "./findings.js";
+import { redecide } from "./redecide.js";
+import type { Scratch } from "./temp-store.js";
+import type { Recorders } from "./trust.js";
+
+export interface ReviewContext {
+  readonly scratch: Scratch;
+  readonly recorders: Recorders;
+  found(finding: Finding): void;
+  revoked(revocation: Revocation): void;
+}
+
+export class Review {
+  private sheet: FactSheet;
+  private readonly clocks = new Map<string, number>();
+
+  constructor(
+    private readonly log: number,
+    private readonly context: ReviewContext,
+  ) {
+    this.sheet = new FactSheet(context.scratch.factsOf(log));
+  }
+
+  /** Reads in one query the one fact that differs from each call to the next. */
+  prepare(records: readonly CustodyRecord[]): Promise<void> {
+    return this.sheet.load(
+      records.flatMap(({ payload }) =>
+        payload.kind === "action" && payload.agent && payload.nonce ? FACT.nonce(payload.agent, payload.nonce) : [],
+      ),
+    );
+  }
+
+  /** Takes the next record. Throws a refusal if what it carries does not verify. */
+  async take({ record, invocation, token }: OpenedLine): Promise<Reviewed> {
+    let chain: Chain | undefined;
+    if (isKind(record, "grant")) chain = this.takeGrant(record, token as Chain | Refusal);
+    else if (isKind(record, "action")) chain = await this.takeAction(record, invocation);
+    await fold(record, this.sheet);
+    if (isKind(record, "revocation")) this.context.revoked(REVOCATION.open(parseJson(record.payload.statement)));
+    if (isKind(record, "kernel")) this.context.recorders.noteFreeze(FREEZE.open(parseJson(record.payload.statement)));
+    this.checkClock(record);
+    return { log: this.log, record, chain, invocation: invocation instanceof Refusal ? undefined : invocation };
+  }
+
+  /** Moves the facts gathered so far out of memory. */
+  flush(): void {
+    const { scratch } = this.context;
+    scratch.saveFacts(this.log, this.sheet.changes);
+    this.sheet = new FactSheet(scratch.factsOf(this.log), this.sheet);
+  }
+
+  private takeGrant(record: CustodyRecord<"grant">, chain: Chain | Refusal): Chain {
+    const { payload } = record;
+    if (chain instanceof Refusal) throw chain;
+    const { leaf, links } = chain;
+    if (leaf.id !== payload.id || leaf.delegate !== payload.agent || leaf.issuer !== payload.delegator) {
+      throw new Refusal("field_mismatch", "it does not hold the token that it names");
+    }
+    for (const link of links.filter(({ id }) => !this.context.scratch.knowsLink(id))) {
+      const widening = findWidening(links.slice(0, link.number - 1), link.caveats, link.hop);
+      if (widening) this.found("scope-creep", record, `link ${link.number}: ${widening.message}`, link.issuer);
+    }
+    this.context.scratch.addToken(chain, this.log, record.seq);
+    return chain;
+  }
+
+  private async takeAction(
+    record: CustodyRecord<"action">,
+    invocation: OpenedLine["invocation"],
+  ): Promise<Chain | undefined> {
+    const { scratch, recorders } = this.context;
+    const { payload, attachment } = record;
+    if (payload.rules !== RULES_VERSION) throw unknownType(`rules/${payload.rules}`);
+    recorders.noteGateRoots(payload.roots);
+    const granted = payload.token !== null && (await this.sheet.read(FACT.grant(payload.token))) !== undefined;
+    const chain = granted ? scratch.chain(payload.token as string) : undefined;
+    if (payload.verdict !== "allowed" && payload.verdict !== "unauthenticated") {
+      const type = findingFor(payload.verdict);
+      if (type) this.found(type, record, attachment?.message ?? payload.verdict);
+      return chain;
+    }
+    if (payload.verdict === "unauthenticated")
+      this.found("unauthenticated", record, "a guard let it through with no proof");
+    else if (payload.level)
+      this.found("flagged", record, `it went ahead after a mediator assessed it at level ${payload.level}`);
+    if (payload.verdict === "allowed")
+      scratch.run(
+        "INSERT INTO allowed VALUES (?, ?, ?, ?, ?, ?)",
+        this.log,
+        record.seq,
+        record.id.slice(0, 32),
+        record.time,
+        payload.token,
+        payload.continues ? null : payload.instruction,
+      );
+    const fault = await redecide({ record, chain, invocation }, recorders.roots, this.sheet);
+    if (fault !== undefined)
+      this.found("wrongly-allowed", record, fault, invocation instanceof Refusal ? null : undefined);
+    return chain;
+  }
+
+  /** Each recorder is compared with itself: the gates of a fleet never agree to the millisecond. */
+  private checkClock(record: CustodyRecord): void {
+    const before = this.clocks.get(record.recorder) ?? record.time;
+    if (record.time < before)
+      this.found(
+        "clock-backwards",
+        record,
+        `dated ${formatDuration(before - record.time)} before its recorder's previous record`,
+        null,
+      );
+    this.clocks.set(record.recorder, record.time);
+  }
+
+  private found(type: FindingType, record: CustodyRecord, message: string, agent = agentOf(record)): void {
+    this.context.found({ type, log: this.log, record: record.seq, agent, message });
+  }
+}

@@ -1,0 +1,82 @@
+/** Where an audit's records come from: a ledger, or the bytes of a custody log however it was saved. */
+import { pipeline } from "node:stream";
+import { setTimeout as sleep } from "node:timers/promises";
+import { createGunzip } from "node:zlib";
+import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
+import { type Entry, LineSplitter } from "../../core/json/lines.js";
+import { type Ledger, pages } from "../../ledger/ledger.js";
+import { RECORD_BYTES } from "../../ledger/records/record.js";
+
+export interface Source {
+  /** What messages call it. */
+  readonly name: string;
+  /** Known beforehand only for a ledger. */
+  readonly ledgerId?: string;
+  /** The records in order, in batches. A source that is being followed gives an empty batch whenever it has caught up. */
+  readonly batches: AsyncIterable<readonly Entry[]>;
+}
+
+export const POLL_INTERVAL = 250;
+
+export function ledgerSource(ledger: Ledger, follow = false): Source {
+  async function* batches(): AsyncGenerator<Entry[]> {
+    for (let after = 0; ; await sleep(POLL_INTERVAL)) {
+      for await (const page of pages(ledger, after)) {
+        yield page.map(({ seq, line }) => ({ text: line, line: seq, unfinished: false }));
+        after = page.at(-1)?.seq ?? after;
+      }
+      if (!follow) return;
+      yield [];
+    }
+  }
+  return { name: ledger.place, ledgerId: ledger.id, batches: batches() };
+}
+
+type Bytes = AsyncIterable<Uint8Array>;
+
+/** The same bytes, with a first chunk that is long enough to show a byte-order mark. */
+async function* withWholeMark(bytes: Bytes): Bytes {
+  let start: Uint8Array | undefined = new Uint8Array();
+  for await (const chunk of bytes) {
+    if (!start || chunk.length === 0) {
+      yield chunk;
+      continue;
+    }
+    start = Buffer.concat([start, chunk]);
+    if (start.length < 2) continue;
+    yield start;
+    start = undefined;
+  }
+  if (start?.length) yield start;
+}
+
+async function* gunzipped(bytes: Bytes): Bytes {
+  const chunks = bytes[Symbol.asyncIterator]();
+  const first = await chunks.next();
+  if (first.done) return;
+  const all = (async function* (): Bytes {
+    yield first.value;
+    yield* { [Symbol.asyncIterator]: () => chunks };
+  })();
+  // An error on either side destroys the last stream, and so reaches whoever reads it.
+  yield* first.value[0] === 0x1f ? pipeline(all, createGunzip(), () => undefined) : all;
+}
+
+/** A custody log, gzipped or not. An empty chunk says that a followed file has no more for now. */
+export function logSource(name: string, bytes: Bytes): Source {
+  async function* batches(): AsyncGenerator<Entry[]> {
+    const splitter = new LineSplitter(RECORD_BYTES);
+    let decoder: InstanceType<typeof TextDecoder> | undefined;
+    for await (const chunk of withWholeMark(gunzipped(bytes))) {
+      if (chunk.length === 0) {
+        yield [];
+        continue;
+      }
+      decoder ??= new TextDecoder(getBOMEncoding(chunk) ?? "utf-8");
+      const entries = splitter.push(decoder.decode(chunk, { stream: true }));
+      if (entries.length > 0) yield entries;
+    }
+    yield splitter.end();
+  }
+  return { name, batches: batches() };
+}

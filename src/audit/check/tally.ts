@@ -1,0 +1,62 @@
+/** Counts over one log's records. */
+import { kindOf } from "../../core/base/refusal.js";
+import { formatTime } from "../../core/base/time.js";
+import { type CustodyRecord, isRedacted } from "../../ledger/records/record.js";
+
+export const VERDICT_CLASSES = ["allowed", "refused", "needs-human", "cannot-decide", "unauthenticated"] as const;
+
+export type VerdictClass = (typeof VERDICT_CLASSES)[number];
+
+export function classOf(verdict: string): VerdictClass {
+  const kind = kindOf(verdict);
+  if (verdict === "allowed" || verdict === "unauthenticated") return verdict;
+  return kind === "NeedsHuman" ? "needs-human" : kind === "CannotDecide" ? "cannot-decide" : "refused";
+}
+
+export type Counts = {
+  readonly kinds: Readonly<Record<string, number>>;
+  readonly calls: Readonly<Record<VerdictClass, number>>;
+  /** Allowed calls whose attachments were dropped, so that they could not be decided again. */
+  readonly redacted: number;
+  /** Other calls whose attachments were dropped. */
+  readonly redacted_refusals: number;
+  readonly from: string | null;
+  readonly until: string | null;
+};
+
+export class Tally {
+  /** Actions that promised an outcome and have none yet, with their agents. */
+  readonly unfinished = new Map<number, string | null>();
+  private readonly kinds: Record<string, number> = {};
+  private readonly calls = { allowed: 0, refused: 0, "needs-human": 0, "cannot-decide": 0, unauthenticated: 0 };
+  private redacted = 0;
+  private redactedRefusals = 0;
+  private times: [number, number] | undefined;
+
+  count(record: CustodyRecord): void {
+    const { seq, time, payload } = record;
+    this.kinds[payload.kind] = (this.kinds[payload.kind] ?? 0) + 1;
+    this.times = [this.times?.[0] ?? time, time];
+    if (payload.kind === "outcome") this.unfinished.delete(payload.of);
+    if (payload.kind !== "action") return;
+    this.calls[classOf(payload.verdict)]++;
+    if (payload.verdict !== "allowed" && payload.verdict !== "unauthenticated") {
+      if (isRedacted(record)) this.redactedRefusals++;
+      return;
+    }
+    if (payload.gate !== "verify") this.unfinished.set(seq, payload.agent);
+    if (isRedacted(record)) this.redacted++;
+  }
+
+  counts(): Counts {
+    const [from = null, until = null] = this.times?.map(formatTime) ?? [];
+    return {
+      kinds: this.kinds,
+      calls: this.calls,
+      redacted: this.redacted,
+      redacted_refusals: this.redactedRefusals,
+      from,
+      until,
+    };
+  }
+}

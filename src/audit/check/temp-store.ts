@@ -1,0 +1,121 @@
+/** An audit's working state, in a temporary SQLite file so that memory stays flat however long the log. */
+import { createRequire } from "node:module";
+import type { DatabaseSyncInstance, StatementSyncInstance } from "@photostructure/sqlite";
+import { writeJson } from "../../core/json/write.js";
+import type { Chain } from "../../core/token/chain.js";
+import { openToken } from "../../core/verify/authenticate.js";
+import { subjectsOf } from "../../ledger/facts/facts.js";
+import type { FactSource } from "../../ledger/ledger.js";
+
+type Value = string | number | null;
+
+const CHAINS_KEPT = 2048;
+
+export class Scratch {
+  // With no name, SQLite makes a file that only this process can reach, and removes it on close.
+  private readonly db: DatabaseSyncInstance = new (createRequire(import.meta.url)(
+    "@photostructure/sqlite",
+  ).DatabaseSync)("");
+  private readonly prepared = new Map<string, StatementSyncInstance>();
+  /** The driver's iterator does not hold its statement, and fails once that has been collected. */
+  private readonly running = new Set<StatementSyncInstance>();
+  private readonly chains = new Map<string, Chain>();
+
+  constructor() {
+    this.db.exec(`
+      PRAGMA journal_mode = OFF; PRAGMA cache_size = -32768; PRAGMA temp_store = FILE;
+      CREATE TABLE facts (log INTEGER, key TEXT, value TEXT, PRIMARY KEY (log, key)) WITHOUT ROWID;
+      CREATE TABLE tokens (id TEXT PRIMARY KEY, text TEXT, log INTEGER, seq INTEGER);
+      -- Each link and key of each token.
+      CREATE TABLE members (subject TEXT, token TEXT, PRIMARY KEY (subject, token)) WITHOUT ROWID;
+      CREATE TABLE allowed (log INTEGER, seq INTEGER, id TEXT, time INTEGER, token TEXT, instruction TEXT);
+      CREATE TABLE findings (type TEXT, log INTEGER, record INTEGER, agent TEXT, message TEXT, PRIMARY KEY (type, log, record));
+      -- What a question kept, until the audit knows how much of each log can be believed.
+      CREATE TABLE kept (log INTEGER, seq INTEGER, value TEXT, PRIMARY KEY (log, seq));
+      BEGIN`);
+  }
+
+  exec(sql: string): void {
+    this.db.exec(sql);
+  }
+
+  run(sql: string, ...values: Value[]): number {
+    return this.statement(sql).run(...values).changes;
+  }
+
+  *each<T>(sql: string, ...values: Value[]): Iterable<T> {
+    // A statement is freed only when it is collected, so one for each call would pile up outside the heap.
+    const statement = this.running.has(this.statement(sql)) ? this.db.prepare(sql) : this.statement(sql);
+    this.running.add(statement);
+    try {
+      yield* statement.iterate(...values);
+    } finally {
+      this.running.delete(statement);
+    }
+  }
+
+  first<T>(sql: string, ...values: Value[]): T | undefined {
+    return this.statement(sql).get(...values);
+  }
+
+  factsOf(log: number): FactSource {
+    const sql = "SELECT key, value FROM facts WHERE log = ? AND key IN (SELECT value FROM json_each(?))";
+    return {
+      facts: async (keys) =>
+        new Map(
+          this.statement(sql)
+            .all(log, JSON.stringify(keys))
+            .map(({ key, value }) => [key, value]),
+        ),
+    };
+  }
+
+  saveFacts(log: number, changes: ReadonlyMap<string, string | null>): void {
+    for (const [key, value] of changes) {
+      if (value === null) this.run("DELETE FROM facts WHERE log = ? AND key = ?", log, key);
+      else this.run("INSERT OR REPLACE INTO facts VALUES (?, ?, ?)", log, key, value);
+    }
+  }
+
+  addToken(chain: Chain, log: number, seq: number): void {
+    this.run("INSERT OR IGNORE INTO tokens VALUES (?, ?, ?, ?)", chain.leaf.id, writeJson(chain.leaf.token), log, seq);
+    for (const subject of subjectsOf(chain))
+      this.run("INSERT OR IGNORE INTO members VALUES (?, ?)", subject, chain.leaf.id);
+    this.remember(chain);
+  }
+
+  knowsLink(id: string): boolean {
+    return this.first("SELECT 1 FROM members WHERE subject = ?", id) !== undefined;
+  }
+
+  chain(token: string): Chain | undefined {
+    const known = this.chains.get(token);
+    if (known) return known;
+    const row = this.first<{ text: string }>("SELECT text FROM tokens WHERE id = ?", token);
+    return row && this.remember(openToken(row.text));
+  }
+
+  /** Every token on record that runs through this link or key, and the record that first held it. */
+  *tokensThrough(subject: string): Generator<{ chain: Chain; log: number; seq: number }> {
+    const sql = "SELECT id, log, seq FROM members JOIN tokens ON id = token WHERE subject = ? ORDER BY log, seq";
+    for (const { id, log, seq } of this.each<{ id: string; log: number; seq: number }>(sql, subject)) {
+      yield { chain: this.chain(id) as Chain, log, seq };
+    }
+  }
+
+  close(): void {
+    this.db.close();
+  }
+
+  private remember(chain: Chain): Chain {
+    if (this.chains.size >= CHAINS_KEPT) this.chains.clear();
+    this.chains.set(chain.leaf.id, chain);
+    return chain;
+  }
+
+  private statement(sql: string): StatementSyncInstance {
+    const statement = this.prepared.get(sql) ?? this.db.prepare(sql);
+    this.prepared.set(sql, statement);
+    return statement;
+  }
+}

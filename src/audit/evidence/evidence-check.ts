@@ -1,0 +1,147 @@
+/** Checking an evidence file with public keys alone. */
+
+import * as v from "valibot";
+import { attempt, Refusal, within } from "../../core/base/refusal.js";
+import { parseJson } from "../../core/json/parse.js";
+import { anyObject, hex32, shaped } from "../../core/json/shape.js";
+import { field } from "../../core/json/value.js";
+import { writeJson } from "../../core/json/write.js";
+import { FREEZE } from "../../core/kernel/policy.js";
+import { REVOCATION } from "../../core/statements/revocation.js";
+import type { Chain } from "../../core/token/chain.js";
+import { bind, checkRoot, openToken } from "../../core/verify/authenticate.js";
+import { namesOf } from "../../ledger/records/action.js";
+import { type OpenedLine, openLine } from "../../ledger/records/open.js";
+import { isRedacted } from "../../ledger/records/record.js";
+import { type Checkpoint, isSignedBy, parseCheckpoint } from "../../ledger/tree/checkpoint.js";
+import { checkInclusion } from "../../ledger/tree/merkle-proofs.js";
+import type { AuditOptions } from "../check/audit.js";
+import { gravest, type Problem, problem, unopened } from "../check/problem.js";
+import { Recorders } from "../check/trust.js";
+import { type Row, rowOf } from "../queries/rows.js";
+import { EVIDENCE } from "./evidence.js";
+
+const evidenceShape = v.strictObject({
+  type: v.literal(EVIDENCE),
+  checkpoint: v.string(),
+  records: v.array(v.strictObject({ record: anyObject, inclusion: v.array(hex32) })),
+});
+
+export type EvidenceResult = {
+  readonly ok: boolean;
+  readonly error?: Problem;
+  readonly ledger: string;
+  /** The size of the checkpoint. */
+  readonly checkpoint: number;
+  /** Empty unless every one of them verifies. */
+  readonly records: readonly Row[];
+  readonly not_checked: readonly string[];
+};
+
+/** Whether the start of a file is that of an evidence file, in whatever order a tool has left its fields. */
+export const isEvidence = (text: string): boolean => /^\s*\{\s*"(?:type|checkpoint|records)"/.test(text);
+
+/** Takes in what a record says that bears on others. */
+function learn({ record: { payload } }: OpenedLine, recorders: Recorders, chains: Map<string, Chain>): void {
+  if (payload.kind === "action") recorders.noteGateRoots(payload.roots);
+  if (payload.kind === "kernel") recorders.noteFreeze(FREEZE.open(parseJson(payload.statement)));
+  if (payload.kind === "revocation") recorders.noteRevocation(REVOCATION.open(parseJson(payload.statement)));
+  const chain = payload.kind === "grant" ? openToken(payload.token) : undefined;
+  if (chain) chains.set(chain.leaf.id, chain);
+}
+
+/** That a call on record was signed by its agent, under a token from a trusted root, as far as the file can show. */
+function checkAuthority(
+  { record, invocation }: OpenedLine,
+  chains: Map<string, Chain>,
+  roots: readonly string[],
+): void {
+  const { payload } = record;
+  if (invocation instanceof Refusal) throw invocation;
+  if (payload.kind !== "action") return;
+  const [chain, isAllowed] = [chains.get(payload.token ?? ""), payload.verdict === "allowed"];
+  // A refusal may have kept neither the call nor its token.
+  if (!isAllowed && !invocation && !chain) return;
+  if (!chain) throw new Refusal("link_mismatch", "its token is not in the file");
+  if (isAllowed && !invocation && !isRedacted(record))
+    throw new Refusal("no_proof", "its agent's signature is not on record");
+  const trusted = roots.length > 0 ? roots : payload.roots;
+  checkRoot(chain, trusted);
+  const { root, leaf } = chain;
+  const names = invocation
+    ? namesOf(bind(invocation, chain, trusted))
+    : { root, agent: leaf.delegate, delegator: leaf.issuer };
+  const wrong = Object.entries(names).find(([name, value]) => field(payload, name) !== value);
+  if (wrong) throw new Refusal("field_mismatch", `its ${wrong[0]} is not the proof's`);
+}
+
+function checkpointProblem(
+  own: Checkpoint,
+  keys: readonly string[],
+  others: readonly Checkpoint[],
+): Problem | undefined {
+  if (!keys.some((key) => isSignedBy(own, key))) {
+    return problem("checkpoint_unsigned", "its checkpoint was altered, or is not signed by a trusted recorder", {
+      hint: "name the gate's public key with --recorder",
+    });
+  }
+  const other = others.find(({ text }) => text !== own.text);
+  if (!other) return undefined;
+  return other.origin === own.origin && other.size !== own.size
+    ? problem("unreadable", `it is proved against ${own.size} records, and the checkpoint given is of ${other.size}`, {
+        hint: "ask for the evidence to be exported with that --checkpoint",
+      })
+    : problem("history_rewritten", "its checkpoint is not the one given: history was rewritten");
+}
+
+export function checkEvidence(text: string, options: AuditOptions): EvidenceResult {
+  const evidence = within("the evidence", () => shaped(evidenceShape, parseJson(text), "evidence file"), "unreadable");
+  const checkpoint = parseCheckpoint(evidence.checkpoint);
+  const { origin: ledger, size } = checkpoint;
+  const [recorders, chains] = [new Recorders(options), new Map<string, Chain>()];
+  const [opened, rows, problems]: [OpenedLine[], Row[], (Problem | undefined)[]] = [[], [], []];
+  for (const { record: line, inclusion } of evidence.records) {
+    const seq =
+      Number(field(field(field(line, "statement"), "payload"), "seq")) || (opened.at(-1)?.record.seq ?? 0) + 1;
+    const refusal = attempt(() => {
+      const { record, invocation } = openLine(writeJson(line));
+      const inPlace = record.payload.ledger === ledger && seq > (opened.at(-1)?.record.seq ?? 0);
+      if (!inPlace || !checkInclusion(record.id, seq, inclusion, checkpoint)) {
+        problems.push(problem("not_included", `record ${seq} is not in the checkpoint at that place`, { record: seq }));
+      }
+      learn({ record, invocation }, recorders, chains);
+      const fault = attempt(() => checkAuthority({ record, invocation }, chains, recorders.roots));
+      opened.push({ record, invocation });
+      if (fault) {
+        problems.push(problem("findings", `record ${seq} does not hold: ${fault.message}`, { record: seq }));
+        return;
+      }
+      rows.push(rowOf({ log: 0, record, invocation: invocation as Exclude<typeof invocation, Refusal> }));
+    });
+    if (refusal) problems.push(unopened(seq, refusal));
+  }
+  const keys = recorders.checkpointKeys(
+    ledger,
+    size,
+    opened.map(({ record }) => record.wire.public_key),
+  );
+  const error = gravest([
+    ...problems,
+    ...opened.map(({ record: { recorder, seq } }) => recorders.doubt(recorder, ledger, { first: seq, last: seq })),
+    checkpointProblem(checkpoint, keys, options.checkpoints ?? []),
+  ]);
+  const unsigned = opened.filter(
+    ({ record: { payload }, invocation }) =>
+      payload.kind === "action" && payload.identity === "verified" && !invocation,
+  ).length;
+  const not_checked = [
+    "completeness: evidence shows that these records are in the log, never that no others are",
+    "the verdicts: deciding a call again needs every record before it",
+    ...(unsigned > 0
+      ? [`the agents' own signatures on ${unsigned} redacted call(s), which rest on the recorder's word`]
+      : []),
+    ...(recorders.roots.length > 0 ? [] : ["that the calls descend from a root that you trust (give --root)"]),
+    ...(options.checkpoints?.length ? [] : ["that this is the history which others were shown (give --checkpoint)"]),
+  ];
+  return { ok: !error, error, ledger, checkpoint: size, records: error ? [] : rows, not_checked };
+}

@@ -1,0 +1,81 @@
+/** Moving a whole log: out of a ledger, and into an empty one. */
+
+import { Refusal, within } from "../../core/base/refusal.js";
+import { parseJson } from "../../core/json/parse.js";
+import type { JsonObject } from "../../core/json/value.js";
+import { writeJson } from "../../core/json/write.js";
+import type { Ledger, LedgerWriter, Row } from "../../ledger/ledger.js";
+import { agentOf, lineOf, RECORD_BYTES } from "../../ledger/records/record.js";
+import { createLedger, openLedger } from "../../ledger/stores/index.js";
+import type { Audit, AuditResult } from "../check/audit.js";
+import type { Source } from "../check/source.js";
+import { Kept } from "../queries/held-answers.js";
+
+const BATCH = 500;
+
+/** Copies records as they stand, checking nothing: a damaged ledger is evidence too. Returns how many there were. */
+export async function exportLog(
+  source: Source,
+  write: (text: string) => Promise<void>,
+  redact = false,
+): Promise<number> {
+  let count = 0;
+  for await (const batch of source.batches) {
+    const lines = batch.map(({ text }) => {
+      count++;
+      if (!redact && !text.includes("\n")) return text;
+      const line = within(`record ${count}`, () => parseJson(text, RECORD_BYTES)) as JsonObject;
+      return writeJson(redact ? { ...line, attachment: undefined } : line);
+    });
+    await write(lines.map((line) => `${line}\n`).join(""));
+  }
+  return count;
+}
+
+function* batched<T>(items: Iterable<T>): Generator<T[]> {
+  let batch: T[] = [];
+  for (const item of items) {
+    if (batch.push(item) < BATCH) continue;
+    yield batch;
+    batch = [];
+  }
+  yield batch;
+}
+
+async function fill(
+  writer: LedgerWriter,
+  { place }: Ledger,
+  id: string,
+  rows: Iterable<Row>,
+  audit: Audit,
+): Promise<void> {
+  const { seq } = await writer.head();
+  if (seq > 0)
+    throw new Refusal("usage", `the ledger at ${place} holds ${seq} record(s); a log goes only into an empty one`);
+  await writer.rename(id);
+  for (const batch of batched(rows)) await writer.append(batch, new Map());
+  for (const batch of batched(audit.scratch.each<{ key: string; value: string }>("SELECT key, value FROM facts"))) {
+    await writer.append([], new Map(batch.map(({ key, value }) => [key, value])));
+  }
+}
+
+/** Audits one log and, only if it passes, stores its records and the facts that they fold to, in one transaction. */
+export async function importLog(audit: Audit, location: string): Promise<AuditResult> {
+  const kept = new Kept<Pick<Row, keyof Row>>(audit.scratch);
+  const result = await audit.run({
+    onRecord(reviewed) {
+      const { record, subtrees = [] } = reviewed;
+      kept.add(reviewed, { seq: record.seq, id: record.id, agent: agentOf(record), subtrees, line: lineOf(record) });
+    },
+  });
+  const id = result.logs[0]?.ledger;
+  if (!result.ok || !id) return result;
+  await createLedger(location, id);
+  const ledger = await openLedger(location);
+  try {
+    await ledger.write((writer) => fill(writer, ledger, id, kept.believed(result.logs), audit));
+  } finally {
+    await ledger.close();
+  }
+  return result;
+}

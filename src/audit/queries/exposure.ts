@@ -1,0 +1,118 @@
+/** What one key did, whom it delegated to, and what all of them can still do. */
+
+import { instant } from "../../core/base/time.js";
+import type { Usage } from "../../core/caveats/definition.js";
+import { valuesOfType } from "../../core/caveats/index.js";
+import type { Did } from "../../core/crypto/identity.js";
+import { inForce, type Pause } from "../../core/statements/pause.js";
+import { checkRevocation } from "../../core/statements/revocation.js";
+import { type Chain, keysOf } from "../../core/token/chain.js";
+import { openToken } from "../../core/verify/authenticate.js";
+import { UNUSED } from "../../core/verify/check-caveats.js";
+import { decideToken } from "../../core/verify/decide.js";
+import { pausesOf, usageOf } from "../../ledger/facts/facts.js";
+import { FactSheet } from "../../ledger/facts/sheet.js";
+import type { Audit, AuditResult } from "../check/audit.js";
+import type { VerdictClass } from "../check/tally.js";
+import { Kept } from "./held-answers.js";
+import { passes, type Row, rowOf } from "./rows.js";
+
+/** All but `expired` and `revoked` may yet be used somewhere: uses and pauses hold in one ledger only. */
+export type Standing = "live" | "not-yet-valid" | "paused" | "used-up" | "too-deep" | "expired" | "revoked";
+
+export interface Reach {
+  readonly chain: Chain;
+  /** Whether the key holds it, issued it, or stands further up its chain. */
+  readonly relation: "holds" | "issued" | "descends";
+  readonly standing: Standing;
+  /** Undefined if part of the log cannot be believed. */
+  readonly usage: ReadonlyMap<string, Usage> | undefined;
+}
+
+/** One agent's calls of one action, with one class of verdict. */
+export type Activity = {
+  agent: Did;
+  action: string;
+  verdict: VerdictClass;
+  count: number;
+  first: string;
+  last: string;
+};
+
+export interface Exposure {
+  readonly result: AuditResult;
+  readonly activity: readonly Activity[];
+  /** The latest calls, up to `CALLS_LISTED`. */
+  readonly calls: readonly Row[];
+  readonly tokens: readonly Reach[];
+  /** Who has revoked the key already; with `since`, only those who dated its compromise that early. */
+  readonly revokedBy: readonly Did[];
+}
+
+export const CALLS_LISTED = 100;
+
+const ENDED: Readonly<Record<string, Standing>> = {
+  expired: "expired",
+  not_yet_valid: "not-yet-valid",
+  depth_exceeded: "too-deep",
+};
+
+function standingOf(chain: Chain, audit: Audit, usage: Reach["usage"], pauses: Pause[], now: number): Standing {
+  if (checkRevocation(chain, { revocations: [...audit.revocations.values()] })) return "revoked";
+  const ended = ENDED[decideToken(chain, {}, { roots: [chain.root] }, {}, now)?.code ?? ""];
+  const usedUp = chain.links.some(({ id, caveats }) =>
+    valuesOfType(caveats, "max_uses").some((limit) => (usage?.get(id) ?? UNUSED).uses >= Number(limit)),
+  );
+  return ended ?? (usedUp ? "used-up" : inForce(pauses, [chain.root]).length > 0 ? "paused" : "live");
+}
+
+async function reachOf(audit: Audit, { logs }: AuditResult, key: Did, now: number): Promise<Reach[]> {
+  const found = new Map<string, Reach>();
+  for (const { chain: whole, log, seq } of [...audit.scratch.tokensThrough(key)]) {
+    const { verified = 0, records } = logs[log] ?? {};
+    if (seq > verified) continue;
+    const sheet = verified === records ? new FactSheet(audit.scratch.factsOf(log)) : undefined;
+    // A link on the way to a recorded token is a token too, even if no record holds it alone.
+    const from = whole.links.findIndex(({ issuer, delegate }) => issuer === key || delegate === key);
+    for (const link of whole.links.slice(from).filter(({ id }) => !found.has(id))) {
+      const chain = link === whole.leaf ? whole : openToken(link.token);
+      const [usage, pauses] = sheet ? [await usageOf(chain, sheet), await pausesOf(keysOf(chain), sheet)] : [];
+      const relation = link.delegate === key ? "holds" : link.issuer === key ? "issued" : "descends";
+      found.set(link.id, { chain, relation, usage, standing: standingOf(chain, audit, usage, pauses ?? [], now) });
+    }
+  }
+  return [...found.values()];
+}
+
+function revokersOf({ revocations }: Audit, key: Did, since: number | undefined): Did[] {
+  return [...revocations.values()]
+    .filter(({ payload }) => payload.subject === key)
+    .filter(({ payload: { compromised_at: at } }) => since === undefined || (at !== undefined && instant(at) <= since))
+    .map(({ signer }) => signer);
+}
+
+/** Runs the audit. `since` limits the calls, and never the tokens. */
+export async function exposureOf(
+  audit: Audit,
+  key: Did,
+  { since, now }: { since?: number; now: number },
+): Promise<Exposure> {
+  const kept = new Kept<Row>(audit.scratch);
+  const result = await audit.run({
+    onRecord(reviewed) {
+      const isCall = reviewed.record.payload.kind === "action";
+      if (isCall && passes({ agent: key, descendants: true, since }, reviewed)) kept.add(reviewed, rowOf(reviewed));
+    },
+  });
+  const [activity, calls] = [new Map<string, Activity>(), [] as Row[]];
+  for (const row of kept.believed(result.logs)) {
+    const { agent, action, verdict, time } = row as Row & Pick<Activity, "agent" | "action" | "verdict">;
+    const name = JSON.stringify([agent, verdict, action]);
+    const { count = 0, first = time, last = time } = activity.get(name) ?? {};
+    const times = [first, last, time].sort() as [string, string, string];
+    activity.set(name, { agent, action, verdict, count: count + 1, first: times[0], last: times[2] });
+    if (calls.push(row) > CALLS_LISTED) calls.shift();
+  }
+  const [tokens, revokedBy] = [await reachOf(audit, result, key, now), revokersOf(audit, key, since)];
+  return { result, activity: [...activity.values()], calls, tokens, revokedBy };
+}

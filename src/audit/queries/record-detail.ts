@@ -1,0 +1,31 @@
+/** One record, with all that the rest of its log says about it. */
+
+import type { Payload } from "../../ledger/records/kinds.js";
+import type { Reviewed } from "../../ledger/records/open.js";
+import { isKind } from "../../ledger/records/record.js";
+import type { Audit, AuditResult } from "../check/audit.js";
+import type { Finding } from "../check/findings.js";
+
+export interface Story extends Reviewed {
+  readonly outcome: Payload<"outcome"> | undefined;
+  readonly findings: readonly Finding[];
+}
+
+/** Runs the audit of one log. There is no story of a record that does not verify. */
+export async function storyOf(audit: Audit, seq: number): Promise<{ result: AuditResult; story?: Story }> {
+  const found: { subject?: Reviewed; ending?: Payload<"outcome"> } = {};
+  const result = await audit.run({
+    onRecord(reviewed) {
+      const { record } = reviewed;
+      if (record.seq === seq) found.subject = reviewed;
+      if (isKind(record, "outcome") && record.payload.of === seq) found.ending ??= record.payload;
+    },
+  });
+  const { subject, ending } = found;
+  if (!subject || seq > result.records) return { result };
+  const findings = [...audit.scratch.each<Finding>("SELECT * FROM findings WHERE record = ?", seq)];
+  return {
+    result,
+    story: { ...subject, findings, outcome: ending && ending.seq <= result.records ? ending : undefined },
+  };
+}

@@ -1,0 +1,126 @@
+/** A record as a question shows it, and the filters that choose records. */
+
+import { formatTime } from "../../core/base/time.js";
+import type { Did } from "../../core/crypto/identity.js";
+import { parseJson } from "../../core/json/parse.js";
+import type { Json } from "../../core/json/value.js";
+import { FREEZE } from "../../core/kernel/policy.js";
+import { APPROVAL } from "../../core/statements/approval.js";
+import { ASSESSMENT } from "../../core/statements/assessment.js";
+import { PAUSE, RESUME } from "../../core/statements/pause.js";
+import { REVOCATION } from "../../core/statements/revocation.js";
+import { keysOf } from "../../core/token/chain.js";
+import type { RecordKind } from "../../ledger/records/kinds.js";
+import type { Reviewed } from "../../ledger/records/open.js";
+import { agentOf, type CustodyRecord } from "../../ledger/records/record.js";
+import { classOf, type VerdictClass } from "../check/tally.js";
+
+export type Row = {
+  /** Which of the logs it is from, counting from 0. */
+  readonly log: number;
+  readonly seq: number;
+  readonly time: string;
+  readonly kind: RecordKind;
+  readonly verdict: VerdictClass | null;
+  /** The refusal's code. */
+  readonly code: string | null;
+  /** Only ever an identity that verified. */
+  readonly agent: Did | null;
+  /** The name on a proof that did not verify. It says nothing about that agent. */
+  readonly claimed_agent: Did | null;
+  readonly delegator: Did | null;
+  readonly action: string | null;
+  /** Null where they were redacted or not kept. */
+  readonly args: Json;
+  readonly token: string | null;
+  readonly detail: string | null;
+  readonly id: string;
+  readonly recorder: Did;
+};
+
+const because = (reason: string | undefined): string => (reason ? `: ${reason}` : "");
+
+function detailOf({ payload, attachment }: CustodyRecord): string | undefined {
+  if (payload.kind === "grant") return `token ${payload.id.slice(0, 12)} from ${payload.delegator}`;
+  if (payload.kind === "outcome") return `of record ${payload.of}: ${payload.status}, after ${payload.duration_ms} ms`;
+  if (payload.kind === "action") {
+    if (payload.continues) return `continues record ${payload.continues.of}`;
+    return payload.approvals ? `approved by ${payload.approvals.map(({ by }) => by).join(", ")}` : attachment?.message;
+  }
+  const statement = parseJson(payload.statement);
+  switch (payload.kind) {
+    case "revocation": {
+      const { signer, payload: said } = REVOCATION.open(statement);
+      // Not "revoked": whether the signer has standing depends on the chain.
+      return `of ${said.subject}, signed by ${signer}${because(said.reason)}`;
+    }
+    case "approval": {
+      const { signer, payload: said } = APPROVAL.open(statement);
+      return `${signer} ${said.decision === "deny" ? "denied" : "approved"} ${said.action}${because(said.reason)}`;
+    }
+    case "assessment": {
+      const { signer, payload: said } = ASSESSMENT.open(statement);
+      return `${signer} assessed ${said.subject.slice(0, 12)} at level ${said.level}`;
+    }
+    case "kernel": {
+      const { signer, payload: said } = FREEZE.open(statement);
+      return `${signer} froze kernel ${said.policy.slice(0, 12)}, serial ${said.serial}`;
+    }
+    default: {
+      const { signer, payload: said } = (payload.kind === "pause" ? PAUSE : RESUME).open(statement);
+      return `${signer} ${payload.kind}d ${said.subject ?? "every gate"}${because(said.reason)}`;
+    }
+  }
+}
+
+export function rowOf({ log, record, invocation }: Omit<Reviewed, "chain">): Row {
+  const { payload, attachment, seq, time, id, recorder } = record;
+  const call = payload.kind === "action" ? payload : undefined;
+  const grant = payload.kind === "grant" ? payload : undefined;
+  const verdict = call ? classOf(call.verdict) : null;
+  return {
+    log,
+    seq,
+    time: formatTime(time),
+    kind: payload.kind,
+    verdict,
+    code: call && call.verdict !== verdict ? call.verdict : null,
+    agent: agentOf(record),
+    claimed_agent: call?.identity === "claimed" ? call.agent : null,
+    delegator: (call?.identity === "verified" ? call : grant)?.delegator ?? null,
+    action: call?.action ?? null,
+    args: invocation ? invocation.args : attachment?.args === undefined ? null : parseJson(attachment.args),
+    token: call?.token ?? grant?.id ?? null,
+    detail: detailOf(record) ?? null,
+    id,
+    recorder,
+  };
+}
+
+/** A record must pass every part that is given. */
+export interface Filter {
+  readonly agent?: Did;
+  /** Take in every record whose chain runs through `agent`. */
+  readonly descendants?: boolean;
+  readonly actions?: readonly string[];
+  /** The start of a link's id. Tokens below that link count too. */
+  readonly token?: string;
+  /** Classes of verdict, or refusals' codes. */
+  readonly verdicts?: readonly string[];
+  readonly since?: number;
+  readonly until?: number;
+}
+
+export function passes(filter: Filter, { record, chain }: Pick<Reviewed, "record" | "chain">): boolean {
+  const { agent, descendants, actions, token, verdicts, since = record.time, until = record.time } = filter;
+  const call = record.payload.kind === "action" ? record.payload : undefined;
+  const isAgent = agentOf(record) === agent || (descendants && chain && keysOf(chain).includes(agent as Did));
+  return Boolean(
+    record.time >= since &&
+      record.time <= until &&
+      (agent === undefined || isAgent) &&
+      (!actions || actions.some((action) => action === call?.action)) &&
+      (!verdicts || (call && verdicts.some((verdict) => [call.verdict, classOf(call.verdict)].includes(verdict)))) &&
+      (token === undefined || call?.token?.startsWith(token) || chain?.links.some(({ id }) => id.startsWith(token))),
+  );
+}

@@ -1,0 +1,63 @@
+import type { FindingType } from "../../../audit/check/findings.js";
+import { listRecords } from "../../../audit/queries/listing.js";
+import { AUDIT_FLAGS, FILTER_FLAGS, FINDING_TYPES, filterOf, LOGS } from "../../flags/audit.js";
+import { choice, listOf } from "../../flags/values.js";
+import { defineCommand, excludes, usage } from "../../framework/command.js";
+import { many, one, toggle } from "../../framework/flag.js";
+import { exitStatusOf, jsonLine, plainFailure, toRefusal } from "../../io/output.js";
+import { save } from "../../io/save.js";
+import { ROW_FORMATS, rowFormat } from "../../views/rows.js";
+import { AUDIT_EXITS, noteGaps } from "./shared.js";
+
+export const auditLog = defineCommand({
+  name: "audit log",
+  summary: "List records, filtered",
+  details:
+    "Only records that verify are listed. A name on a proof that did not verify is shown as claimed, and never counts as that agent's.",
+  operands: [LOGS],
+  flags: {
+    ...FILTER_FLAGS,
+    finding: many<FindingType>(listOf(choice("finding", FINDING_TYPES)), "only records with these findings"),
+    format: one(choice("format", ROW_FORMATS), "table (the default), jsonl or csv"),
+    follow: toggle("go on listing records as they are added", "f"),
+    full: toggle("with --agent on a ledger: audit every record, and do not rely on the index"),
+    ...AUDIT_FLAGS,
+  },
+  examples: [
+    {
+      does: "what an agent and those below it did in two days",
+      line: "audit log --agent coder --descendants --since 2d",
+    },
+    {
+      does: "refusals in an exported log, for a spreadsheet",
+      line: "audit log custody.jsonl --recorder recorder --verdict refused --format csv",
+    },
+  ],
+  exits: AUDIT_EXITS,
+  async run(flags, logs, out) {
+    if (out.json && (flags.follow || flags.format))
+      throw usage("--json prints one object", "for a stream, use --format jsonl");
+    excludes(flags, "follow", "finding");
+    if (flags.follow && logs.length > 1) throw usage("--follow takes one log");
+    const [filter, format] = [await filterOf(flags), rowFormat(flags.format ?? "table", out.who, logs.length > 1)];
+    return save(undefined, out, async (write) => {
+      let count = 0;
+      const listed = await listRecords(flags, logs, filter, (row) => {
+        const first = count++ === 0;
+        return write(
+          out.json
+            ? (first ? '{"records":[' : ",") + jsonLine(row).trimEnd()
+            : (first ? format.head : "") + format.row(row),
+        );
+      }).catch((thrown) => ({ error: toRefusal(thrown), not_checked: [] }));
+      const { error, not_checked } = listed;
+      const rest = jsonLine({ ok: !error, count, not_checked, error: error && plainFailure(error) });
+      if (out.json) await write(`${count === 0 ? '{"records":[' : ""}],${rest.slice(1)}`);
+      else if (error) out.explain(error);
+      else if (count === 0 && flags.format === "csv") await write(format.head);
+      if (!error && count === 0) out.note("no record matches");
+      if (!error) noteGaps(not_checked, out);
+      return error ? exitStatusOf(error) : 0;
+    });
+  },
+});

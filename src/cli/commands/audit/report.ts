@@ -1,0 +1,56 @@
+import { statSync } from "node:fs";
+import { nameOf } from "../../../system/files.js";
+import { AUDIT_FLAGS, FAIL_ON_FLAG, LOGS } from "../../flags/audit.js";
+import { hashOfInput } from "../../flags/inputs.js";
+import { OUTPUT_FLAG } from "../../flags/signer.js";
+import { FILE } from "../../flags/values.js";
+import { defineCommand, usage } from "../../framework/command.js";
+import { one } from "../../framework/flag.js";
+import { isFile, save } from "../../io/save.js";
+import { AUDIT_EXITS, answered, noteGaps, withAudit } from "./shared.js";
+
+function isSameFile(...paths: [string, string]): boolean {
+  const [a, b] = paths.map((path) => statSync(path, { throwIfNoEntry: false }));
+  return Boolean(a?.isFile() && a.dev === b?.dev && a.ino === b.ino);
+}
+
+export const auditReport = defineCommand({
+  name: "audit report",
+  summary: "Write the audit as one HTML page",
+  details:
+    "The page gives the verdict, the delegation graph, a timeline, findings and a table of records, and uses no network. It shows verified records only. Of a large log it shows a part, and says what it left out.",
+  operands: [LOGS],
+  flags: {
+    ...OUTPUT_FLAG,
+    trace: one({ ...FILE, name: "input" }, "also draw the calls downstream of this file, or of this SHA-256"),
+    ...AUDIT_FLAGS,
+    ...FAIL_ON_FLAG,
+  },
+  examples: [
+    { does: "report on the home's ledger", line: "audit report --root root -o report.html" },
+    {
+      does: "show how a poisoned page spread, from an exported log",
+      line: "audit report custody.jsonl --recorder recorder --trace page.html -o report.html",
+    },
+  ],
+  exits: { ...AUDIT_EXITS, 1: `${AUDIT_EXITS[1]}; the page is written, and says so` },
+  async run(flags, logs, out) {
+    const { output, trace, checkpoint = [] } = flags;
+    if (!isFile(output) && (out.json || process.stdout.isTTY)) throw usage("name the page's file with -o");
+    if (isFile(output) && [logs, checkpoint, trace ?? []].flat().some((input) => isSameFile(output, input))) {
+      throw usage(`${nameOf(output)} is one of the inputs, and will not be overwritten`);
+    }
+    const input = trace === undefined ? undefined : await hashOfInput(trace);
+    const { gatherReport } = await import("../../../audit/report/gather.js");
+    const { pageOf } = await import("../../../audit/report/page.js");
+    const { result } = await save(output, out, async (write) => {
+      const report = await withAudit(flags, logs, (audit) => gatherReport(audit, input));
+      await write(pageOf({ ...report, nameOf: out.who.of, now: Date.now() }));
+      return report;
+    });
+    const { records, finding_counts, not_checked } = result;
+    if (isFile(output)) out.note(`wrote ${nameOf(output)}, from ${records} verified record(s)`);
+    noteGaps(not_checked, out);
+    return answered(result, { output, records, finding_counts, not_checked }, out);
+  },
+});

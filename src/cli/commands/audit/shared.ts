@@ -1,0 +1,95 @@
+/** What every audit command does first: work out whom to trust, and set up an audit of what was named. */
+import { availableParallelism } from "node:os";
+import { Audit, type AuditOptions, type AuditResult } from "../../../audit/check/audit.js";
+import { type Opened, withSources } from "../../../audit/check/log-file.js";
+import { within } from "../../../core/base/refusal.js";
+import { findIdentity } from "../../../keys/find.js";
+import { pathsOf, RECORDER } from "../../../keys/store.js";
+import { parseCheckpoint } from "../../../ledger/tree/checkpoint.js";
+import { exists, nameOf, readText } from "../../../system/files.js";
+import { type AuditFlags, failingFindings } from "../../flags/audit.js";
+import { findDids, listsOf } from "../../flags/verifier.js";
+import { usage } from "../../framework/command.js";
+import type { Output } from "../../io/output.js";
+import { styled } from "../../io/terminal.js";
+
+export const AUDIT_EXITS = { 0: "the log is intact", 1: "it was tampered with, or a finding fails it" };
+
+async function readCheckpoint(path: string): Promise<ReturnType<typeof parseCheckpoint>> {
+  const note = await readText(path, 2 ** 20);
+  return within(nameOf(path), () => parseCheckpoint(note));
+}
+
+export async function auditOptionsOf(flags: AuditFlags, { ledger }: Pick<Opened, "ledger">): Promise<AuditOptions> {
+  const own = ledger && exists(pathsOf(RECORDER).secret) ? [{ text: RECORDER }] : [];
+  const recorders = await Promise.all([...(flags.recorder ?? []), ...own].map(findIdentity));
+  const roots = await findDids(flags.root);
+  if (roots.length + recorders.length === 0) {
+    throw usage(
+      "say whom to trust: a log cannot vouch for itself",
+      "give --recorder KEY, or the --root that froze its gate's kernel",
+    );
+  }
+  return {
+    roots,
+    recorders: recorders.map(({ did, publicKey }) => publicKey ?? did),
+    checkpoints: await Promise.all((flags.checkpoint ?? []).map(readCheckpoint)),
+    audited: await Promise.all((flags.audited ?? []).map(readCheckpoint)),
+    // Past four, the fold is what the audit waits for.
+    threads: Math.min(4, availableParallelism()),
+    revocations: (await listsOf(flags.revocations))().flatMap((list) => list.revocations),
+    allowRedacted: flags.allowRedacted,
+    failOn: failingFindings(flags),
+  };
+}
+
+/** On a terminal, a run that has taken a second shows how far it is. Null ends that. */
+function progress(): (records: number | null) => void {
+  let [due, shown] = [Date.now() + 1000, false];
+  return (records) => {
+    if (!process.stderr.isTTY || (records === null ? !shown : Date.now() < due)) return;
+    [due, shown] = [Date.now() + 200, records !== null];
+    process.stderr.write(`\r\x1b[K${records === null ? "" : `checked ${records.toLocaleString("en")} records`}`);
+  };
+}
+
+export async function auditOf<T>(
+  flags: AuditFlags,
+  opened: Opened,
+  work: (audit: Audit, opened: Opened) => Promise<T>,
+): Promise<T> {
+  const audit = new Audit(opened.sources, { ...(await auditOptionsOf(flags, opened)), onProgress: progress() });
+  try {
+    return await work(audit, opened);
+  } finally {
+    audit.close();
+  }
+}
+
+/** `work` runs the audit, with whatever observer its question needs. */
+export function withAudit<T>(
+  flags: AuditFlags,
+  logs: readonly string[],
+  work: (audit: Audit, opened: Opened) => Promise<T>,
+): Promise<T> {
+  return withSources(flags, logs, (opened) => auditOf(flags, opened, work));
+}
+
+export function noteGaps(gaps: readonly string[], out: Output): void {
+  out.note(...gaps.map((gap) => [styled("dim", "not checked: "), gap]));
+}
+
+/** Ends a question. Its answer holds verified records only; a log with a problem gives that problem's exit status. */
+export function answered(
+  { error, records }: Pick<AuditResult, "error" | "records">,
+  answer: object,
+  out: Output,
+): number {
+  if (!error) {
+    out.result(answer);
+    return 0;
+  }
+  const status = out.fail(error, answer);
+  if (error.record !== undefined) out.note(`only the ${records} record(s) that verified were used`);
+  return status;
+}

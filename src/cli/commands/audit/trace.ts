@@ -1,0 +1,49 @@
+import { type Step, Tracer } from "../../../audit/queries/trace.js";
+import { AUDIT_FLAGS, LOGS } from "../../flags/audit.js";
+import { hashOfInput } from "../../flags/inputs.js";
+import { defineCommand } from "../../framework/command.js";
+import { type Line, styled } from "../../io/terminal.js";
+import type { Names } from "../../views/names.js";
+import { placeOf, rowLine, TABLE_HEAD } from "../../views/rows.js";
+import { AUDIT_EXITS, answered, noteGaps, withAudit } from "./shared.js";
+
+function stepLine(step: Step, who: Names, several: boolean): Line {
+  const { distance, after } = step;
+  const how = distance === 0 ? "produced it" : after ? `relied on record ${placeOf(after, several)}` : "relied on it";
+  return rowLine({ ...step, detail: how }, who, several);
+}
+
+export const auditTrace = defineCommand({
+  name: "audit trace",
+  summary: "List every call downstream of an input",
+  details:
+    "It follows what calls declared with invoke --input, or through mcp sign, and the hashes of their outputs. An input that nobody declared cannot be traced.",
+  operands: [{ syntax: "<input>", help: "the poisoned file, or its SHA-256", completes: "file" }, LOGS],
+  flags: AUDIT_FLAGS,
+  examples: [{ does: "who acted on this page?", line: "audit trace page.html" }],
+  exits: AUDIT_EXITS,
+  async run(flags, [given = "", ...logs], out) {
+    const input = await hashOfInput(given);
+    const [result, calls] = await withAudit(flags, logs, async (audit) => {
+      const tracer = new Tracer(audit.scratch);
+      const audited = await audit.run({ onRecord: (reviewed) => tracer.take(reviewed) });
+      return [audited, [...tracer.from(input, audited.logs)]] as const;
+    });
+    const downstream = calls.filter(({ distance }) => distance > 0);
+    const agents = [...new Set(downstream.flatMap(({ agent }) => agent ?? []))];
+    const not_checked = [
+      "inputs that no call declared: this covers declared inputs only",
+      ...(result.logs.some(({ counts }) => counts?.redacted) ? ["the inputs of redacted calls"] : []),
+    ];
+    if (!out.json) {
+      out.print([
+        styled("bold", `${downstream.length} call(s) by ${agents.length} agent(s)`),
+        ` are downstream of ${input}`,
+      ]);
+      if (calls.length > 0) out.print("", TABLE_HEAD);
+      for (const step of calls) out.print(stepLine(step, out.who, logs.length > 1));
+    }
+    noteGaps(not_checked, out);
+    return answered(result, { input, agents, calls, not_checked }, out);
+  },
+});

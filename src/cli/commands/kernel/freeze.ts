@@ -1,0 +1,109 @@
+import { resolve } from "node:path";
+import { Refusal } from "../../../core/base/refusal.js";
+import { FREEZE, type Freeze, kernelHash } from "../../../core/kernel/policy.js";
+import { findIdentity, usable } from "../../../keys/find.js";
+import { Recorder } from "../../../ledger/recorder.js";
+import { addFreeze } from "../../../ledger/records/entries.js";
+import { createLedger } from "../../../ledger/stores/index.js";
+import { KERNEL_FILE, kernelState } from "../../../oversight/freeze.js";
+import { checkIsRoot, knownRoots } from "../../../oversight/known-roots.js";
+import { homeLedger } from "../../../system/home.js";
+import { KERNEL_FLAG } from "../../flags/kernel.js";
+import { RECORDER_FLAGS, recorderFor, withLedger } from "../../flags/ledger.js";
+import { OUTPUT_FLAG, SIGNER_FLAGS, signerOf } from "../../flags/signer.js";
+import { COUNT, FILE, KEY, text } from "../../flags/values.js";
+import { VERIFIER_FLAGS } from "../../flags/verifier.js";
+import { defineCommand, excludes, required, usage } from "../../framework/command.js";
+import { type Given, one } from "../../framework/flag.js";
+import { readValue } from "../../io/documents.js";
+import { jsonLine, type Output } from "../../io/output.js";
+import { deliver } from "../../io/save.js";
+import { kernelLines } from "../../views/kernel.js";
+
+const FLAGS = {
+  ...SIGNER_FLAGS,
+  for: one(KEY, "away from the gate: sign for this recorder, with --ledger-id and --serial, and record nothing"),
+  ledgerId: one(text("id"), "with --for: the ledger's id, as kernel check gives it at the gate"),
+  serial: one(COUNT, "with --for: the next serial, as kernel check gives it at the gate"),
+  signed: one(FILE, "at the gate: record this freeze, which a root signed with --for"),
+  ...OUTPUT_FLAG,
+  root: VERIFIER_FLAGS.root,
+  ...KERNEL_FLAG,
+  ...RECORDER_FLAGS,
+};
+
+type FreezeFlags = Given<typeof FLAGS>;
+
+const resultOf = ({ payload, wire }: Freeze): object => ({
+  hash: payload.policy,
+  serial: payload.serial,
+  freeze: wire,
+});
+
+async function signAway(flags: FreezeFlags, given: string | undefined, out: Output): Promise<number> {
+  const [ledger, serial] = [required(flags, "ledgerId"), required(flags, "serial")];
+  const { publicKey: recorder } = usable(await findIdentity(required(flags, "for")));
+  if (!recorder) throw usage("--for needs the recorder's public key, not its DID");
+  const { policy } = await kernelState(flags, given);
+  const freeze = FREEZE.sign(
+    await signerOf(flags),
+    { policy: kernelHash(policy), ledger, recorder, serial },
+    Date.now(),
+  );
+  await deliver(flags.output, out, jsonLine(freeze.wire));
+  out.result(resultOf(freeze));
+  out.note(
+    "signed:",
+    ...kernelLines(policy, out.who),
+    "at the gate, run: trustchain kernel freeze FILE --signed FREEZE",
+  );
+  return 0;
+}
+
+async function freezeHere(flags: FreezeFlags, given: string | undefined, out: Output): Promise<number> {
+  const signed = flags.signed ? FREEZE.open(await readValue(flags.signed)) : await signerOf(flags);
+  if (flags.ledger === undefined && !flags.signed) await createLedger(homeLedger());
+  return withLedger(flags, async (ledger) => {
+    const [{ file, policy, serial }, recorder] = [
+      await kernelState(flags, given, ledger),
+      await recorderFor(flags, ledger),
+    ];
+    const terms = { policy: kernelHash(policy), ledger: ledger.id, recorder: recorder.publicKey, serial: serial + 1 };
+    const freeze = "wire" in signed ? signed : FREEZE.sign(signed, terms, Date.now());
+    if (freeze.payload.recorder !== recorder.publicKey)
+      throw new Refusal("not_authorised", "the freeze is for another recorder");
+    checkIsRoot(freeze.signer, await knownRoots(flags, ledger), "only a root may freeze a kernel");
+    const add = (): Promise<number> =>
+      new Recorder(ledger, recorder).transact((draft) => addFreeze(draft, freeze, policy, resolve(file)));
+    const record = flags.output ? await deliver(flags.output, out, jsonLine(freeze.wire), add) : await add();
+    out.result({ ...resultOf(freeze), record });
+    out.note(
+      `froze ${file} for ${out.who.full(recorder.did)}, with serial ${freeze.payload.serial}:`,
+      ...kernelLines(policy, out.who),
+    );
+    return 0;
+  });
+}
+
+export const kernelFreeze = defineCommand({
+  name: "kernel freeze",
+  summary: "As a root, put a kernel in force at a gate",
+  details:
+    "It signs the policy's hash, the ledger's id, the recorder's key and a serial, and stores the policy in the ledger. From then on the gate stops if its file changes or goes missing, and every other recorder of the ledger needs a freeze too.",
+  operands: [KERNEL_FILE],
+  flags: FLAGS,
+  examples: [
+    { does: "freeze the home's kernel", line: "kernel freeze --key root" },
+    {
+      does: "with the root's key kept off the gate",
+      line: "kernel freeze kernel.yaml --key root --for gate.pub --ledger-id ID --serial 2 -o freeze.json",
+    },
+  ],
+  exits: { 0: "it is frozen", 1: "the key is not a root, or the freeze is old or for something else" },
+  run(flags, [given], out) {
+    excludes(flags, "signed", "for", "output");
+    if (!flags.for && (flags.ledgerId ?? flags.serial) !== undefined)
+      throw usage("--ledger-id and --serial are for --for");
+    return (flags.for ? signAway : freezeHere)(flags, given, out);
+  },
+});

@@ -1,0 +1,61 @@
+import { MODE_WORDS } from "../../../guards/mcp/guard/modes.js";
+import { NAMES } from "../../flags/grant.js";
+import { withLedger } from "../../flags/ledger.js";
+import { LISTEN_FLAGS, SERVER_OPERAND, serverOf, UPSTREAM_FLAGS } from "../../flags/mcp.js";
+import { choice, listOf, parsed } from "../../flags/values.js";
+import { gateOf, rootsOf, VERIFIER_FLAGS } from "../../flags/verifier.js";
+import { defineCommand } from "../../framework/command.js";
+import { many, one, setting, toggle } from "../../framework/flag.js";
+import { prepareToServe, SERVING_EXITS, serve } from "./shared.js";
+
+const METHOD = parsed("method", "a method such as resources/read, or prompts/*, or none", (given) =>
+  /^(?:[^\s*]+\*?|\*)$/.test(given) ? given : undefined,
+);
+
+export const mcpGuard = defineCommand({
+  name: "mcp guard",
+  summary: "Verify and record each tool call before a server sees it",
+  details:
+    "The server never sees the proof. A refusal goes back as the tool's error. Tokens speak only of tools, so in required mode resources, prompts and unknown methods are closed until --allow-method opens them.",
+  operands: [SERVER_OPERAND],
+  flags: {
+    ...VERIFIER_FLAGS,
+    mode: setting(
+      one(
+        choice("mode", [...MODE_WORDS.keys()]),
+        "required (the default); optional lets calls with no proof through; disabled checks no proof",
+      ),
+    ),
+    declared: many<string>(NAMES, "let a token limit this argument though the tool does not take it"),
+    allowMethod: many<string>(
+      listOf(METHOD),
+      "pass these methods, with no proof or record: resources/read, 'prompts/*', '*' or none",
+    ),
+    ...UPSTREAM_FLAGS,
+    realPaths: toggle("with --upstream, hold path rules to this machine's real paths, as is done for a command"),
+    ...LISTEN_FLAGS,
+  },
+  examples: [
+    { does: "guard a server on stdio", line: "mcp guard --root root -- mcp-server-filesystem /srv" },
+    {
+      does: "offer it over HTTP, on loopback",
+      line: "mcp guard --root root --listen 8700 -- mcp-server-filesystem /srv",
+    },
+  ],
+  exits: SERVING_EXITS,
+  async run(flags, command, out) {
+    prepareToServe(flags, out);
+    await rootsOf(flags);
+    const [connect, { Guard }] = [await serverOf(flags, command), await import("../../../guards/mcp/guard/guard.js")];
+    const mode = MODE_WORDS.get(flags.mode ?? "") ?? "required";
+    const methods = flags.allowMethod?.filter((method) => method !== "none");
+    const warn = (message: string): void => out.warn(message);
+    if (mode !== "required") warn(`in ${mode} mode, a call with no proof reaches the server`);
+    return withLedger(flags, async (ledger) => {
+      const local = !flags.upstream || flags.realPaths === true;
+      const options = { gate: await gateOf(flags, ledger), mode, methods, declared: flags.declared, local, warn };
+      const exposure = "this listener is plain HTTP that other machines can reach: put TLS in front of it";
+      return serve({ connect, warn, filter: ({ tools }) => new Guard(options, tools) }, flags, exposure, out);
+    });
+  },
+});

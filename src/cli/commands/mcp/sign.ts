@@ -1,0 +1,60 @@
+import { within } from "../../../core/base/refusal.js";
+import { notHolder, openToken } from "../../../core/verify/authenticate.js";
+import { nameOf } from "../../../system/files.js";
+import { watched } from "../../../system/watched.js";
+import { LISTEN_FLAGS, SERVER_OPERAND, serverOf, UPSTREAM_FLAGS } from "../../flags/mcp.js";
+import { SIGNER_FLAGS, signerOf } from "../../flags/signer.js";
+import { choice, FILE, text } from "../../flags/values.js";
+import { defineCommand, required, usage } from "../../framework/command.js";
+import { one, setting, toggle } from "../../framework/flag.js";
+import { prepareToServe, SERVING_EXITS, serve } from "./shared.js";
+
+export const mcpSign = defineCommand({
+  name: "mcp sign",
+  summary: "Sign each tool call that a client makes",
+  details:
+    "It hides the tools that the token does not allow, and reads the token again whenever its file changes. It enforces nothing: the server must be a guard, or verify proofs itself.",
+  operands: [SERVER_OPERAND],
+  flags: {
+    ...SIGNER_FLAGS,
+    token: one(FILE, "the token to sign under"),
+    audience: setting(one(text("name"), "the guard's name (default: the token's, if it names just one)")),
+    proofIn: one(choice("place", ["arguments", "meta"]), "where the proof travels: arguments (the default) or meta"),
+    noCite: toggle("do not sign the hashes of earlier results into each call"),
+    ...UPSTREAM_FLAGS,
+    ...LISTEN_FLAGS,
+  },
+  examples: [
+    {
+      does: "call a guard that runs elsewhere",
+      line: "mcp sign --key coder --token coder.token --upstream http://127.0.0.1:8700/mcp",
+    },
+    {
+      does: "start the guard and the server too",
+      line: "mcp sign --key coder --token coder.token -- trustchain mcp guard --root root -- mcp-server-filesystem /srv",
+    },
+  ],
+  exits: { ...SERVING_EXITS, 1: "the token is not valid, or the key does not hold it" },
+  async run(flags, command, out) {
+    prepareToServe(flags, out);
+    const path = required(flags, "token");
+    if (path === "-") throw usage("--token must be a file, so that it can be renewed");
+    const [connect, { CallSigner }] = [
+      await serverOf(flags, command),
+      await import("../../../guards/mcp/client/signing-proxy.js"),
+    ];
+    const token = watched(path, (content) => within(nameOf(path), () => openToken(content)));
+    const chain = token();
+    const signer = await signerOf(flags, chain.leaf.delegate);
+    if (signer.did !== chain.leaf.delegate) throw notHolder("invoker", signer.did, chain);
+    const warn = (message: string): void => out.warn(message);
+    const options = { signer, token, audience: flags.audience, placement: flags.proofIn, cite: !flags.noCite, warn };
+    const exposure = "other machines can reach this listener, and whoever can will have calls signed with this key";
+    return serve(
+      { connect, warn, filter: ({ toolsChanged }) => new CallSigner(options, toolsChanged) },
+      flags,
+      exposure,
+      out,
+    );
+  },
+});

@@ -1,0 +1,114 @@
+/** What `delegate` and `attenuate` do: work out a link's caveats, ask where need be, sign, record, then write. */
+
+import { eligible } from "../../../core/caveats/approval.js";
+import { type Caveat, describeCaveat, valuesOfType } from "../../../core/caveats/index.js";
+import { grantCaveats } from "../../../core/mint/grant.js";
+import { attenuate, checkAttenuation, delegate } from "../../../core/mint/mint.js";
+import type { Chain } from "../../../core/token/chain.js";
+import { rightsOf } from "../../../core/token/rights.js";
+import { openToken } from "../../../core/verify/authenticate.js";
+import { findIdentity, usable } from "../../../keys/find.js";
+import { addGrant } from "../../../ledger/records/entries.js";
+import { CATALOGUE_FLAGS, withCatalogue } from "../../flags/catalogue.js";
+import { GRANT_FLAGS, grantOf, quorumOf } from "../../flags/grant.js";
+import { RECORD_FLAGS, recordMinted } from "../../flags/ledger.js";
+import { OUTPUT_FLAG, SIGNER_FLAGS, signerOf } from "../../flags/signer.js";
+import { choice, KEY } from "../../flags/values.js";
+import { required, signTyped } from "../../framework/command.js";
+import { type Given, one } from "../../framework/flag.js";
+import { COMPACT_FLAG, written } from "../../io/documents.js";
+import { type Output, toRefusal } from "../../io/output.js";
+import { cancelled, confirm } from "../../io/prompts.js";
+import { deliver } from "../../io/save.js";
+import { isInteractive } from "../../io/terminal.js";
+import { rightsJson, rightsLines } from "../../views/rights.js";
+import { interview, isComplete } from "./prompts.js";
+
+export const MINT_FLAGS = {
+  ...SIGNER_FLAGS,
+  to: one(KEY, "who it is for: a name, a public key or its file, or a did:agent: identifier"),
+  ...GRANT_FLAGS,
+  ...CATALOGUE_FLAGS,
+  keyEncoding: one(
+    choice("form", ["bytes", "hex"]),
+    "how the token writes its issuer's key: bytes (the default) or hex",
+  ),
+  ...COMPACT_FLAG,
+  ...OUTPUT_FLAG,
+  ...RECORD_FLAGS,
+};
+
+export type MintFlags = Given<typeof MINT_FLAGS>;
+
+function warningsFor(chain: Chain, { portable }: MintFlags): string[] {
+  const { actions = [], audiences } = rightsOf(chain);
+  const stopped = actions.filter(({ needsHuman }) => needsHuman).map(({ name }) => name);
+  const counts = chain.leaf.caveats.some(({ type }) => type === "budget" || type === "max_uses");
+  const { caveats, delegate: holder } = chain.leaf;
+  return [
+    valuesOfType(caveats, "approval").some((quorum) => eligible(quorum, [holder]).length < Number(quorum.threshold)) &&
+      "its quorum can never be met, since the holder's own approval does not count",
+    stopped.length > 0 &&
+      `at hop ${chain.leaf.hop}, scope decay will send each call of ${stopped.join(", ")} to a human`,
+    counts &&
+      audiences?.length !== 1 &&
+      "uses and budgets are counted by each ledger apart; name one --audience so that only one gate can spend them",
+    portable && "a portable token has no limit on depth and no scope decay: its holder can pass it on without end",
+  ].filter((warning) => typeof warning === "string");
+}
+
+async function confirmLink(from: string, to: string, caveats: readonly Caveat[], out: Output): Promise<void> {
+  out.say(
+    `${out.who.full(from)} will give ${out.who.full(to)}:`,
+    ...caveats.map((caveat) => `  ${describeCaveat(caveat)}`),
+  );
+  if (!(await confirm("Sign it?"))) throw cancelled();
+}
+
+async function signLink(flags: MintFlags, parent: Chain | undefined, confirming: boolean, out: Output): Promise<Chain> {
+  const to = usable(await findIdentity(required(flags, "to"))).did;
+  const issuer = await signerOf(flags, parent?.leaf.delegate);
+  const now = Date.now();
+  const grant = { ...grantOf(flags, now), quorum: await quorumOf(flags) };
+  const caveats = signTyped(() => grantCaveats(grant, { now, under: parent && { parent, to } }));
+  if (parent) checkAttenuation(issuer.did, parent, { to, caveats });
+  if (confirming) await confirmLink(issuer.did, to, caveats, out);
+  const options = { to, caveats, now, keyEncoding: flags.keyEncoding };
+  return openToken(
+    signTyped(() => (parent ? attenuate(issuer, parent.leaf.token, options) : delegate(issuer, options))),
+  );
+}
+
+export async function mint(typed: MintFlags, parent: Chain | undefined, out: Output): Promise<number | undefined> {
+  const given = await withCatalogue(typed, parent, out);
+  const asking = isInteractive() && !isComplete(given, parent);
+  if (asking && parent) out.say("The parent token allows:", ...rightsLines(parent));
+  const flags = asking ? await interview(given, parent) : given;
+  const chain = await signLink(flags, parent, asking, out).catch(toRefusal);
+  if (chain instanceof Error) {
+    if (!parent || chain.code !== "would_widen") throw chain;
+    const status = out.fail(chain, { parent: rightsJson(parent) });
+    out.note("The parent token allows:", ...rightsLines(parent));
+    return status;
+  }
+  const { id, token, issuer, delegate: holder } = chain.leaf;
+  const { line, compact } = written(token, flags);
+  const record = await deliver(flags.output, out, line, () => recordMinted(flags, (draft) => addGrant(draft, chain)));
+  const warnings = warningsFor(chain, flags);
+  out.result({
+    token_id: id,
+    issuer_did: issuer,
+    delegate_did: holder,
+    rights: rightsJson(chain),
+    record,
+    warnings,
+    token,
+    compact,
+  });
+  out.note(
+    `${out.who.short(issuer)} gave ${out.who.short(holder)} token ${id.slice(0, 12)}, which allows:`,
+    ...rightsLines(chain),
+  );
+  for (const warning of warnings) out.warn(warning);
+  return undefined;
+}

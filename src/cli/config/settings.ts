@@ -1,0 +1,71 @@
+/**
+ * Values for flags that were not given: from `TRUSTCHAIN_*`, then `--config`, then the user's file. Never from the
+ * working directory, because `verify` runs inside checkouts that it does not trust.
+ */
+import { dirname, resolve } from "node:path";
+import * as v from "valibot";
+import { within } from "../../core/base/refusal.js";
+import { anyObject, shaped } from "../../core/json/shape.js";
+import { exists, parseSettingsText, readText } from "../../system/files.js";
+import { userConfigFiles } from "../../system/home.js";
+import { usage } from "../framework/command.js";
+import { spell } from "../framework/flag.js";
+
+const word = v.optional(v.string());
+const words = v.optional(v.union([v.string(), v.array(v.string())], "must be text, or a list of texts"));
+
+const SETTINGS = {
+  key: word,
+  passphrase_file: word,
+  root: words,
+  audience: word,
+  max_age: word,
+  revocations: words,
+  require_sealed: v.optional(v.boolean()),
+  ledger: word,
+  recorder: word,
+  kernel: word,
+  mode: word,
+};
+
+export interface Setting {
+  /** What messages call its source. */
+  readonly place: string;
+  readonly texts: readonly string[];
+  /** Relative paths start here. */
+  readonly folder?: string;
+}
+
+type Layer = (name: keyof typeof SETTINGS) => Setting | undefined;
+
+const TRUTH: Readonly<Record<string, string>> = { 1: "true", true: "true", 0: "false", false: "false" };
+
+const fromEnvironment: Layer = (name) => {
+  const place = `TRUSTCHAIN_${name.toUpperCase()}`;
+  const text = process.env[place]?.trim();
+  if (!text) return undefined;
+  if (SETTINGS[name] === words) return { place, texts: text.startsWith("{") ? [text] : text.split(/\s*,\s*/) };
+  if (SETTINGS[name] === word) return { place, texts: [text] };
+  if (!Object.hasOwn(TRUTH, text)) throw usage(`${place} must be true or false`);
+  return { place, texts: [TRUTH[text] as string] };
+};
+
+async function fromFile(path: string): Promise<Layer> {
+  const parsed = await parseSettingsText(path, await readText(path, 2 ** 20));
+  const check = (): v.InferInput<v.StrictObjectSchema<typeof SETTINGS, undefined>> =>
+    shaped(v.strictObject(SETTINGS), shaped(anyObject, parsed, "configuration"), "configuration");
+  const values = within(path, check, "usage");
+  return (name) =>
+    values[name] === undefined
+      ? undefined
+      : { place: `${path}: ${name}`, texts: [values[name]].flat().map(String), folder: dirname(resolve(path)) };
+}
+
+/** Looks up a setting by its flag's name. */
+export async function loadSettings(config: string | undefined): Promise<(flag: string) => Setting | undefined> {
+  const own = userConfigFiles().filter(exists);
+  if (own.length > 1) throw usage(`there are two configuration files, ${own.join(" and ")}`, "keep one");
+  const chosen = config ?? (process.env.TRUSTCHAIN_CONFIG || undefined);
+  const layers = [fromEnvironment, ...(await Promise.all([chosen ?? [], own].flat().map(fromFile)))];
+  return (flag) => layers.map((layer) => layer(spell(flag, "_") as keyof typeof SETTINGS)).find(Boolean);
+}

@@ -1,0 +1,20 @@
+import { exitStatusOf, Output, toRefusal } from "../io/output.js";
+import { parseCommandLine, type Request, readFlags, type Section } from "./program.js";
+
+declare const TRUSTCHAIN_VERSION: string;
+
+export async function main(argv: string[], sections: readonly Section[]): Promise<void> {
+  const own = argv.includes("--") ? argv.slice(0, argv.indexOf("--")) : argv;
+  const out = new Output(own.includes("--json"));
+  const request: Request = { texts: new Map() };
+  try {
+    parseCommandLine(argv, sections, TRUSTCHAIN_VERSION, request);
+    const { command, operands, texts, answer } = request;
+    if (answer) out.write(answer);
+    if (command?.run && operands) process.exitCode = await command.run(await readFlags(command, texts), operands, out);
+  } catch (error) {
+    const refusal = toRefusal(error);
+    process.exitCode = request.command?.failsWith ?? exitStatusOf(refusal);
+    out.fail(refusal);
+  }
+}

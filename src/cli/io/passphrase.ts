@@ -1,0 +1,34 @@
+/** Passphrases come from a file or from the person at the terminal, and never from the command line. */
+
+import { nameOf, readText } from "../../system/files.js";
+import { usage } from "../framework/command.js";
+import { askSecret } from "./prompts.js";
+import { isInteractive } from "./terminal.js";
+
+const read = new Map<string, Promise<string>>();
+
+/** Its first line. It is read once, since it may be a pipe. */
+async function fromFile(path: string): Promise<string> {
+  if (!read.has(path)) read.set(path, readText(path, 2 ** 20));
+  const [line] = ((await read.get(path)) as string).split(/\r?\n/);
+  if (!line) throw usage(`${nameOf(path)} has no passphrase on its first line`);
+  return line;
+}
+
+export function askPassphrase(
+  place: string,
+  file: string | undefined,
+  otherwise = "give --passphrase-file FILE",
+): Promise<string> {
+  if (file !== undefined) return fromFile(file);
+  if (!isInteractive()) throw usage("it needs a passphrase", `${otherwise}, or run on a terminal`);
+  return askSecret(`Passphrase for ${place}:`);
+}
+
+/** Undefined for none, which is all that a script gets unless it names a file. */
+export async function newPassphrase(file: string | undefined, mayAsk: boolean): Promise<string | undefined> {
+  if (file !== undefined) return fromFile(file);
+  const passphrase = mayAsk && isInteractive() ? await askSecret("Passphrase (empty for none):") : "";
+  if (passphrase && passphrase !== (await askSecret("The same again:"))) throw usage("the passphrases differ");
+  return passphrase || undefined;
+}

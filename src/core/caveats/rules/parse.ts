@@ -1,0 +1,86 @@
+/** Argument rules as people write them: `env=staging`, `amount<=100`, `deploy: region in eu,us`. */
+
+import { AMOUNT, readNumber } from "../../../cli/flags/values.js";
+import type { Value } from "../../../cli/framework/flag.js";
+import { attempt, quote, Refusal, within } from "../../base/refusal.js";
+import { parseJson } from "../../json/parse.js";
+import type { Scalar } from "../../json/value.js";
+import type { ArgRule } from "../arg.js";
+import type { ValueRule } from "../argument-rules.js";
+import { readCaveat } from "../index.js";
+
+const AIM = /^([^\s=<>,]+(?:, ?[^\s=<>,]+)*):\s+(.+)$/su;
+const RULE = /^([^\s=<>!~:]+)(?:\s*(<=|>=|==?|<|>)\s*|\s+(in|under|host|prefix)\s+)(.+)$/su;
+const ITEM = /\s*("(?:[^"\\]|\\.)*"|[^,"\s][^,]*?)\s*(?:,(?!\s*$)|$)/gy;
+const BOUNDS: Readonly<Record<string, string>> = { "<=": "max", ">=": "min", "<": "below", ">": "above" };
+
+const FORMS =
+  "write NAME=VALUE, NAME<=NUMBER (or <, >, >=), NAME in A,B, NAME under /FOLDER, NAME host HOST or NAME prefix TEXT";
+
+/** Text that would be signed letter for letter, though its writer most likely meant more by it. */
+const AMBIGUOUS: readonly [RegExp, string][] = [
+  [/^['[(]/, "lists need no brackets, and text needs no single quotes"],
+  [/\s(?:and|or|&&|\|\|)\s/i, "give --where once for each rule; all must hold"],
+  [/\*$/, "* is no wildcard here: use NAME prefix TEXT or NAME under /FOLDER, without it"],
+];
+
+function unquoted(item: string): string {
+  if (item.startsWith('"')) return within(quote(item), () => parseJson(item) as string);
+  const [, advice] = AMBIGUOUS.find(([pattern]) => pattern.test(item)) ?? [];
+  if (!advice) return item;
+  const hint = `${advice}; to mean this very text, put it in double quotes`;
+  throw new Refusal("usage", `${quote(item)} is ambiguous`, { hint });
+}
+
+/** A word is a number, a boolean or null only if JSON would print it just so: `007` and `1.10` stay text. */
+export function scalarOf(word: string): Scalar {
+  if (word === "true" || word === "false" || word === "null") return JSON.parse(word);
+  const number = readNumber(word);
+  return typeof number === "number" && String(number) === word ? number : word;
+}
+
+const literal = (item: string): Scalar => (item.startsWith('"') ? unquoted(item) : scalarOf(unquoted(item)));
+
+function items(list: string): string[] {
+  const found = [...list.matchAll(ITEM)];
+  if (found.map(([whole]) => whole).join("") !== list)
+    throw new Refusal("usage", `cannot read the list ${quote(list)}`);
+  return found.map(([, item]) => item as string);
+}
+
+function ruleOf(name: string, operator: string, operand: string): ValueRule {
+  if (operator.startsWith("=")) return { rule: "equals", name, value: literal(operand) };
+  if (operator === "in") return { rule: "one_of", name, values: items(operand).map(literal) };
+  if (operator === "prefix") return { rule: "prefix", name, prefix: unquoted(operand) };
+  if (operator === "under") return { rule: "under", name, folders: items(operand).map(unquoted) };
+  if (operator === "host")
+    return { rule: "host", name, hosts: items(operand).map((host) => unquoted(host).toLowerCase()) };
+  return { rule: "range", name, [BOUNDS[operator] as string]: readNumber(operand) ?? AMOUNT.parse(operand) };
+}
+
+function aimed(given: string, read: (rest: string) => ArgRule): ArgRule {
+  const [, actions, rest = given.trim()] = AIM.exec(given.trim()) ?? [];
+  const rule = { ...read(rest), ...(actions && { actions: actions.split(/, ?/) }) };
+  const caveat = attempt(() => readCaveat({ type: "arg", value: rule }));
+  if (!(caveat instanceof Refusal)) return caveat.value as ArgRule;
+  throw new Refusal("usage", `${quote(given)}: ${caveat.message.replace(/^.*?: (\w+)s\.\d+/, "each $1")}`);
+}
+
+export const WHERE: Value<ArgRule> = {
+  name: "rule",
+  parse: (given) =>
+    aimed(given, (rest) => {
+      const [, name, sign, word, operand] = RULE.exec(rest) ?? [];
+      if (!name || !operand || (sign && /^[=<>]/.test(operand))) {
+        throw new Refusal("usage", `cannot read the rule ${quote(given)}`, {
+          hint: `${FORMS}; to aim it at an action, start with "ACTION: "`,
+        });
+      }
+      return ruleOf(name, (sign ?? word) as string, operand);
+    }),
+};
+
+export const ONLY_ARGS: Value<ArgRule> = {
+  name: "name,...",
+  parse: (given) => aimed(given, (rest) => ({ rule: "only", names: items(rest).map(unquoted) })),
+};

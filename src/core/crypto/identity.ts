@@ -1,0 +1,50 @@
+import { randomBytes } from "node:crypto";
+import { remembering } from "../base/memoize.js";
+import { Refusal } from "../base/refusal.js";
+import { DID_PATTERN, HEX_32_PATTERN } from "../json/shape.js";
+import { sha256 } from "./hash.js";
+import { backend } from "./signature/index.js";
+import { strongPoint } from "./signature/noble.js";
+
+/** `did:agent:` and 32 hex digits. */
+export type Did = string;
+
+/** A key that can sign. The secret is not a field, so printing or serialising one cannot reveal it. */
+export interface Signer {
+  readonly did: Did;
+  /** 64 lowercase hex digits. */
+  readonly publicKey: string;
+  /** The signature of the text's UTF-8, as 128 lowercase hex digits. */
+  sign(message: string): string;
+}
+
+export const didOf: (publicKey: string) => Did = remembering(
+  (publicKey) => `did:agent:${sha256(Buffer.from(publicKey, "hex")).slice(0, 32)}`,
+);
+
+/** The DID of someone named by DID or by hex public key. */
+export function toDid(identity: string): Did {
+  if (DID_PATTERN.test(identity)) return identity;
+  if (HEX_32_PATTERN.test(identity.toLowerCase())) return didOf(identity);
+  throw new Refusal("usage", "expected a did:agent: identifier or a public key of 64 hex digits");
+}
+
+/** Whether any signature could verify under these bytes. Slow: it is for input and for explaining a failure. */
+export function isUsableKey(publicKey: string): boolean {
+  return strongPoint(Buffer.from(publicKey, "hex")) !== undefined;
+}
+
+export function generateSeed(): Uint8Array {
+  return randomBytes(32);
+}
+
+export function signerFromSeed(seed: Uint8Array): Signer {
+  if (seed.length !== 32) throw new Refusal("usage", "an Ed25519 seed is 32 bytes");
+  const pair = backend().expand(Uint8Array.from(seed));
+  const publicKey = Buffer.from(pair.publicKey).toString("hex");
+  return {
+    did: didOf(publicKey),
+    publicKey,
+    sign: (message) => Buffer.from(pair.sign(Buffer.from(message))).toString("hex"),
+  };
+}

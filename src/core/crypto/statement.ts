@@ -1,0 +1,90 @@
+/** Statements: everything signed that is not a link or an invocation. The payload's versioned `type` says which. */
+import * as v from "valibot";
+import { quote, Refusal } from "../base/refusal.js";
+import { anyObject, hex32, shaped } from "../json/shape.js";
+import { field, type JsonObject } from "../json/value.js";
+import { altered, type Envelope, envelopeFields, openEnvelope, signEnvelope } from "./envelope.js";
+import { type Did, didOf, type Signer } from "./identity.js";
+import type { SignatureCheck } from "./signature/index.js";
+
+export type Statement = { readonly statement: Envelope; readonly public_key: string };
+
+export const statementFields = {
+  statement: v.strictObject({ payload: anyObject, ...envelopeFields }),
+  public_key: hex32,
+};
+export const statementShape = v.strictObject(statementFields);
+
+/** A statement whose signature holds. Whether its signer had the right to say it is for the reader to decide. */
+export interface Signed<P = JsonObject> {
+  readonly id: string;
+  readonly signer: Did;
+  readonly signedAt: number;
+  readonly payload: P;
+  readonly wire: Statement;
+}
+
+export interface StatementType<P> {
+  readonly type: string;
+  sign(signer: Signer, fields: Omit<P, "type">, now: number): Signed<P>;
+  /** Checks an opened statement's type and shape. */
+  read(signed: Signed): Signed<P>;
+  open(value: unknown): Signed<P>;
+}
+
+function signed(id: string, statement: Envelope, public_key: string): Signed {
+  const { signer_did: signer, timestamp, payload } = statement;
+  return { id, signer, signedAt: Date.parse(timestamp), payload, wire: { statement, public_key } };
+}
+
+export function signStatement(signer: Signer, payload: JsonObject, now: number): Signed {
+  const { id, envelope } = signEnvelope(signer, payload, now);
+  return signed(id, envelope, signer.publicKey);
+}
+
+/** Opens a statement of checked shape. */
+export function openStatement({ statement, public_key }: Statement, what: string, check?: SignatureCheck): Signed {
+  if (didOf(public_key) !== statement.signer_did)
+    throw new Refusal("key_mismatch", `the key beside ${what} is not its signer's`);
+  const opened = openEnvelope(statement, public_key, check);
+  if (!opened) throw altered(what);
+  return signed(opened.id, opened.envelope, public_key);
+}
+
+export function typeOf(statement: Signed): string {
+  const type = field(statement.payload, "type");
+  if (typeof type !== "string") throw new Refusal("malformed", "a statement has no type");
+  return type;
+}
+
+export function unknownType(type: string): Refusal {
+  return new Refusal(
+    "unknown_type",
+    `it is correctly signed, but its type ${quote(type)} is not one that this release reads here`,
+    {
+      hint: "check that it is the right file, or upgrade trustchain",
+    },
+  );
+}
+
+/** Defines a statement type by its versioned name, such as `revocation/1`, and the closed shape of its payload. */
+export function statementType<const T extends string, E extends v.ObjectEntries>(
+  type: T,
+  fields: E,
+): StatementType<v.InferInput<v.StrictObjectSchema<E, undefined>> & { type: T }> {
+  type Payload = v.InferInput<v.StrictObjectSchema<E, undefined>> & { type: T };
+  const name = type.replace(/\/.*/, "");
+  const shape = v.strictObject({ ...fields, type: v.literal(type) });
+  const read = (statement: Signed): Signed<Payload> => {
+    const found = typeOf(statement);
+    if (found !== type) throw unknownType(found);
+    shaped(shape, statement.payload, name);
+    return statement as Signed<Payload>;
+  };
+  return {
+    type,
+    read,
+    sign: (signer, payload, now) => read(signStatement(signer, { ...payload, type } as JsonObject, now)),
+    open: (value) => read(openStatement(shaped(statementShape, value, name), `the ${name}`)),
+  };
+}

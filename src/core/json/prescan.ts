@@ -1,0 +1,43 @@
+/** The limits on JSON, and a pass that finds a long text past them before seconds are spent building its values. */
+import { LIMITS } from "../base/limits.js";
+import { Refusal } from "../base/refusal.js";
+
+export const tooMany = (): Refusal => new Refusal("too_large", `more than ${LIMITS.values} JSON values`);
+export const tooDeep = (): Refusal => new Refusal("too_large", `nested more than ${LIMITS.nesting} deep`);
+export const tooLong = (): Refusal =>
+  new Refusal("too_large", `a number is longer than ${LIMITS.numberLength} characters`);
+
+/** Where the string that opens at `start` closes, or -1. */
+export function closingQuote(text: string, start: number): number {
+  for (let end = text.indexOf('"', start + 1); end !== -1; end = text.indexOf('"', end + 1)) {
+    let backslashes = 0;
+    while (text[end - 1 - backslashes] === "\\") backslashes++;
+    if (backslashes % 2 === 0) return end;
+  }
+  return -1;
+}
+
+const TOKEN = /\s*(?:[[\]{},:"]|true|false|null|([-\d][\d.eE+-]*))/y;
+/** A value brings at most five: a key, a colon, two brackets and a comma. Text with more to a value is not JSON. */
+const MOST_TOKENS = 5 * (LIMITS.values + 2);
+
+/** It accepts nothing: at the end of the first value, or at text that is no JSON, it leaves the rest to the parser. */
+export function survey(text: string): void {
+  let [values, depth, tokens] = [0, 0, 0];
+  TOKEN.lastIndex = 0;
+  do {
+    const match = TOKEN.exec(text);
+    if (!match) return;
+    if ((match[1]?.length ?? 0) > LIMITS.numberLength) throw tooLong();
+    const last = text[TOKEN.lastIndex - 1];
+    if (last === "," || last === "]" || last === "}") {
+      if (values > LIMITS.values) throw tooMany();
+      if (last !== ",") depth--;
+      continue;
+    }
+    // A colon shows that the string before it was a key.
+    values += last === ":" ? -1 : 1;
+    if ((last === "[" || last === "{") && ++depth > LIMITS.nesting) throw tooDeep();
+    if (last === '"') TOKEN.lastIndex = closingQuote(text, TOKEN.lastIndex - 1) + 1;
+  } while (depth > 0 && TOKEN.lastIndex > 0 && ++tokens < MOST_TOKENS);
+}

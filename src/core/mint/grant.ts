@@ -1,0 +1,189 @@
+/** From what an issuer wants to the caveats of a link, such that the token states the protocol's four fields. */
+
+import { quote, Refusal } from "../base/refusal.js";
+import { formatTime, MILLISECONDS } from "../base/time.js";
+import type { ArgRule } from "../caveats/arg.js";
+import { DEFAULT_DECAY, type DecayTable, strictest } from "../caveats/decay.js";
+import type { ActionClass } from "../caveats/definition.js";
+import { type Caveat, describeCaveat, isPortable, readCaveat, valuesOfType } from "../caveats/index.js";
+import { BOUNDS } from "../caveats/resource.js";
+import { toDid } from "../crypto/identity.js";
+import type { JsonNumber } from "../json/value.js";
+import { type Chain, caveatsOf } from "../token/chain.js";
+import { classesOf, rightsOf } from "../token/rights.js";
+
+export interface Grant {
+  /** Actions that are writes or, under a parent, that keep the class they have. */
+  readonly actions?: readonly string[];
+  readonly read?: readonly string[];
+  readonly reversible?: readonly string[];
+  readonly resources?: readonly string[];
+  readonly rules?: readonly ArgRule[];
+  readonly anyResource?: boolean;
+  /** Further hops. The default is 0, but narrowing your own token keeps what it had. */
+  readonly depth?: number;
+  /** The default is an hour from the start, or the parent's expiry if that is sooner. */
+  readonly expiresAt?: number;
+  readonly notBefore?: number;
+  readonly audiences?: readonly string[];
+  readonly maxCost?: JsonNumber;
+  readonly maxUses?: number;
+  readonly budget?: JsonNumber;
+  /** A root link gets the protocol's table unless this is another, or `false`. */
+  readonly decay?: DecayTable | false;
+  /** Actions that need a quorum. The threshold is 1 if omitted. */
+  readonly quorum?: {
+    readonly actions: readonly string[];
+    readonly approvers: readonly string[];
+    readonly threshold?: number;
+  };
+  /** The purpose, in the issuer's words. */
+  readonly intent?: string;
+  /** Further caveats, such as `context` and `custom`. */
+  readonly caveats?: readonly Caveat[];
+  /** Use only the caveat types that the specification's other implementations know. */
+  readonly portable?: boolean;
+}
+
+export interface GrantContext {
+  readonly now: number;
+  /** For a link under another: the parent, and who the new link is for. */
+  readonly under?: { readonly parent: Chain; readonly to: string };
+}
+
+const wrong = (message: string, hint?: string): Refusal => new Refusal("usage", message, { hint });
+
+function stated<T extends Caveat["type"]>(type: T, value: Extract<Caveat, { type: T }>["value"] | undefined): Caveat[] {
+  return value === undefined ? [] : [{ type, value } as Caveat];
+}
+
+const some = <T>(items: readonly T[] | undefined): T[] | undefined => (items?.length ? [...new Set(items)] : undefined);
+
+function actionsOf({ actions = [], read = [], reversible = [] }: Grant): string[] | undefined {
+  const all = [actions, read, reversible].flatMap((list) => some(list) ?? []);
+  const twice = all.find((action, index) => all.indexOf(action) !== index);
+  if (twice !== undefined)
+    throw wrong(
+      `action ${quote(twice)} is given two classes`,
+      "name it under only one of --action, --read and --reversible",
+    );
+  const wild = all.find((action) => action.includes("*"));
+  if (wild !== undefined)
+    throw wrong(`actions are exact names, and ${quote(wild)} looks like a wildcard`, "list each action");
+  return some(all);
+}
+
+function boundsOf({ resources, rules = [], anyResource, caveats = [], portable }: Grant): Caveat[] {
+  const patterns = some(resources) ?? [];
+  const inner = patterns.find((pattern) => pattern.slice(0, -1).includes("*"));
+  if (inner !== undefined)
+    throw wrong(`resource ${quote(inner)} has a * that is not at its end, where it would match only itself`);
+  if (anyResource && patterns.length > 0) throw wrong("--any-resource contradicts --resource");
+  const asRule = (rule: ArgRule): Caveat =>
+    portable && rule.rule === "equals" && !rule.actions
+      ? { type: "custom", value: { key: rule.name, value: rule.value } }
+      : { type: "arg", value: rule };
+  return [
+    ...(patterns.length > 1 ? stated("resource_in", patterns) : stated("resource", patterns[0])),
+    ...rules.map(asRule),
+    ...caveats,
+    ...stated("any_resource", anyResource && !portable ? true : undefined),
+  ];
+}
+
+function lifetimeOf({ expiresAt, notBefore }: Grant, { now, under }: GrantContext): Caveat[] {
+  if ([expiresAt, notBefore].some((time) => Number.isNaN(new Date(time ?? now).getTime()))) {
+    throw wrong("a token's start and end must be times in milliseconds, such as Date.now()");
+  }
+  const inherited = under && rightsOf(under.parent);
+  const start = Math.max(now, notBefore ?? now, inherited?.notBefore ?? now);
+  const parentEnd = inherited?.expiresAt ?? Number.POSITIVE_INFINITY;
+  if (parentEnd < now)
+    throw new Refusal("expired", `the parent token expired at ${formatTime(parentEnd)}`, {
+      hint: "ask its issuer for a new token",
+    });
+  const end = expiresAt ?? Math.min(start + MILLISECONDS.h, parentEnd);
+  if (!(end >= start)) throw wrong(`the token would expire at ${formatTime(end)}, before it could be used`);
+  return [
+    ...stated("expires_at", formatTime(end)),
+    ...stated("not_before", notBefore === undefined ? undefined : formatTime(notBefore)),
+  ];
+}
+
+function depthOf({ depth, portable }: Grant, { under }: GrantContext): number | undefined {
+  if (depth !== undefined || portable) return depth;
+  return under && toDid(under.to) === under.parent.leaf.delegate ? (rightsOf(under.parent).depth ?? 0) : 0;
+}
+
+function decayOf(
+  { read = [], reversible = [], decay, portable }: Grant,
+  actions: readonly string[],
+  parent?: Chain,
+): Caveat[] {
+  const inherited = parent && valuesOfType(caveatsOf(parent.links), "scope_decay").at(-1);
+  if (decay === false && inherited)
+    throw new Refusal("would_widen", "the parent carries scope decay, which a child cannot remove");
+  if (decay === false || (portable && !decay)) return [];
+  const held = (action: string): ActionClass => (parent ? strictest(classesOf(parent, action)) : "write");
+  const asked = (action: string): ActionClass =>
+    read.includes(action) ? "read" : reversible.includes(action) ? "reversible" : held(action);
+  if (parent && !decay && (!inherited || actions.every((action) => asked(action) === held(action)))) return [];
+  const classes = Object.fromEntries(
+    actions.map((action) => [action, asked(action)] as const).filter(([, name]) => name !== "write"),
+  );
+  return stated("scope_decay", { classes, hops: decay ?? inherited?.hops ?? DEFAULT_DECAY });
+}
+
+function quorumOf({ quorum }: Grant, allowed: readonly string[]): Caveat[] {
+  if (!quorum) return [];
+  const { actions, threshold = 1 } = quorum;
+  const approvers = [...new Set(quorum.approvers.map(toDid))];
+  const stray = actions.find((action) => !allowed.includes(action));
+  if (stray !== undefined)
+    throw wrong(`approval is required for ${quote(stray)}, which is not one of the token's actions`);
+  if (threshold < 1 || threshold > approvers.length) {
+    throw wrong(`the threshold must be from 1 to the number of distinct approvers, which is ${approvers.length}`);
+  }
+  return stated("approval", { actions: [...actions], approvers, threshold });
+}
+
+export function grantCaveats(grant: Grant, context: GrantContext): Caveat[] {
+  const parent = context.under?.parent;
+  const inherited = caveatsOf(parent?.links ?? []);
+  const named = actionsOf(grant);
+  const actions = named ?? (parent && rightsOf(parent).actions?.map(({ name }) => name));
+  if (!actions) throw wrong("a token must name its actions", "add --action, --read or --reversible");
+  const stray = grant.rules?.flatMap((rule) => rule.actions ?? []).find((action) => !actions.includes(action));
+  if (stray !== undefined) throw wrong(`a rule is aimed at ${quote(stray)}, which is not one of the token's actions`);
+
+  const bounds = boundsOf(grant);
+  if (
+    !grant.anyResource &&
+    ![...inherited, ...bounds].some(({ type }) => BOUNDS.includes(type) || type === "any_resource")
+  ) {
+    throw wrong(
+      "a token must state its resource bounds",
+      "add --resource PATTERN or --where RULE, or choose --any-resource",
+    );
+  }
+  const caveats = [
+    ...stated("intent", grant.intent),
+    ...stated("action_scope", named),
+    ...bounds,
+    ...lifetimeOf(grant, context),
+    ...stated("max_depth", depthOf(grant, context)),
+    ...stated("audience", some(grant.audiences)),
+    ...stated("max_cost", grant.maxCost),
+    ...stated("max_uses", grant.maxUses),
+    ...stated("budget", grant.budget),
+    ...quorumOf(grant, actions),
+    ...decayOf(grant, actions, parent),
+  ].map(readCaveat);
+
+  const ours = grant.portable ? [...inherited, ...caveats].find((caveat) => !isPortable(caveat)) : undefined;
+  if (ours)
+    throw wrong(
+      `a portable token cannot say "${describeCaveat(ours)}": other implementations do not know the ${ours.type} caveat`,
+    );
+  return caveats;
+}

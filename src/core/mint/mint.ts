@@ -1,0 +1,118 @@
+/** Signing links and invocations. What is signed here is read back by the verifier's own code before it is returned. */
+
+import { type Caveat, readCaveat } from "../caveats/index.js";
+import { signEnvelope } from "../crypto/envelope.js";
+import { type Signer, toDid } from "../crypto/identity.js";
+import type { Statement } from "../crypto/statement.js";
+import { type Document, toJson } from "../json/input.js";
+import type { Json } from "../json/value.js";
+import type { Chain } from "../token/chain.js";
+import { findWidening } from "../token/narrowing.js";
+import { rightsOf } from "../token/rights.js";
+import { type Proof, readProof, type Token } from "../token/wire.js";
+import { notHolder, openToken } from "../verify/authenticate.js";
+
+export interface LinkOptions {
+  /** The delegate, as a DID or a hex public key. */
+  readonly to: string;
+  readonly caveats: readonly Caveat[];
+  readonly now: number;
+  /** How the issuer's key is written. The Rust peer reads `bytes`, the default, and the TypeScript peer `hex`. */
+  readonly keyEncoding?: "bytes" | "hex";
+}
+
+function signLink(issuer: Signer, parent: Chain | undefined, { to, caveats, now, keyEncoding }: LinkOptions): Token {
+  const payload = { issuer_did: issuer.did, delegate_did: toDid(to), caveats, parent_hash: parent?.leaf.id ?? null };
+  const { envelope } = signEnvelope(issuer, payload, now);
+  return openToken({
+    issuer_did: payload.issuer_did,
+    delegate_did: payload.delegate_did,
+    issuer_public_key: keyEncoding === "hex" ? issuer.publicKey : [...Buffer.from(issuer.publicKey, "hex")],
+    caveats: envelope.payload.caveats,
+    parent_proof: parent?.leaf.token ?? null,
+    proof: envelope,
+  }).leaf.token;
+}
+
+/** Signs a root link with exactly these caveats. `grantCaveats` makes a set that states the protocol's four fields. */
+export function delegate(root: Signer, options: LinkOptions): Token {
+  return signLink(root, undefined, options);
+}
+
+/** Throws unless `holder` may add this link to `parent`. */
+export function checkAttenuation(
+  holder: string,
+  parent: Chain,
+  { to, caveats }: Pick<LinkOptions, "to" | "caveats">,
+): void {
+  if (holder !== parent.leaf.delegate) throw notHolder("issuer", holder, parent);
+  const widening = findWidening(
+    parent.links,
+    caveats.map(readCaveat),
+    parent.leaf.hop + (toDid(to) === holder ? 0 : 1),
+  );
+  if (widening) throw widening;
+}
+
+/** Adds a link to a token that `holder` holds. Throws rather than sign one that asks for more than its parent gives. */
+export function attenuate(holder: Signer, token: Document, options: LinkOptions): Token {
+  const parent = openToken(token);
+  checkAttenuation(holder.did, parent, options);
+  return signLink(holder, parent, options);
+}
+
+export interface InvokeOptions {
+  readonly action: string;
+  /** Any JSON; `{}` if omitted. */
+  readonly args?: unknown;
+  /** The name of the one verifier that the proof is for. */
+  readonly audience?: string;
+  /** The SHA-256, in hex, of each thing that the call relied on. */
+  readonly inputs?: readonly string[];
+  readonly approvals?: readonly Statement[];
+  readonly assessments?: readonly Statement[];
+  readonly now: number;
+}
+
+/** Signs one call under a token that `invoker` holds. Whether the token allows the call is for a verifier to say. */
+export function invoke(invoker: Signer, token: Document, options: InvokeOptions): Proof {
+  return invokeUnder(invoker, openToken(token), options);
+}
+
+/** `invoke`, for a token that is already open. */
+export function invokeUnder(invoker: Signer, chain: Chain, options: InvokeOptions): Proof {
+  const { action, args = {}, audience, now } = options;
+  const some = <T>(items: readonly T[] | undefined): T[] | undefined =>
+    items?.length ? [...new Set(items)] : undefined;
+  if (invoker.did !== chain.leaf.delegate) throw notHolder("invoker", invoker.did, chain);
+  const payload = {
+    invoker_did: invoker.did,
+    action,
+    args: args as Json,
+    delegation_hash: chain.leaf.id,
+    audience,
+    inputs: some(options.inputs),
+  };
+  const { envelope } = signEnvelope(invoker, payload, now);
+  const invocation = {
+    invoker_did: invoker.did,
+    action,
+    args: envelope.payload.args,
+    delegation: chain.leaf.token,
+    proof: envelope,
+  };
+  return readProof(
+    toJson({
+      invocation,
+      invoker_public_key: invoker.publicKey,
+      approvals: some(options.approvals),
+      assessments: some(options.assessments),
+    }),
+  );
+}
+
+/** The one verifier that a token is for, if it names just one. */
+export function soleAudience(chain: Chain): string | undefined {
+  const { audiences } = rightsOf(chain);
+  return audiences?.length === 1 ? audiences[0] : undefined;
+}

@@ -1,0 +1,80 @@
+/** Revocation lists: JSON Lines of revocations and seals. A list is read whole or not at all. */
+import * as v from "valibot";
+import { LIMITS } from "../base/limits.js";
+import { Refusal, within } from "../base/refusal.js";
+import { formatTime, instant } from "../base/time.js";
+import type { Did, Signer } from "../crypto/identity.js";
+import { openStatement, statementShape, statementType, typeOf } from "../crypto/statement.js";
+import { splitLines } from "../json/lines.js";
+import { parseJson } from "../json/parse.js";
+import { hex32, shaped, time } from "../json/shape.js";
+import { REVOCATION, type Revocation } from "./revocation.js";
+
+export const SEAL = statementType("revocation-list/1", { expires_at: time, ids: v.array(hex32) });
+
+export type Seal = ReturnType<typeof SEAL.open>;
+
+export interface RevocationList {
+  /** What messages call it. */
+  readonly name: string;
+  readonly revocations: readonly Revocation[];
+  readonly seals: readonly Seal[];
+}
+
+/** Throws "cannot decide" if any line is damaged, badly signed or of an unknown type. */
+export function parseRevocationList(text: string, name = "the revocation list"): RevocationList {
+  const [revocations, seals]: [Revocation[], Seal[]] = [[], []];
+  const read = (line: string): void => {
+    const signed = openStatement(shaped(statementShape, parseJson(line), "revocation"), "this line");
+    if (typeOf(signed) === SEAL.type) seals.push(SEAL.read(signed));
+    else revocations.push(REVOCATION.read(signed));
+  };
+  for (const entry of within(name, () => splitLines(text, LIMITS.bytes), "revocations_unusable")) {
+    within(`${name}, line ${entry.line}`, () => read(entry.text), "revocations_unusable");
+  }
+  return { name, revocations, seals };
+}
+
+/** A root's word that the list holds these revocations, and is current until `expiresAt`. */
+export function sealList(
+  root: Signer,
+  list: RevocationList,
+  { now, expiresAt }: { now: number; expiresAt: number },
+): Seal {
+  const ids = [...new Set(list.revocations.map(({ id }) => id))].sort();
+  return SEAL.sign(root, { expires_at: formatTime(expiresAt), ids }, now);
+}
+
+function sealFault(
+  { name, revocations, seals }: RevocationList,
+  roots: readonly Did[],
+  now: number,
+): string | undefined {
+  const trusted = seals.filter(({ signer }) => roots.includes(signer));
+  if (trusted.length === 0) return `${name} has no seal from a trusted root`;
+  const present = new Set(revocations.map(({ id }) => id));
+  if (trusted.some(({ payload }) => payload.ids.some((id) => !present.has(id)))) {
+    return `${name} was cut: a revocation that its seal covers is missing`;
+  }
+  // Of two seals made at one instant the shorter counts, so that the order of lines never decides.
+  const byAge = (a: Seal, b: Seal): number =>
+    a.signedAt - b.signedAt || instant(b.payload.expires_at) - instant(a.payload.expires_at);
+  const newest = new Map(trusted.toSorted(byAge).map((seal) => [seal.signer, seal]));
+  const stale = [...newest.values()].find(({ payload }) => !(now <= instant(payload.expires_at)));
+  return stale && `${name} is stale: its seal expired at ${stale.payload.expires_at}`;
+}
+
+/** Every list must carry a current, complete seal from a trusted root, and the chain's own root must have sealed one. */
+export function checkSeals(
+  lists: readonly RevocationList[],
+  root: Did,
+  roots: readonly Did[],
+  now: number,
+): Refusal | undefined {
+  const sealedByRoot = lists.some(({ seals }) => seals.some(({ signer }) => signer === root));
+  const fault =
+    lists.map((list) => sealFault(list, roots, now)).find(Boolean) ??
+    (sealedByRoot ? undefined : `no revocation list is sealed by the chain's root, ${root}`);
+  const hint = "fetch the current list, or have the root seal it: trustchain revoke --seal --key ROOT --list FILE";
+  return fault === undefined ? undefined : new Refusal("revocations_unusable", fault, { hint });
+}

@@ -1,0 +1,105 @@
+/** Revocations, and who may make them. Anyone can sign one; it has effect only in a chain where its signer has standing. */
+import * as v from "valibot";
+import { clip, Refusal } from "../base/refusal.js";
+import { formatTime } from "../base/time.js";
+import { type Did, type Signer, toDid } from "../crypto/identity.js";
+import { type Signed, statementType } from "../crypto/statement.js";
+import { text, time, whole } from "../json/shape.js";
+import { type Chain, keysOf, type Link, pointAt } from "../token/chain.js";
+
+export const REVOCATION = statementType("revocation/1", {
+  subject: text(/^(?:[0-9a-f]{64}|did:agent:[0-9a-f]{32})$/, "a link id or a DID"),
+  reason: v.optional(v.string()),
+  compromised_at: v.optional(time),
+  /** For a recorder's key: its records before this one, in this ledger, still stand. */
+  records_from: v.optional(v.strictObject({ ledger: v.string(), seq: whole })),
+});
+
+export type Revocation = ReturnType<typeof REVOCATION.open>;
+
+/** What is known to be revoked. */
+export interface Revoked {
+  /** Signed revocations, which count where their signer has standing. */
+  readonly revocations?: readonly Revocation[];
+  /** The verifier's own word. It is asked about each link's id and, where that differs, its peer hash. */
+  readonly isRevoked?: (id: string) => boolean;
+}
+
+/** A link answers to its holder, its issuer and every issuer above it. */
+export function mayRevokeLink(signer: Did, chain: Chain, link: Link): boolean {
+  return signer === link.delegate || chain.links.slice(0, link.number).some(({ issuer }) => issuer === signer);
+}
+
+/** A key answers to itself and to the root of the chain being verified. */
+export function revokesKey({ signer, payload }: Revocation, key: Did, root: Did): boolean {
+  return payload.subject === key && (signer === key || signer === root);
+}
+
+export function isKeyRevoked(key: Did, root: Did, { revocations = [] }: Revoked): boolean {
+  return revocations.some((revocation) => revokesKey(revocation, key, root));
+}
+
+/** Whether a revocation brings down this chain. */
+export function revokesChain(revocation: Revocation, chain: Chain): boolean {
+  return checkRevocation(chain, { revocations: [revocation] }) !== undefined;
+}
+
+function cause({ signer, signedAt, payload: { reason } }: Signed<{ reason?: string }>): string {
+  return `revoked by ${signer} at ${formatTime(signedAt)}${reason ? `: ${clip(reason)}` : ""}`;
+}
+
+/** Step 7. */
+export function checkRevocation(chain: Chain, { revocations = [], isRevoked }: Revoked): Refusal | undefined {
+  const hint = "ask for a new token";
+  for (const link of chain.links) {
+    const names = ({ payload: { subject } }: Revocation): boolean => subject === link.id || subject === link.peerHash;
+    const signed = revocations.find((revocation) => names(revocation) && mayRevokeLink(revocation.signer, chain, link));
+    if (signed || (isRevoked && (isRevoked(link.id) || (link.peerHash !== link.id && isRevoked(link.peerHash))))) {
+      const message = `link ${link.id} was ${signed ? cause(signed) : "revoked"}`;
+      return new Refusal("link_revoked", message, { link: pointAt(link), hint });
+    }
+  }
+  for (const key of revocations.length > 0 ? keysOf(chain) : []) {
+    const signed = revocations.find((revocation) => revokesKey(revocation, key, chain.root));
+    if (signed) return new Refusal("key_revoked", `key ${key} was ${cause(signed)}`, { hint });
+  }
+  return undefined;
+}
+
+/** Revokes a token's last link, or the link of that number. Refuses to sign a revocation that would have no effect. */
+export function revokeLink(
+  signer: Signer,
+  chain: Chain,
+  options: { now: number; reason?: string; link?: number },
+): Revocation {
+  const link = chain.links[(options.link ?? chain.leaf.number) - 1];
+  if (!link) throw new Refusal("usage", `the token has links 1 to ${chain.leaf.number}`);
+  if (!mayRevokeLink(signer.did, chain, link)) {
+    throw new Refusal(
+      "not_authorised",
+      `${signer.did} may not revoke link ${link.number}, so its revocation would have no effect`,
+      {
+        link: pointAt(link),
+        hint: "a link is revoked by its issuer, an issuer above it, or its holder",
+      },
+    );
+  }
+  return REVOCATION.sign(signer, { subject: link.id, reason: options.reason }, options.now);
+}
+
+export interface KeyRevocationOptions {
+  readonly now: number;
+  readonly reason?: string;
+  /** Since when others may have held the key. An audit believes it only from a root. */
+  readonly compromisedAt?: number;
+  readonly recordsFrom?: { readonly ledger: string; readonly seq: number };
+}
+
+export function revokeKey(
+  signer: Signer,
+  subject: string,
+  { now, reason, compromisedAt, recordsFrom }: KeyRevocationOptions,
+): Revocation {
+  const compromised_at = compromisedAt === undefined ? undefined : formatTime(compromisedAt);
+  return REVOCATION.sign(signer, { subject: toDid(subject), reason, compromised_at, records_from: recordsFrom }, now);
+}

@@ -1,0 +1,28 @@
+/** Whether a new link only narrows: for refusing to sign one that does not, and for finding scope creep in a log. */
+
+import { clip, Refusal } from "../base/refusal.js";
+import { type Caveat, definitionOf, describeCaveat } from "../caveats/index.js";
+import { type Link, pointAt } from "./chain.js";
+
+/** The first thing that a link at `hop`, with these caveats, asks for beyond what the links above it give. */
+export function findWidening(above: readonly Link[], caveats: readonly Caveat[], hop: number): Refusal | undefined {
+  for (const link of above) {
+    for (const held of link.caveats) {
+      const refuse = (message: string): Refusal =>
+        new Refusal("would_widen", message, {
+          link: pointAt(link),
+          caveat: { type: held.type, allows: clip(describeCaveat(held), 400) },
+          hint: `ask ${link.issuer} for a wider token; attenuate can only narrow`,
+        });
+      const depthLeft = held.type === "max_depth" ? Number(held.value) - (hop - link.hop) : Number.POSITIVE_INFINITY;
+      if (depthLeft < 0) return refuse("the token may not be passed on any further");
+      const wider = caveats.find((caveat) =>
+        caveat.type === "max_depth"
+          ? Number(caveat.value) > depthLeft
+          : definitionOf(caveat).widens(caveat.value, held),
+      );
+      if (wider) return refuse(`this asks for more than the parent gives: ${clip(describeCaveat(wider), 400)}`);
+    }
+  }
+  return undefined;
+}

@@ -1,0 +1,61 @@
+/** Step 10: every caveat of every link. */
+
+import { clip, graver, Refusal } from "../base/refusal.js";
+import { Arguments } from "../caveats/arguments.js";
+import type { ActionClass, CaveatDefinition, Consent, Fault, Situation, Usage } from "../caveats/definition.js";
+import { type Caveat, definitionOf, describeCaveat } from "../caveats/index.js";
+import type { Json } from "../json/value.js";
+import { type Chain, holdersFrom, type Link, pointAt } from "../token/chain.js";
+
+export interface Trial {
+  readonly action: string;
+  readonly args: Json;
+  readonly now: number;
+  readonly audience: string | undefined;
+  readonly classes: ReadonlySet<ActionClass>;
+  /** What each link has been charged; undefined when this call will not be charged to a ledger. */
+  readonly usage: ReadonlyMap<string, Usage> | undefined;
+  readonly consent?: Consent;
+  /** Which caveats to leave out. Only the check of a token without a call leaves any out. */
+  readonly skips?: (needs: CaveatDefinition<never>["needs"]) => boolean;
+}
+
+export const UNUSED: Usage = { uses: 0, spent: "0" };
+export const NO_CONSENT: Consent = { byRoot: false, approvers: new Set(), deniers: new Set() };
+
+function refusalFor({ code, message, hint }: Fault, link: Link, caveat: Caveat): Refusal {
+  return new Refusal(code, message, {
+    hint,
+    link: pointAt(link),
+    caveat: { type: caveat.type, allows: clip(describeCaveat(caveat), 400) },
+  });
+}
+
+/** The gravest objection that any caveat has; of equals, the one nearest the root. */
+export function checkCaveats({ links, leaf }: Chain, trial: Trial): Refusal | undefined {
+  const { action, now, audience, classes, usage, skips, consent = NO_CONSENT } = trial;
+  const args = new Arguments(trial.args);
+  let gravest: Refusal | undefined;
+  for (const link of links) {
+    const situation: Situation = {
+      action,
+      args,
+      now,
+      audience,
+      classes,
+      hops: leaf.hop,
+      hopsBelow: leaf.hop - link.hop,
+      usage: usage && (usage.get(link.id) ?? UNUSED),
+      consent,
+      holders: () => holdersFrom(links, link),
+    };
+    for (const caveat of link.caveats) {
+      const definition = definitionOf(caveat);
+      const fault = skips?.(definition.needs) ? undefined : definition.check(caveat.value, situation);
+      if (!fault) continue;
+      gravest = graver(gravest, refusalFor(fault, link, caveat));
+      if (gravest?.kind === "CaveatViolation") return gravest;
+    }
+  }
+  return gravest;
+}

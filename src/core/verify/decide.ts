@@ -1,0 +1,225 @@
+/**
+ * Steps 7 to 10 of verification: whether an authenticated proof allows this call, here and now. Pure: the gate, the
+ * audit and the library all reach their verdicts through `decide`, and differ only in the facts that they bring.
+ */
+
+import { graver, quote, Refusal } from "../base/refusal.js";
+import { CLOCK_SKEW, formatDuration, formatTime, MILLISECONDS } from "../base/time.js";
+import type { Usage } from "../caveats/definition.js";
+import type { Did } from "../crypto/identity.js";
+import { add } from "../json/decimal.js";
+import { field, type Json, type JsonNumber } from "../json/value.js";
+import { jsonEqual } from "../json/write.js";
+import { checkAssessed } from "../kernel/assessments.js";
+import { checkKernelCall, checkKernelDecay, checkKernelToken, classesUnder } from "../kernel/check.js";
+import type { Level } from "../statements/assessment.js";
+import { checkPauses, type Pause } from "../statements/pause.js";
+import { checkRevocation, type Revoked } from "../statements/revocation.js";
+import { checkSeals, type RevocationList } from "../statements/revocation-list.js";
+import { type Authenticated, type Chain, type Invocation, keysOf, type Link } from "../token/chain.js";
+import { authorise, type Oversight } from "./authorise.js";
+import { checkCaveats } from "./check-caveats.js";
+
+/** The version of these rules, which each record signs so that an audit knows what it is deciding again. */
+export const RULES_VERSION = 1;
+export const DEFAULT_MAX_AGE = 5 * MILLISECONDS.m;
+
+/** What the verifier is about to do. A part left out is not compared with the proof. */
+export interface Call {
+  readonly action?: string;
+  readonly args?: Json;
+}
+
+export interface Policy {
+  readonly roots: readonly Did[];
+  /** The verifier's own name. */
+  readonly audience?: string;
+  /** The oldest invocation accepted, in milliseconds; null for any age. Five minutes if omitted. */
+  readonly maxAge?: number | null;
+  readonly requireSealed?: boolean;
+}
+
+/** What a ledger knows about this proof, given only by a verifier that will record the verdict in that ledger. */
+export interface Spending {
+  readonly nonceSpent: boolean;
+  /** By link id. */
+  readonly usage: ReadonlyMap<string, Usage>;
+  /** The call was allowed before, and its tool asked for more: it is not a replay, may be old, and is not charged. */
+  readonly continues?: boolean;
+}
+
+export interface Facts extends Revoked, Oversight {
+  readonly pauses?: readonly Pause[];
+  readonly lists?: readonly RevocationList[];
+  readonly spending?: Spending;
+}
+
+/** One use of a link, and exact decimal text for what it cost. */
+export type Charge = { readonly link: string; readonly cost: string };
+
+/** What an allowed call spends, besides its nonce. */
+export interface Effects {
+  readonly charges: readonly Charge[];
+  readonly approvals: readonly { readonly id: string; readonly by: Did }[];
+  /** The worst assessment that applied. */
+  readonly level?: Level;
+}
+
+export type Decision =
+  { readonly ok: true; readonly effects: Effects } | { readonly ok: false; readonly error: Refusal };
+
+export function decide(authenticated: Authenticated, call: Call, policy: Policy, facts: Facts, now: number): Decision {
+  const { chain, invocation } = authenticated;
+  const { spending } = facts;
+  const [revoked, continues] = [allRevoked(facts), spending?.continues];
+  const result =
+    checkRevocation(chain, revoked) ??
+    checkFloor(chain, invocation, policy, facts, now) ??
+    checkCall(invocation, call) ??
+    checkAudience(invocation, policy) ??
+    checkFreshness(invocation, continues ? null : policy.maxAge, now) ??
+    checkReplay(facts) ??
+    authorise(authenticated, facts, {
+      revoked,
+      audience: policy.audience,
+      usage: continues ? new Map() : spending?.usage,
+      now,
+    });
+  const stale = checkLists(chain, policy, facts, now);
+  if (result instanceof Refusal) return { ok: false, error: graver(stale, result) ?? result };
+  if (stale) return { ok: false, error: stale };
+  const charges = continues ? [] : chargesFor(chain, invocation.args);
+  const approvals = result.approvals.map(({ id, signer }) => ({ id, by: signer }));
+  return { ok: true, effects: { charges, approvals, level: result.level } };
+}
+
+/** A call with no proof, which a guard may be told to let through, still meets the pause and the kernel. */
+export function decideUnauthenticated(
+  { action, args }: Call & { readonly action: string },
+  { roots }: Pick<Policy, "roots">,
+  { pauses = [], kernel }: Facts,
+): Refusal | undefined {
+  return (
+    checkPauses(pauses, [], roots) ??
+    (kernel && (checkKernelCall(kernel, action, args) ?? checkAssessed(kernel, action, 0)))
+  );
+}
+
+/** Holds a token, with no invocation, to as much as can be known from `call`. */
+export function decideToken(
+  chain: Chain,
+  { action, args }: Call,
+  policy: Policy,
+  facts: Facts,
+  now: number,
+): Refusal | undefined {
+  const whole = action !== undefined && args !== undefined;
+  const known = {
+    chain: true,
+    audience: whole || policy.audience !== undefined,
+    action: action !== undefined,
+    args: whole,
+    ledger: whole,
+  };
+  const refusal =
+    checkRevocation(chain, allRevoked(facts)) ??
+    checkFloor(chain, { action, args }, policy, facts, now) ??
+    checkCaveats(chain, {
+      action: action ?? "",
+      args: args === undefined ? {} : args,
+      now,
+      audience: policy.audience,
+      classes: classesUnder(facts.kernel, chain, action ?? ""),
+      usage: undefined,
+      skips: (needs) => !known[needs],
+    }) ??
+    (facts.kernel && action !== undefined ? checkKernelDecay(facts.kernel, chain, action) : undefined);
+  return graver(checkLists(chain, policy, facts, now), refusal);
+}
+
+/** The links that count uses or cost. */
+export function meteredLinks({ links }: Chain): Link[] {
+  return links.filter(({ caveats }) => caveats.some(({ type }) => type === "max_uses" || type === "budget"));
+}
+
+export function allRevoked({ revocations = [], lists = [], isRevoked }: Facts): Revoked {
+  return { revocations: revocations.concat(...lists.map((list) => list.revocations)), isRevoked };
+}
+
+/** What no token can lower: a pause, and the kernel's refusals. */
+function checkFloor(
+  chain: Chain,
+  { action, args }: Call,
+  { roots }: Policy,
+  { pauses, kernel }: Facts,
+  now: number,
+): Refusal | undefined {
+  return (
+    (pauses && checkPauses(pauses, keysOf(chain), roots)) ??
+    (kernel && action !== undefined ? checkKernelCall(kernel, action, args) : undefined) ??
+    (kernel && checkKernelToken(kernel, chain, now))
+  );
+}
+
+function checkLists(
+  { root }: Chain,
+  { requireSealed, roots }: Policy,
+  { lists = [] }: Facts,
+  now: number,
+): Refusal | undefined {
+  return requireSealed ? checkSeals(lists, root, roots, now) : undefined;
+}
+
+function checkCall({ action, args }: Invocation, call: Call): Refusal | undefined {
+  if (call.action !== undefined && call.action !== action) {
+    return new Refusal("action_mismatch", `the proof is for action ${quote(action)}, not ${quote(call.action)}`);
+  }
+  if (call.args !== undefined && !jsonEqual(call.args, args)) {
+    return new Refusal("args_mismatch", "the call's arguments are not the ones that were signed", {
+      hint: "sign a new proof for this call",
+    });
+  }
+  return undefined;
+}
+
+function checkAudience({ audience: signed }: Invocation, { audience }: Policy): Refusal | undefined {
+  if (signed === audience) return undefined;
+  const proof = signed === undefined ? "names no audience" : `is for audience ${quote(signed)}`;
+  const verifier = audience === undefined ? "has no name" : `is ${quote(audience)}`;
+  return new Refusal("audience_mismatch", `the proof ${proof}, and this verifier ${verifier}`, {
+    hint: "both invoke and verify take --audience NAME",
+  });
+}
+
+function checkFreshness(
+  { signedAt }: Invocation,
+  maxAge: Policy["maxAge"] = DEFAULT_MAX_AGE,
+  now: number,
+): Refusal | undefined {
+  if (!(signedAt <= now + CLOCK_SKEW)) {
+    return new Refusal("dated_ahead", `the proof is dated ${formatTime(signedAt)}, which is in the future`, {
+      hint: "check both clocks",
+    });
+  }
+  if (maxAge === null || now - signedAt <= maxAge) return undefined;
+  return new Refusal(
+    "too_old",
+    `the proof is ${formatDuration(now - signedAt)} old, and the limit is ${formatDuration(maxAge)}`,
+    {
+      hint: "sign a fresh proof; to examine an old one, use verify --at TIME",
+    },
+  );
+}
+
+function checkReplay({ spending }: Facts): Refusal | undefined {
+  return spending?.nonceSpent && !spending.continues
+    ? new Refusal("replayed", "this proof was already used", { hint: "sign a fresh proof for each call" })
+    : undefined;
+}
+
+function chargesFor(chain: Chain, args: Json): Charge[] {
+  return meteredLinks(chain).map(({ id, caveats }) => ({
+    link: id,
+    cost: caveats.some(({ type }) => type === "budget") ? add(field(args, "cost") as JsonNumber, 0) : "0",
+  }));
+}

@@ -1,0 +1,73 @@
+/** Whose answers count for a call: each unrevoked signer's latest word on it, while that is current and unspent. */
+
+import { CLOCK_SKEW, instant } from "../base/time.js";
+import { eligible } from "../caveats/approval.js";
+import type { Consent } from "../caveats/definition.js";
+import { valuesOfType } from "../caveats/index.js";
+import type { Did } from "../crypto/identity.js";
+import { type Approval, callId, termsOf } from "../statements/approval.js";
+import { isKeyRevoked, type Revoked } from "../statements/revocation.js";
+import { type Authenticated, holdersFrom } from "../token/chain.js";
+
+/** What a ledger knows about the answers to one call. */
+export interface Answers {
+  readonly answers?: readonly Approval[];
+  /** The ids of approvals that another call has spent. */
+  readonly spentApprovals?: ReadonlySet<string>;
+}
+
+export interface Weighed extends Consent {
+  /** What the call spends if it goes ahead. */
+  readonly approvals: readonly Approval[];
+  readonly rootDenial: Approval | undefined;
+  /** Why an approval did not count, for the message. */
+  readonly setAside: string | undefined;
+}
+
+/** Of two answers made at one instant the denial stands, so that their order never decides. */
+export function supersedes(answer: Approval, other: Approval | undefined): boolean {
+  if (!other) return true;
+  return answer.signedAt === other.signedAt ? answer.payload.decision === "deny" : answer.signedAt > other.signedAt;
+}
+
+/** The root, and whoever can count towards a quorum for this action. Nobody else goes on record as approving it. */
+function withSay({ chain: { root, links }, invocation: { action } }: Authenticated): Set<Did> {
+  const approvers = links.flatMap((link) =>
+    valuesOfType(link.caveats, "approval")
+      .filter(({ actions }) => actions.includes(action))
+      .flatMap((quorum) => eligible(quorum, holdersFrom(links, link))),
+  );
+  return new Set([root, ...approvers]);
+}
+
+export function weighAnswers(proof: Authenticated, facts: Answers, revoked: Revoked, now: number): Weighed {
+  const { root } = proof.chain;
+  const call = callId(termsOf(proof));
+  const given = [...proof.approvals, ...(facts.answers ?? [])];
+  const relevant = given.filter(({ payload }) => callId(payload) === call);
+  const heard = withSay(proof);
+  const fault = ({ id, signer, signedAt, payload }: Approval): string | undefined => {
+    if (!heard.has(signer)) return `its signer, ${signer}, has no say in this call`;
+    if (isKeyRevoked(signer, root, revoked)) return `its signer, ${signer}, was revoked`;
+    if (facts.spentApprovals?.has(id)) return "it was already used";
+    if (!(signedAt <= now + CLOCK_SKEW)) return "it is dated in the future";
+    return now <= instant(payload.expires_at) ? undefined : `it expired at ${payload.expires_at}`;
+  };
+  const latest = new Map<Did, Approval>();
+  for (const answer of relevant) if (supersedes(answer, latest.get(answer.signer))) latest.set(answer.signer, answer);
+  const standing = [...latest.values()].filter((answer) => !fault(answer));
+  const saying = (decision: string): Set<Did> =>
+    new Set(standing.filter(({ payload }) => payload.decision === decision).map(({ signer }) => signer));
+  const [approvers, deniers] = [saying("approve"), saying("deny")];
+  const approvals = relevant.filter(({ payload }) => payload.decision === "approve");
+  // A signer's earlier approvals go with the latest, or each would buy another call.
+  const spent = approvals.filter((approval) => approvers.has(approval.signer) && !fault(approval));
+  return {
+    byRoot: approvers.has(root),
+    approvers,
+    deniers,
+    approvals: [...new Map(spent.map((approval) => [approval.id, approval])).values()],
+    rootDenial: deniers.has(root) ? latest.get(root) : undefined,
+    setAside: relevant.length < given.length ? "it is for another call" : approvals.map(fault).find(Boolean),
+  };
+}

@@ -1,0 +1,201 @@
+/**
+ * The gate: verify, then record, and only then may anything act. It authenticates first; then, under the ledger's
+ * write lock, it reads the clock and the facts, decides, and appends the verdict. No record, no admission.
+ */
+
+import { attempt, caught, graver, Refusal } from "../core/base/refusal.js";
+import { type Signer, toDid } from "../core/crypto/identity.js";
+import type { Document } from "../core/json/input.js";
+import type { Kernel } from "../core/kernel/policy.js";
+import { callId, termsOf } from "../core/statements/approval.js";
+import type { RevocationList } from "../core/statements/revocation-list.js";
+import type { Authenticated } from "../core/token/chain.js";
+import {
+  type Call,
+  DEFAULT_MAX_AGE,
+  type Decision,
+  decide,
+  decideUnauthenticated,
+  type Policy,
+  RULES_VERSION,
+} from "../core/verify/decide.js";
+import { continuedBy, judgeOn, pausesOf, revocationsOf, spendingOf, usualFacts } from "../ledger/facts/facts.js";
+import { freezeOf, type KernelCopy, kernelUnder } from "../ledger/facts/kernel-in-force.js";
+import { FACT } from "../ledger/facts/keys.js";
+import type { Ledger } from "../ledger/ledger.js";
+import { type Draft, Recorder } from "../ledger/recorder.js";
+import { NOBODY, Presentation, recordedAction, unsignedEvidence } from "../ledger/records/action.js";
+import { addAssessments, addGrant } from "../ledger/records/entries.js";
+import type { Body } from "../ledger/records/kinds.js";
+import { checkRecorder } from "../ledger/roots.js";
+import { type Outside, outsideRevocations } from "./outside-revocations.js";
+
+export interface GateOptions extends Omit<Policy, "roots" | "maxAge"> {
+  readonly ledger: Ledger;
+  readonly recorder: Signer;
+  /** DIDs or hex public keys. */
+  readonly roots: readonly string[];
+  /** In milliseconds. A gate always has one. */
+  readonly maxAge?: number;
+  /** Revocations besides the ledger's own. It is asked under the lock, on every call; if it throws a refusal, the call is refused. */
+  readonly lists?: () => readonly RevocationList[];
+  readonly revokedIds?: readonly string[];
+  /** The gate always works under the kernel frozen in its ledger. With this, it also stops if its own copy differs. */
+  readonly kernelCopy?: KernelCopy;
+  readonly clock?: () => number;
+}
+
+export interface Attempt {
+  /** A refusal in its place records a proof that could not be read. */
+  readonly proof: Document | Refusal;
+  readonly call?: Call;
+  /** `verify`, the default, records no outcome. The others promise one. */
+  readonly via?: Body<"action">["gate"];
+  /** The caller's own reason not to act on a genuine proof. It can refuse, and never allow. */
+  readonly objection?: (authenticated: Authenticated) => Refusal | undefined;
+  /** The hash of the state that this call carries. If an outcome `awaits` it, the call is that action's continuation. */
+  readonly resumes?: string;
+}
+
+/** `record` is missing only if the ledger could not be written, or this recorder may not write to it. */
+export type Refused = { readonly ok: false; readonly record?: number; readonly error: Refusal };
+export type Admission = { readonly ok: true; readonly record: number; readonly authenticated: Authenticated } | Refused;
+
+export type Outcome = Omit<Body<"outcome">, "kind" | "of">;
+
+type Verdict = Pick<Body<"action">, "verdict" | "charges" | "approvals" | "call" | "level" | "continues">;
+
+/** What the gate holds at one moment. A kernel that is a refusal stops every call. */
+interface Stance extends Outside {
+  readonly kernel: Kernel | Refusal | undefined;
+}
+
+export class Gate {
+  private readonly recorder: Recorder;
+  /** The facts that it reads whatever the call. */
+  private readonly ownFacts: readonly string[];
+  private readonly policy: Policy & { readonly maxAge: number };
+  private readonly outside: () => Outside;
+
+  constructor(private readonly options: GateOptions) {
+    const { ledger, recorder, clock, roots, audience, maxAge = DEFAULT_MAX_AGE, requireSealed } = options;
+    if (!Number.isSafeInteger(maxAge) || maxAge < 0) {
+      throw new Refusal(
+        "usage",
+        "a gate needs a maximum age for proofs, since logs hold proofs that could be presented again",
+      );
+    }
+    this.recorder = new Recorder(ledger, recorder, clock);
+    this.ownFacts = [FACT.revoked(recorder.did), FACT.kernel(recorder.did), FACT.latestFreeze, FACT.roots];
+    this.policy = { roots: roots.map(toDid), audience, maxAge, requireSealed };
+    this.outside = outsideRevocations(() => options.lists?.() ?? [], options.revokedIds ?? []);
+  }
+
+  /** Decides a call and records the verdict. It resolves with `ok` only after the record is durable. */
+  async admit({ proof, call = {}, via = "verify", objection, resumes }: Attempt): Promise<Admission> {
+    const presentation = new Presentation(proof, this.policy.roots);
+    const { result } = presentation;
+    const genuine = result instanceof Refusal ? undefined : result;
+    const objected = genuine && attempt(() => objection?.(genuine));
+    return this.transact(genuine ? usualFacts(genuine) : [], async (draft) => {
+      const stance = await this.stance(draft);
+      const { error, ...verdict } = genuine
+        ? await this.judge(genuine, { call, resumes }, objected, stance, draft)
+        : { error: result as Refusal, verdict: (result as Refusal).code, charges: [] };
+      const { attachment, presented, whole } = presentation.evidence(error);
+      if (whole && genuine) await addGrant(draft, genuine.chain);
+      const body = { ...this.terms(via, stance), ...presentation.names(), ...verdict, presented };
+      const { seq: record } = await draft.add(body, attachment);
+      return error ? { ok: false, record, error } : { ok: true, record, authenticated: result as Authenticated };
+    });
+  }
+
+  /** Records a call that a guard was told to accept with no proof. The kernel and a pause still apply. */
+  admitUnauthenticated(call: Required<Call>): Promise<{ readonly ok: true; readonly record: number } | Refused> {
+    return this.transact([FACT.paused(null)], async (draft) => {
+      const stance = await this.stance(draft);
+      const [{ kernel }, pauses] = [stance, await pausesOf([], draft.facts)];
+      const error = kernel instanceof Refusal ? kernel : decideUnauthenticated(call, this.policy, { kernel, pauses });
+      const { attachment, presented } = unsignedEvidence(call.args, error);
+      const names = { ...NOBODY, action: recordedAction(call.action) };
+      const verdict = { verdict: error?.code ?? "unauthenticated", charges: [], presented };
+      const { seq: record } = await draft.add({ ...this.terms("mcp", stance), ...names, ...verdict }, attachment);
+      return error ? { ok: false, record, error } : { ok: true, record };
+    });
+  }
+
+  /** Records how an admitted call ended. Rejects if the record cannot be written. */
+  async recordOutcome(of: number, outcome: Outcome): Promise<number> {
+    return this.recorder.transact(async (draft) => {
+      await this.checkRecorder(draft);
+      return (await draft.add({ kind: "outcome", of, ...outcome })).seq;
+    }, this.ownFacts);
+  }
+
+  private async judge(
+    proof: Authenticated,
+    { call = {}, resumes }: Pick<Attempt, "call" | "resumes">,
+    objected: Refusal | undefined,
+    { kernel, fault, lists, isRevoked }: Stance,
+    draft: Draft,
+  ): Promise<Verdict & { error?: Refusal }> {
+    if (kernel instanceof Refusal) return { error: kernel, verdict: kernel.code, charges: [] };
+    const { facts: sheet, now } = draft;
+    await addAssessments(draft, proof.assessments, kernel);
+    const of = await continuedBy(proof, resumes, sheet);
+    const spending = await spendingOf(proof, sheet, of !== undefined);
+    const decision: Decision = await judgeOn(proof, sheet, kernel, (facts) =>
+      decide(proof, call, this.policy, { ...facts, spending, lists, isRevoked }, now),
+    );
+    // A replay or a call out of scope is on record as that, even while a list is unreadable.
+    const error = graver(graver(fault, decision.ok ? undefined : decision.error), objected);
+    if (error || !decision.ok) {
+      const { code, kind } = error as Refusal;
+      return { error, verdict: code, charges: [], call: kind === "NeedsHuman" ? callId(termsOf(proof)) : undefined };
+    }
+    const { charges, approvals, level } = decision.effects;
+    return {
+      verdict: "allowed",
+      charges: [...charges],
+      level,
+      ...(approvals.length > 0 && { approvals: [...approvals], call: callId(termsOf(proof)) }),
+      ...(of !== undefined && { continues: { of, state: resumes as string } }),
+    };
+  }
+
+  private async stance(draft: Draft): Promise<Stance> {
+    const outside = await this.checkRecorder(draft);
+    const frozen = await freezeOf(this.recorder.signer.did, draft.facts);
+    return { ...outside, kernel: await caught(kernelUnder(frozen, this.policy.roots, this.options.kernelCopy)) };
+  }
+
+  private async checkRecorder({ facts }: Draft): Promise<Outside> {
+    const { did } = this.recorder.signer;
+    const [recorded, outside] = [await revocationsOf([did], facts), this.outside()];
+    for (const { revocations } of [{ revocations: recorded }, ...outside.lists])
+      checkRecorder(did, revocations, this.policy.roots);
+    return outside;
+  }
+
+  /** The terms on which this gate decides, which each action record signs. */
+  private terms(
+    gate: Body<"action">["gate"],
+    { hash }: Outside,
+  ): Pick<Body<"action">, "kind" | "gate" | "rules" | "roots" | "audience" | "max_age" | "revocations"> {
+    const { roots, audience = null, maxAge } = this.policy;
+    return {
+      kind: "action",
+      gate,
+      rules: RULES_VERSION,
+      roots: [...roots],
+      audience,
+      max_age: maxAge,
+      revocations: hash,
+    };
+  }
+
+  private async transact<T>(reads: readonly string[], job: (draft: Draft) => Promise<T>): Promise<T | Refused> {
+    const result = await caught(this.recorder.transact(job, [...this.ownFacts, ...reads]));
+    return result instanceof Refusal ? { ok: false, error: result } : result;
+  }
+}

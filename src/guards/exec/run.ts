@@ -1,0 +1,70 @@
+/** Running an admitted command: its signals and status pass through, and its stdout is hashed on the way. */
+import { spawn } from "node:child_process";
+import { createHash } from "node:crypto";
+import { once } from "node:events";
+import { constants } from "node:os";
+import type { Readable } from "node:stream";
+import { setTimeout as sleep } from "node:timers/promises";
+import { isatty } from "node:tty";
+import type { Outcome } from "../../gate/gate.js";
+import { childEnvironment } from "../../system/child-env.js";
+
+export interface Ran {
+  readonly outcome: Outcome;
+  /** As a shell would give it. */
+  readonly status: number;
+  readonly signal: NodeJS.Signals | null;
+}
+
+const SIGNALS = ["SIGINT", "SIGQUIT", "SIGTERM", "SIGHUP", "SIGUSR1", "SIGUSR2"] as const;
+
+/** A terminal sends these to the command itself, and many programs take a second one to mean "abort uncleanly". */
+const isFromTerminal = (signal: string): boolean => (signal === "SIGINT" || signal === "SIGQUIT") && isatty(0);
+
+/** Waits for the end of the output or, if something left in the background holds it open, for a silence. */
+async function drained(output: Readable, received: () => number): Promise<void> {
+  const closed = once(output, "close").catch(() => undefined);
+  for (let seen = -1; !output.closed && (seen !== received() || output.isPaused()); ) {
+    seen = received();
+    await Promise.race([closed, sleep(500, undefined, { ref: false })]);
+  }
+  output.destroy();
+}
+
+/** Rejects only if the command could not be started. Signals stay caught, so that the outcome can be recorded. */
+export async function runCommand([program = "", ...args]: readonly string[], sink: NodeJS.WriteStream): Promise<Ran> {
+  const started = performance.now();
+  let pass: (signal: NodeJS.Signals) => unknown = () => undefined;
+  // Caught first, or one that came as the command started would end this process and leave the command running.
+  for (const signal of SIGNALS) process.on(signal, () => isFromTerminal(signal) || pass(signal));
+  const child = spawn(program, args, { stdio: ["inherit", "pipe", "inherit"], env: childEnvironment() });
+  pass = (signal) => child.kill(signal);
+  await once(child, "spawn");
+  const [stdout, hash] = [child.stdout, createHash("sha256")];
+  let bytes = 0;
+  stdout.on("data", (chunk: Buffer) => {
+    hash.update(chunk);
+    bytes += chunk.length;
+  });
+  // If the reader has gone, the command finds out as it would in a pipeline.
+  stdout.pipe(
+    sink.on("error", () => stdout.destroy()),
+    { end: false },
+  );
+  const [code, signal] = await new Promise<[number | null, NodeJS.Signals | null]>((resolve) => {
+    child.on("error", () => undefined).on("exit", (...ending) => resolve(ending));
+  });
+  const duration_ms = Math.round(performance.now() - started);
+  await drained(stdout, () => bytes);
+  return {
+    outcome: { status: signal ? `signal ${signal}` : `exit ${code}`, duration_ms, output: hash.digest("hex") },
+    status: signal ? 128 + constants.signals[signal] : (code as number),
+    signal,
+  };
+}
+
+/** Ends this process as the command ended, so that a shell loop stops on an interrupt. Others would dump core. */
+export function endLike({ signal }: Ran): void {
+  if (!signal || !["SIGINT", "SIGTERM", "SIGHUP", "SIGKILL"].includes(signal)) return;
+  process.once("beforeExit", () => process.removeAllListeners(signal).kill(process.pid, signal));
+}

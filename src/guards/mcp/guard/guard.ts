@@ -1,0 +1,116 @@
+/** The server's side: each tool call is verified and recorded, then forwarded without its proof, and its outcome recorded. */
+
+import { attempt, caught, messageOf, Refusal } from "../../../core/base/refusal.js";
+import type { Authenticated } from "../../../core/token/chain.js";
+import { ambiguousArguments, escapingPath, needsDefinition, unboundArgument } from "../../../gate/argument-checks.js";
+import type { Gate, Refused } from "../../../gate/gate.js";
+import { awaitedState, readCall, type ToolCall } from "../protocol/call.js";
+import { type Filter, isGreeting, type Passage, replyHash, withCapabilities } from "../protocol/interceptor.js";
+import { presentedProof, withoutProof } from "../protocol/proof.js";
+import { refusalResult } from "../protocol/refusals.js";
+import { CALL, CODES, failure, type Reply, type Request } from "../protocol/rpc.js";
+import type { ToolList } from "../protocol/tool-list.js";
+import { MethodPolicy, taskOf } from "./methods.js";
+import type { McpAuthMode } from "./modes.js";
+import { noProof } from "./verify.js";
+
+export interface GuardOptions {
+  readonly gate: Gate;
+  readonly mode: McpAuthMode;
+  /** Arguments that a token may limit though no tool takes them. */
+  readonly declared?: readonly string[];
+  /** The other methods that pass. If omitted, none in required mode and all in the others. */
+  readonly methods?: readonly string[];
+  /** Whether the server sees this machine's files, so that path rules can be held to real paths. */
+  readonly local: boolean;
+  readonly warn: (message: string) => void;
+}
+
+type Verdict = { readonly ok: true; readonly record: number; readonly authenticated?: Authenticated } | Refused;
+
+function statusOf(reply: Reply): string {
+  if (!reply.result || reply.result.isError === true) return "error";
+  return awaitedState(reply) ? "input_required" : taskOf(reply) ? "task" : "ok";
+}
+
+export class Guard implements Filter {
+  private readonly policy: MethodPolicy;
+
+  constructor(
+    private readonly options: GuardOptions,
+    private readonly tools: ToolList,
+  ) {
+    this.policy = new MethodPolicy(options.methods ?? (options.mode === "required" ? [] : ["*"]));
+  }
+
+  passes(method: string): boolean {
+    return this.policy.isOpen(method);
+  }
+
+  async request(request: Request): Promise<Passage | Reply> {
+    const params = request.params && withoutProof(request.params);
+    if (request.method !== CALL) return this.other({ ...request, params });
+    const call = attempt(() => readCall(request));
+    const verdict =
+      call instanceof Refusal
+        ? await this.options.gate.admit({ proof: call, via: "mcp" })
+        : await this.admit(request, call);
+    if (!verdict.ok) {
+      if (verdict.error.kind === "CannotDecide") this.options.warn(`a call was refused: ${verdict.error.message}`);
+      return { result: refusalResult(request, verdict.error, verdict.record) };
+    }
+    const forward = { ...request, params: { ...params, arguments: (call as ToolCall).args } };
+    return this.passage(forward, verdict.record, verdict.authenticated?.invocation.id);
+  }
+
+  private other(forward: Request): Passage | Reply {
+    const objection = this.policy.objection(forward);
+    if (objection) return failure(CODES.methodNotFound, objection);
+    if (!isGreeting(forward.method)) return { forward };
+    return { forward, answered: (reply) => withCapabilities(reply, (offered) => this.policy.advertised(offered)) };
+  }
+
+  private async admit(request: Request, call: ToolCall): Promise<Verdict> {
+    const { gate, mode, declared = [], local } = this.options;
+    const { action, args, resumes } = call;
+    const proof = mode === "disabled" ? undefined : presentedProof(request.params?.arguments, request.params?._meta);
+    const tool = needsDefinition(call, proof) ? await caught(this.tools.find(request)) : undefined;
+    if (!proof && mode !== "required") {
+      // A kernel's rules on arguments hold for these calls too.
+      const ambiguous = ambiguousArguments(call, tool);
+      return ambiguous ? gate.admit({ proof: ambiguous, via: "mcp" }) : gate.admitUnauthenticated({ action, args });
+    }
+    const objection = ({ chain }: Authenticated): Refusal | undefined =>
+      ambiguousArguments(call, tool) ??
+      unboundArgument(chain, call, tool, declared) ??
+      (local ? escapingPath(chain, call) : undefined);
+    return gate.admit({ proof: proof ?? noProof(), call: { action, args }, via: "mcp", resumes, objection });
+  }
+
+  private passage(forward: Request, record: number, instruction: string | undefined): Passage {
+    const started = performance.now();
+    const conclude = async (status: string, reply?: Reply): Promise<void> => {
+      const state = reply && awaitedState(reply);
+      const outcome = {
+        status,
+        duration_ms: Math.round(performance.now() - started),
+        output: reply ? replyHash(reply) : null,
+        ...(state && instruction && { awaits: { instruction, state } }),
+      };
+      // The tool has run, so the client is told even if the ledger cannot be. An audit finds the call with no outcome.
+      await this.options.gate.recordOutcome(record, outcome).catch((error: unknown) => {
+        this.options.warn(`the outcome of record ${record} was not recorded: ${messageOf(error)}`);
+      });
+    };
+    return {
+      forward,
+      abandoned: conclude,
+      answered: async (reply) => {
+        const task = taskOf(reply);
+        if (task !== undefined) this.policy.started(task);
+        await conclude(statusOf(reply), reply);
+        return reply;
+      },
+    };
+  }
+}

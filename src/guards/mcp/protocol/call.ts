@@ -1,0 +1,57 @@
+/** A `tools/call`, read so that a server cannot take it to mean something else. */
+import * as v from "valibot";
+import { sha256 } from "../../../core/crypto/hash.js";
+import { anyObject, shaped } from "../../../core/json/shape.js";
+import type { Json, JsonObject } from "../../../core/json/value.js";
+import { PROOF_ARGUMENT, without } from "./proof.js";
+import type { Reply, Request } from "./rpc.js";
+
+const callShape = v.strictObject({
+  name: v.string(),
+  arguments: v.nullish(anyObject),
+  _meta: v.optional(anyObject),
+  task: v.optional(anyObject),
+  inputResponses: v.optional(anyObject),
+  requestState: v.optional(v.string()),
+});
+
+export interface ToolCall {
+  readonly action: string;
+  /** Without the proof. */
+  readonly args: JsonObject;
+  /** If it answers an `input_required` result, the hash of that result's state. */
+  readonly resumes: string | undefined;
+}
+
+const stateHash = (state: Json | undefined): string => sha256(typeof state === "string" ? state : "");
+
+export function readCall({ params = {} }: Request): ToolCall {
+  const { name, arguments: args, inputResponses, requestState } = shaped(callShape, params, "tool call");
+  const resumes = inputResponses === undefined && requestState === undefined ? undefined : stateHash(requestState);
+  return { action: name, args: without(args ?? {}, PROOF_ARGUMENT), resumes };
+}
+
+/** If the reply asks for the call to be sent again with more input, the `resumes` that the call will then have. */
+export function awaitedState({ result }: Reply): string | undefined {
+  return result?.resultType === "input_required" ? stateHash(result.requestState) : undefined;
+}
+
+/** The same for names that some server takes as one: Go ignores case, and protobuf reads `a_b` as `aB`. */
+export function folded(name: string): string {
+  return name
+    .normalize("NFKC")
+    .toUpperCase()
+    .toLowerCase()
+    .replace(/[\s\p{Cc}_-]/gu, "");
+}
+
+/** Two keys that a server may take as one, unless `distinct` has both. */
+export function lookalikes(object: JsonObject, distinct: JsonObject = {}): [string, string] | undefined {
+  const seen = new Map<string, string>();
+  for (const key of Object.keys(object)) {
+    const other = seen.get(folded(key));
+    if (other !== undefined && !(Object.hasOwn(distinct, key) && Object.hasOwn(distinct, other))) return [other, key];
+    seen.set(folded(key), key);
+  }
+  return undefined;
+}

@@ -1,0 +1,154 @@
+/**
+ * The server's side of a relay. Requests go out under ids of its own, so that no client can be handed the answer to
+ * another's, and all that comes back is handled in the order in which it came.
+ */
+
+import { clip, messageOf, Refusal } from "../../../core/base/refusal.js";
+import { field, type Json, type JsonObject } from "../../../core/json/value.js";
+import { type Route, relatedId, restored } from "./routing.js";
+import {
+  CANCELLED,
+  CODES,
+  failure,
+  type Id,
+  LISTEN,
+  type Message,
+  notice,
+  type Reply,
+  type Request,
+  respond,
+  Unreadable,
+} from "./rpc.js";
+
+/** A connection to a server, over any transport. */
+export interface Upstream {
+  /** Whether a call must be sent with its tool's definition, from which headers are made. */
+  readonly mirrorsArguments: boolean;
+  /** Resolves when the next message may follow. It never rejects. */
+  send(message: Message, tool?: Json): Promise<void>;
+  /** Says that nothing more will be sent. */
+  end(): void;
+  close(): Promise<void>;
+}
+
+export interface UpstreamEvents {
+  /** `about` is the request on whose stream it came. Reading should pause until this resolves. */
+  receive(message: Message | Unreadable, about?: Id): Promise<void>;
+  /** One request will get no answer. */
+  failed(id: Id, reason: string): void;
+  /** No request will. */
+  lost(reason: string): void;
+}
+
+export type Connect = (events: UpstreamEvents) => Upstream;
+export type Sink = (message: Message) => Promise<void> | void;
+
+export interface Waiter extends Route {
+  readonly emit: Sink;
+  /** With the server's reply, or the reason that there is none. */
+  settle(reply: Reply | string): Promise<void> | void;
+}
+
+export interface ChannelOptions {
+  readonly connect: Connect;
+  /** Takes what belongs to no request. */
+  readonly emit: Sink;
+  /** Whether clients that are strangers to each other share it. */
+  readonly shared?: boolean;
+  readonly warn: (message: string) => void;
+  readonly lost: (reason: string) => void;
+}
+
+const PATIENCE = 60_000;
+
+export class Channel {
+  readonly upstream: Upstream;
+  readonly waiters = new Map<Id, Waiter>();
+  private inbound: Promise<void> = Promise.resolve();
+  private lastId = 0;
+  private ended: string | undefined;
+
+  constructor(
+    private readonly options: ChannelOptions,
+    private readonly observe: (message: Message) => void = () => undefined,
+  ) {
+    this.upstream = options.connect({
+      receive: (message, about) => this.inOrder(() => this.receive(message, about)),
+      failed: (id, reason) => void this.inOrder(() => this.settle(id, reason)),
+      lost: (reason) => void this.abandon(reason).then(() => options.lost(reason)),
+    });
+  }
+
+  nextId(): number {
+    return ++this.lastId;
+  }
+
+  async ask(request: Request, waiter: Waiter, tool?: Json): Promise<void> {
+    if (this.ended !== undefined) return waiter.settle(this.ended);
+    this.waiters.set(request.id, waiter);
+    await this.upstream.send(request, tool);
+  }
+
+  /** A request of the relay's own, which no client sees. Rejects unless it has a result. */
+  async query(method: string, params: JsonObject): Promise<JsonObject> {
+    const request: Request = { jsonrpc: "2.0", id: this.nextId(), method, params };
+    const late = (): Promise<void> => this.inOrder(() => this.settle(request.id, "no answer within a minute"));
+    const timer = setTimeout(late, PATIENCE);
+    const reply = await new Promise<Reply | string>((settle) => {
+      void this.ask(request, { request, emit: this.options.emit, settle });
+    }).finally(() => clearTimeout(timer));
+    if (typeof reply !== "string" && reply.result) return reply.result;
+    const cause = typeof reply === "string" ? reply : clip(String(field(reply.error, "message")), 300);
+    throw new Refusal("server_unavailable", `the server did not answer ${method}: ${cause}`);
+  }
+
+  /** Returns false if the request is not waiting for an answer. */
+  cancel(id: Id, params: JsonObject | undefined): boolean {
+    if (!this.waiters.delete(id)) return false;
+    void this.upstream.send(notice(CANCELLED, { ...params, requestId: id }));
+    return true;
+  }
+
+  /** Fails every request that is waiting, and all later ones. */
+  abandon(reason: string): Promise<void> {
+    return this.inOrder(async () => {
+      this.ended ??= reason;
+      await Promise.all([...this.waiters.keys()].map((id) => this.settle(id, reason)));
+    });
+  }
+
+  private inOrder(job: () => Promise<void> | void): Promise<void> {
+    this.inbound = this.inbound.then(job).catch((error: unknown) => this.options.warn(messageOf(error)));
+    return this.inbound;
+  }
+
+  private async settle(id: Id | null | undefined, reply: Reply | string): Promise<void> {
+    const waiter = this.waiters.get(id as Id);
+    this.waiters.delete(id as Id);
+    await waiter?.settle(reply);
+  }
+
+  private async receive(message: Message | Unreadable, about?: Id): Promise<void> {
+    if (message instanceof Unreadable) {
+      this.options.warn(`the server sent something that was left out: ${message.reason}`);
+      if (message.isResponse) await this.settle(message.id, `the server's answer cannot be read: ${message.reason}`);
+      else if (message.id !== null) void this.upstream.send(message.answer());
+      return;
+    }
+    const { id, method, result, error } = message;
+    if (method === undefined) return this.settle(id ?? about, result ? { result } : { error });
+    this.observe(message);
+    if (this.options.shared && id != null) {
+      return void this.upstream.send(respond(id, failure(CODES.methodNotFound, "this revision has no such request")));
+    }
+    const waiter = this.waiters.get(about ?? relatedId(message, this.waiters) ?? this.soleRequest(message) ?? "");
+    await (waiter ? waiter.emit(restored(message, waiter)) : this.options.emit(message));
+  }
+
+  /** On stdio a log message does not say which request it is about, so among strangers it needs just one candidate. */
+  private soleRequest({ method }: Message): Id | undefined {
+    if (!this.options.shared || method !== "notifications/message") return undefined;
+    const candidates = [...this.waiters].filter(([, { request }]) => request.method !== LISTEN);
+    return candidates.length === 1 ? candidates[0]?.[0] : undefined;
+  }
+}

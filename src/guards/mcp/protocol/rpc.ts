@@ -1,0 +1,119 @@
+/** JSON-RPC messages, read with the project's own parser so that what is checked is what is passed on. */
+import * as v from "valibot";
+import { LIMITS } from "../../../core/base/limits.js";
+import { attempt, quote, Refusal } from "../../../core/base/refusal.js";
+import { parseJson } from "../../../core/json/parse.js";
+import { anyObject, shaped } from "../../../core/json/shape.js";
+import { field, isList, type Json, type JsonObject } from "../../../core/json/value.js";
+
+export const CALL = "tools/call";
+export const CANCELLED = "notifications/cancelled";
+export const TOOLS_CHANGED = "notifications/tools/list_changed";
+export const LISTEN = "subscriptions/listen";
+
+/** A key of `_meta` that the protocol reserves. */
+export const reserved = (name: string): string => `io.modelcontextprotocol/${name}`;
+
+export const CODES = {
+  parse: -32700,
+  invalidRequest: -32600,
+  methodNotFound: -32601,
+  internal: -32603,
+  headerMismatch: -32020,
+  missingCapability: -32021,
+  unsupportedVersion: -32022,
+} as const;
+
+/** A client is held to a proof's limit. A server's results are not signed, and may be larger. */
+export const MESSAGE_BYTES = { client: LIMITS.bytes, server: 4 * LIMITS.bytes } as const;
+
+export type Id = string | number;
+export type Reply = { readonly result?: JsonObject; readonly error?: JsonObject };
+export type Message = Reply & {
+  readonly jsonrpc: "2.0";
+  readonly id?: Id | null;
+  readonly method?: string;
+  readonly params?: JsonObject;
+};
+export type Request = Message & { readonly id: Id; readonly method: string };
+
+export const isRequest = (message: Message): message is Request =>
+  message.method !== undefined && message.id !== undefined;
+
+export const respond = (id: Id | null, reply: Reply): Message => ({ jsonrpc: "2.0", id, ...reply });
+export const notice = (method: string, params?: JsonObject): Message => ({ jsonrpc: "2.0", method, params });
+export const failure = (code: number, message: string): Reply => ({
+  error: { code, message: `trustchain: ${message}` },
+});
+
+export const metaOf = ({ params }: Message, key: string): Json | undefined => field(params?._meta, key);
+
+export function withMeta(message: Message, key: string, value: Json | undefined): Message {
+  const _meta = { ...(message.params?._meta as JsonObject | undefined), [key]: value };
+  return { ...message, params: { ...message.params, _meta } };
+}
+
+/** From revision 2026-07-28 each request states its version. Before it, a session does, and this is undefined. */
+export const versionOf = (message: Message): Json | undefined => metaOf(message, reserved("protocolVersion"));
+
+const isId = (id: unknown): id is Id => typeof id === "string" || Number.isSafeInteger(id);
+const id = v.custom<Id>(isId, "must be text, or a whole number below 2^53");
+const jsonrpc = v.literal("2.0");
+const params = v.optional(
+  v.pipe(
+    anyObject,
+    v.check(({ _meta }) => _meta === undefined || v.is(anyObject, _meta), "must have an object as its _meta"),
+  ),
+);
+
+const FIELDS = {
+  method: { jsonrpc, id: v.optional(id), method: v.string(), params },
+  result: { jsonrpc, id, result: anyObject },
+  error: { jsonrpc, id: v.nullish(id), error: anyObject },
+};
+
+function checkMessage(value: Json, from: keyof typeof MESSAGE_BYTES): Message {
+  if (isList(value)) throw new Refusal("malformed", "batches are not accepted: send each message alone");
+  const kind = (["result", "error"] as const).find((name) => field(value, name) !== undefined) ?? "method";
+  // A field that is unknown here, such as `Method`, may be known to a server that ignores case.
+  const shape = from === "client" ? v.strictObject(FIELDS[kind]) : v.looseObject(FIELDS[kind]);
+  const message = shaped(shape, value, "JSON-RPC message") as Message;
+  if (message.method === undefined || message.id !== undefined || message.method.startsWith("notifications/")) {
+    return message;
+  }
+  throw new Refusal("malformed", `${quote(message.method)} is a request, and needs an id`);
+}
+
+/** A message that was not accepted. Its id, as a lenient parser sees it, serves only to tell whoever is waiting. */
+export class Unreadable {
+  readonly id: Id | null = null;
+  readonly isResponse: boolean = false;
+  private readonly code: number = CODES.parse;
+
+  constructor(
+    readonly reason: string,
+    text = "",
+  ) {
+    try {
+      const { id, method } = JSON.parse(text) ?? {};
+      this.code = CODES.invalidRequest;
+      if (isId(id)) [this.id, this.isResponse] = [id, method === undefined];
+    } catch {}
+  }
+
+  /** The error to send back. */
+  answer(): Message {
+    return respond(this.isResponse ? null : this.id, failure(this.code, this.reason));
+  }
+}
+
+export function readMessage(data: Uint8Array | string, from: keyof typeof MESSAGE_BYTES): Message | Unreadable {
+  let text: string;
+  try {
+    text = typeof data === "string" ? data : new TextDecoder("utf-8", { fatal: true }).decode(data);
+  } catch {
+    return new Unreadable("the message is not UTF-8", Buffer.from(data).toString());
+  }
+  const message = attempt(() => checkMessage(parseJson(text, MESSAGE_BYTES[from]), from));
+  return message instanceof Refusal ? new Unreadable(message.message, text) : message;
+}

@@ -1,0 +1,63 @@
+/** A server's tools, as the relay itself asked for them: what a client was shown cannot be relied on. */
+
+import { Refusal } from "../../../core/base/refusal.js";
+import { field, isList, isNumber, isObject, type Json, type JsonObject } from "../../../core/json/value.js";
+import { metaOf, type Request, reserved, versionOf } from "./rpc.js";
+
+export type Query = (method: string, params: JsonObject) => Promise<JsonObject>;
+
+interface Listing {
+  readonly tools: ReadonlyMap<string, JsonObject>;
+  /** How long it may be relied on, in milliseconds. */
+  readonly ttl: number;
+}
+
+const MOST_PAGES = 1000;
+/** A server need not say when its tools change. */
+const LONGEST_HELD = 60_000;
+
+export async function listTools(query: Query, _meta?: JsonObject): Promise<Listing> {
+  const tools = new Map<string, JsonObject>();
+  let [cursor, ttl]: [Json | undefined, number] = [undefined, LONGEST_HELD];
+  for (let pages = 0; pages < MOST_PAGES; pages++) {
+    const page = await query("tools/list", { cursor, _meta });
+    for (const tool of isList(page.tools) ? page.tools : []) {
+      if (isObject(tool) && typeof tool.name === "string") tools.set(tool.name, tool);
+    }
+    if (_meta) ttl = Math.min(ttl, isNumber(page.ttlMs) ? Number(page.ttlMs) : 0);
+    cursor = page.nextCursor;
+    if (!cursor) return { tools, ttl };
+  }
+  throw new Refusal("server_unavailable", `the server's list of tools has more than ${MOST_PAGES} pages`);
+}
+
+/** The schemas of a tool's arguments, or of an object's fields, by name. */
+export function propertiesOf(schema: Json | undefined): JsonObject {
+  const properties = field(schema, "properties");
+  return isObject(properties) ? properties : {};
+}
+
+const ENVELOPE = ["protocolVersion", "clientInfo", "clientCapabilities"].map(reserved);
+
+export class ToolList {
+  private held: { readonly tools: Listing["tools"]; readonly until: number } | undefined;
+  private changes = 0;
+
+  constructor(private readonly query: Query) {}
+
+  forget(): void {
+    this.held = undefined;
+    this.changes++;
+  }
+
+  /** The tool that `call` names, if the server lists it. With `stale`, a list past its time will do. */
+  async find(call: Request, stale = false): Promise<JsonObject | undefined> {
+    const name = call.params?.name as string;
+    if (this.held?.tools.has(name) && (stale || Date.now() < this.held.until)) return this.held.tools.get(name);
+    const envelope = Object.fromEntries(ENVELOPE.map((key) => [key, metaOf(call, key)]));
+    const changes = this.changes;
+    const { tools, ttl } = await listTools(this.query, versionOf(call) === undefined ? undefined : envelope);
+    if (changes === this.changes) this.held = { tools, until: Date.now() + ttl };
+    return tools.get(name);
+  }
+}

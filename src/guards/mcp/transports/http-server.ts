@@ -1,0 +1,163 @@
+/** Serves clients over Streamable HTTP, at `/mcp`, in either revision. */
+import { randomUUID } from "node:crypto";
+import { once } from "node:events";
+import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
+import type { AddressInfo } from "node:net";
+import { messageOf, Refusal } from "../../../core/base/refusal.js";
+import { type Access, forbidden } from "../../../system/http-access.js";
+import { Relay, type Service } from "../protocol/relay.js";
+import {
+  CODES,
+  failure,
+  isRequest,
+  MESSAGE_BYTES,
+  type Message,
+  readMessage,
+  respond,
+  Unreadable,
+} from "../protocol/rpc.js";
+import { headerMismatch, isStateless, SESSION } from "./headers.js";
+import { mediaType, readBody } from "./http-body.js";
+import { HttpReply, reject, sendJson } from "./http-reply.js";
+import { HttpSession } from "./http-session.js";
+
+export interface Address {
+  readonly host: string;
+  readonly port: number;
+}
+
+export interface Listening {
+  readonly url: string;
+  close(): Promise<void>;
+}
+
+/** Each may be a process, and opening one takes no proof. */
+const MOST_SESSIONS = 64;
+
+export async function serveHttp(service: Service, { host, port }: Address, access: Access = {}): Promise<Listening> {
+  const endpoint = new Endpoint(service, access);
+  const server = createServer((request, response) => {
+    endpoint.handle(request, response).catch((error: unknown) => {
+      if (response.headersSent) return void response.destroy();
+      reject(response, error instanceof Refusal && error.code === "too_large" ? 413 : 500, messageOf(error));
+      request.resume();
+    });
+  });
+  await once(server.listen(port, host), "listening").catch((error: unknown) => {
+    throw new Refusal("usage", `cannot listen: ${messageOf(error)}`);
+  });
+  return {
+    url: `http://${host.includes(":") ? `[${host}]` : host}:${(server.address() as AddressInfo).port}/mcp`,
+    async close() {
+      server.close();
+      await endpoint.close();
+      server.closeAllConnections();
+    },
+  };
+}
+
+class Endpoint {
+  /** From the least recently used. */
+  private readonly sessions = new Map<string, HttpSession>();
+  /** Requests of revision 2026-07-28 belong to no session, and all go through this one. */
+  private shared: Relay | undefined;
+  private readonly closing = new Set<Promise<unknown>>();
+  private closed = false;
+
+  constructor(
+    private readonly service: Service,
+    private readonly access: Access,
+  ) {}
+
+  async handle(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    const barred = forbidden(request, this.access);
+    if (barred) return reject(response, 403, barred);
+    if (request.url?.split("?")[0] !== "/mcp") return reject(response, 404, "the endpoint is /mcp");
+    if (request.method === "POST") return this.post(request, response);
+    if (!request.headers[SESSION] || (request.method !== "GET" && request.method !== "DELETE")) {
+      return reject(response.setHeader("allow", "POST"), 405, "send each message with POST");
+    }
+    const session = this.sessionOf(request, response);
+    if (request.method === "GET" || !session) return session?.get(response);
+    this.leave(request.headers[SESSION] as string);
+    response.end();
+  }
+
+  async close(): Promise<void> {
+    this.closed = true;
+    for (const id of this.sessions.keys()) this.leave(id);
+    if (this.shared) this.retire(this.shared);
+    await Promise.all(this.closing);
+  }
+
+  private async post(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    const { headers } = request;
+    if (mediaType(request) !== "application/json" || (headers["content-encoding"] ?? "identity") !== "identity") {
+      return reject(response, 415, "the body must be application/json, in UTF-8 and not compressed");
+    }
+    const message = readMessage(await readBody(request, MESSAGE_BYTES.client), "client");
+    if (message instanceof Unreadable) return sendJson(response, 400, message.answer());
+    if (this.closed) return reject(response, 503, "the listener is closing", message.id);
+    const mismatch = headerMismatch(headers, message);
+    if (mismatch) return sendJson(response, 400, respond(message.id ?? null, failure(CODES.headerMismatch, mismatch)));
+    if (isStateless(headers, message)) {
+      // It would settle the revision of a server that others share.
+      if (message.method === "initialize") return reject(response, 400, "this revision has no initialize", message.id);
+      return this.stateless(message, response);
+    }
+    const opens = message.method === "initialize" && !headers[SESSION];
+    (opens ? this.open(response) : this.sessionOf(request, response))?.post(message, response);
+  }
+
+  private stateless(message: Message, response: ServerResponse): void {
+    if (!isRequest(message)) {
+      response.writeHead(202).end();
+      return;
+    }
+    const lost = (reason: string): void => {
+      if (this.shared !== relay) return;
+      this.service.warn(reason);
+      this.retire(relay);
+    };
+    const relay: Relay = this.shared ?? new Relay(this.service, { shared: true, emit: () => undefined, lost });
+    this.shared = relay;
+    const reply = new HttpReply(response);
+    const flight = relay.accept(message, (answer) => reply.send(answer));
+    response.on("close", () => flight && relay.cancel(flight));
+  }
+
+  private open(response: ServerResponse): HttpSession | undefined {
+    if (this.sessions.size >= MOST_SESSIONS) {
+      const [idle] = [...this.sessions].find(([, session]) => session.isIdle) ?? [];
+      if (!idle) return void reject(response, 503, `${MOST_SESSIONS} sessions are already open`);
+      this.leave(idle);
+    }
+    const id = randomUUID();
+    const session = new HttpSession(this.service, () => this.leave(id));
+    this.sessions.set(id, session);
+    response.setHeader(SESSION, id);
+    return session;
+  }
+
+  private sessionOf({ headers }: IncomingMessage, response: ServerResponse): HttpSession | undefined {
+    const id = headers[SESSION];
+    if (typeof id !== "string") return void reject(response, 400, "there is no session: send initialize first");
+    const session = this.sessions.get(id);
+    if (!session) return void reject(response, 404, "the session has ended: send initialize again");
+    this.sessions.delete(id);
+    this.sessions.set(id, session);
+    return session;
+  }
+
+  private leave(id: string): void {
+    const session = this.sessions.get(id);
+    this.sessions.delete(id);
+    if (session) this.retire(session);
+  }
+
+  private retire(connection: HttpSession | Relay): void {
+    if (connection === this.shared) this.shared = undefined;
+    const closed: Promise<unknown> = connection.close().then(() => this.closing.delete(closed));
+    this.closing.add(closed);
+  }
+}

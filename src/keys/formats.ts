@@ -1,0 +1,130 @@
+/** Reading keys as other tools write them. No message from here repeats any of the text. */
+import { createPrivateKey, createPublicKey, type JsonWebKey, type KeyObject } from "node:crypto";
+import { fromBase58 } from "@exodus/bytes/base58.js";
+import { clip, Refusal } from "../core/base/refusal.js";
+import { parseJson } from "../core/json/parse.js";
+import { field, isList, type Json } from "../core/json/value.js";
+import { parseVerifierKey } from "../ledger/tree/checkpoint.js";
+
+export type Passphrase = () => Promise<string>;
+
+const PEM = /-----BEGIN ([A-Z0-9 ]+)-----([^-]*)-----END \1-----/g;
+const MULTIKEY_TYPES = { zQ3s: "secp256k1", zDn: "P-256", z82: "P-384", z2J9: "P-521", z6LS: "X25519", z4MX: "RSA" };
+
+const bad = (message: string, hint?: string): Refusal => new Refusal("unreadable", message, { hint });
+
+function wrongType(type: string): Refusal {
+  return bad(
+    `its key type is ${clip(type, 40).toUpperCase()}, and trustchain uses only Ed25519`,
+    "make one with trustchain keygen NAME",
+  );
+}
+
+async function parsing<T>(work: () => T | Promise<T>, cause = "it is damaged, or not a key"): Promise<T> {
+  try {
+    return await work();
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw bad(cause);
+    throw error.kind === "CannotDecide" ? error : bad(error.message);
+  }
+}
+
+/** The last PEM block, laid out afresh, since secret stores and editors move its line breaks and spaces. */
+function pemOf(text: string): { label: string; pem: string } | undefined {
+  const [, label, body] = [...text.matchAll(PEM)].at(-1) ?? [];
+  const lines = body?.replace(/\s|\\[rn]/g, "").replace(/.{1,64}/g, "$&\n");
+  return label ? { label, pem: `-----BEGIN ${label}-----\n${lines}-----END ${label}-----\n` } : undefined;
+}
+
+function bytesOf(key: KeyObject, part: "x" | "d"): Buffer {
+  if (key.asymmetricKeyType !== "ed25519") {
+    throw wrongType([key.asymmetricKeyType, key.asymmetricKeyDetails?.namedCurve ?? []].flat().join(" "));
+  }
+  return Buffer.from(key.export({ format: "jwk" })[part] as string, "base64url");
+}
+
+export function looksSecret(text: string): boolean {
+  return /-----BEGIN [A-Z ]*(?:PRIVATE KEY|AGE ENCRYPTED FILE)-----|"d"\s*:/.test(text);
+}
+
+function fromMultikey(multikey: string): string {
+  const other = Object.entries(MULTIKEY_TYPES).find(([prefix]) => multikey.startsWith(prefix));
+  if (other) throw wrongType(other[1]);
+  const hex = multikey.length === 48 ? Buffer.from(fromBase58(multikey.slice(1))).toString("hex") : "";
+  if (!multikey.startsWith("z") || !/^ed01.{64}$/.test(hex)) throw bad("it is not the did:key of an Ed25519 key");
+  return hex.slice(4);
+}
+
+function fromJson(value: Json): string {
+  const methods = field(value, "verificationMethod");
+  if (isList(methods) && methods.length === 1) return fromMultikey(String(field(methods[0], "publicKeyMultibase")));
+  return bytesOf(createPublicKey({ key: value as JsonWebKey, format: "jwk" }), "x").toString("hex");
+}
+
+/** Whether text is a key itself, and not the name of one. */
+export function isLiteral(text: string): boolean {
+  return (
+    /^(?:[0-9a-f]{64}$|did:|\{|-----|(?:ssh|ecdsa|sk)-\S+ AAAA)/i.test(text) || parseVerifierKey(text) !== undefined
+  );
+}
+
+/** The hex of a public key: hex, did:key, PEM, OpenSSH, JWK, a DID document or a checkpoint's verifier key. */
+export function readPublicKey(text: string): Promise<string> {
+  return parsing(async () => {
+    if (/^[0-9a-f]{64}$/i.test(text)) return text.toLowerCase();
+    if (text.startsWith("did:key:")) return fromMultikey(text.slice("did:key:".length).replace(/#.*/, ""));
+    if (text.startsWith("did:agent:")) throw bad("a did:agent: identifier has 32 lowercase hex digits");
+    if (text.startsWith("{")) return fromJson(parseJson(text));
+    const ssh = /^((?:ssh|ecdsa|sk)-\S+)\s+(AAAA\S+)[^\n]*$/.exec(text);
+    if (ssh && ssh[1] !== "ssh-ed25519") throw wrongType(ssh[1] as string);
+    const pem = ssh
+      ? (await import("sshpk")).default.parseKey(`${ssh[1]} ${ssh[2]}`, "ssh").toString("pkcs8")
+      : pemOf(text)?.pem;
+    return parseVerifierKey(text) ?? bytesOf(createPublicKey(pem as string), "x").toString("hex");
+  }, "it is not a public key: expected hex, did:key, PEM, OpenSSH or JWK");
+}
+
+export const WRONG_PASSPHRASE = "the passphrase is wrong, or the key is damaged";
+
+async function fromOpenSsh(pem: string, passphrase: Passphrase): Promise<Buffer> {
+  const { parsePrivateKey, KeyEncryptedError } = (await import("sshpk")).default;
+  let key: ReturnType<typeof parsePrivateKey>;
+  try {
+    key = parsePrivateKey(pem, "openssh");
+  } catch (error) {
+    if (!(error instanceof KeyEncryptedError)) throw error;
+    key = await parsing(
+      async () => parsePrivateKey(pem, "openssh", { passphrase: await passphrase() }),
+      WRONG_PASSPHRASE,
+    );
+  }
+  if (key.type !== "ed25519") throw wrongType(key.type);
+  return key.parts.find(({ name }) => (name as string) === "k")?.data as Buffer;
+}
+
+async function fromAge(pem: string, passphrase: Passphrase): Promise<string> {
+  const { Decrypter, armor } = await import("age-encryption");
+  const decrypter = new Decrypter();
+  decrypter.addPassphrase(await passphrase());
+  return parsing(() => decrypter.decrypt(armor.decode(pem), "text"), WRONG_PASSPHRASE);
+}
+
+/** The seed of a secret key: PKCS#8, OpenSSH or JWK, in the clear or under a passphrase. */
+export function readSeed(text: string, passphrase: Passphrase): Promise<Uint8Array> {
+  return parsing(async () => {
+    // 64 hex digits are how public keys are written, and anyone could sign with the key that has one as its seed.
+    if (!looksSecret(text)) throw bad("it is not a secret key: expected PKCS#8 PEM, OpenSSH or JWK");
+    if (text.startsWith("{"))
+      return bytesOf(createPrivateKey({ key: parseJson(text) as JsonWebKey, format: "jwk" }), "d");
+    const [, legacyType] = /-----BEGIN (RSA|DSA|EC) PRIVATE KEY/.exec(text) ?? [];
+    if (legacyType) throw wrongType(legacyType);
+    const { label, pem = text } = pemOf(text) ?? {};
+    if (label === "AGE ENCRYPTED FILE") return readSeed((await fromAge(pem, passphrase)).trim(), passphrase);
+    if (label === "OPENSSH PRIVATE KEY") return fromOpenSsh(pem, passphrase);
+    if (label !== "ENCRYPTED PRIVATE KEY") return bytesOf(createPrivateKey({ key: pem, passphrase: "" }), "d");
+    return bytesOf(
+      await parsing(async () => createPrivateKey({ key: pem, passphrase: await passphrase() }), WRONG_PASSPHRASE),
+      "d",
+    );
+  });
+}

@@ -1,0 +1,72 @@
+/** The home's keys: `NAME.key` and `NAME.pub`. Nothing here overwrites a file. */
+import { mkdirSync, readdirSync } from "node:fs";
+import { join } from "node:path";
+import { usage } from "../cli/framework/command.js";
+import { createFile } from "../cli/io/save.js";
+import { attempt } from "../core/base/refusal.js";
+import { type Did, didOf, generateSeed, signerFromSeed } from "../core/crypto/identity.js";
+import { decode, exists, fileFailure, readBytes } from "../system/files.js";
+import { keysFolder } from "../system/home.js";
+import { secretPem } from "./export.js";
+
+export const RECORDER = "recorder";
+export const KEY_BYTES = 2 ** 20;
+
+export interface StoredKey {
+  readonly name: string;
+  /** Null if its public file is missing, or is not 64 hex digits. */
+  readonly did: Did | null;
+  readonly secret: boolean;
+}
+
+export function isKeyName(name: string): boolean {
+  return /^[\p{L}\p{N}][\p{L}\p{N}._@-]{0,47}$/u.test(name) && !/\.(?:key|pub|pem|jwk|json)$/.test(name);
+}
+
+export function pathsOf(name: string, folder = keysFolder()): { secret: string; public: string } {
+  return { secret: join(folder, `${name}.key`), public: join(folder, `${name}.pub`) };
+}
+
+export function listKeys(): StoredKey[] {
+  const files = exists(keysFolder()) ? readdirSync(keysFolder()) : [];
+  const names = files.filter((file) => /\.(?:key|pub)$/.test(file)).map((file) => file.slice(0, -4));
+  return [...new Set(names.filter(isKeyName))].sort().map((name) => {
+    const hex = String(attempt(() => decode(readBytes(pathsOf(name).public, KEY_BYTES)))).trim();
+    return { name, did: /^[0-9a-f]{64}$/i.test(hex) ? didOf(hex) : null, secret: files.includes(`${name}.key`) };
+  });
+}
+
+const taken = (path: string): Error =>
+  usage(`${path} already exists, and a key is never overwritten`, "choose another name");
+
+export function checkFree(name: string, folder?: string): void {
+  if (!isKeyName(name)) {
+    throw usage("a key's name is up to 48 letters, digits and . _ @ -, and is not a path or a file name");
+  }
+  const found = Object.values(pathsOf(name, folder)).find(exists);
+  if (found) throw taken(found);
+}
+
+function write(name: string, publicKey: string, secret: string | undefined, folder = keysFolder()): boolean {
+  const paths = pathsOf(name, folder);
+  try {
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
+  } catch (error) {
+    throw fileFailure("create", folder, error);
+  }
+  return (
+    (secret === undefined || createFile(paths.secret, secret, 0o600)) &&
+    createFile(paths.public, `${publicKey}\n`, 0o644)
+  );
+}
+
+export function storeKey(name: string, publicKey: string, secret: string | undefined, folder?: string): void {
+  if (!write(name, publicKey, secret, folder)) throw taken(pathsOf(name, folder).public);
+}
+
+/** Makes a key with no passphrase, unless there is one of that name. Of several processes that race, one's key stands. */
+export function ensureKey(name: string): void {
+  if (Object.values(pathsOf(name)).some(exists)) return;
+  const seed = generateSeed();
+  write(name, signerFromSeed(seed).publicKey, secretPem(seed));
+}

@@ -1,0 +1,101 @@
+/**
+ * The facts are a fold over the records. The gate stores them as it appends; the audit and an import derive them
+ * again with this same function.
+ */
+
+import { Refusal } from "../../core/base/refusal.js";
+import { didOf } from "../../core/crypto/identity.js";
+import { add } from "../../core/json/decimal.js";
+import { parseJson } from "../../core/json/parse.js";
+import { FREEZE, kernelHash, readKernel } from "../../core/kernel/policy.js";
+import { APPROVAL, callId } from "../../core/statements/approval.js";
+import { ASSESSMENT } from "../../core/statements/assessment.js";
+import { PAUSE, RESUME } from "../../core/statements/pause.js";
+import { REVOCATION } from "../../core/statements/revocation.js";
+import { UNUSED } from "../../core/verify/check-caveats.js";
+import { supersedes } from "../../core/verify/weigh-approvals.js";
+import type { Payload, RecordKind } from "../records/kinds.js";
+import type { CustodyRecord } from "../records/record.js";
+import { FACT } from "./keys.js";
+import type { FactSheet } from "./sheet.js";
+
+type Fold<K extends RecordKind> = (payload: Payload<K>, facts: FactSheet) => Promise<void>;
+
+const FOLDS: { [K in RecordKind]: Fold<K> } = {
+  async action({ seq, verdict, agent, nonce, instruction, charges, approvals = [], call, continues, roots }, facts) {
+    for (const root of roots) await facts.include(FACT.roots, root);
+    if (call) facts.set(FACT.pending(call), verdict === "allowed" ? undefined : seq);
+    if (verdict !== "allowed" || !agent || !nonce || !instruction) return;
+    if (continues) facts.set(FACT.awaits(instruction, continues.state), undefined);
+    else facts.set(FACT.nonce(agent, nonce), seq);
+    for (const { id } of approvals) facts.set(FACT.spent(id), instruction);
+    for (const { link, cost } of charges) {
+      const { uses, spent } = (await facts.read(FACT.usage(link))) ?? UNUSED;
+      facts.set(FACT.usage(link), { uses: uses + 1, spent: add(spent, cost) });
+    }
+  },
+
+  async grant({ id, seq }, facts) {
+    facts.set(FACT.grant(id), seq);
+  },
+
+  async outcome({ of, awaits }, facts) {
+    if (awaits) facts.set(FACT.awaits(awaits.instruction, awaits.state), of);
+  },
+
+  async revocation({ statement }, facts) {
+    await facts.include(FACT.revoked(REVOCATION.open(parseJson(statement)).payload.subject), statement);
+  },
+
+  async approval({ statement }, facts) {
+    const answer = APPROVAL.open(parseJson(statement));
+    const key = FACT.answers(callId(answer.payload));
+    const answers = (await facts.read(key)) ?? {};
+    const before = answers[answer.signer];
+    if (supersedes(answer, before === undefined ? undefined : APPROVAL.open(parseJson(before)))) {
+      facts.set(key, { ...answers, [answer.signer]: statement });
+    }
+  },
+
+  async assessment({ statement, seq }, facts) {
+    const { id, signer, payload } = ASSESSMENT.open(parseJson(statement));
+    const levels = (await facts.read(FACT.assessed(payload.subject))) ?? {};
+    facts.set(FACT.assessment(id), seq);
+    if (payload.level <= (levels[signer] ?? -1)) return;
+    facts.set(FACT.assessed(payload.subject), { ...levels, [signer]: payload.level });
+  },
+
+  async pause({ statement }, facts) {
+    const { id, signer: by, signedAt: at, payload } = PAUSE.open(parseJson(statement));
+    const { subject, reason } = payload;
+    const pauses = (await facts.read(FACT.paused(subject))) ?? [];
+    if (pauses.some((pause) => pause.id === id)) return;
+    facts.set(FACT.paused(subject), [...pauses, { id, subject, by, at, reason, resumedBy: [] }]);
+  },
+
+  async resume({ statement }, facts) {
+    const { signer, payload } = RESUME.open(parseJson(statement));
+    const pauses = ((await facts.read(FACT.paused(payload.subject))) ?? []).map((pause) =>
+      payload.pauses.includes(pause.id) ? { ...pause, resumedBy: [...pause.resumedBy, signer] } : pause,
+    );
+    facts.set(FACT.paused(payload.subject), pauses);
+  },
+
+  async kernel({ statement, policy, file, ledger, seq }, facts) {
+    const { signer: by, payload } = FREEZE.open(parseJson(statement));
+    const { serial, policy: hash } = payload;
+    const latest = (await facts.read(FACT.latestFreeze))?.serial ?? 0;
+    const refuse = (fault: string): Refusal => new Refusal("not_authorised", `the freeze ${fault}`);
+    if (payload.ledger !== ledger) throw refuse("is for another ledger");
+    if (hash !== kernelHash(readKernel(parseJson(policy)))) throw refuse("is of another policy");
+    if (serial <= latest) throw refuse(`has serial ${serial}, and this ledger has reached ${latest}`);
+    const recorder = didOf(payload.recorder);
+    facts.set(FACT.latestFreeze, { serial, recorder });
+    facts.set(FACT.kernel(recorder), { record: seq, by, serial, hash, policy, file });
+  },
+};
+
+/** Throws, before it changes anything, if a statement inside the record does not verify. */
+export function fold({ payload }: CustodyRecord, facts: FactSheet): Promise<void> {
+  return (FOLDS[payload.kind] as Fold<RecordKind>)(payload, facts);
+}

@@ -1,0 +1,42 @@
+/** Every fact that a ledger keeps. Stored ledgers depend on these keys and values. */
+import type { Usage } from "../../core/caveats/definition.js";
+import type { Did } from "../../core/crypto/identity.js";
+import type { Assessed } from "../../core/kernel/assessments.js";
+import type { Pause } from "../../core/statements/pause.js";
+import type { FactKey } from "./sheet.js";
+
+/** One recorder's latest freeze. */
+export interface Frozen {
+  readonly record: number;
+  readonly by: Did;
+  readonly serial: number;
+  readonly hash: string;
+  readonly policy: string;
+  readonly file: string | null;
+}
+
+export const FACT = {
+  /** The record that spent a nonce. */
+  nonce: (invoker: Did, nonce: string): FactKey<number> => `nonce:${invoker.slice(10)}:${nonce}`,
+  /** The record that holds a token. */
+  grant: (token: string): FactKey<number> => `grant:${token}`,
+  usage: (link: string): FactKey<Usage> => `usage:${link}`,
+  /** The revocations that name a link or a key, as text. */
+  revoked: (subject: string): FactKey<string[]> => `revoked:${subject}`,
+  /** The action record that may be continued once. */
+  awaits: (instruction: string, state: string): FactKey<number> => `awaits:${instruction}:${state}`,
+  /** The latest record in which a call stopped for a human. */
+  pending: (call: string): FactKey<number> => `pending:${call}`,
+  /** Each signer's latest answer to a call, as text. */
+  answers: (call: string): FactKey<Record<Did, string>> => `answers:${call}`,
+  /** The invocation that spent an approval. */
+  spent: (approval: string): FactKey<string> => `spent:${approval}`,
+  assessed: (subject: string): FactKey<Assessed> => `assessed:${subject}`,
+  /** The record that holds an assessment. */
+  assessment: (id: string): FactKey<number> => `assessment:${id}`,
+  paused: (subject: Did | null): FactKey<Pause[]> => `paused:${subject ?? "all"}`,
+  kernel: (recorder: Did): FactKey<Frozen> => `kernel:${recorder}`,
+  latestFreeze: "freeze" as FactKey<{ serial: number; recorder: Did }>,
+  /** Every root that a gate of this ledger has trusted. It is advice for commands; no verdict rests on it. */
+  roots: "roots" as FactKey<string[]>,
+};

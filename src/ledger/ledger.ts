@@ -1,0 +1,81 @@
+/**
+ * All that the gate and the audit need from storage. A store keeps text and a lock; it interprets nothing. Lines and
+ * facts are JSON, and keys are made of ids, so no text holds a raw NUL.
+ */
+import { randomUUID } from "node:crypto";
+import { Refusal } from "../core/base/refusal.js";
+import type { SubtreeSource } from "./tree/merkle.js";
+
+export interface StoredRecord {
+  readonly seq: number;
+  /** The record, as one line of a custody log. */
+  readonly line: string;
+}
+
+export interface Row extends StoredRecord {
+  readonly id: string;
+  /** The index for queries about one agent. */
+  readonly agent: string | null;
+  /** The hashes of the subtrees that end with this record. */
+  readonly subtrees: readonly string[];
+}
+
+/** The last record: 0 and null in an empty ledger. */
+export interface Head {
+  readonly seq: number;
+  readonly id: string | null;
+}
+
+export interface FactSource {
+  /** The facts stored under these keys. A key with none is left out. */
+  facts(keys: readonly string[]): Promise<Map<string, string>>;
+}
+
+export interface LedgerReader extends FactSource {
+  head(): Promise<Head>;
+  /** The facts whose keys start with `prefix`. */
+  factsUnder(prefix: string): Promise<Map<string, string>>;
+  /** Up to `limit` records after number `after`, in order; only one agent's, if it is named. */
+  records(after: number, limit: number, agent?: string): Promise<StoredRecord[]>;
+  subtrees: SubtreeSource;
+}
+
+export interface LedgerWriter extends LedgerReader {
+  /** Appends records and stores the facts that follow from them. A null fact is removed. */
+  append(rows: readonly Row[], facts: ReadonlyMap<string, string | null>): Promise<void>;
+  /** Gives an empty ledger the id of the log that it is about to take in. Handles that are open can write no more. */
+  rename(id: string): Promise<void>;
+}
+
+/** Every method rejects with a `ledger_unavailable` refusal when the store fails. */
+export interface Ledger extends LedgerReader {
+  /** Signed into every record, and the origin of every checkpoint. */
+  readonly id: string;
+  /** Where it is, fit for a message: it holds no password. */
+  readonly place: string;
+  /** Runs `work` under the ledger's one write lock. It resolves once the writes are durable; if it rejects, nobody may act. */
+  write<T>(work: (writer: LedgerWriter) => Promise<T>): Promise<T>;
+  close(): Promise<void>;
+}
+
+export function newLedgerId(): string {
+  return `trustchain/${randomUUID()}`;
+}
+
+export function noLedger(place: string): Refusal {
+  return new Refusal("ledger_unavailable", `there is no ledger at ${place}`, {
+    hint: "check the location; if this really is a new gate, create one with trustchain audit init",
+  });
+}
+
+export function ledgerFailure(place: string, cause: string, hint?: string): Refusal {
+  return new Refusal("ledger_unavailable", `the ledger at ${place} is unavailable: ${cause}`, { hint });
+}
+
+/** Every record after `after`, a page at a time. */
+export async function* pages(ledger: LedgerReader, after = 0, agent?: string): AsyncGenerator<StoredRecord[]> {
+  for (let page = await ledger.records(after, 256, agent); page.length > 0; ) {
+    yield page;
+    page = await ledger.records((page.at(-1) as StoredRecord).seq, 256, agent);
+  }
+}

@@ -1,0 +1,137 @@
+/** What an action record says about the proof that was presented, whether or not it verified. */
+
+import { attempt, clip, Refusal } from "../../core/base/refusal.js";
+import { sha256 } from "../../core/crypto/hash.js";
+import type { Did } from "../../core/crypto/identity.js";
+import type { Signed } from "../../core/crypto/statement.js";
+import { isCompact } from "../../core/json/compact.js";
+import { type Document, readDocument } from "../../core/json/input.js";
+import { parseJson } from "../../core/json/parse.js";
+import { DID_PATTERN } from "../../core/json/shape.js";
+import { field, type Json } from "../../core/json/value.js";
+import { writeJson } from "../../core/json/write.js";
+import type { Authenticated, Enclosures } from "../../core/token/chain.js";
+import { claimedKind } from "../../core/token/wire.js";
+import { authenticate, openEnclosures } from "../../core/verify/authenticate.js";
+import type { Attachment, Body } from "./kinds.js";
+
+/** Of a refused call that is larger, only the hash and length are kept, so that nobody can fill a ledger with a few. */
+const KEPT_BYTES = 64 * 1024;
+
+export type Names = Pick<
+  Body<"action">,
+  "identity" | "agent" | "delegator" | "instruction" | "token" | "root" | "nonce" | "action"
+>;
+
+export const NOBODY: Names = {
+  identity: "none",
+  agent: null,
+  delegator: null,
+  instruction: null,
+  token: null,
+  root: null,
+  nonce: null,
+  action: null,
+};
+
+export const recordedAction = (action: string): string => clip(action, 256);
+
+export function namesOf({ chain, invocation }: Authenticated): Names {
+  return {
+    identity: "verified",
+    agent: invocation.invoker,
+    delegator: chain.leaf.issuer,
+    instruction: invocation.id,
+    token: chain.leaf.id,
+    root: chain.root,
+    nonce: invocation.nonce,
+    action: recordedAction(invocation.action),
+  };
+}
+
+function claimedNames(proof: Json | undefined): Names {
+  const invocation = field(proof, "invocation");
+  const asDid = (value: unknown): Did | null => (typeof value === "string" && DID_PATTERN.test(value) ? value : null);
+  const action = field(invocation, "action");
+  if (invocation === undefined) return NOBODY;
+  return {
+    ...NOBODY,
+    identity: "claimed",
+    agent: asDid(field(invocation, "invoker_did")),
+    delegator: asDid(field(field(invocation, "delegation"), "issuer_did")),
+    action: typeof action === "string" ? recordedAction(action) : null,
+  };
+}
+
+/** The approvals and assessments that a record kept. */
+export function enclosuresOf({ approvals = [], assessments = [] }: Attachment = {}): Enclosures {
+  const parsed = (texts: readonly string[]): Json[] => texts.map((text) => parseJson(text));
+  return openEnclosures(parsed(approvals), parsed(assessments));
+}
+
+/** What to keep of a call that came with no proof. Nobody signed it, so it is held to the size of a refused one. */
+export function unsignedEvidence(
+  args: Json,
+  refusal: Refusal | undefined,
+): Pick<Body<"action">, "presented"> & { attachment: Attachment } {
+  const text = writeJson(args);
+  const presented = { hash: sha256(text), bytes: Buffer.byteLength(text) };
+  const message = refusal && clip(refusal.message, 1000);
+  return { presented, attachment: { args: presented.bytes <= KEPT_BYTES ? text : undefined, message } };
+}
+
+/** A proof as it arrived, and the result of authenticating it. */
+export class Presentation {
+  readonly result: Authenticated | Refusal;
+  private parsed: Json | Refusal | undefined;
+
+  /** A refusal in place of the proof stands for one that could not be read at all. */
+  constructor(
+    private readonly proof: Document | Refusal,
+    roots: readonly Did[],
+  ) {
+    this.result = proof instanceof Refusal ? proof : attempt(() => authenticate(proof, roots));
+  }
+
+  /** Only a refused proof is read again. */
+  private get value(): Json | undefined {
+    const { proof } = this;
+    this.parsed ??= proof instanceof Refusal ? proof : attempt(() => readDocument(proof));
+    return this.parsed instanceof Refusal ? undefined : this.parsed;
+  }
+
+  names(): Names {
+    return this.result instanceof Refusal ? claimedNames(this.value) : namesOf(this.result);
+  }
+
+  /** What to keep beside the record. `whole` says that the token may be stored too. */
+  evidence(refusal: Refusal | undefined): {
+    attachment: Attachment;
+    presented?: Body<"action">["presented"];
+    whole: boolean;
+  } {
+    if (!refusal) return { attachment: this.signed(), whole: true };
+    const message = clip(refusal.message, 1000);
+    // A compact form is measured by what it holds, which may be a thousand times its length.
+    const sent = typeof this.proof === "string" ? this.proof : undefined;
+    const text = this.value !== undefined && (sent === undefined || isCompact(sent)) ? writeJson(this.value) : sent;
+    if (text === undefined) return { attachment: { message }, whole: false };
+    const presented = { hash: sha256(text), bytes: Buffer.byteLength(text) };
+    // Text that is not even shaped like a proof may be a secret key, given by mistake.
+    const whole = presented.bytes <= KEPT_BYTES && this.value !== undefined && claimedKind(this.value) === "proof";
+    const kept = !whole ? {} : this.result instanceof Refusal ? { proof: text } : this.signed();
+    return { attachment: { ...kept, message }, presented, whole };
+  }
+
+  private signed(): Attachment {
+    const { invocation, approvals, assessments } = this.result as Authenticated;
+    const texts = (statements: readonly Pick<Signed, "wire">[]): string[] | undefined =>
+      statements.length > 0 ? statements.map(({ wire }) => writeJson(wire)) : undefined;
+    return {
+      invocation: writeJson(invocation.envelope),
+      invoker_key: invocation.invokerKey,
+      approvals: texts(approvals),
+      assessments: texts(assessments),
+    };
+  }
+}

@@ -1,0 +1,100 @@
+/** Signing and opening custody records. An opened record is genuine; whether its recorder is trusted is another matter. */
+import * as v from "valibot";
+import { LIMITS } from "../../core/base/limits.js";
+import { Refusal } from "../../core/base/refusal.js";
+import { sha256 } from "../../core/crypto/hash.js";
+import type { Did, Signer } from "../../core/crypto/identity.js";
+import type { SignatureCheck } from "../../core/crypto/signature/index.js";
+import {
+  openStatement,
+  type Signed,
+  type Statement,
+  signStatement,
+  statementFields,
+  typeOf,
+  unknownType,
+} from "../../core/crypto/statement.js";
+import { parseJson } from "../../core/json/parse.js";
+import { anyObject, shaped } from "../../core/json/shape.js";
+import { field } from "../../core/json/value.js";
+import { writeCanonical, writeJson } from "../../core/json/write.js";
+import { type Attachment, attachmentShape, type Body, PAYLOAD_SHAPES, type Payload, type RecordKind } from "./kinds.js";
+
+/** Room for the largest proof, escaped as a string. */
+export const RECORD_BYTES = 3 * LIMITS.bytes;
+
+export interface CustodyRecord<K extends RecordKind = RecordKind> {
+  readonly id: string;
+  readonly seq: number;
+  readonly time: number;
+  readonly recorder: Did;
+  readonly payload: Payload<K>;
+  /** Undefined if the record never had one, or it was redacted. */
+  readonly attachment: Attachment | undefined;
+  readonly wire: Statement;
+}
+
+export type Place = Pick<Payload, "ledger" | "seq" | "prev" | "kernel">;
+
+const lineShape = v.strictObject({ ...statementFields, attachment: v.optional(anyObject) });
+
+function recordOf({ id, signer, signedAt, payload, wire }: Signed, attachment: Attachment | undefined): CustodyRecord {
+  const typed = payload as Payload;
+  return { id, seq: typed.seq, time: signedAt, recorder: signer, payload: typed, attachment, wire };
+}
+
+export function signRecord(
+  recorder: Signer,
+  place: Place,
+  body: Body,
+  attachment: Attachment | undefined,
+  now: number,
+): CustodyRecord {
+  const payload = {
+    type: "record/1",
+    ...place,
+    attachment: attachment ? sha256(writeCanonical(attachment)) : null,
+    ...body,
+  };
+  // A record that no audit could read would poison the ledger for good.
+  shaped(PAYLOAD_SHAPES[body.kind], payload, "record");
+  return recordOf(signStatement(recorder, payload, now), attachment);
+}
+
+export function openRecord(line: string, check?: SignatureCheck): CustodyRecord {
+  const value = shaped(lineShape, parseJson(line, RECORD_BYTES), "record");
+  const signed = openStatement(value, "the record", check);
+  if (typeOf(signed) !== "record/1") throw unknownType(typeOf(signed));
+  const kind = String(field(signed.payload, "kind"));
+  if (!Object.hasOwn(PAYLOAD_SHAPES, kind)) throw unknownType(`record/1 ${kind}`);
+  const payload = shaped(PAYLOAD_SHAPES[kind as RecordKind], signed.payload, "record");
+  // Only now, since a later type of record may attach other things.
+  const attachment = value.attachment && shaped(attachmentShape, value.attachment, "attachment");
+  if (attachment && sha256(writeCanonical(attachment)) !== payload.attachment) {
+    throw new Refusal("field_mismatch", "its attachment was altered");
+  }
+  return recordOf(signed, attachment);
+}
+
+/** The record as a line of a custody log. Without its attachment it is redacted, and still verifies. */
+export function lineOf({ wire, attachment }: CustodyRecord, redact = false): string {
+  return writeJson({ ...wire, attachment: redact ? undefined : attachment });
+}
+
+/** Whether it was signed with an attachment that is now gone. */
+export function isRedacted({ payload, attachment }: CustodyRecord): boolean {
+  return payload.attachment !== null && !attachment;
+}
+
+export function isKind<K extends RecordKind>(
+  record: CustodyRecord,
+  kind: K,
+): record is CustodyRecord & CustodyRecord<K> {
+  return record.payload.kind === kind;
+}
+
+/** The agent that a record is about. A name that was only claimed never counts against its owner. */
+export function agentOf({ payload }: CustodyRecord): Did | null {
+  if (payload.kind === "grant") return payload.agent;
+  return payload.kind === "action" && payload.identity === "verified" ? payload.agent : null;
+}

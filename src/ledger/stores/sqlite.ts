@@ -1,0 +1,221 @@
+/** The default store: one SQLite file, in write-ahead mode, synced on every commit. */
+import {
+  accessSync,
+  closeSync,
+  constants,
+  existsSync,
+  fsyncSync,
+  linkSync,
+  mkdirSync,
+  openSync,
+  rmSync,
+  statSync,
+} from "node:fs";
+import { dirname } from "node:path";
+import { pathToFileURL } from "node:url";
+import { DatabaseSync, type DatabaseSyncInstance, type StatementSyncInstance } from "@photostructure/sqlite";
+import { attempt, messageOf } from "../../core/base/refusal.js";
+import {
+  type Head,
+  type Ledger,
+  type LedgerWriter,
+  ledgerFailure,
+  noLedger,
+  type Row,
+  type StoredRecord,
+} from "../ledger.js";
+
+/** Entry `n` takes a ledger from schema version `n` to the next. Released entries never change. */
+const MIGRATIONS = [
+  `CREATE TABLE ledger (id TEXT NOT NULL);
+   CREATE TABLE records (seq INTEGER PRIMARY KEY, id TEXT NOT NULL, agent TEXT, subtrees TEXT NOT NULL, line TEXT NOT NULL);
+   CREATE INDEX records_by_agent ON records (agent, seq) WHERE agent IS NOT NULL;
+   CREATE TABLE facts (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;`,
+];
+
+const LOCK_WAIT = 30_000;
+
+const ignore = (): void => undefined;
+
+function migrate(db: DatabaseSyncInstance, from: number): void {
+  for (const step of MIGRATIONS.slice(from)) db.exec(step);
+  db.exec(`PRAGMA user_version = ${MIGRATIONS.length}`);
+}
+
+/** Creates a ledger, whole or not at all. Returns false, and changes nothing, if the file exists. */
+export function createSqliteLedger(path: string, id: string): boolean {
+  const journal = existsSync(`${path}-wal`);
+  if (existsSync(path)) return false;
+  // SQLite would replay the old journal into the new file, and it may hold the only copy of some records.
+  if (journal) throw ledgerFailure(path, `it is gone, but its journal is not: restore it, or move ${path}-wal away`);
+  const draft = `${path}.${process.pid}.new`;
+  try {
+    mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+    closeSync(openSync(draft, "w", 0o600));
+    const db = new DatabaseSync(draft);
+    db.exec("BEGIN");
+    migrate(db, 0);
+    db.prepare("INSERT INTO ledger VALUES (?)").run(id);
+    db.exec("COMMIT; PRAGMA journal_mode = WAL");
+    db.close();
+    linkSync(draft, path);
+    const folder = openSync(dirname(path), "r");
+    fsyncSync(folder);
+    closeSync(folder);
+    return true;
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).syscall === "link" && existsSync(path)) return false;
+    throw ledgerFailure(path, messageOf(error));
+  } finally {
+    if (existsSync(draft)) rmSync(draft);
+  }
+}
+
+/** Write-ahead mode makes files beside the ledger even to read it, which evidence on a read-only disk does not allow. */
+function locate(path: string): string | URL {
+  try {
+    accessSync(dirname(path), constants.W_OK);
+    return path;
+  } catch {
+    return existsSync(`${path}-wal`) ? path : new URL(`${pathToFileURL(path)}?immutable=1`);
+  }
+}
+
+/** Which file a path names just now. */
+function fileAt(path: string): string | undefined {
+  const stats = statSync(path, { bigint: true, throwIfNoEntry: false });
+  return stats && `${stats.dev}:${stats.ino}`;
+}
+
+/** Each file's latest write. SQLite waits for a lock by blocking, so handles in one process must queue up instead. */
+const lastWrites = new Map<string | undefined, Promise<unknown>>();
+
+export function openSqliteLedger(path: string): Ledger {
+  if (!existsSync(path)) throw noLedger(path);
+  let db: DatabaseSyncInstance | undefined;
+  try {
+    const file = fileAt(path);
+    db = new DatabaseSync(locate(path), { timeout: LOCK_WAIT });
+    return new SqliteLedger(path, file, db);
+  } catch (error) {
+    db?.close();
+    throw ledgerFailure(path, messageOf(error));
+  }
+}
+
+class SqliteLedger implements Ledger, LedgerWriter {
+  readonly id: string;
+  /** Only an empty ledger can be renamed, so after this its id needs no checking. */
+  private hasWritten = false;
+  private readonly prepared = new Map<string, StatementSyncInstance>();
+
+  constructor(
+    readonly place: string,
+    private readonly file: string | undefined,
+    private readonly db: DatabaseSyncInstance,
+  ) {
+    db.exec("PRAGMA synchronous = FULL; PRAGMA fullfsync = ON");
+    const version = (): number => db.prepare("PRAGMA user_version").get().user_version;
+    if (version() === 0) throw new Error("it is not a trustchain ledger");
+    if (version() > MIGRATIONS.length) throw new Error(`its schema, version ${version()}, is from a later release`);
+    if (version() < MIGRATIONS.length) {
+      db.exec("BEGIN IMMEDIATE");
+      migrate(db, version());
+      db.exec("COMMIT");
+    }
+    this.id = db.prepare("SELECT id FROM ledger").get().id;
+  }
+
+  async head(): Promise<Head> {
+    return this.query<Head>("SELECT seq, id FROM records ORDER BY seq DESC LIMIT 1")[0] ?? { seq: 0, id: null };
+  }
+
+  async facts(keys: readonly string[]): Promise<Map<string, string>> {
+    if (keys.length === 1) return this.factsWhere("key = ?", ...keys);
+    return this.factsWhere("key IN (SELECT value FROM json_each(?))", JSON.stringify(keys));
+  }
+
+  async factsUnder(prefix: string): Promise<Map<string, string>> {
+    // No UTF-8 text holds the byte FF, so it sorts after whatever may follow the prefix.
+    return this.factsWhere("key >= ? AND key < ? || x'ff'", prefix, prefix);
+  }
+
+  async records(after: number, limit: number, agent?: string): Promise<StoredRecord[]> {
+    return agent === undefined
+      ? this.query("SELECT seq, line FROM records WHERE seq > ? ORDER BY seq LIMIT ?", after, limit)
+      : this.query(
+          "SELECT seq, line FROM records WHERE agent = ? AND seq > ? ORDER BY seq LIMIT ?",
+          agent,
+          after,
+          limit,
+        );
+  }
+
+  readonly subtrees = async (seq: number): Promise<string[]> =>
+    this.query<{ subtrees: string }>("SELECT subtrees FROM records WHERE seq = ?", seq)[0]?.subtrees.split(",") ?? [];
+
+  async append(rows: readonly Row[], facts: ReadonlyMap<string, string | null>): Promise<void> {
+    for (const { seq, id, agent, subtrees, line } of rows) {
+      this.query("INSERT INTO records VALUES (?, ?, ?, ?, ?)", seq, id, agent, subtrees.join(","), line);
+    }
+    for (const [key, value] of facts) {
+      if (value === null) this.query("DELETE FROM facts WHERE key = ?", key);
+      else this.query("INSERT OR REPLACE INTO facts VALUES (?, ?)", key, value);
+    }
+  }
+
+  async rename(id: string): Promise<void> {
+    this.query("UPDATE ledger SET id = ?", id);
+  }
+
+  write<T>(work: (writer: LedgerWriter) => Promise<T>): Promise<T> {
+    const result = Promise.resolve(lastWrites.get(this.file)).then(async () => {
+      // SQLite would go on writing to a file that was deleted or replaced under it, and the record would be lost.
+      const file = fileAt(this.place);
+      if (file === undefined) throw noLedger(this.place);
+      if (file !== this.file) throw ledgerFailure(this.place, "it was replaced while it was open");
+      this.query("BEGIN IMMEDIATE");
+      try {
+        if (!this.hasWritten && this.query("SELECT 1 FROM ledger WHERE id = ?", this.id).length === 0) {
+          throw ledgerFailure(this.place, "it was replaced while it was open");
+        }
+        const value = await work(this);
+        this.query("COMMIT");
+        this.hasWritten ||= (await this.head()).seq > 0;
+        return value;
+      } finally {
+        if (this.db.isTransaction) this.query("ROLLBACK");
+      }
+    });
+    lastWrites.set(this.file, result.then(ignore, ignore));
+    return result;
+  }
+
+  async close(): Promise<void> {
+    await lastWrites.get(this.file);
+    if (!this.db.isOpen) return;
+    // The driver really closes only once its statements are collected. Until then a copy of the file would lack the
+    // latest records, which are safe in the journal whether or not this succeeds.
+    attempt(() => this.query("PRAGMA wal_checkpoint(PASSIVE)"));
+    this.db.close();
+  }
+
+  private factsWhere(condition: string, ...values: string[]): Map<string, string> {
+    const rows = this.query<{ key: string; value: string }>(
+      `SELECT key, value FROM facts WHERE ${condition}`,
+      ...values,
+    );
+    return new Map(rows.map(({ key, value }) => [key, value]));
+  }
+
+  private query<T>(sql: string, ...values: (string | number | null)[]): T[] {
+    try {
+      const statement = this.prepared.get(sql) ?? this.db.prepare(sql);
+      this.prepared.set(sql, statement);
+      return statement.all(...values);
+    } catch (error) {
+      this.prepared.delete(sql);
+      throw ledgerFailure(this.place, messageOf(error));
+    }
+  }
+}

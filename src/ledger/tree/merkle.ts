@@ -1,0 +1,55 @@
+/**
+ * The RFC 6962 tree over record ids. Each append yields the hashes of the subtrees that it completes; with those
+ * stored, any root or proof costs O(log n) reads. Hashes are hex.
+ */
+import { sha256 } from "../../core/crypto/hash.js";
+
+export const leafHash = (id: string): string => sha256(Buffer.from(`00${id}`, "hex"));
+export const nodeHash = (left: string, right: string): string => sha256(Buffer.from(`01${left}${right}`, "hex"));
+
+/** What `Frontier.push` returned for the record of this number, counting from 1. */
+export type SubtreeSource = (seq: number) => Promise<readonly string[]>;
+
+/** Where a span of `size` leaves divides: the largest power of two below it. */
+export function split(size: number): number {
+  let left = 1;
+  while (left * 2 < size) left *= 2;
+  return left;
+}
+
+/** The right edge of a tree: the complete subtrees that it is made of, largest first. */
+export class Frontier {
+  constructor(
+    public size = 0,
+    private readonly peaks: string[] = [],
+  ) {}
+
+  /** The frontier of leaves `from` up to `to`. `from` must start a subtree that holds them all. */
+  static async load(source: SubtreeSource, to: number, from = 0): Promise<Frontier> {
+    const peaks: string[] = [];
+    for (let at = from; at < to; ) {
+      const width = split(to - at + 1);
+      at += width;
+      const peak = (await source(at))[Math.log2(width)];
+      if (peak === undefined) throw new Error(`the tree has no hash for record ${at}`);
+      peaks.push(peak);
+    }
+    return new Frontier(to - from, peaks);
+  }
+
+  /** Adds a record's id. Returns the hashes of the subtrees that end with it: its leaf, then each level up. */
+  push(id: string): string[] {
+    let hash = leafHash(id);
+    const completed = [hash];
+    for (let size = ++this.size; size % 2 === 0; size /= 2) {
+      hash = nodeHash(this.peaks.pop() as string, hash);
+      completed.push(hash);
+    }
+    this.peaks.push(hash);
+    return completed;
+  }
+
+  root(): string {
+    return this.size === 0 ? sha256("") : this.peaks.reduceRight((right, left) => nodeHash(left, right));
+  }
+}

@@ -1,0 +1,106 @@
+/** Calls that wait for a human. Whoever answers one sees only what its own signatures say, never the ledger's word. */
+
+import { Refusal } from "../core/base/refusal.js";
+import { eligible } from "../core/caveats/approval.js";
+import { valuesOfType } from "../core/caveats/index.js";
+import type { Did } from "../core/crypto/identity.js";
+import type { Kernel } from "../core/kernel/policy.js";
+import { callId, termsOf } from "../core/statements/approval.js";
+import { type Authenticated, holdersFrom } from "../core/token/chain.js";
+import { bind, openToken } from "../core/verify/authenticate.js";
+import { decide, type Facts } from "../core/verify/decide.js";
+import { answersOf, judgeOn, usageOf } from "../ledger/facts/facts.js";
+import { frozenKernel } from "../ledger/facts/kernel-in-force.js";
+import { FACT } from "../ledger/facts/keys.js";
+import { FactSheet } from "../ledger/facts/sheet.js";
+import type { Ledger } from "../ledger/ledger.js";
+import { enclosuresOf } from "../ledger/records/action.js";
+import { type OpenedLine, openLine } from "../ledger/records/open.js";
+import { isKind } from "../ledger/records/record.js";
+
+export interface Request {
+  readonly proof: Authenticated;
+  readonly kernel: Kernel | undefined;
+  /** The record in which it stopped, and when, if it came from a ledger. */
+  readonly record?: number;
+  readonly time?: number;
+}
+
+export interface Hearing extends Pick<Facts, "lists"> {
+  readonly sheet: FactSheet;
+  readonly now: number;
+}
+
+/** Whether this key's answer could count: it is the root, or an approver who does not stand to gain. */
+export function mayAnswer(key: Did, { chain, invocation }: Authenticated): boolean {
+  const named = chain.links.flatMap((link) =>
+    valuesOfType(link.caveats, "approval")
+      .filter(({ actions }) => actions.includes(invocation.action))
+      .flatMap((quorum) => eligible(quorum, holdersFrom(chain.links, link))),
+  );
+  return key === chain.root || named.includes(key);
+}
+
+/** What a gate would say to a fresh proof of this call: with the answers so far, or as if there were none. */
+export async function objectionTo(
+  { proof, kernel }: Request,
+  { sheet, lists, now }: Hearing,
+  answered: boolean,
+): Promise<Refusal | undefined> {
+  const { chain, invocation } = proof;
+  const policy = { roots: [chain.root], audience: invocation.audience, maxAge: null };
+  const spending = { nonceSpent: false, usage: await usageOf(chain, sheet) };
+  const [asked, silence] = answered ? [proof, {}] : [{ ...proof, approvals: [] }, { answers: [] }];
+  const decision = await judgeOn(asked, sheet, kernel, (facts) =>
+    decide(asked, {}, policy, { ...facts, ...silence, spending, lists }, now),
+  );
+  return decision.ok ? undefined : decision.error;
+}
+
+/** Whether this key has spoken since the call last stopped, or has an approval that the call has yet to use. */
+export async function hasAnswered(key: Did, { proof, time = 0 }: Request, { sheet, now }: Hearing): Promise<boolean> {
+  const { answers = [], spentApprovals } = await answersOf(proof, sheet);
+  const current = ({ id, payload }: (typeof answers)[number]): boolean =>
+    !spentApprovals?.has(id) && now <= Date.parse(payload.expires_at);
+  return answers.some(
+    (answer) =>
+      answer.signer === key && (current(answer) || (answer.payload.decision === "deny" && answer.signedAt >= time)),
+  );
+}
+
+async function read(ledger: Ledger, seq: number | undefined): Promise<OpenedLine | undefined> {
+  const [stored] = seq ? await ledger.records(seq - 1, 1) : [];
+  return stored && openLine(stored.line);
+}
+
+async function requestAt(ledger: Ledger, seq: number, sheet: FactSheet): Promise<Request | undefined> {
+  const { record, invocation } = (await read(ledger, seq)) ?? {};
+  if (invocation instanceof Refusal) throw invocation;
+  if (!record || !invocation || !isKind(record, "action")) return undefined;
+  const grant = (await read(ledger, await sheet.read(FACT.grant(record.payload.token ?? ""))))?.record;
+  if (!grant || !isKind(grant, "grant")) return undefined;
+  const proof = {
+    ...bind(invocation, openToken(grant.payload.token), record.payload.roots),
+    ...enclosuresOf(record.attachment),
+  };
+  if (callId(termsOf(proof)) !== record.payload.call) return undefined;
+  return {
+    proof,
+    record: seq,
+    time: record.time,
+    kernel: await frozenKernel(await sheet.read(FACT.kernel(record.recorder))),
+  };
+}
+
+/** The calls that stopped and have not gone ahead since, oldest first. `unkept` are records too large to hold theirs. */
+export async function stoppedCalls(ledger: Ledger): Promise<{ requests: Request[]; unkept: number[] }> {
+  const sheet = new FactSheet(ledger);
+  const records = [...(await ledger.factsUnder(FACT.pending(""))).values()].map(Number).sort((a, b) => a - b);
+  const [requests, unkept]: [Request[], number[]] = [[], []];
+  for (const seq of records) {
+    const request = await requestAt(ledger, seq, sheet);
+    if (request) requests.push(request);
+    else unkept.push(seq);
+  }
+  return { requests, unkept };
+}

@@ -1,0 +1,102 @@
+/** Reading what users name: a file, or `-` for stdin. */
+import { closeSync, openSync, readSync, statSync } from "node:fs";
+import { getSystemErrorMap } from "node:util";
+import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
+import { LIMITS } from "../core/base/limits.js";
+import { clip, messageOf, Refusal, within } from "../core/base/refusal.js";
+import { parseJson, tooLarge } from "../core/json/parse.js";
+import type { Json } from "../core/json/value.js";
+
+/** Whether this is a compact form itself. No real one is so short that it could be a file such as `tc1.token`. */
+export const isInline = (path: string): boolean => /^\s*tc1\.[\w-]{40}/.test(path);
+
+export const nameOf = (path: string): string =>
+  path === "-" ? "stdin" : isInline(path) ? `${path.trim().slice(0, 12)}…` : clip(path, 200);
+
+/** Unlike `existsSync`, it throws where it cannot tell. */
+export function exists(path: string): boolean {
+  try {
+    return statSync(path, { throwIfNoEntry: false }) !== undefined;
+  } catch (error) {
+    throw fileFailure("look for", path, error);
+  }
+}
+
+export function fileFailure(verb: string, path: string, error: unknown): Refusal {
+  if (error instanceof Refusal) return error;
+  const cause = getSystemErrorMap().get((error as NodeJS.ErrnoException).errno ?? 0)?.[1] ?? messageOf(error);
+  return new Refusal("unreadable", `cannot ${verb} ${nameOf(path)}: ${cause}`);
+}
+
+/** Reads a file, a pipe or a device, and stops once it is past the limit. */
+export function readBytes(path: string, limit: number = LIMITS.bytes): Buffer {
+  const chunks: Buffer[] = [];
+  let descriptor: number | undefined;
+  try {
+    descriptor = openSync(path, "r");
+    for (let size = 0, read = -1; read !== 0 && size <= limit; size += read) {
+      const chunk = Buffer.allocUnsafe(65_536);
+      read = readSync(descriptor, chunk);
+      chunks.push(chunk.subarray(0, read));
+    }
+    return Buffer.concat(chunks);
+  } catch (error) {
+    throw fileFailure("read", path, error);
+  } finally {
+    if (descriptor !== undefined) closeSync(descriptor);
+  }
+}
+
+let stdinTaken = false;
+
+export function takeStdin(): AsyncIterable<Buffer> {
+  if (stdinTaken) throw new Refusal("usage", "only one input can come from stdin");
+  stdinTaken = true;
+  return process.stdin;
+}
+
+async function readStdin(limit: number): Promise<Buffer> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of takeStdin()) {
+    size += chunk.length;
+    if (chunks.push(chunk) && size > limit) break;
+  }
+  return Buffer.concat(chunks);
+}
+
+export function decode(bytes: Uint8Array, limit: number = LIMITS.bytes): string {
+  if (bytes.length > limit) throw tooLarge(limit);
+  try {
+    return new TextDecoder(getBOMEncoding(bytes) ?? "utf-8", { fatal: true }).decode(bytes);
+  } catch {
+    throw new Refusal("malformed", "not text: save it as UTF-8, or as UTF-16 with a byte-order mark");
+  }
+}
+
+export async function readInput(path: string, limit: number = LIMITS.bytes): Promise<Buffer> {
+  return path === "-" ? readStdin(limit) : readBytes(path, limit);
+}
+
+/** The text of one of the verifier's own inputs, which is "cannot decide" when it is not text. */
+export async function readText(path: string, limit: number = LIMITS.bytes): Promise<string> {
+  const bytes = await readInput(path, limit);
+  return within(nameOf(path), () => decode(bytes, limit), "unreadable");
+}
+
+/** A file that people edit: JSON if its name says so, and otherwise YAML. Nothing in it is run or imported. */
+export async function parseSettingsText(path: string, text: string): Promise<Json> {
+  // Nothing here is signed as it is spelled, so 8.0 is 8, as it is in YAML.
+  const plain = (): Json => JSON.parse(JSON.stringify(parseJson(text)));
+  if (path.toLowerCase().endsWith(".json")) return within(nameOf(path), plain, "unreadable");
+  const { defaultLoadersSync } = await import("cosmiconfig");
+  try {
+    return defaultLoadersSync[".yaml"](path, text) ?? {};
+  } catch (error) {
+    const { reason = "it cannot be parsed", mark } = error as { reason?: string; mark?: { line: number } };
+    throw new Refusal(
+      "unreadable",
+      `${nameOf(path)}: not valid YAML: ${reason}${mark ? ` (line ${mark.line + 1})` : ""}`,
+    );
+  }
+}
