@@ -10,12 +10,12 @@ import { FactSheet } from "../ledger/facts/sheet.js";
 import type { Ledger } from "../ledger/ledger.js";
 import { addStatement } from "../ledger/records/entries.js";
 import {
-  type Hearing,
   hasAnswered,
+  type InboxContext,
   mayAnswer,
   objectionTo,
-  type Request,
   stoppedCalls,
+  type WaitingCall,
 } from "../oversight/requests.js";
 import { consultOptionsOf } from "./flags/kernel.js";
 import { RECORD_FLAGS, recordMinted } from "./flags/ledger.js";
@@ -67,20 +67,20 @@ async function choose({ yes, deny }: ApproveFlags): Promise<Choice> {
   return (await askFor("Approve this one call? (y approves, n denies, empty skips)", CHOICE)) ?? "skip";
 }
 
-async function hearingOf(flags: ApproveFlags, ledger: Ledger | undefined): Promise<Hearing> {
+async function hearingOf(flags: ApproveFlags, ledger: Ledger | undefined): Promise<InboxContext> {
   const sheet = new FactSheet(ledger ?? { facts: async () => new Map() });
   return { sheet, lists: (await listsOf(flags.revocations))(), now: Date.now() };
 }
 
-function sign(signer: Signer, { proof }: Request, choice: Choice, { ttl, reason }: ApproveFlags): Approval {
+function sign(signer: Signer, { proof }: WaitingCall, choice: Choice, { ttl, reason }: ApproveFlags): Approval {
   return signApproval(signer, proof, { now: Date.now(), ttl, reason, deny: choice === "deny" });
 }
 
 const record = (flags: ApproveFlags, answer: Approval): Promise<number | null> =>
-  recordMinted(flags, (draft) => addStatement(draft, "approval", answer));
+  recordMinted(flags, (transaction) => addStatement(transaction, "approval", answer));
 
 /** Says what the answer leaves to be done, and gives the same for `--json`. */
-async function report(answer: Approval, request: Request, hearing: Hearing, out: Output): Promise<object> {
+async function report(answer: Approval, request: WaitingCall, hearing: InboxContext, out: Output): Promise<object> {
   const { decision, expires_at } = answer.payload;
   const proof = { ...request.proof, approvals: [...request.proof.approvals, answer] };
   const left =
@@ -128,13 +128,13 @@ async function waitingFor(
   flags: ApproveFlags,
   ledger: Ledger,
   out: Output,
-): Promise<[Request, Refusal][]> {
+): Promise<[WaitingCall, Refusal][]> {
   const [roots, hearing, { requests, unkept }] = [
     await findDids(flags.root),
     await hearingOf(flags, ledger),
     await stoppedCalls(ledger),
   ];
-  const waiting: [Request, Refusal][] = [];
+  const waiting: [WaitingCall, Refusal][] = [];
   for (const request of requests.filter(({ record: seq }) => (flags.request ?? seq) === seq)) {
     if (roots.length > 0 && attempt(() => checkRoot(request.proof.chain, roots))) continue;
     if (key && (!mayAnswer(key, request.proof) || (await hasAnswered(key, request, hearing)))) continue;

@@ -23,9 +23,9 @@ import { continuedBy, judgeOn, pausesOf, revocationsOf, spendingOf, usualFacts }
 import { freezeOf, type KernelCopy, kernelUnder } from "../ledger/facts/kernel-in-force.js";
 import { FACT } from "../ledger/facts/keys.js";
 import type { Ledger } from "../ledger/ledger.js";
-import { type Draft, Recorder } from "../ledger/recorder.js";
+import { Recorder, type Transaction } from "../ledger/recorder.js";
 import { NOBODY, Presentation, recordedAction, unsignedEvidence } from "../ledger/records/action.js";
-import { addAssessments, addGrant } from "../ledger/records/entries.js";
+import { addAssessments, recordToken } from "../ledger/records/entries.js";
 import type { Body } from "../ledger/records/kinds.js";
 import { checkRecorder } from "../ledger/roots.js";
 import { type Outside, outsideRevocations } from "./outside-revocations.js";
@@ -63,10 +63,10 @@ export type Admission = { readonly ok: true; readonly record: number; readonly a
 
 export type Outcome = Omit<Body<"outcome">, "kind" | "of">;
 
-type Verdict = Pick<Body<"action">, "verdict" | "charges" | "approvals" | "call" | "level" | "continues">;
+type RecordedVerdict = Pick<Body<"action">, "verdict" | "charges" | "approvals" | "call" | "level" | "continues">;
 
 /** What the gate holds at one moment. A kernel that is a refusal stops every call. */
-interface Stance extends Outside {
+interface GateState extends Outside {
   readonly kernel: Kernel | Refusal | undefined;
 }
 
@@ -97,38 +97,38 @@ export class Gate {
     const { result } = presentation;
     const genuine = result instanceof Refusal ? undefined : result;
     const objected = genuine && attempt(() => objection?.(genuine));
-    return this.transact(genuine ? usualFacts(genuine) : [], async (draft) => {
-      const stance = await this.stance(draft);
+    return this.transact(genuine ? usualFacts(genuine) : [], async (transaction) => {
+      const state = await this.state(transaction);
       const { error, ...verdict } = genuine
-        ? await this.judge(genuine, { call, resumes }, objected, stance, draft)
+        ? await this.judge(genuine, { call, resumes }, objected, state, transaction)
         : { error: result as Refusal, verdict: (result as Refusal).code, charges: [] };
       const { attachment, presented, whole } = presentation.evidence(error);
-      if (whole && genuine) await addGrant(draft, genuine.chain);
-      const body = { ...this.terms(via, stance), ...presentation.names(), ...verdict, presented };
-      const { seq: record } = await draft.add(body, attachment);
+      if (whole && genuine) await recordToken(transaction, genuine.chain);
+      const body = { ...this.terms(via, state), ...presentation.names(), ...verdict, presented };
+      const { seq: record } = await transaction.add(body, attachment);
       return error ? { ok: false, record, error } : { ok: true, record, authenticated: result as Authenticated };
     });
   }
 
   /** Records a call that a guard was told to accept with no proof. The kernel and a pause still apply. */
   admitUnauthenticated(call: Required<Call>): Promise<{ readonly ok: true; readonly record: number } | Refused> {
-    return this.transact([FACT.paused(null)], async (draft) => {
-      const stance = await this.stance(draft);
-      const [{ kernel }, pauses] = [stance, await pausesOf([], draft.facts)];
+    return this.transact([FACT.paused(null)], async (transaction) => {
+      const state = await this.state(transaction);
+      const [{ kernel }, pauses] = [state, await pausesOf([], transaction.facts)];
       const error = kernel instanceof Refusal ? kernel : decideUnauthenticated(call, this.policy, { kernel, pauses });
       const { attachment, presented } = unsignedEvidence(call.args, error);
       const names = { ...NOBODY, action: recordedAction(call.action) };
       const verdict = { verdict: error?.code ?? "unauthenticated", charges: [], presented };
-      const { seq: record } = await draft.add({ ...this.terms("mcp", stance), ...names, ...verdict }, attachment);
+      const { seq: record } = await transaction.add({ ...this.terms("mcp", state), ...names, ...verdict }, attachment);
       return error ? { ok: false, record, error } : { ok: true, record };
     });
   }
 
   /** Records how an admitted call ended. Rejects if the record cannot be written. */
   async recordOutcome(of: number, outcome: Outcome): Promise<number> {
-    return this.recorder.transact(async (draft) => {
-      await this.checkRecorder(draft);
-      return (await draft.add({ kind: "outcome", of, ...outcome })).seq;
+    return this.recorder.transact(async (transaction) => {
+      await this.checkRecorder(transaction);
+      return (await transaction.add({ kind: "outcome", of, ...outcome })).seq;
     }, this.ownFacts);
   }
 
@@ -136,12 +136,12 @@ export class Gate {
     proof: Authenticated,
     { call = {}, resumes }: Pick<Attempt, "call" | "resumes">,
     objected: Refusal | undefined,
-    { kernel, fault, lists, isRevoked }: Stance,
-    draft: Draft,
-  ): Promise<Verdict & { error?: Refusal }> {
+    { kernel, fault, lists, isRevoked }: GateState,
+    transaction: Transaction,
+  ): Promise<RecordedVerdict & { error?: Refusal }> {
     if (kernel instanceof Refusal) return { error: kernel, verdict: kernel.code, charges: [] };
-    const { facts: sheet, now } = draft;
-    await addAssessments(draft, proof.assessments, kernel);
+    const { facts: sheet, now } = transaction;
+    await addAssessments(transaction, proof.assessments, kernel);
     const of = await continuedBy(proof, resumes, sheet);
     const spending = await spendingOf(proof, sheet, of !== undefined);
     const decision: Decision = await judgeOn(proof, sheet, kernel, (facts) =>
@@ -163,13 +163,13 @@ export class Gate {
     };
   }
 
-  private async stance(draft: Draft): Promise<Stance> {
-    const outside = await this.checkRecorder(draft);
-    const frozen = await freezeOf(this.recorder.signer.did, draft.facts);
+  private async state(transaction: Transaction): Promise<GateState> {
+    const outside = await this.checkRecorder(transaction);
+    const frozen = await freezeOf(this.recorder.signer.did, transaction.facts);
     return { ...outside, kernel: await caught(kernelUnder(frozen, this.policy.roots, this.options.kernelCopy)) };
   }
 
-  private async checkRecorder({ facts }: Draft): Promise<Outside> {
+  private async checkRecorder({ facts }: Transaction): Promise<Outside> {
     const { did } = this.recorder.signer;
     const [recorded, outside] = [await revocationsOf([did], facts), this.outside()];
     for (const { revocations } of [{ revocations: recorded }, ...outside.lists])
@@ -194,7 +194,10 @@ export class Gate {
     };
   }
 
-  private async transact<T>(reads: readonly string[], job: (draft: Draft) => Promise<T>): Promise<T | Refused> {
+  private async transact<T>(
+    reads: readonly string[],
+    job: (transaction: Transaction) => Promise<T>,
+  ): Promise<T | Refused> {
     const result = await caught(this.recorder.transact(job, [...this.ownFacts, ...reads]));
     return result instanceof Refusal ? { ok: false, error: result } : result;
   }

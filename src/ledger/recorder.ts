@@ -11,7 +11,7 @@ import { agentOf, type CustodyRecord, lineOf, signRecord } from "./records/recor
 import { Frontier } from "./tree/merkle.js";
 
 /** A job's view of the ledger, under the write lock. */
-export interface Draft {
+export interface Transaction {
   /** The clock, read under the lock. Each record that the job adds carries it. */
   readonly now: number;
   readonly facts: FactSheet;
@@ -20,7 +20,7 @@ export interface Draft {
 
 interface Job {
   readonly reads: readonly string[];
-  run(draft: Draft): Promise<unknown>;
+  run(draft: Transaction): Promise<unknown>;
   resolve(value: unknown): void;
   reject(error: unknown): void;
 }
@@ -56,7 +56,7 @@ export class Recorder {
   ) {}
 
   /** Resolves once what `run` added is durable. The facts that jobs say they will read are fetched in one query. */
-  transact<T>(run: (draft: Draft) => Promise<T>, reads: readonly string[] = []): Promise<T> {
+  transact<T>(run: (draft: Transaction) => Promise<T>, reads: readonly string[] = []): Promise<T> {
     return new Promise<T>((resolve, reject) => {
       this.waiting.push({ reads, run, resolve, reject });
       if (!this.draining) setImmediate(() => this.drain());

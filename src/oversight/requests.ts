@@ -18,7 +18,7 @@ import { enclosuresOf } from "../ledger/records/action.js";
 import { type OpenedLine, openLine } from "../ledger/records/open.js";
 import { isKind } from "../ledger/records/record.js";
 
-export interface Request {
+export interface WaitingCall {
   readonly proof: Authenticated;
   readonly kernel: Kernel | undefined;
   /** The record in which it stopped, and when, if it came from a ledger. */
@@ -26,7 +26,7 @@ export interface Request {
   readonly time?: number;
 }
 
-export interface Hearing extends Pick<Facts, "lists"> {
+export interface InboxContext extends Pick<Facts, "lists"> {
   readonly sheet: FactSheet;
   readonly now: number;
 }
@@ -43,8 +43,8 @@ export function mayAnswer(key: Did, { chain, invocation }: Authenticated): boole
 
 /** What a gate would say to a fresh proof of this call: with the answers so far, or as if there were none. */
 export async function objectionTo(
-  { proof, kernel }: Request,
-  { sheet, lists, now }: Hearing,
+  { proof, kernel }: WaitingCall,
+  { sheet, lists, now }: InboxContext,
   answered: boolean,
 ): Promise<Refusal | undefined> {
   const { chain, invocation } = proof;
@@ -58,7 +58,11 @@ export async function objectionTo(
 }
 
 /** Whether this key has spoken since the call last stopped, or has an approval that the call has yet to use. */
-export async function hasAnswered(key: Did, { proof, time = 0 }: Request, { sheet, now }: Hearing): Promise<boolean> {
+export async function hasAnswered(
+  key: Did,
+  { proof, time = 0 }: WaitingCall,
+  { sheet, now }: InboxContext,
+): Promise<boolean> {
   const { answers = [], spentApprovals } = await answersOf(proof, sheet);
   const current = ({ id, payload }: (typeof answers)[number]): boolean =>
     !spentApprovals?.has(id) && now <= Date.parse(payload.expires_at);
@@ -73,7 +77,7 @@ async function read(ledger: Ledger, seq: number | undefined): Promise<OpenedLine
   return stored && openLine(stored.line);
 }
 
-async function requestAt(ledger: Ledger, seq: number, sheet: FactSheet): Promise<Request | undefined> {
+async function requestAt(ledger: Ledger, seq: number, sheet: FactSheet): Promise<WaitingCall | undefined> {
   const { record, invocation } = (await read(ledger, seq)) ?? {};
   if (invocation instanceof Refusal) throw invocation;
   if (!record || !invocation || !isKind(record, "action")) return undefined;
@@ -93,10 +97,10 @@ async function requestAt(ledger: Ledger, seq: number, sheet: FactSheet): Promise
 }
 
 /** The calls that stopped and have not gone ahead since, oldest first. `unkept` are records too large to hold theirs. */
-export async function stoppedCalls(ledger: Ledger): Promise<{ requests: Request[]; unkept: number[] }> {
+export async function stoppedCalls(ledger: Ledger): Promise<{ requests: WaitingCall[]; unkept: number[] }> {
   const sheet = new FactSheet(ledger);
   const records = [...(await ledger.factsUnder(FACT.pending(""))).values()].map(Number).sort((a, b) => a - b);
-  const [requests, unkept]: [Request[], number[]] = [[], []];
+  const [requests, unkept]: [WaitingCall[], number[]] = [[], []];
   for (const seq of records) {
     const request = await requestAt(ledger, seq, sheet);
     if (request) requests.push(request);

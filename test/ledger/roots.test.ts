@@ -3,7 +3,7 @@ import { FREEZE, kernelHash } from "../../src/core/kernel/policy.js";
 import { revokeKey } from "../../src/core/statements/revocation.js";
 import { openToken } from "../../src/core/verify/authenticate.js";
 import { Recorder } from "../../src/ledger/recorder.js";
-import { addFreeze, addGrant } from "../../src/ledger/records/entries.js";
+import { addFreeze, recordToken } from "../../src/ledger/records/entries.js";
 import { ledgerRoots } from "../../src/ledger/roots.js";
 import { coder, link, NOW, proofOf, root, stranger, sub, tokenOf } from "../support/core.js";
 import { gateOn, newLedger, present, recorder, recordRevocation } from "../support/custody.js";
@@ -14,7 +14,7 @@ test("a ledger's roots are its tokens' until a gate or a freeze names some", asy
   expect(await ledgerRoots(ledger)).toEqual([]);
 
   await recordRevocation(ledger, revokeKey(sub, sub.did, { now: NOW }));
-  await writer.transact((draft) => addGrant(draft, openToken(link(stranger, coder))));
+  await writer.transact((draft) => recordToken(draft, openToken(link(stranger, coder))));
   expect(await ledgerRoots(ledger)).toEqual([stranger.did]);
 
   await present(gateOn(ledger), proofOf(tokenOf()));

@@ -6,7 +6,7 @@ import { LogAudit, type LogSummary, type Observer, type Reading } from "./log-au
 import { gravest, type Problem, problem } from "./problem.js";
 import type { ReviewContext } from "./review.js";
 import type { Source } from "./source.js";
-import { Scratch } from "./temp-store.js";
+import { TempStore } from "./temp-store.js";
 import { Recorders, type Trust } from "./trust.js";
 
 export interface AuditOptions extends Trust, Reading {
@@ -32,7 +32,7 @@ export type AuditResult = {
 
 /** Run it, ask it, then close it. */
 export class Audit {
-  readonly scratch = new Scratch();
+  readonly scratch = new TempStore();
   readonly logs: readonly LogAudit[];
   readonly recorders: Recorders;
   /** Every revocation met. Each is signed by its own author, so it stands wherever it was found. */

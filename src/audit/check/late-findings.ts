@@ -4,7 +4,7 @@ import { formatTime, instant } from "../../core/base/time.js";
 import type { Did } from "../../core/crypto/identity.js";
 import { type Revocation, revokesChain } from "../../core/statements/revocation.js";
 import type { Finding } from "./findings.js";
-import type { Scratch } from "./temp-store.js";
+import type { TempStore } from "./temp-store.js";
 
 interface Allowed {
   readonly log: number;
@@ -15,7 +15,7 @@ interface Allowed {
 
 /** With no `roots`, each chain's own root is the one believed about a compromise. */
 export function* lateKnowledge(
-  scratch: Scratch,
+  scratch: TempStore,
   revocations: readonly Revocation[],
   roots: readonly Did[],
 ): Generator<Finding> {
@@ -44,7 +44,7 @@ export function* lateKnowledge(
 }
 
 /** Records are told apart by id, so two exports of one ledger are one gate, and two copies that went on apart are two. */
-export function* doubleSpends(scratch: Scratch, names: readonly string[]): Generator<Finding> {
+export function* doubleSpends(scratch: TempStore, names: readonly string[]): Generator<Finding> {
   scratch.run("CREATE INDEX IF NOT EXISTS allowed_by_instruction ON allowed (instruction)");
   const sql = `SELECT later.log, later.seq, later.token, min(earlier.log) AS otherLog, earlier.seq AS otherSeq
     FROM allowed later JOIN allowed earlier ON earlier.instruction = later.instruction AND earlier.log < later.log AND earlier.id != later.id

@@ -16,11 +16,11 @@ import type { OpenedLine, Reviewed } from "../../ledger/records/open.js";
 import { agentOf, type CustodyRecord, isKind } from "../../ledger/records/record.js";
 import { type Finding, type FindingType, findingFor } from "./findings.js";
 import { redecide } from "./redecide.js";
-import type { Scratch } from "./temp-store.js";
+import type { TempStore } from "./temp-store.js";
 import type { Recorders } from "./trust.js";
 
 export interface ReviewContext {
-  readonly scratch: Scratch;
+  readonly scratch: TempStore;
   readonly recorders: Recorders;
   found(finding: Finding): void;
   revoked(revocation: Revocation): void;

@@ -11,7 +11,7 @@ type Value = string | number | null;
 
 const CHAINS_KEPT = 2048;
 
-export class Scratch {
+export class TempStore {
   // With no name, SQLite makes a file that only this process can reach, and removes it on close.
   private readonly db: DatabaseSyncInstance = new (createRequire(import.meta.url)(
     "@photostructure/sqlite",

@@ -12,7 +12,7 @@ import { type CustodyRecord, lineOf, RECORD_BYTES } from "../../ledger/records/r
 import { Frontier, type SubtreeSource } from "../../ledger/tree/merkle.js";
 import { proveInclusion, type TreeHead } from "../../ledger/tree/merkle-proofs.js";
 import type { Audit } from "../check/audit.js";
-import { Kept } from "../queries/held-answers.js";
+import { HeldAnswers } from "../queries/held-answers.js";
 import { type Filter, passes } from "../queries/rows.js";
 
 export const EVIDENCE = "trustchain-evidence/1";
@@ -42,7 +42,7 @@ export function tooMuchEvidence(): Refusal {
 }
 
 export class EvidenceBuilder {
-  private readonly kept: Kept<Candidate>;
+  private readonly kept: HeldAnswers<Candidate>;
   private readonly chosen = new Set<number>();
   private readonly needed = new Set<string | null>([null]);
 
@@ -51,7 +51,7 @@ export class EvidenceBuilder {
     private readonly filter: Filter,
     private readonly redact: boolean,
   ) {
-    this.kept = new Kept(audit.scratch);
+    this.kept = new HeldAnswers(audit.scratch);
     audit.scratch.exec("CREATE TABLE tree (seq INTEGER PRIMARY KEY, subtrees TEXT)");
   }
 

@@ -9,7 +9,7 @@ import { agentOf, lineOf, RECORD_BYTES } from "../../ledger/records/record.js";
 import { createLedger, openLedger } from "../../ledger/stores/index.js";
 import type { Audit, AuditResult } from "../check/audit.js";
 import type { Source } from "../check/source.js";
-import { Kept } from "../queries/held-answers.js";
+import { HeldAnswers } from "../queries/held-answers.js";
 
 const BATCH = 500;
 
@@ -61,7 +61,7 @@ async function fill(
 
 /** Audits one log and, only if it passes, stores its records and the facts that they fold to, in one transaction. */
 export async function importLog(audit: Audit, location: string): Promise<AuditResult> {
-  const kept = new Kept<Pick<Row, keyof Row>>(audit.scratch);
+  const kept = new HeldAnswers<Pick<Row, keyof Row>>(audit.scratch);
   const result = await audit.run({
     onRecord(reviewed) {
       const { record, subtrees = [] } = reviewed;

@@ -14,7 +14,7 @@ import { pausesOf, usageOf } from "../../ledger/facts/facts.js";
 import { FactSheet } from "../../ledger/facts/sheet.js";
 import type { Audit, AuditResult } from "../check/audit.js";
 import type { VerdictClass } from "../check/tally.js";
-import { Kept } from "./held-answers.js";
+import { HeldAnswers } from "./held-answers.js";
 import { passes, type Row, rowOf } from "./rows.js";
 
 /** All but `expired` and `revoked` may yet be used somewhere: uses and pauses hold in one ledger only. */
@@ -97,7 +97,7 @@ export async function exposureOf(
   key: Did,
   { since, now }: { since?: number; now: number },
 ): Promise<Exposure> {
-  const kept = new Kept<Row>(audit.scratch);
+  const kept = new HeldAnswers<Row>(audit.scratch);
   const result = await audit.run({
     onRecord(reviewed) {
       const isCall = reviewed.record.payload.kind === "action";

@@ -7,12 +7,12 @@ import type { Json } from "../../core/json/value.js";
 import { writeJson } from "../../core/json/write.js";
 import type { Reviewed } from "../../ledger/records/open.js";
 import type { LogSummary } from "../check/log-audit.js";
-import type { Scratch } from "../check/temp-store.js";
+import type { TempStore } from "../check/temp-store.js";
 
 export type Extent = readonly Pick<LogSummary, "verified">[];
 
-export class Kept<T extends Json> {
-  constructor(private readonly scratch: Scratch) {}
+export class HeldAnswers<T extends Json> {
+  constructor(private readonly scratch: TempStore) {}
 
   add({ log, record }: Pick<Reviewed, "log" | "record">, value: T): void {
     this.scratch.run("INSERT INTO kept VALUES (?, ?, ?)", log, record.seq, writeJson(value));

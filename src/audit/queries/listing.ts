@@ -7,7 +7,7 @@ import type { FindingType } from "../check/findings.js";
 import { withSources } from "../check/log-file.js";
 import type { Problem } from "../check/problem.js";
 import { Recorders } from "../check/trust.js";
-import { Kept } from "./held-answers.js";
+import { HeldAnswers } from "./held-answers.js";
 import { INDEX_GAP, readByAgent } from "./indexed.js";
 import { type Filter, passes, type Row, rowOf } from "./rows.js";
 
@@ -21,7 +21,7 @@ type Emit = (row: Row) => Promise<void>;
 type ListFlags = AuditFlags & { follow?: boolean; full?: boolean; finding?: readonly FindingType[] };
 
 async function listAudited(audit: Audit, filter: Filter, { follow, finding }: ListFlags, emit: Emit): Promise<Listed> {
-  const kept = new Kept<Row>(audit.scratch);
+  const kept = new HeldAnswers<Row>(audit.scratch);
   const result = await audit.run({
     onRecord(reviewed) {
       if (passes(filter, reviewed)) kept.add(reviewed, rowOf(reviewed));

@@ -6,13 +6,16 @@ import { isKind } from "../../ledger/records/record.js";
 import type { Audit, AuditResult } from "../check/audit.js";
 import type { Finding } from "../check/findings.js";
 
-export interface Story extends Reviewed {
+export interface RecordDetail extends Reviewed {
   readonly outcome: Payload<"outcome"> | undefined;
   readonly findings: readonly Finding[];
 }
 
 /** Runs the audit of one log. There is no story of a record that does not verify. */
-export async function storyOf(audit: Audit, seq: number): Promise<{ result: AuditResult; story?: Story }> {
+export async function recordDetailOf(
+  audit: Audit,
+  seq: number,
+): Promise<{ result: AuditResult; story?: RecordDetail }> {
   const found: { subject?: Reviewed; ending?: Payload<"outcome"> } = {};
   const result = await audit.run({
     onRecord(reviewed) {

@@ -5,7 +5,7 @@
 
 import type { Reviewed } from "../../ledger/records/open.js";
 import { isKind } from "../../ledger/records/record.js";
-import type { Scratch } from "../check/temp-store.js";
+import type { TempStore } from "../check/temp-store.js";
 import type { Extent } from "./held-answers.js";
 import { type Row, rowOf } from "./rows.js";
 
@@ -24,7 +24,7 @@ export type Step = Omit<Row, "args"> & {
 type Stored = Place & { readonly instruction: string | null; readonly row: string; readonly output: string | null };
 
 export class Tracer {
-  constructor(private readonly scratch: Scratch) {
+  constructor(private readonly scratch: TempStore) {
     scratch.exec(`
       CREATE TABLE calls (log INTEGER, seq INTEGER, instruction TEXT, row TEXT, PRIMARY KEY (log, seq));
       CREATE TABLE citations (hash TEXT, log INTEGER, seq INTEGER, PRIMARY KEY (hash, log, seq)) WITHOUT ROWID;

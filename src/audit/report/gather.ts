@@ -2,7 +2,7 @@
 import type { Did } from "../../core/crypto/identity.js";
 import type { Audit, AuditResult } from "../check/audit.js";
 import { FINDINGS, type Finding, type FindingType } from "../check/findings.js";
-import type { Scratch } from "../check/temp-store.js";
+import type { TempStore } from "../check/temp-store.js";
 import { type Place, type Step, Tracer } from "../queries/trace.js";
 import { CALL_COUNTS, type Calls, type Graph, graphOf } from "./graph.js";
 import { type Brief, briefOf, Notes } from "./notes.js";
@@ -47,28 +47,28 @@ const LATEST = "ORDER BY time DESC, log DESC, seq DESC LIMIT ?";
 
 const inOrder = (a: Brief, b: Brief): number => a.log - b.log || a.seq - b.seq;
 
-const countOf = (scratch: Scratch, rows: string): number =>
+const countOf = (scratch: TempStore, rows: string): number =>
   scratch.first<{ total: number }>(`SELECT count(*) AS total FROM (${rows})`)?.total ?? 0;
 
-function briefAt(scratch: Scratch, { log, seq }: Place): Brief {
+function briefAt(scratch: TempStore, { log, seq }: Place): Brief {
   const row = scratch.first<{ brief: string }>("SELECT brief FROM briefs WHERE log = ? AND seq = ?", log, seq);
   return JSON.parse(row?.brief as string);
 }
 
-function eventsOf(scratch: Scratch): Report["events"] {
+function eventsOf(scratch: TempStore): Report["events"] {
   const events = "SELECT log, seq FROM noted WHERE kind IN ('revocation', 'pause', 'resume', 'kernel', 'approval')";
   const latest = [...scratch.each<Place>(`${events} ${LATEST}`, SHOWN.events)];
   return { items: latest.reverse().map((place) => briefAt(scratch, place)), total: countOf(scratch, events) };
 }
 
-function agentsOf(scratch: Scratch): Report["agents"] {
+function agentsOf(scratch: TempStore): Report["agents"] {
   const agents = `SELECT agent, ${CALL_COUNTS} FROM noted WHERE kind = 'action' AND agent NOTNULL GROUP BY agent`;
   const sql = `${agents} ORDER BY count(*) DESC, agent LIMIT ?`;
   return { items: [...scratch.each<Calls & { agent: Did }>(sql, SHOWN.agents)], total: countOf(scratch, agents) };
 }
 
 /** Those that the page cites, then the latest calls that were not allowed, then the latest of all. */
-function recordsOf(scratch: Scratch, cited: readonly Place[]): Listed[] {
+function recordsOf(scratch: TempStore, cited: readonly Place[]): Listed[] {
   const stopped = scratch.each<Place>(
     `SELECT log, seq FROM noted WHERE verdict != 'allowed' ${LATEST}`,
     SHOWN.records / 4,

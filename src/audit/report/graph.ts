@@ -3,7 +3,7 @@
 import { checkRevocation, type Revocation } from "../../core/statements/revocation.js";
 import type { Chain } from "../../core/token/chain.js";
 import { openToken } from "../../core/verify/authenticate.js";
-import type { Scratch } from "../check/temp-store.js";
+import type { TempStore } from "../check/temp-store.js";
 
 export const LINKS_SHOWN = 100;
 /** As many as fit on a sheet of paper. */
@@ -48,7 +48,7 @@ function upTo(chain: Chain, number: number): Chain {
   return link && link !== chain.leaf ? openToken(link.token) : chain;
 }
 
-export function graphOf(scratch: Scratch, revocations: readonly Revocation[]): Graph {
+export function graphOf(scratch: TempStore, revocations: readonly Revocation[]): Graph {
   scratch.exec(`
     CREATE TABLE revoked (subject TEXT PRIMARY KEY);
     CREATE TABLE used (token TEXT PRIMARY KEY, allowed INTEGER, stopped INTEGER);

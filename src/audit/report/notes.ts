@@ -3,7 +3,7 @@
 import { clip } from "../../core/base/refusal.js";
 import { writeJson } from "../../core/json/write.js";
 import type { Reviewed } from "../../ledger/records/open.js";
-import type { Scratch } from "../check/temp-store.js";
+import type { TempStore } from "../check/temp-store.js";
 import type { Extent } from "../queries/held-answers.js";
 import { type Row, rowOf } from "../queries/rows.js";
 
@@ -19,7 +19,7 @@ export function briefOf(row: Omit<Row, "args"> & Partial<Row>): Brief {
 }
 
 export class Notes {
-  constructor(private readonly scratch: Scratch) {
+  constructor(private readonly scratch: TempStore) {
     scratch.exec(`
       CREATE TABLE noted (log INTEGER, seq INTEGER, time INTEGER, kind TEXT, verdict TEXT, agent TEXT, token TEXT,
         PRIMARY KEY (log, seq)) WITHOUT ROWID;

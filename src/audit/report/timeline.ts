@@ -1,7 +1,7 @@
 /** Every verified call, counted into spans of a round length. */
 import { MILLISECONDS } from "../../core/base/time.js";
 import type { VerdictClass } from "../check/tally.js";
-import type { Scratch } from "../check/temp-store.js";
+import type { TempStore } from "../check/temp-store.js";
 
 const MOST_SPANS = 60;
 
@@ -20,7 +20,7 @@ export interface Timeline {
 }
 
 /** Undefined if no record verified. */
-export function timelineOf(scratch: Scratch): Timeline | undefined {
+export function timelineOf(scratch: TempStore): Timeline | undefined {
   const { first, last } =
     scratch.first<{ first: number | null; last: number }>("SELECT min(time) AS first, max(time) AS last FROM noted") ??
     {};

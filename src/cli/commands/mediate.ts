@@ -59,7 +59,7 @@ export const mediate = defineCommand({
     const { assessment, level, reasons, output } = assess(mediator, material, findings, { now: Date.now(), ttl });
     const line = flags.output === undefined ? "" : jsonLine(assessment.wire);
     const record = await deliver(flags.output, out, line, () =>
-      recordMinted(flags, (draft) => addStatement(draft, "assessment", assessment)),
+      recordMinted(flags, (transaction) => addStatement(transaction, "assessment", assessment)),
     );
     if (flags.output === "-") out.note(...output.split("\n"));
     else if (!out.json) out.write(printable(output));

@@ -62,7 +62,9 @@ export const pause = defineCommand({
       if (signer.did !== recorder.did)
         checkIsRoot(signer.did, await knownRoots(flags, ledger), "only a root or the recorder may pause");
       const signed = PAUSE.sign(signer, { subject, reason: flags.reason }, Date.now());
-      const record = await new Recorder(ledger, recorder).transact((draft) => addStatement(draft, "pause", signed));
+      const record = await new Recorder(ledger, recorder).transact((transaction) =>
+        addStatement(transaction, "pause", signed),
+      );
       out.result({ pause_id: signed.id, subject, record });
       out.note(
         `paused ${subject ? `${out.who.full(subject)}, and every agent below it` : `every gate of ${ledger.place}`}`,

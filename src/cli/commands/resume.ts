@@ -22,12 +22,12 @@ export const resume = defineCommand({
       const [subject, root] = [await subjectOf(agent), await signerOf(flags)];
       const name = subject ? out.who.full(subject) : "the gate as a whole";
       checkIsRoot(root.did, await knownRoots(flags, ledger), "only a root may resume");
-      const result = await new Recorder(ledger, await recorderFor(flags, ledger)).transact(async (draft) => {
-        const open = inForce(await pausesOf(subject ? [subject] : [], draft.facts), [root.did]);
+      const result = await new Recorder(ledger, await recorderFor(flags, ledger)).transact(async (transaction) => {
+        const open = inForce(await pausesOf(subject ? [subject] : [], transaction.facts), [root.did]);
         const pauses = open.filter((pause) => pause.subject === subject).map(({ id }) => id);
         if (pauses.length === 0) throw usage(`${name} is not paused`, "trustchain pause --list shows what is");
-        const signed = RESUME.sign(root, { subject, pauses, reason: flags.reason }, draft.now);
-        return { pauses, record: await addStatement(draft, "resume", signed) };
+        const signed = RESUME.sign(root, { subject, pauses, reason: flags.reason }, transaction.now);
+        return { pauses, record: await addStatement(transaction, "resume", signed) };
       });
       out.result({ subject, ...result });
       if (await isStrangerTo(ledger, root.did))

@@ -110,9 +110,9 @@ export const revoke = defineCommand({
         })
       : await revokeSubject(flags, signer, out);
     // Each place that it reaches makes things safer, so a failing ledger does not keep it from the list.
-    const record = await recordMinted(flags, (draft) => addRevocation(draft, revocation), [revocation]).catch(
-      toRefusal,
-    );
+    const record = await recordMinted(flags, (transaction) => addRevocation(transaction, revocation), [
+      revocation,
+    ]).catch(toRefusal);
     if (flags.list) appendToList(flags.list, jsonLine(revocation.wire));
     else await deliver(flags.output, out, jsonLine(revocation.wire));
     const { subject } = revocation.payload;

@@ -8,7 +8,7 @@ import { ensureKey, RECORDER } from "../../keys/store.js";
 import { revocationsOf } from "../../ledger/facts/facts.js";
 import { FactSheet } from "../../ledger/facts/sheet.js";
 import type { Ledger } from "../../ledger/ledger.js";
-import { type Draft, Recorder } from "../../ledger/recorder.js";
+import { Recorder, type Transaction } from "../../ledger/recorder.js";
 import { checkRecorder, ledgerRoots } from "../../ledger/roots.js";
 import { createLedger, openLedger } from "../../ledger/stores/index.js";
 import { databaseUrl } from "../../ledger/stores/location.js";
@@ -81,7 +81,7 @@ export async function recorderFor(
 /** Adds to a ledger that exists. */
 export function transact<T>(
   flags: Given<typeof RECORDER_FLAGS>,
-  job: (draft: Draft) => Promise<T>,
+  job: (transaction: Transaction) => Promise<T>,
   revocations?: readonly Revocation[],
 ): Promise<T> {
   return withLedger(flags, async (ledger) =>
@@ -92,7 +92,7 @@ export function transact<T>(
 /** Records what a minting command signed, creating the home's ledger if need be. Null with `--no-record`. */
 export async function recordMinted(
   flags: Given<typeof RECORD_FLAGS>,
-  job: (draft: Draft) => Promise<number>,
+  job: (transaction: Transaction) => Promise<number>,
   revocations?: readonly Revocation[],
 ): Promise<number | null> {
   if (flags.noRecord) return null;

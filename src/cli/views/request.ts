@@ -2,13 +2,13 @@
 
 import type { Refusal } from "../../core/base/refusal.js";
 import { chainResult } from "../../core/verify/verify.js";
-import type { Request } from "../../oversight/requests.js";
+import type { WaitingCall } from "../../oversight/requests.js";
 import { type Line, styled } from "../io/terminal.js";
 import { callJson, callLines, chainLines, intentLines, intentsJson } from "./chain.js";
 import type { Names } from "./names.js";
 
 export function requestLines(
-  { proof: { chain, invocation }, record }: Request,
+  { proof: { chain, invocation }, record }: WaitingCall,
   stop: Refusal | undefined,
   who: Names,
 ): Line[] {
@@ -25,7 +25,7 @@ export function requestLines(
   ];
 }
 
-export function requestJson({ proof: { chain, invocation }, record }: Request, stop: Refusal): object {
+export function requestJson({ proof: { chain, invocation }, record }: WaitingCall, stop: Refusal): object {
   return {
     record,
     ...chainResult(chain),

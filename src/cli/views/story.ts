@@ -1,6 +1,6 @@
 /** One record, and the chain of authority behind it. */
 
-import type { Story } from "../../audit/queries/record-detail.js";
+import type { RecordDetail } from "../../audit/queries/record-detail.js";
 import { rowOf } from "../../audit/queries/rows.js";
 import { writeJson } from "../../core/json/write.js";
 import { isRedacted } from "../../ledger/records/record.js";
@@ -8,7 +8,7 @@ import { columns, type Line, styled } from "../io/terminal.js";
 import { chainLines, intentLines, intentsJson, linksJson } from "./chain.js";
 import type { Names } from "./names.js";
 
-export function storyJson(story: Story, who: Names): object {
+export function storyJson(story: RecordDetail, who: Names): object {
   const { record, chain, invocation, outcome, findings } = story;
   const call = record.payload.kind === "action" ? record.payload : undefined;
   return {
@@ -27,7 +27,7 @@ export function storyJson(story: Story, who: Names): object {
   };
 }
 
-export function storyLines(story: Story, who: Names): Line[] {
+export function storyLines(story: RecordDetail, who: Names): Line[] {
   const { record, chain, invocation, outcome, findings } = story;
   const { seq, time, kind, verdict, code, agent, claimed_agent: claimed, action, args, detail } = rowOf(story);
   const call = record.payload.kind === "action" ? record.payload : undefined;

@@ -1,7 +1,7 @@
 const KEPT = 1024;
 
 /** A pure function of short text, which keeps its latest answers. */
-export function remembering<T>(work: (text: string) => T): (text: string) => T {
+export function memoize<T>(work: (text: string) => T): (text: string) => T {
   const answers = new Map<string, T>();
   return (text) => {
     const known = answers.get(text);

@@ -1,5 +1,5 @@
 /** Times are milliseconds since 1970, and text becomes one only if it names exactly one instant. */
-import { remembering } from "./memoize.js";
+import { memoize } from "./memoize.js";
 
 const RFC_3339 =
   /^(\d{4}-\d\d-\d\d)[Tt]((?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d)(?:\.(\d{1,9}))?([Zz]|[+-](?:[01]\d|2[0-3]):[0-5]\d)$/;
@@ -17,7 +17,7 @@ export function parseTime(text: string): number | undefined {
 }
 
 /** The instant of a time whose shape was checked. Anything else is NaN, which no comparison passes. */
-export const instant: (text: string) => number = remembering((text) => parseTime(text) ?? Number.NaN);
+export const instant: (text: string) => number = memoize((text) => parseTime(text) ?? Number.NaN);
 
 export function formatTime(time: number): string {
   return new Date(time).toISOString();

@@ -4,7 +4,7 @@
  */
 import { randomUUID } from "node:crypto";
 import * as v from "valibot";
-import { remembering } from "../base/memoize.js";
+import { memoize } from "../base/memoize.js";
 import { attempt, Refusal } from "../base/refusal.js";
 import { formatTime, parseTime } from "../base/time.js";
 import { isPlain } from "../json/native.js";
@@ -32,7 +32,7 @@ export interface Opened<P extends Json = JsonObject> {
 
 const UTC_MILLISECONDS = /^\d{4}-\d\d-\d\dT(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d\.\d{3}Z$/;
 
-const isDay = remembering((day) => parseTime(`${day}T00:00:00Z`) !== undefined);
+const isDay = memoize((day) => parseTime(`${day}T00:00:00Z`) !== undefined);
 
 export const envelopeFields = {
   signer_did: did,

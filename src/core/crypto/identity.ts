@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import { remembering } from "../base/memoize.js";
+import { memoize } from "../base/memoize.js";
 import { Refusal } from "../base/refusal.js";
 import { DID_PATTERN, HEX_32_PATTERN } from "../json/shape.js";
 import { sha256 } from "./hash.js";
@@ -18,7 +18,7 @@ export interface Signer {
   sign(message: string): string;
 }
 
-export const didOf: (publicKey: string) => Did = remembering(
+export const didOf: (publicKey: string) => Did = memoize(
   (publicKey) => `did:agent:${sha256(Buffer.from(publicKey, "hex")).slice(0, 32)}`,
 );
 

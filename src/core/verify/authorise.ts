@@ -18,7 +18,7 @@ export interface Oversight extends Answers {
   readonly assessed?: Assessed;
 }
 
-export interface Hearing {
+export interface CallContext {
   readonly revoked: Revoked;
   readonly audience: string | undefined;
   /** Undefined when nothing will be spent in a ledger. */
@@ -32,9 +32,9 @@ export interface Authorised {
   readonly level: Level | undefined;
 }
 
-export function authorise(proof: Authenticated, facts: Oversight, hearing: Hearing): Authorised | Refusal {
+export function authorise(proof: Authenticated, facts: Oversight, context: CallContext): Authorised | Refusal {
   const { kernel, assessed } = facts;
-  const { revoked, audience, usage, now } = hearing;
+  const { revoked, audience, usage, now } = context;
   const { chain, invocation } = proof;
   const { action, args } = invocation;
   const level = kernel && levelOf(proof, kernel, { assessed, revoked, now });

@@ -7,7 +7,7 @@ import { type Caveat, definitionOf, describeCaveat } from "../caveats/index.js";
 import type { Json } from "../json/value.js";
 import { type Chain, holdersFrom, type Link, pointAt } from "../token/chain.js";
 
-export interface Trial {
+export interface CaveatContext {
   readonly action: string;
   readonly args: Json;
   readonly now: number;
@@ -32,9 +32,9 @@ function refusalFor({ code, message, hint }: Fault, link: Link, caveat: Caveat):
 }
 
 /** The gravest objection that any caveat has; of equals, the one nearest the root. */
-export function checkCaveats({ links, leaf }: Chain, trial: Trial): Refusal | undefined {
-  const { action, now, audience, classes, usage, skips, consent = NO_CONSENT } = trial;
-  const args = new Arguments(trial.args);
+export function checkCaveats({ links, leaf }: Chain, context: CaveatContext): Refusal | undefined {
+  const { action, now, audience, classes, usage, skips, consent = NO_CONSENT } = context;
+  const args = new Arguments(context.args);
   let gravest: Refusal | undefined;
   for (const link of links) {
     const situation: Situation = {

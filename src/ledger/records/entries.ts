@@ -9,14 +9,14 @@ import { PAUSE, RESUME } from "../../core/statements/pause.js";
 import { REVOCATION, type Revocation } from "../../core/statements/revocation.js";
 import type { Chain } from "../../core/token/chain.js";
 import { FACT } from "../facts/keys.js";
-import type { Draft } from "../recorder.js";
+import type { Transaction } from "../recorder.js";
 
 /** Stores a token, unless the ledger has it. Returns the number of the record that holds it. */
-export async function addGrant(draft: Draft, { leaf }: Chain): Promise<number> {
-  const known = await draft.facts.read(FACT.grant(leaf.id));
+export async function recordToken(transaction: Transaction, { leaf }: Chain): Promise<number> {
+  const known = await transaction.facts.read(FACT.grant(leaf.id));
   if (known !== undefined) return known;
   return (
-    await draft.add({
+    await transaction.add({
       kind: "grant",
       id: leaf.id,
       agent: leaf.delegate,
@@ -37,31 +37,36 @@ export const STATEMENT_TYPES = {
 
 export type StatementKind = keyof typeof STATEMENT_TYPES;
 
-export async function addStatement(draft: Draft, kind: StatementKind, { wire }: Pick<Signed, "wire">): Promise<number> {
-  return (await draft.add({ kind, statement: writeJson(wire) })).seq;
+export async function addStatement(
+  transaction: Transaction,
+  kind: StatementKind,
+  { wire }: Pick<Signed, "wire">,
+): Promise<number> {
+  return (await transaction.add({ kind, statement: writeJson(wire) })).seq;
 }
 
-export function addRevocation(draft: Draft, revocation: Revocation): Promise<number> {
-  return addStatement(draft, "revocation", revocation);
+export function addRevocation(transaction: Transaction, revocation: Revocation): Promise<number> {
+  return addStatement(transaction, "revocation", revocation);
 }
 
 /** Keeps each new assessment by a trusted mediator, so that a better one cannot take its place later. */
 export async function addAssessments(
-  draft: Draft,
+  transaction: Transaction,
   assessments: readonly Assessment[],
   kernel: Kernel | undefined,
 ): Promise<void> {
   for (const assessment of assessments.filter(({ signer }) => kernel?.mediation?.mediators.includes(signer))) {
-    if (!(await draft.facts.read(FACT.assessment(assessment.id)))) await addStatement(draft, "assessment", assessment);
+    if (!(await transaction.facts.read(FACT.assessment(assessment.id))))
+      await addStatement(transaction, "assessment", assessment);
   }
 }
 
 /** Refuses a freeze of another policy or ledger, and one whose serial is not the highest yet. */
 export async function addFreeze(
-  draft: Draft,
+  transaction: Transaction,
   { wire }: Freeze,
   kernel: Kernel,
   file: string | null = null,
 ): Promise<number> {
-  return (await draft.add({ kind: "kernel", statement: writeJson(wire), policy: kernelText(kernel), file })).seq;
+  return (await transaction.add({ kind: "kernel", statement: writeJson(wire), policy: kernelText(kernel), file })).seq;
 }

@@ -6,7 +6,7 @@ import { parseJson } from "../../../core/json/parse.js";
 import { shaped } from "../../../core/json/shape.js";
 import { REVOCATION } from "../../../core/statements/revocation.js";
 import { SEAL } from "../../../core/statements/revocation-list.js";
-import type { Draft } from "../../../ledger/recorder.js";
+import type { Transaction } from "../../../ledger/recorder.js";
 import { addStatement, STATEMENT_TYPES, type StatementKind } from "../../../ledger/records/entries.js";
 import { nameOf, readText } from "../../../system/files.js";
 import { RECORDER_FLAGS, transact } from "../../flags/ledger.js";
@@ -34,9 +34,9 @@ export const auditAdd = defineCommand({
     const statements = splitLines(await readText(path), LIMITS.bytes).flatMap(({ line, text }) =>
       within(`${nameOf(path)}, line ${line}`, () => statementsIn(text)),
     );
-    const addAll = async (draft: Draft): Promise<number[]> => {
+    const addAll = async (transaction: Transaction): Promise<number[]> => {
       const added: number[] = [];
-      for (const [kind, signed] of statements) added.push(await addStatement(draft, kind, signed));
+      for (const [kind, signed] of statements) added.push(await addStatement(transaction, kind, signed));
       return added;
     };
     const revocations = statements.flatMap(([kind, signed]) => (kind === "revocation" ? REVOCATION.read(signed) : []));

@@ -1,4 +1,4 @@
-import { storyOf } from "../../../audit/queries/record-detail.js";
+import { recordDetailOf } from "../../../audit/queries/record-detail.js";
 import { within } from "../../../core/base/refusal.js";
 import { AUDIT_FLAGS, LOG } from "../../flags/audit.js";
 import { COUNT } from "../../flags/values.js";
@@ -15,7 +15,7 @@ export const auditShow = defineCommand({
   exits: AUDIT_EXITS,
   async run(flags, [number = "", ...logs], out) {
     const seq = within("the record's number", () => COUNT.parse(number));
-    const { result, story } = await withAudit(flags, logs, (audit) => storyOf(audit, seq));
+    const { result, story } = await withAudit(flags, logs, (audit) => recordDetailOf(audit, seq));
     if (!story && !result.error) throw usage(`there is no record ${seq}: the log has ${result.records}`);
     if (story && !out.json) out.print(...storyLines(story, out.who));
     return answered(result, story ? storyJson(story, out.who) : {}, out);

@@ -74,7 +74,7 @@ async function freezeHere(flags: FreezeFlags, given: string | undefined, out: Ou
       throw new Refusal("not_authorised", "the freeze is for another recorder");
     checkIsRoot(freeze.signer, await knownRoots(flags, ledger), "only a root may freeze a kernel");
     const add = (): Promise<number> =>
-      new Recorder(ledger, recorder).transact((draft) => addFreeze(draft, freeze, policy, resolve(file)));
+      new Recorder(ledger, recorder).transact((transaction) => addFreeze(transaction, freeze, policy, resolve(file)));
     const record = flags.output ? await deliver(flags.output, out, jsonLine(freeze.wire), add) : await add();
     out.result({ ...resultOf(freeze), record });
     out.note(

@@ -39,7 +39,7 @@ export const mcpSign = defineCommand({
     prepareToServe(flags, out);
     const path = required(flags, "token");
     if (path === "-") throw usage("--token must be a file, so that it can be renewed");
-    const [connect, { CallSigner }] = [
+    const [connect, { SigningProxy }] = [
       await serverOf(flags, command),
       await import("../../../guards/mcp/client/signing-proxy.js"),
     ];
@@ -51,7 +51,7 @@ export const mcpSign = defineCommand({
     const options = { signer, token, audience: flags.audience, placement: flags.proofIn, cite: !flags.noCite, warn };
     const exposure = "other machines can reach this listener, and whoever can will have calls signed with this key";
     return serve(
-      { connect, warn, filter: ({ toolsChanged }) => new CallSigner(options, toolsChanged) },
+      { connect, warn, filter: ({ toolsChanged }) => new SigningProxy(options, toolsChanged) },
       flags,
       exposure,
       out,

@@ -29,11 +29,13 @@ export const mcpTools = defineCommand({
   ],
   exits: { 0: "the tools were listed" },
   async run(flags, command, out) {
-    const [{ surveyTools }, { catalogueOf }] = [
+    const [{ listServerTools }, { catalogueOf }] = [
       await import("../../../guards/mcp/client/list-tools.js"),
       await import("../../../guards/mcp/client/catalogue.js"),
     ];
-    const catalogue = catalogueOf(await surveyTools(await serverOf(flags, command), (message) => out.warn(message)));
+    const catalogue = catalogueOf(
+      await listServerTools(await serverOf(flags, command), (message) => out.warn(message)),
+    );
     if (flags.output !== undefined) await deliver(flags.output, out, written(catalogue));
     const table = columns([["TOOL", "CLASS", "ARGUMENTS"], ...catalogue.tools.map(row)]);
     out.result({ tools: catalogue.tools }, () => (flags.output === "-" ? [] : table));

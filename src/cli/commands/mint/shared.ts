@@ -8,7 +8,7 @@ import type { Chain } from "../../../core/token/chain.js";
 import { rightsOf } from "../../../core/token/rights.js";
 import { openToken } from "../../../core/verify/authenticate.js";
 import { findIdentity, usable } from "../../../keys/find.js";
-import { addGrant } from "../../../ledger/records/entries.js";
+import { recordToken } from "../../../ledger/records/entries.js";
 import { CATALOGUE_FLAGS, withCatalogue } from "../../flags/catalogue.js";
 import { GRANT_FLAGS, grantOf, quorumOf } from "../../flags/grant.js";
 import { RECORD_FLAGS, recordMinted } from "../../flags/ledger.js";
@@ -93,7 +93,9 @@ export async function mint(typed: MintFlags, parent: Chain | undefined, out: Out
   }
   const { id, token, issuer, delegate: holder } = chain.leaf;
   const { line, compact } = written(token, flags);
-  const record = await deliver(flags.output, out, line, () => recordMinted(flags, (draft) => addGrant(draft, chain)));
+  const record = await deliver(flags.output, out, line, () =>
+    recordMinted(flags, (transaction) => recordToken(transaction, chain)),
+  );
   const warnings = warningsFor(chain, flags);
   out.result({
     token_id: id,

@@ -12,7 +12,7 @@ const ENVELOPE = {
   [reserved("clientCapabilities")]: {},
 };
 
-export async function surveyTools(connect: Connect, warn: (message: string) => void): Promise<JsonObject[]> {
+export async function listServerTools(connect: Connect, warn: (message: string) => void): Promise<JsonObject[]> {
   const emit: Sink = (message) => {
     const reply =
       message.method === "ping" ? { result: {} } : failure(CODES.methodNotFound, "this client only lists tools");

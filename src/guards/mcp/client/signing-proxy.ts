@@ -15,7 +15,7 @@ import { rightsOf } from "../../../core/token/rights.js";
 import type { Proof } from "../../../core/token/wire.js";
 import { openStoredInvocation } from "../../../core/verify/authenticate.js";
 import { awaitedState, readCall, type ToolCall } from "../protocol/call.js";
-import { type Filter, isGreeting, type Passage, withCapabilities } from "../protocol/interceptor.js";
+import { type Forwarded, type Interceptor, isGreeting, withCapabilities } from "../protocol/interceptor.js";
 import { type Placement, placeProof } from "../protocol/proof.js";
 import { REFUSAL_META, refusalResult } from "../protocol/refusals.js";
 import { CALL, CODES, failure, type Reply, type Request } from "../protocol/rpc.js";
@@ -39,7 +39,7 @@ const RENEWAL_CHECK = 1000;
 
 const callKey = ({ action, args }: ToolCall, state: string): string => sha256(fingerprint([action, args, state]));
 
-export class CallSigner implements Filter {
+export class SigningProxy implements Interceptor {
   private readonly citations: Citations | undefined;
   /** Calls that were answered with `input_required`, whose continuations must carry the same proof. */
   private readonly awaiting: { readonly key: string; readonly proof: Proof }[] = [];
@@ -68,18 +68,18 @@ export class CallSigner implements Filter {
     clearInterval(this.timer);
   }
 
-  request(forward: Request): Passage | Reply {
+  request(forward: Request): Forwarded | Reply {
     const { method } = forward;
     if (method === "tools/list") return { forward, answered: (reply) => this.visible(reply) };
     if (isGreeting(method)) return { forward, answered: (reply) => withCapabilities(reply, changeable) };
     if (CITED.includes(method) || method === "tasks/get")
       return { forward, answered: (reply) => this.shown(reply, method) };
     if (method !== CALL) return { forward };
-    const passage = attempt(() => this.sign(forward));
-    return passage instanceof Refusal ? { result: refusalResult(forward, passage) } : passage;
+    const forwarded = attempt(() => this.sign(forward));
+    return forwarded instanceof Refusal ? { result: refusalResult(forward, forwarded) } : forwarded;
   }
 
-  private sign(request: Request): Passage {
+  private sign(request: Request): Forwarded {
     const call = readCall(request);
     const proof = this.resumed(call) ?? this.fresh(call);
     // With the proof in it, the message may be past a limit, and a guard could then not even read its id.

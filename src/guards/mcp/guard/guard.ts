@@ -5,7 +5,7 @@ import type { Authenticated } from "../../../core/token/chain.js";
 import { ambiguousArguments, escapingPath, needsDefinition, unboundArgument } from "../../../gate/argument-checks.js";
 import type { Gate, Refused } from "../../../gate/gate.js";
 import { awaitedState, readCall, type ToolCall } from "../protocol/call.js";
-import { type Filter, isGreeting, type Passage, replyHash, withCapabilities } from "../protocol/interceptor.js";
+import { type Forwarded, type Interceptor, isGreeting, replyHash, withCapabilities } from "../protocol/interceptor.js";
 import { presentedProof, withoutProof } from "../protocol/proof.js";
 import { refusalResult } from "../protocol/refusals.js";
 import { CALL, CODES, failure, type Reply, type Request } from "../protocol/rpc.js";
@@ -26,14 +26,14 @@ export interface GuardOptions {
   readonly warn: (message: string) => void;
 }
 
-type Verdict = { readonly ok: true; readonly record: number; readonly authenticated?: Authenticated } | Refused;
+type Admission = { readonly ok: true; readonly record: number; readonly authenticated?: Authenticated } | Refused;
 
 function statusOf(reply: Reply): string {
   if (!reply.result || reply.result.isError === true) return "error";
   return awaitedState(reply) ? "input_required" : taskOf(reply) ? "task" : "ok";
 }
 
-export class Guard implements Filter {
+export class Guard implements Interceptor {
   private readonly policy: MethodPolicy;
 
   constructor(
@@ -47,7 +47,7 @@ export class Guard implements Filter {
     return this.policy.isOpen(method);
   }
 
-  async request(request: Request): Promise<Passage | Reply> {
+  async request(request: Request): Promise<Forwarded | Reply> {
     const params = request.params && withoutProof(request.params);
     if (request.method !== CALL) return this.other({ ...request, params });
     const call = attempt(() => readCall(request));
@@ -60,17 +60,17 @@ export class Guard implements Filter {
       return { result: refusalResult(request, verdict.error, verdict.record) };
     }
     const forward = { ...request, params: { ...params, arguments: (call as ToolCall).args } };
-    return this.passage(forward, verdict.record, verdict.authenticated?.invocation.id);
+    return this.forwarded(forward, verdict.record, verdict.authenticated?.invocation.id);
   }
 
-  private other(forward: Request): Passage | Reply {
+  private other(forward: Request): Forwarded | Reply {
     const objection = this.policy.objection(forward);
     if (objection) return failure(CODES.methodNotFound, objection);
     if (!isGreeting(forward.method)) return { forward };
     return { forward, answered: (reply) => withCapabilities(reply, (offered) => this.policy.advertised(offered)) };
   }
 
-  private async admit(request: Request, call: ToolCall): Promise<Verdict> {
+  private async admit(request: Request, call: ToolCall): Promise<Admission> {
     const { gate, mode, declared = [], local } = this.options;
     const { action, args, resumes } = call;
     const proof = mode === "disabled" ? undefined : presentedProof(request.params?.arguments, request.params?._meta);
@@ -87,7 +87,7 @@ export class Guard implements Filter {
     return gate.admit({ proof: proof ?? noProof(), call: { action, args }, via: "mcp", resumes, objection });
   }
 
-  private passage(forward: Request, record: number, instruction: string | undefined): Passage {
+  private forwarded(forward: Request, record: number, instruction: string | undefined): Forwarded {
     const started = performance.now();
     const conclude = async (status: string, reply?: Reply): Promise<void> => {
       const state = reply && awaitedState(reply);

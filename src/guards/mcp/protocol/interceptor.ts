@@ -6,16 +6,16 @@ import type { Reply, Request } from "./rpc.js";
 import type { ToolList } from "./tool-list.js";
 
 /** A request on its way to the server. Exactly one of the two callbacks is then called; neither may reject. */
-export interface Passage {
+export interface Forwarded {
   readonly forward: Request;
   /** Gives the reply that the client is to have. */
   answered?(reply: Reply): Promise<Reply> | Reply;
   abandoned?(status: "cancelled" | "interrupted"): Promise<void>;
 }
 
-export interface Filter {
+export interface Interceptor {
   /** A reply answers the request without the server. */
-  request(request: Request): Promise<Passage | Reply> | Passage | Reply;
+  request(request: Request): Promise<Forwarded | Reply> | Forwarded | Reply;
   /** Whether a notification goes on. */
   passes(method: string): boolean;
   close?(): void;
@@ -27,7 +27,7 @@ export interface Connection {
   toolsChanged(): void;
 }
 
-export type MakeFilter = (connection: Connection) => Filter;
+export type MakeInterceptor = (connection: Connection) => Interceptor;
 
 /** What a guard records as a call's output and a signer cites as an input: the hash of the RFC 8785 form. */
 export const replyHash = ({ result, error }: Reply): string => sha256(fingerprint(result ?? error ?? null));

@@ -6,7 +6,7 @@ import { setTimeout as delay } from "node:timers/promises";
 import { messageOf } from "../../../core/base/refusal.js";
 import { field, type JsonObject } from "../../../core/json/value.js";
 import { Channel, type ChannelOptions, type Sink } from "./channel.js";
-import type { Filter, MakeFilter, Passage } from "./interceptor.js";
+import type { Forwarded, Interceptor, MakeInterceptor } from "./interceptor.js";
 import { renamed, restored, tokenOf } from "./routing.js";
 import {
   CALL,
@@ -26,18 +26,18 @@ import { ToolList } from "./tool-list.js";
 
 /** What stands behind a listener: it makes a relay for each connection. */
 export interface Service extends Pick<ChannelOptions, "connect" | "warn"> {
-  readonly filter: MakeFilter;
+  readonly filter: MakeInterceptor;
 }
 
 /** A request that has not been answered. */
-export interface Flight {
+export interface PendingRequest {
   readonly request: Request;
   readonly id: number;
   readonly emit: Sink;
   /** Resolves once it is over, and its outcome recorded. */
   readonly over: Promise<void>;
   readonly finish: () => void;
-  passage?: Passage;
+  forwarded?: Forwarded;
   cancelled?: boolean;
 }
 
@@ -47,9 +47,9 @@ const LAST_CALLS = 5000;
 
 export class Relay {
   private readonly channel: Channel;
-  private readonly filter: Filter;
+  private readonly filter: Interceptor;
   private readonly tools = new ToolList((method, params) => this.channel.query(method, params));
-  private readonly flights = new Set<Flight>();
+  private readonly pendingRequests = new Set<PendingRequest>();
   private outbound: Promise<void> = Promise.resolve();
   private initialized = false;
   private closing: Promise<void> | undefined;
@@ -65,11 +65,11 @@ export class Relay {
   }
 
   /** Takes a client's message. The answer to a request, and whatever is about that request, goes to `emit`. */
-  accept(message: Message, emit: Sink = this.client.emit): Flight | undefined {
+  accept(message: Message, emit: Sink = this.client.emit): PendingRequest | undefined {
     if (isRequest(message)) return this.request(message, emit);
     if (message.method === CANCELLED) {
-      const flight = [...this.flights].findLast(({ request }) => request.id === message.params?.requestId);
-      if (flight && !this.client.shared) this.cancel(flight, message.params);
+      const pending = [...this.pendingRequests].findLast(({ request }) => request.id === message.params?.requestId);
+      if (pending && !this.client.shared) this.cancel(pending, message.params);
     } else if (message.method === undefined) {
       // An answer skips the queue, because the server may be waiting for it before it will list its tools.
       void this.channel.upstream.send(message);
@@ -80,9 +80,9 @@ export class Relay {
     return undefined;
   }
 
-  cancel(flight: Flight, params?: JsonObject): void {
-    flight.cancelled = true;
-    if (this.channel.cancel(flight.id, params)) void this.abandon(flight, "cancelled");
+  cancel(pending: PendingRequest, params?: JsonObject): void {
+    pending.cancelled = true;
+    if (this.channel.cancel(pending.id, params)) void this.abandon(pending, "cancelled");
   }
 
   /** Passes on what was already accepted, allows a little time for the answers, and closes. */
@@ -103,57 +103,58 @@ export class Relay {
   }
 
   private landed(): Promise<unknown> {
-    return Promise.all([...this.flights].map(({ over }) => over));
+    return Promise.all([...this.pendingRequests].map(({ over }) => over));
   }
 
   private inOrder(job: () => Promise<void>): void {
     this.outbound = this.outbound.then(job).catch((error: unknown) => this.service.warn(messageOf(error)));
   }
 
-  private request(request: Request, emit: Sink): Flight {
+  private request(request: Request, emit: Sink): PendingRequest {
     let finish = (): void => undefined;
     const over = new Promise<void>((resolve) => {
-      finish = () => resolve(void this.flights.delete(flight));
+      finish = () => resolve(void this.pendingRequests.delete(pending));
     });
-    const flight: Flight = { request, id: this.channel.nextId(), emit, over, finish };
-    const fail = (reason: string): Promise<void> => this.answer(flight, failure(CODES.internal, reason));
-    if (this.flights.add(flight).size > MOST_IN_FLIGHT) void fail(`more than ${MOST_IN_FLIGHT} requests are in flight`);
-    else this.inOrder(() => this.forward(flight).catch((error: unknown) => fail(messageOf(error))));
-    return flight;
+    const pending: PendingRequest = { request, id: this.channel.nextId(), emit, over, finish };
+    const fail = (reason: string): Promise<void> => this.answer(pending, failure(CODES.internal, reason));
+    if (this.pendingRequests.add(pending).size > MOST_IN_FLIGHT)
+      void fail(`more than ${MOST_IN_FLIGHT} requests are in flight`);
+    else this.inOrder(() => this.forward(pending).catch((error: unknown) => fail(messageOf(error))));
+    return pending;
   }
 
-  private async forward(flight: Flight): Promise<void> {
-    const { request, id, emit } = flight;
-    if (flight.cancelled || this.closing)
-      return this.answer(flight, failure(CODES.internal, "the connection was closed"));
+  private async forward(pending: PendingRequest): Promise<void> {
+    const { request, id, emit } = pending;
+    if (pending.cancelled || this.closing)
+      return this.answer(pending, failure(CODES.internal, "the connection was closed"));
     const handling = await this.filter.request(request);
-    if (!("forward" in handling)) return this.answer(flight, handling);
-    flight.passage = handling;
+    if (!("forward" in handling)) return this.answer(pending, handling);
+    pending.forwarded = handling;
     const mirrors = this.channel.upstream.mirrorsArguments && request.method === CALL && versionOf(request);
     const tool = mirrors ? await this.tools.find(request, true).catch(() => undefined) : undefined;
-    if (flight.cancelled) return this.abandon(flight, "cancelled");
+    if (pending.cancelled) return this.abandon(pending, "cancelled");
     const sent = renamed(handling.forward, id, this.client.shared);
-    const settle = (reply: Reply | string): Promise<void> => this.settle(flight, reply);
+    const settle = (reply: Reply | string): Promise<void> => this.settle(pending, reply);
     await this.channel.ask(sent, { request, token: tokenOf(sent), emit, settle }, tool);
   }
 
-  private async settle(flight: Flight, reply: Reply | string): Promise<void> {
+  private async settle(pending: PendingRequest, reply: Reply | string): Promise<void> {
     if (typeof reply === "string") {
-      await flight.passage?.abandoned?.("interrupted");
-      return this.answer(flight, failure(CODES.internal, reply));
+      await pending.forwarded?.abandoned?.("interrupted");
+      return this.answer(pending, failure(CODES.internal, reply));
     }
     if (reply.error?.code === CODES.headerMismatch) this.tools.forget();
-    return this.answer(flight, (await flight.passage?.answered?.(reply)) ?? reply);
+    return this.answer(pending, (await pending.forwarded?.answered?.(reply)) ?? reply);
   }
 
-  private async abandon(flight: Flight, status: "cancelled"): Promise<void> {
-    await flight.passage?.abandoned?.(status);
-    flight.finish();
+  private async abandon(pending: PendingRequest, status: "cancelled"): Promise<void> {
+    await pending.forwarded?.abandoned?.(status);
+    pending.finish();
   }
 
-  private async answer(flight: Flight, reply: Reply): Promise<void> {
-    const written = flight.cancelled || flight.emit(restored(respond(flight.request.id, reply), flight));
-    flight.finish();
+  private async answer(pending: PendingRequest, reply: Reply): Promise<void> {
+    const written = pending.cancelled || pending.emit(restored(respond(pending.request.id, reply), pending));
+    pending.finish();
     await written;
   }
 

@@ -122,8 +122,8 @@ class Endpoint {
     const relay: Relay = this.shared ?? new Relay(this.service, { shared: true, emit: () => undefined, lost });
     this.shared = relay;
     const reply = new HttpReply(response);
-    const flight = relay.accept(message, (answer) => reply.send(answer));
-    response.on("close", () => flight && relay.cancel(flight));
+    const pending = relay.accept(message, (answer) => reply.send(answer));
+    response.on("close", () => pending && relay.cancel(pending));
   }
 
   private open(response: ServerResponse): HttpSession | undefined {

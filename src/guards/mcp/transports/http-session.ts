@@ -43,11 +43,11 @@ export class HttpSession {
     this.answering.add(reply);
     response.on("close", () => this.answering.delete(reply));
     this.flush(reply);
-    const flight = this.relay.accept(message, (answer) => {
+    const pending = this.relay.accept(message, (answer) => {
       reply.send(answer);
       if (answer.error && message.method === "initialize") this.leave();
     });
-    void flight?.over.then(() => reply.end());
+    void pending?.over.then(() => reply.end());
   }
 
   /** Opens the stream for what belongs to no request, in place of any earlier one. */
