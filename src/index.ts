@@ -10,7 +10,16 @@ export type { ArgRule } from "./core/caveats/arg.js";
 export { DEFAULT_DECAY, type DecayTable } from "./core/caveats/decay.js";
 export type { ActionClass } from "./core/caveats/definition.js";
 export { type Caveat, describeCaveat } from "./core/caveats/index.js";
-export { type Did, didOf, generateSeed, type Signer, signerFromSeed } from "./core/crypto/identity.js";
+export {
+  type AnySigner,
+  type AsyncSigner,
+  type Did,
+  didOf,
+  generateSeed,
+  type Signer,
+  signerFromSeed,
+} from "./core/crypto/identity.js";
+export type { SignedBy } from "./core/crypto/signing.js";
 export type { Statement } from "./core/crypto/statement.js";
 export { type Document, toCompact } from "./core/json/input.js";
 export { parseJson } from "./core/json/parse.js";

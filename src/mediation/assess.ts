@@ -3,7 +3,9 @@
 import { Refusal } from "../core/base/refusal.js";
 import { formatTime, MILLISECONDS } from "../core/base/time.js";
 import { sha256 } from "../core/crypto/hash.js";
-import type { Signer } from "../core/crypto/identity.js";
+import type { AnySigner } from "../core/crypto/identity.js";
+import type { SignedBy } from "../core/crypto/signing.js";
+import { whenSigned } from "../core/crypto/signing.js";
 import { writeCanonical } from "../core/json/write.js";
 import { ASSESSMENT, type Assessment } from "../core/statements/assessment.js";
 import { type Findings, readFindings } from "./findings.js";
@@ -29,7 +31,12 @@ export function checkLifetime(ttl: number = 15 * MILLISECONDS.m): number {
   return ttl;
 }
 
-export function assess(mediator: Signer, material: Material, findings: Findings, options: AssessOptions): Mediated {
+export function assess<S extends AnySigner>(
+  mediator: S,
+  material: Material,
+  findings: Findings,
+  options: AssessOptions,
+): SignedBy<S, Mediated> {
   const grade = gradeOf(readFindings(findings));
   const payload = {
     subject: material.subject,
@@ -39,6 +46,10 @@ export function assess(mediator: Signer, material: Material, findings: Findings,
     level: grade.level,
     expires_at: formatTime(options.now + checkLifetime(options.ttl)),
   };
-  const assessment = ASSESSMENT.sign(mediator, payload, options.now);
-  return { ...grade, assessment, output: shapeOutput(material.matter, findings, grade) };
+  const output = shapeOutput(material.matter, findings, grade);
+  return whenSigned(ASSESSMENT.sign(mediator, payload, options.now), (assessment: Assessment) => ({
+    ...grade,
+    assessment,
+    output,
+  }));
 }

@@ -43,6 +43,7 @@ const KINDS = {
   approval_required: "NeedsHuman",
   doubted: "NeedsHuman",
   kernel_unusable: "CannotDecide",
+  signer_failed: "CannotDecide",
   model_failed: "CannotDecide",
   needs_ledger: "CannotDecide",
   ledger_unavailable: "CannotDecide",

@@ -13,8 +13,10 @@ import { did, text } from "../json/shape.js";
 import { field, isList, type Json, type JsonNumber, type JsonObject, RawNumber } from "../json/value.js";
 import { writeCanonical, writeJson, writeSorted } from "../json/write.js";
 import { sha256 } from "./hash.js";
-import type { Did, Signer } from "./identity.js";
+import type { AnySigner, Did } from "./identity.js";
 import { checkSignature, type SignatureCheck } from "./signature/index.js";
+import type { SignedBy } from "./signing.js";
+import { signMessage, whenSigned } from "./signing.js";
 
 export type Envelope<P extends Json = JsonObject> = {
   readonly payload: P;
@@ -52,14 +54,17 @@ function framed({ nonce, signer_did, timestamp }: Header, payload: string, signa
   return `{"nonce":"${nonce}","payload":${payload},${signed}"signer_did":"${signer_did}","timestamp":"${timestamp}"}`;
 }
 
-export function signEnvelope<P extends Json>(signer: Signer, payload: P, now: number): Opened<P> {
+export function signEnvelope<P extends Json, S extends AnySigner>(
+  signer: S,
+  payload: P,
+  now: number,
+): SignedBy<S, Opened<P>> {
   const canonical = writeCanonical(payload);
   const header = { signer_did: signer.did, nonce: randomUUID(), timestamp: formatTime(now) };
-  const signature = signer.sign(framed(header, canonical));
-  return {
+  return whenSigned(signMessage(signer, framed(header, canonical)), (signature: string) => ({
     id: sha256(framed(header, canonical, signature)),
     envelope: { payload: parseJson(canonical, Number.POSITIVE_INFINITY) as P, ...header, signature },
-  };
+  }));
 }
 
 const withPoint = (number: JsonNumber): string => String(number).replace(/^-?\d+$/, "$&.0");

@@ -18,6 +18,17 @@ export interface Signer {
   sign(message: string): string;
 }
 
+/** A key that is held elsewhere, such as in an agent or a device, and so answers later. */
+export interface AsyncSigner {
+  readonly did: Did;
+  /** 64 lowercase hex digits. */
+  readonly publicKey: string;
+  /** The signature of the text's UTF-8, as 128 lowercase hex digits. */
+  sign(message: string): Promise<string>;
+}
+
+export type AnySigner = Signer | AsyncSigner;
+
 export const didOf: (publicKey: string) => Did = memoize(
   (publicKey) => `did:agent:${sha256(Buffer.from(publicKey, "hex")).slice(0, 32)}`,
 );

@@ -3,9 +3,13 @@ import * as v from "valibot";
 import { quote, Refusal } from "../base/refusal.js";
 import { anyObject, hex32, shaped } from "../json/shape.js";
 import { field, type JsonObject } from "../json/value.js";
+import type { Opened } from "./envelope.js";
 import { altered, type Envelope, envelopeFields, openEnvelope, signEnvelope } from "./envelope.js";
-import { type Did, didOf, type Signer } from "./identity.js";
+import type { AnySigner, Did } from "./identity.js";
+import { didOf } from "./identity.js";
 import type { SignatureCheck } from "./signature/index.js";
+import type { SignedBy } from "./signing.js";
+import { whenSigned } from "./signing.js";
 
 export type Statement = { readonly statement: Envelope; readonly public_key: string };
 
@@ -26,7 +30,7 @@ export interface Signed<P = JsonObject> {
 
 export interface StatementType<P> {
   readonly type: string;
-  sign(signer: Signer, fields: Omit<P, "type">, now: number): Signed<P>;
+  sign<S extends AnySigner>(signer: S, fields: Omit<P, "type">, now: number): SignedBy<S, Signed<P>>;
   /** Checks an opened statement's type and shape. */
   read(signed: Signed): Signed<P>;
   open(value: unknown): Signed<P>;
@@ -37,9 +41,10 @@ function signed(id: string, statement: Envelope, public_key: string): Signed {
   return { id, signer, signedAt: Date.parse(timestamp), payload, wire: { statement, public_key } };
 }
 
-export function signStatement(signer: Signer, payload: JsonObject, now: number): Signed {
-  const { id, envelope } = signEnvelope(signer, payload, now);
-  return signed(id, envelope, signer.publicKey);
+export function signStatement<S extends AnySigner>(signer: S, payload: JsonObject, now: number): SignedBy<S, Signed> {
+  return whenSigned(signEnvelope(signer, payload, now), ({ id, envelope }: Opened) =>
+    signed(id, envelope, signer.publicKey),
+  );
 }
 
 /** Opens a statement of checked shape. */
@@ -84,7 +89,7 @@ export function statementType<const T extends string, E extends v.ObjectEntries>
   return {
     type,
     read,
-    sign: (signer, payload, now) => read(signStatement(signer, { ...payload, type } as JsonObject, now)),
+    sign: (signer, payload, now) => whenSigned(signStatement(signer, { ...payload, type } as JsonObject, now), read),
     open: (value) => read(openStatement(shaped(statementShape, value, name), `the ${name}`)),
   };
 }

@@ -1,8 +1,12 @@
 /** Signing links and invocations. What is signed here is read back by the verifier's own code before it is returned. */
 
 import { type Caveat, readCaveat } from "../caveats/index.js";
+import type { Opened } from "../crypto/envelope.js";
 import { signEnvelope } from "../crypto/envelope.js";
-import { type Signer, toDid } from "../crypto/identity.js";
+import type { AnySigner } from "../crypto/identity.js";
+import { toDid } from "../crypto/identity.js";
+import type { SignedBy } from "../crypto/signing.js";
+import { whenSigned } from "../crypto/signing.js";
 import type { Statement } from "../crypto/statement.js";
 import { type Document, toJson } from "../json/input.js";
 import type { Json } from "../json/value.js";
@@ -21,21 +25,28 @@ export interface LinkOptions {
   readonly keyEncoding?: "bytes" | "hex";
 }
 
-function signLink(issuer: Signer, parent: Chain | undefined, { to, caveats, now, keyEncoding }: LinkOptions): Token {
+function signLink<S extends AnySigner>(
+  issuer: S,
+  parent: Chain | undefined,
+  { to, caveats, now, keyEncoding }: LinkOptions,
+): SignedBy<S, Token> {
   const payload = { issuer_did: issuer.did, delegate_did: toDid(to), caveats, parent_hash: parent?.leaf.id ?? null };
-  const { envelope } = signEnvelope(issuer, payload, now);
-  return openToken({
-    issuer_did: payload.issuer_did,
-    delegate_did: payload.delegate_did,
-    issuer_public_key: keyEncoding === "hex" ? issuer.publicKey : [...Buffer.from(issuer.publicKey, "hex")],
-    caveats: envelope.payload.caveats,
-    parent_proof: parent?.leaf.token ?? null,
-    proof: envelope,
-  }).leaf.token;
+  return whenSigned(
+    signEnvelope(issuer, payload, now),
+    ({ envelope }: Opened<typeof payload>) =>
+      openToken({
+        issuer_did: payload.issuer_did,
+        delegate_did: payload.delegate_did,
+        issuer_public_key: keyEncoding === "hex" ? issuer.publicKey : [...Buffer.from(issuer.publicKey, "hex")],
+        caveats: envelope.payload.caveats,
+        parent_proof: parent?.leaf.token ?? null,
+        proof: envelope,
+      }).leaf.token,
+  );
 }
 
 /** Signs a root link with exactly these caveats. `grantCaveats` makes a set that states the protocol's four fields. */
-export function delegate(root: Signer, options: LinkOptions): Token {
+export function delegate<S extends AnySigner>(root: S, options: LinkOptions): SignedBy<S, Token> {
   return signLink(root, undefined, options);
 }
 
@@ -55,7 +66,7 @@ export function checkAttenuation(
 }
 
 /** Adds a link to a token that `holder` holds. Throws rather than sign one that asks for more than its parent gives. */
-export function attenuate(holder: Signer, token: Document, options: LinkOptions): Token {
+export function attenuate<S extends AnySigner>(holder: S, token: Document, options: LinkOptions): SignedBy<S, Token> {
   const parent = openToken(token);
   checkAttenuation(holder.did, parent, options);
   return signLink(holder, parent, options);
@@ -75,12 +86,12 @@ export interface InvokeOptions {
 }
 
 /** Signs one call under a token that `invoker` holds. Whether the token allows the call is for a verifier to say. */
-export function invoke(invoker: Signer, token: Document, options: InvokeOptions): Proof {
+export function invoke<S extends AnySigner>(invoker: S, token: Document, options: InvokeOptions): SignedBy<S, Proof> {
   return invokeUnder(invoker, openToken(token), options);
 }
 
 /** `invoke`, for a token that is already open. */
-export function invokeUnder(invoker: Signer, chain: Chain, options: InvokeOptions): Proof {
+export function invokeUnder<S extends AnySigner>(invoker: S, chain: Chain, options: InvokeOptions): SignedBy<S, Proof> {
   const { action, args = {}, audience, now } = options;
   const some = <T>(items: readonly T[] | undefined): T[] | undefined =>
     items?.length ? [...new Set(items)] : undefined;
@@ -93,22 +104,23 @@ export function invokeUnder(invoker: Signer, chain: Chain, options: InvokeOption
     audience,
     inputs: some(options.inputs),
   };
-  const { envelope } = signEnvelope(invoker, payload, now);
-  const invocation = {
-    invoker_did: invoker.did,
-    action,
-    args: envelope.payload.args,
-    delegation: chain.leaf.token,
-    proof: envelope,
-  };
-  return readProof(
-    toJson({
-      invocation,
-      invoker_public_key: invoker.publicKey,
-      approvals: some(options.approvals),
-      assessments: some(options.assessments),
-    }),
-  );
+  return whenSigned(signEnvelope(invoker, payload, now), ({ envelope }: Opened<typeof payload>) => {
+    const invocation = {
+      invoker_did: invoker.did,
+      action,
+      args: envelope.payload.args,
+      delegation: chain.leaf.token,
+      proof: envelope,
+    };
+    return readProof(
+      toJson({
+        invocation,
+        invoker_public_key: invoker.publicKey,
+        approvals: some(options.approvals),
+        assessments: some(options.assessments),
+      }),
+    );
+  });
 }
 
 /** The one verifier that a token is for, if it names just one. */

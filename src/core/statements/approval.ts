@@ -3,7 +3,8 @@ import * as v from "valibot";
 import { Refusal } from "../base/refusal.js";
 import { formatTime, MILLISECONDS } from "../base/time.js";
 import { sha256 } from "../crypto/hash.js";
-import type { Signer } from "../crypto/identity.js";
+import type { AnySigner } from "../crypto/identity.js";
+import type { SignedBy } from "../crypto/signing.js";
 import { statementType } from "../crypto/statement.js";
 import { did, hex32, time } from "../json/shape.js";
 import type { Json } from "../json/value.js";
@@ -46,7 +47,11 @@ export interface AnswerOptions {
 }
 
 /** Signs an approval, or a denial, of the call that `request` makes. */
-export function signApproval(signer: Signer, request: Authenticated, options: AnswerOptions): Approval {
+export function signApproval<S extends AnySigner>(
+  signer: S,
+  request: Authenticated,
+  options: AnswerOptions,
+): SignedBy<S, Approval> {
   const { now, ttl = 15 * MILLISECONDS.m, deny, reason } = options;
   if (!(ttl > 0 && ttl <= MILLISECONDS.d)) throw new Refusal("usage", "an approval lasts a day at most");
   const answer = { expires_at: formatTime(now + ttl), decision: deny ? "deny" : "approve", reason } as const;

@@ -3,7 +3,8 @@ import * as v from "valibot";
 import { LIMITS } from "../base/limits.js";
 import { Refusal, within } from "../base/refusal.js";
 import { formatTime, instant } from "../base/time.js";
-import type { Did, Signer } from "../crypto/identity.js";
+import type { AnySigner, Did } from "../crypto/identity.js";
+import type { SignedBy } from "../crypto/signing.js";
 import { openStatement, statementShape, statementType, typeOf } from "../crypto/statement.js";
 import { splitLines } from "../json/lines.js";
 import { parseJson } from "../json/parse.js";
@@ -36,11 +37,11 @@ export function parseRevocationList(text: string, name = "the revocation list"):
 }
 
 /** A root's word that the list holds these revocations, and is current until `expiresAt`. */
-export function sealList(
-  root: Signer,
+export function sealList<S extends AnySigner>(
+  root: S,
   list: RevocationList,
   { now, expiresAt }: { now: number; expiresAt: number },
-): Seal {
+): SignedBy<S, Seal> {
   const ids = [...new Set(list.revocations.map(({ id }) => id))].sort();
   return SEAL.sign(root, { expires_at: formatTime(expiresAt), ids }, now);
 }

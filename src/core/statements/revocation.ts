@@ -2,7 +2,9 @@
 import * as v from "valibot";
 import { clip, Refusal } from "../base/refusal.js";
 import { formatTime } from "../base/time.js";
-import { type Did, type Signer, toDid } from "../crypto/identity.js";
+import type { AnySigner, Did } from "../crypto/identity.js";
+import { toDid } from "../crypto/identity.js";
+import type { SignedBy } from "../crypto/signing.js";
 import { type Signed, statementType } from "../crypto/statement.js";
 import { text, time, whole } from "../json/shape.js";
 import { type Chain, keysOf, type Link, pointAt } from "../token/chain.js";
@@ -67,11 +69,11 @@ export function checkRevocation(chain: Chain, { revocations = [], isRevoked }: R
 }
 
 /** Revokes a token's last link, or the link of that number. Refuses to sign a revocation that would have no effect. */
-export function revokeLink(
-  signer: Signer,
+export function revokeLink<S extends AnySigner>(
+  signer: S,
   chain: Chain,
   options: { now: number; reason?: string; link?: number },
-): Revocation {
+): SignedBy<S, Revocation> {
   const link = chain.links[(options.link ?? chain.leaf.number) - 1];
   if (!link) throw new Refusal("usage", `the token has links 1 to ${chain.leaf.number}`);
   if (!mayRevokeLink(signer.did, chain, link)) {
@@ -95,11 +97,11 @@ export interface KeyRevocationOptions {
   readonly recordsFrom?: { readonly ledger: string; readonly seq: number };
 }
 
-export function revokeKey(
-  signer: Signer,
+export function revokeKey<S extends AnySigner>(
+  signer: S,
   subject: string,
   { now, reason, compromisedAt, recordsFrom }: KeyRevocationOptions,
-): Revocation {
+): SignedBy<S, Revocation> {
   const compromised_at = compromisedAt === undefined ? undefined : formatTime(compromisedAt);
   return REVOCATION.sign(signer, { subject: toDid(subject), reason, compromised_at, records_from: recordsFrom }, now);
 }

@@ -2,7 +2,8 @@
  * Proofs for programs on the official SDK. These work at the transport, because `registerTool` drops `_proof` and
  * fills in defaults before a handler sees the arguments, which are then no longer the signed ones.
  */
-import type { Signer } from "../../core/crypto/identity.js";
+
+import type { AnySigner } from "../../core/crypto/identity.js";
 import type { Document } from "../../core/json/input.js";
 import type { JsonObject } from "../../core/json/value.js";
 import { type McpToolCallOptions, verifyMcpToolCall } from "./guard/verify.js";
@@ -46,7 +47,7 @@ export function verifyingTransport<T extends McpTransport>(transport: T, options
 }
 
 export interface SigningOptions {
-  readonly signer: Signer;
+  readonly signer: AnySigner;
   readonly token: Document;
   readonly audience?: string;
   readonly placement?: Placement;
@@ -59,7 +60,8 @@ export function signingTransport<T extends McpTransport>(transport: T, options: 
   transport.send = async (message: Message, extra) => {
     if (message.method !== CALL) return send(message as never, extra);
     const { params = {} } = message;
-    const proof = createMcpProof(signer, token, { action: params.name as string, args: params.arguments, audience });
+    const signed = createMcpProof(signer, token, { action: params.name as string, args: params.arguments, audience });
+    const proof = signed instanceof Promise ? await signed : signed;
     return send({ ...message, params: placeProof(params, proof, placement) } as never, extra);
   };
   return transport;

@@ -3,9 +3,11 @@
  * the guard's ledger shows the attempt.
  */
 
-import { attempt, Refusal } from "../../../core/base/refusal.js";
+import { attempt, caught, Refusal } from "../../../core/base/refusal.js";
 import { sha256 } from "../../../core/crypto/hash.js";
-import type { Signer } from "../../../core/crypto/identity.js";
+import type { AnySigner } from "../../../core/crypto/identity.js";
+import type { SignedBy } from "../../../core/crypto/signing.js";
+import { whenSigned } from "../../../core/crypto/signing.js";
 import { toJson } from "../../../core/json/input.js";
 import { field, isList, isObject, type JsonObject } from "../../../core/json/value.js";
 import { fingerprint } from "../../../core/json/write.js";
@@ -22,7 +24,7 @@ import { CALL, CODES, failure, type Reply, type Request } from "../protocol/rpc.
 import { Citations } from "./citations.js";
 
 export interface SignerOptions {
-  readonly signer: Signer;
+  readonly signer: AnySigner;
   /** The token as it is now. It is asked on every call, and may throw a refusal. */
   readonly token: () => Chain;
   readonly audience?: string;
@@ -68,20 +70,26 @@ export class SigningProxy implements Interceptor {
     clearInterval(this.timer);
   }
 
-  request(forward: Request): Forwarded | Reply {
+  request(forward: Request): Forwarded | Reply | Promise<Forwarded | Reply> {
     const { method } = forward;
     if (method === "tools/list") return { forward, answered: (reply) => this.visible(reply) };
     if (isGreeting(method)) return { forward, answered: (reply) => withCapabilities(reply, changeable) };
     if (CITED.includes(method) || method === "tasks/get")
       return { forward, answered: (reply) => this.shown(reply, method) };
     if (method !== CALL) return { forward };
-    const forwarded = attempt(() => this.sign(forward));
-    return forwarded instanceof Refusal ? { result: refusalResult(forward, forwarded) } : forwarded;
+    const answer = (signed: Forwarded | Refusal): Forwarded | Reply =>
+      signed instanceof Refusal ? { result: refusalResult(forward, signed) } : signed;
+    const signed = attempt(() => this.sign(forward));
+    return signed instanceof Promise ? caught(signed).then(answer) : answer(signed);
   }
 
-  private sign(request: Request): Forwarded {
+  private sign(request: Request): SignedBy<AnySigner, Forwarded> {
     const call = readCall(request);
     const proof = this.resumed(call) ?? this.fresh(call);
+    return whenSigned<AnySigner, Proof, Forwarded>(proof, (ready) => this.withProof(request, call, ready));
+  }
+
+  private withProof(request: Request, call: ToolCall, proof: Proof): Forwarded {
     // With the proof in it, the message may be past a limit, and a guard could then not even read its id.
     const params = placeProof(request.params as JsonObject, proof, this.options.placement);
     const forward = toJson({ ...request, params }) as Request;
@@ -106,7 +114,7 @@ export class SigningProxy implements Interceptor {
     return at === -1 ? undefined : this.awaiting.splice(at, 1)[0]?.proof;
   }
 
-  private fresh({ action, args }: ToolCall): Proof {
+  private fresh({ action, args }: ToolCall): SignedBy<AnySigner, Proof> {
     const chain = this.options.token();
     const { signer, audience = soleAudience(chain) } = this.options;
     const inputs = this.citations?.current();

@@ -1,7 +1,8 @@
 /** Where a proof travels in a tool call: in `arguments._proof`, as the specification has it, or in `params._meta`. */
 
 import { attempt, Refusal } from "../../../core/base/refusal.js";
-import type { Signer } from "../../../core/crypto/identity.js";
+import type { AnySigner } from "../../../core/crypto/identity.js";
+import type { SignedBy } from "../../../core/crypto/signing.js";
 import type { Document } from "../../../core/json/input.js";
 import { field, isObject, type Json, type JsonObject } from "../../../core/json/value.js";
 import { jsonEqual } from "../../../core/json/write.js";
@@ -20,11 +21,11 @@ export function without<T>(value: T, key: string): T {
 }
 
 /** Signs a call of the tool `action`. Throws unless `invoker` holds the token. */
-export function createMcpProof(
-  invoker: Signer,
+export function createMcpProof<S extends AnySigner>(
+  invoker: S,
   token: Document,
   { args, now = Date.now(), ...options }: Omit<InvokeOptions, "now"> & { readonly now?: number },
-): Proof {
+): SignedBy<S, Proof> {
   return invoke(invoker, token, { ...options, args: without(args, PROOF_ARGUMENT), now });
 }
 
