@@ -3,7 +3,7 @@ import { appendFileSync, cpSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import { DatabaseSync } from "@photostructure/sqlite";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
-import { Desk, newDesk } from "../support/cli.js";
+import { Desk, inTurn, newDesk } from "../support/cli.js";
 import { expectFailure } from "./story.js";
 
 const HOSTILE = '=HYPERLINK("x"),\x1b[2J\n';
@@ -73,10 +73,11 @@ describe("audit verify", () => {
   });
 
   test("--fail-on chooses the findings that fail it", async () => {
-    const exits = ["replay", "any", "no-outcome", "none", "typo"].map(
+    const exits = await inTurn(
+      ["replay", "any", "no-outcome", "none", "typo"],
       async (word) => (await made.json(`audit --fail-on ${word}`)).exit,
     );
-    expect(await Promise.all(exits)).toEqual([1, 1, 0, 0, 2]);
+    expect(exits).toEqual([1, 1, 0, 0, 2]);
   });
 
   test.each([
@@ -136,8 +137,8 @@ describe("audit log", () => {
   );
 
   test("an agent's text stays text in each format", async () => {
-    const [table, csv, jsonl] = await Promise.all(
-      ["table", "csv", "jsonl"].map((format) => made.ok(`audit log --format ${format}`)),
+    const [table, csv, jsonl] = await inTurn(["table", "csv", "jsonl"], (format) =>
+      made.ok(`audit log --format ${format}`),
     );
     for (const text of [table, csv, jsonl]) expect(text).not.toContain("\x1b");
     expect([table, csv, jsonl].map((text) => text.trimEnd().split("\n").length)).toEqual([9, 9, 8]);

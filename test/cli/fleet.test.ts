@@ -1,33 +1,9 @@
-/** Several gates on one PostgreSQL ledger, through the real command. */
-import { once } from "node:events";
-import { describe, expect, test, vi } from "vitest";
-import { ledgerSource } from "../../src/audit/check/source.js";
-import type { Token } from "../../src/core/token/wire.js";
-import { secretPem } from "../../src/keys/export.js";
-import { type Desk, finished } from "../support/cli.js";
-import { coder, link, proofOf, root, seedOf, signer } from "../support/core.js";
-import { auditSources, linesOf, newLedger, recordsOf } from "../support/custody.js";
+import { describe, expect, test } from "vitest";
+import { inTurn } from "../support/cli.js";
+import { linesOf, newLedger, recordsOf } from "../support/custody.js";
 import { hasPostgres, PASSWORD, usePostgres } from "../support/postgres.js";
+import { callUnder, tokenWith, writeCalls } from "./fleet-calls.js";
 import { deskWithChain, deskWithKeys, expectFailure } from "./story.js";
-
-const GATES = ["gate1", "gate2", "gate3", "gate4"];
-const recorders = GATES.map((name) => signer(name).did);
-
-const tokenWith = (limits: Record<string, unknown>) => link(root, coder, limits, undefined, Date.now());
-const callUnder = (token: Token, cost = 0.1) => JSON.stringify(proofOf(token, { args: { cost }, now: Date.now() }));
-const count = (text: string, pattern: RegExp) => text.match(pattern)?.length ?? 0;
-const allowedIn = (stdout: string) => [...stdout.matchAll(/\(record (\d+)\)/g)].map(([, seq]) => Number(seq));
-
-/** A gate with a home and a recorder of its own. It takes the files in order, and at `-` waits for its stdin. */
-function startGate(desk: Desk, url: string, name: string, files: string[]) {
-  const key = desk.write(`${name}.key`, secretPem(seedOf(name)));
-  const env = { TRUSTCHAIN_HOME: desk.path(name), TRUSTCHAIN_LEDGER: url };
-  const child = desk.start(["verify", ...files, "--record", "--root", root.did, "--recorder", key], { env });
-  return { child, started: once(child.stdout, "data"), ended: finished(child) };
-}
-
-const writeCalls = (desk: Desk, name: string, token: Token, length: number) =>
-  Array.from({ length }, (_, at) => desk.write(`calls/${name}-${at}.json`, callUnder(token)));
 
 describe.runIf(hasPostgres())("a fleet", () => {
   const postgres = usePostgres();
@@ -36,55 +12,6 @@ describe.runIf(hasPostgres())("a fleet", () => {
     const url = await postgres.database();
     return { url, ledger: await newLedger(url) };
   }
-
-  test("four gates racing on one budget spend all of it and no more", async () => {
-    const [desk, { url, ledger }, token] = [deskWithKeys(), await fresh(), tokenWith({ budget: 6 })];
-    const gates = GATES.map((name) =>
-      startGate(desk, url, name, writeCalls(desk, name, token, 30).toSpliced(1, 0, "-")),
-    );
-    await Promise.all(gates.map(({ started }) => started));
-    const shared = callUnder(token);
-    for (const { child } of gates) child.stdin.end(shared);
-    const ran = await Promise.all(gates.map(({ ended }) => ended));
-
-    const allowed = ran.flatMap(({ stdout }) => allowedIn(stdout));
-    expect([allowed.length, new Set(allowed).size]).toEqual([60, 60]);
-    const verdicts = (await recordsOf(ledger))
-      .map(({ payload }) => ("verdict" in payload ? payload.verdict : ""))
-      .join();
-    expect([/allowed/g, /replayed/g, /budget_exceeded/g].map((word) => count(verdicts, word))).toEqual([60, 3, 61]);
-    const audit = await auditSources([ledgerSource(ledger)], { recorders });
-    expect(audit).toMatchObject({ ok: true, records: 125 });
-    expect(audit.logs[0].recorders.toSorted()).toEqual(recorders.toSorted());
-  });
-
-  test("gates refuse once the server is killed, and the same processes go on when it returns", async () => {
-    const [desk, { url, ledger }, token] = [deskWithKeys(), await fresh(), tokenWith({ budget: 1000 })];
-    const calls = GATES.map((name) => writeCalls(desk, name, token, 300));
-    const gates = GATES.map((name, at) => startGate(desk, url, name, [...calls[at], "-", calls[at][0]]));
-    let said = "";
-    for (const { child } of gates) {
-      for (const stream of [child.stdout, child.stderr]) stream.on("data", (chunk) => (said += chunk));
-    }
-    await Promise.all(gates.map(({ started }) => started));
-    await postgres.kill();
-    await vi.waitUntil(() => count(said, /(?:ok|error): \//g) === 1200, { timeout: 90_000 });
-    expect(said).toContain("is unavailable: ");
-    await postgres.start();
-    for (const { child } of gates) child.stdin.end(callUnder(token));
-    const ran = await Promise.all(gates.map(({ ended }) => ended));
-
-    const records = await recordsOf(ledger);
-    for (const [at, { stdout, stderr }] of ran.entries()) {
-      expect(stdout).toMatch(/ok: stdin: deploy is allowed/);
-      expect(stderr).toContain("already used");
-      for (const seq of allowedIn(stdout)) {
-        expect(records[seq - 1]).toMatchObject({ recorder: recorders[at], payload: { verdict: "allowed" } });
-      }
-    }
-    expect(await auditSources([ledgerSource(ledger)], { recorders })).toMatchObject({ ok: true });
-    expect(said).not.toContain(PASSWORD);
-  });
 
   test("minting, inspecting and revoking use the ledger that a configuration file names", async () => {
     const [desk, { url, ledger }] = [deskWithKeys(), await fresh()];
@@ -121,7 +48,7 @@ describe.runIf(hasPostgres())("a fleet", () => {
     expectFailure(await desk.run(exec), 125, "already used");
     await desk.ok("audit checkpoint -o now.checkpoint", "audit export -o custody.jsonl");
     await desk.ok("audit export --agent sub --evidence -o case.json");
-    const answers = await Promise.all(
+    const answers = await inTurn(
       [
         "audit --root root --checkpoint now.checkpoint",
         "audit verify custody.jsonl --recorder recorder --checkpoint now.checkpoint",
@@ -129,7 +56,8 @@ describe.runIf(hasPostgres())("a fleet", () => {
         "audit verify case.json --recorder recorder",
         "audit show 2",
         "audit exposure coder",
-      ].map((line) => desk.json(line)),
+      ],
+      (line) => desk.json(line),
     );
     const whole = {
       exit: 0,

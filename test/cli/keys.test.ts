@@ -3,7 +3,7 @@ import { chmodSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { didOf } from "../../src/core/crypto/identity.js";
 import { secretPem } from "../../src/keys/export.js";
-import { type Desk, newDesk } from "../support/cli.js";
+import { type Desk, newDesk, type Ran } from "../support/cli.js";
 import { coder, root, seedOf } from "../support/core.js";
 import { needs } from "../support/programs.js";
 import { deskWithChain, deskWithKeys, expectFailure } from "./story.js";
@@ -32,7 +32,7 @@ describe("keygen", () => {
 
   test("of several that race for a name, one wins, and its two files match", async () => {
     const desk = newDesk();
-    const runs = await Promise.all([1, 2, 3, 4].map(() => desk.run("keygen root")));
+    const runs = await Promise.all([1, 2, 3, 4].map(() => desk.run("keygen root", { process: true })));
     expect(runs.map(({ status }) => status).sort()).toEqual([0, 2, 2, 2]);
     expect(readdirSync(desk.path("home/keys"))).toEqual(["root.key", "root.pub"]);
     await expectPair(desk, "root", "root");
@@ -188,15 +188,14 @@ describe("secrets", () => {
   test("no output or ledger holds one, wherever it was put by mistake", async () => {
     const desk = deskWithChain();
     const [body, wrapped] = [ROOT_PEM.split("\n")[1], Buffer.from(ROOT_PEM).toString("base64")];
-    const runs = await Promise.all([
-      ...[ROOT_PEM, ROOT_JWK, body, wrapped].flatMap((secret) => [
-        desk.run(["verify", secret, "--root", "root", "--json"]),
-        desk.run(["delegate", "--ttl", secret]),
-        desk.run(MINT, { env: { TRUSTCHAIN_KEY: secret.slice(0, -8) } }),
-      ]),
-      desk.run("inspect home/keys/root.key --json"),
-      desk.run("key list --config home/keys/root.key"),
-    ]);
+    const runs: Ran[] = [];
+    for (const secret of [ROOT_PEM, ROOT_JWK, body, wrapped]) {
+      runs.push(await desk.run(["verify", secret, "--root", "root", "--json"]));
+      runs.push(await desk.run(["delegate", "--ttl", secret]));
+      runs.push(await desk.run(MINT, { env: { TRUSTCHAIN_KEY: secret.slice(0, -8) } }));
+    }
+    runs.push(await desk.run("inspect home/keys/root.key --json"));
+    runs.push(await desk.run("key list --config home/keys/root.key"));
     runs.push(await desk.run("delegate --key root --to coder --action deploy --any-resource"));
     runs.push(await desk.run("verify home/keys/root.key --root root --record"));
     const everything = JSON.stringify(runs) + readFileSync(desk.path("home/ledger.db"), "latin1");

@@ -38,7 +38,7 @@ export default defineConfig({
   test: {
     include: ["test/core/**/*.test.ts", "test/gate/*.test.ts", "test/ledger/{records/,}*.test.ts"],
     // The properties are too slow to run for each mutant.
-    exclude: ["test/core/*properties.test.ts"],
+    exclude: ["test/core/*properties.test.ts", "**/*.soak.test.ts"],
     isolate: false,
     reporters: ["dot", new LoadFailures()],
     sequence: { sequencer: KillersFirst },

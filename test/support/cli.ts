@@ -1,10 +1,11 @@
-/** Runs the real command, in a scratch folder with a home of its own. Both are removed when the test ends. */
+/** Runs the built command, in a scratch folder with a home of its own. Both are removed when the test ends. */
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { onTestFinished } from "vitest";
+import { runInProcess } from "./in-process.js";
 
 export const PROJECT = fileURLToPath(new URL("../..", import.meta.url));
 export const BIN = join(PROJECT, "bin/trustchain.js");
@@ -20,6 +21,8 @@ export interface RunOptions {
   input?: string | Buffer;
   env?: Record<string, string | undefined>;
   cwd?: string;
+  /** Gives the command a process of its own, for a test in which that is the point. */
+  process?: boolean;
 }
 
 /** A command's words: a list, or a line in which 'single quotes' keep spaces. */
@@ -38,6 +41,20 @@ export function finished(child: ChildProcessWithoutNullStreams) {
     });
   });
 }
+
+/** These commands start other programs, which inherit their streams. */
+const STARTS_PROGRAMS = ["exec", "mcp", "mediate"];
+
+/** Node reads its own variables only as it starts, and /dev/stdin and its like belong to a process. */
+function needsProcess(words: readonly string[], options: RunOptions) {
+  const command = words.find((word) => word !== "--json") ?? "";
+  const setsUpNode = Object.keys(options.env ?? {}).some((name) => name.startsWith("NODE_"));
+  const usesStreams = words.some((word) => word === "--" || /\/dev\/(?:std|fd)/.test(word));
+  return options.process || STARTS_PROGRAMS.includes(command) || setsUpNode || usesStreams;
+}
+
+/** How many calls of `run` have not yet ended. */
+let running = 0;
 
 export class Desk {
   readonly folder = realpathSync(mkdtempSync(join(tmpdir(), "trustchain-")));
@@ -73,10 +90,21 @@ export class Desk {
   /** Starts `trustchain`, and leaves its stdin open. */
   start = (words: Words, options?: RunOptions) => this.spawn(process.execPath, [BIN, ...wordsOf(words)], options);
 
-  run(words: Words, options: RunOptions = {}) {
-    const child = this.start(words, options);
-    child.stdin.end(options.input);
-    return finished(child);
+  /** Runs `trustchain` in this process where it can. Runs that overlap are real processes, so a race is a real one. */
+  async run(words: Words, options: RunOptions = {}): Promise<Ran> {
+    const { input = "", env, cwd = this.folder } = options;
+    running++;
+    try {
+      // This lets the other runs of a Promise.all be counted first.
+      await Promise.resolve();
+      if (running === 1 && !needsProcess(wordsOf(words), options))
+        return await runInProcess(wordsOf(words), input, { ...this.env, ...env }, cwd);
+      const child = this.start(words, options);
+      child.stdin.end(input);
+      return await finished(child);
+    } finally {
+      running--;
+    }
   }
 
   /** Runs a bash script. */
@@ -104,8 +132,9 @@ export class Desk {
   }
 
   async keys(...names: string[]) {
-    const dids = await Promise.all(names.map(async (name) => (await this.ok(["keygen", name])).trim()));
-    return Object.fromEntries(names.map((name, at) => [name, dids[at]]));
+    const dids: Record<string, string> = {};
+    for (const name of names) dids[name] = (await this.ok(["keygen", name])).trim();
+    return dids;
   }
 
   remove() {
@@ -117,4 +146,11 @@ export function newDesk() {
   const desk = new Desk();
   onTestFinished(() => desk.remove());
   return desk;
+}
+
+/** Like `Promise.all(items.map(each))`, but one at a time, so that commands can run in this process. */
+export async function inTurn<I, T>(items: readonly I[], each: (item: I) => Promise<T>) {
+  const results: T[] = [];
+  for (const item of items) results.push(await each(item));
+  return results;
 }

@@ -54,6 +54,7 @@ const TRANSPORTS = {
   },
   async websocket(options) {
     vi.stubGlobal("WebSocket", WebSocket);
+    onTestFinished(() => void vi.unstubAllGlobals());
     const sockets = new WebSocketServer({ host: "127.0.0.1", port: 0 });
     onTestFinished(() => sockets.close());
     await once(sockets, "listening");

@@ -2,4 +2,5 @@
 import { SECTIONS } from "../../commands/index.js";
 import { main } from "../main.js";
 
-void main(process.argv.slice(2), SECTIONS);
+/** Tests that run the command line in their own process wait for this. */
+export const finished: Promise<void> = main(process.argv.slice(2), SECTIONS);

@@ -2,4 +2,5 @@
 import { verify } from "../../commands/verify.js";
 import { main } from "../main.js";
 
-void main(process.argv.slice(2), [{ title: "Main commands", commands: [verify] }]);
+/** Tests that run the command line in their own process wait for this. */
+export const finished: Promise<void> = main(process.argv.slice(2), [{ title: "Main commands", commands: [verify] }]);
