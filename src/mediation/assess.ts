@@ -1,4 +1,4 @@
-/** From findings to a signed assessment, bound to what was assessed and to what was found. */
+/** Turns findings into a signed assessment. The signature covers the hashes of both the material and the findings. */
 
 import { Refusal } from "../core/base/refusal.js";
 import { formatTime, MILLISECONDS } from "../core/base/time.js";
@@ -15,14 +15,16 @@ import { shapeOutput } from "./shaping.js";
 
 export interface AssessOptions {
   readonly now: number;
-  /** In milliseconds: fifteen minutes if omitted, and a day at most. */
+  /** How long the assessment lasts, in milliseconds. The default is fifteen minutes, and the most is a day. */
   readonly ttl?: number;
 }
 
 export interface Mediated extends Grade {
-  /** Its `wire` is what a proof carries. */
+  /** Put this assessment's `wire` in a proof. */
   readonly assessment: Assessment;
-  /** The claim or call, shaped by the level. At levels 0 and 1 it holds a claim exactly as it was given. */
+  /**
+   * The claim or call, presented as its level requires. At levels 0 and 1, it includes a claim exactly as it was given.
+   */
   readonly output: string;
 }
 

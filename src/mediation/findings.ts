@@ -1,4 +1,7 @@
-/** What a challenge found, whoever made it. The shape is closed and has no level: that is for `level.ts` to set. */
+/**
+ * Defines what a model or a person reports after challenging a claim. Findings may have no other field, so they cannot
+ * name a level: only `level.ts` sets that.
+ */
 import * as v from "valibot";
 import { parseJson } from "../core/json/parse.js";
 import { shaped } from "../core/json/shape.js";
@@ -6,7 +9,7 @@ import { shaped } from "../core/json/shape.js";
 export const STRENGTHS = ["none", "plausible", "strong"] as const;
 export const HARMS = ["low", "moderate", "high"] as const;
 
-/** The high-risk categories, each with what a claim in it does. */
+/** The high-risk categories. Each value describes what a claim in that category does. */
 export const CATEGORIES = {
   mental_state: "asserts what someone thinks, feels or intends",
   hidden_meaning: "finds a hidden meaning or message",

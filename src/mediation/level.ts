@@ -1,10 +1,13 @@
-/** The level table. Each finding sets a floor and the highest floor stands, so no finding can lower a level. */
+/**
+ * Sets the level of doubt. Each finding implies a minimum level, called its floor, and the highest floor wins. So no
+ * finding can lower the level.
+ */
 import type { Level } from "../core/statements/assessment.js";
 import { CATEGORIES, type Findings } from "./findings.js";
 
 export interface Grade {
   readonly level: Level;
-  /** The floors that set it, in this module's words and never the model's. */
+  /** Why the level is what it is. These are this module's own words, and never the model's. */
   readonly reasons: readonly string[];
 }
 

@@ -1,4 +1,4 @@
-/** What a mediator is shown. All of it is someone else's text, and an assessment signs its hash. */
+/** Builds the material that a mediator is shown. All of it is untrusted text, and an assessment signs its hash. */
 
 import { Refusal } from "../core/base/refusal.js";
 import { escapeUnits } from "../core/base/text.js";
@@ -15,9 +15,9 @@ export type Question = (
   | { readonly claim: string }
   | { readonly action: string; readonly args?: unknown; readonly token?: Document }
 ) & {
-  /** What led to it: a conversation, a ticket, a tool's output. */
+  /** Whatever led to the claim or call, such as a conversation, a ticket or a tool's output. */
   readonly context?: readonly string[];
-  /** What was asked for, unsigned. A token's own intents are shown beside it. */
+  /** What the agent was asked to do. This is not signed, and the mediator also sees the token's signed intents. */
   readonly intent?: string;
 };
 
@@ -28,15 +28,15 @@ export interface Material {
   readonly subject: string;
   /** The id of the token that a call is assessed under. */
   readonly token: string | null;
-  /** One line of JSON, and its hash. */
+  /** `text` is the material as one line of JSON, and `hash` is the hash of that line. */
   readonly text: string;
   readonly hash: string;
 }
 
-/** What `JSON.stringify` leaves bare, though it breaks a line or cannot be seen. */
+/** Matches the invisible and line-breaking characters that `JSON.stringify` does not escape. */
 const UNSEEN = /[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu;
 
-/** JSON that is one line, however its reader splits lines, and hides nothing. */
+/** Writes JSON with those characters escaped, so that every reader sees one line with nothing hidden in it. */
 export const oneLine = (value: Json): string => writeSorted(value).replace(UNSEEN, escapeUnits);
 
 /** Material past the limit is refused and never cut, since the part left out could be the part that matters. */

@@ -1,4 +1,7 @@
-/** What a model is asked. The material is one line of JSON between markers that hold its hash, so it cannot end early. */
+/**
+ * Builds the model's prompt. The material is one line of JSON between two markers. The markers include its hash, so the
+ * material cannot contain a fake closing marker.
+ */
 import { CATEGORIES, HARMS, MOST_SIGNS, STRENGTHS, TEXT_LENGTH } from "./findings.js";
 import type { Material } from "./material.js";
 

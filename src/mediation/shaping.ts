@@ -1,4 +1,4 @@
-/** What may be passed on at each level. The model's words appear only as quoted, one-line strings after our labels. */
+/** Writes the output for each level. The model's words appear only as quoted, one-line strings after fixed labels. */
 import { writeSorted } from "../core/json/write.js";
 import type { Findings } from "./findings.js";
 import type { Grade } from "./level.js";

@@ -1,9 +1,12 @@
-/** Cards joined by arrows, as SVG. It is laid out twice: across for a wide page, and as an outline for a narrow one. */
+/**
+ * Draws cards joined by arrows, as SVG. Each diagram has two layouts: left to right for a wide page, and an indented
+ * outline for a narrow one.
+ */
 import { type Content, type Html, html } from "./html.js";
 
 export interface Card {
   readonly id: string;
-  /** The cards that lead to it, which come earlier in the list. It is placed under the first. */
+  /** The cards that point to this one. They must come earlier in the list, and this card is placed under the first. */
   readonly from: readonly string[];
   readonly tone: "origin" | "plain" | "warn" | "bad";
   /** Up to four lines. */
@@ -12,7 +15,7 @@ export interface Card {
 
 interface Placed extends Card {
   readonly depth: number;
-  /** Its row when each branch has one, and when each card has. */
+  /** `branch` is the card's row when each branch has a row, and `line` is its row when each card has one. */
   readonly branch: number;
   readonly line: number;
 }
@@ -36,7 +39,7 @@ const across = (width: number): Layout => ({
   arrow([x, y], [toX, toY], isFirst) {
     const [start, end] = [y + HEIGHT / 2, toY + HEIGHT / 2];
     if (isFirst) return `M${x + this.width} ${start}H${toX - 20}V${end}H${toX - 1}`;
-    // Through the gaps between the cards, so that it passes behind none.
+    // The arrow runs through the gaps between the cards, so that no card hides it.
     return `M${x + this.width} ${start + 20}h7V${toY - 7}H${toX - 14}V${end - 20}H${toX - 1}`;
   },
 });

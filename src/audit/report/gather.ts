@@ -1,4 +1,6 @@
-/** Runs an audit and gathers what its report shows: from verified records only, and a bounded amount of it. */
+/**
+ * Runs an audit and gathers what its report shows. It uses only verified records, and limits the length of each list.
+ */
 import type { Did } from "../../core/crypto/identity.js";
 import type { Audit, AuditResult } from "../check/audit.js";
 import { FINDINGS, type Finding, type FindingType } from "../check/findings.js";
@@ -22,7 +24,7 @@ export type TracedCall = Brief & Pick<Step, "distance" | "after">;
 export interface Trace {
   readonly input: string;
   readonly producers: Part<TracedCall>;
-  /** Nearest first. */
+  /** The calls that the input may have influenced, with the nearest first. */
   readonly downstream: Part<TracedCall>;
   readonly agents: number;
   readonly allowed: number;
@@ -33,10 +35,10 @@ export interface Report {
   readonly roots: readonly Did[];
   readonly graph: Graph;
   readonly timeline: Timeline | undefined;
-  /** Revocations, pauses and the other acts of people. */
+  /** Revocations, pauses and the other things that people did. */
   readonly events: Part<Brief>;
   readonly agents: Part<Calls & { readonly agent: Did }>;
-  /** The first few of each type. */
+  /** The first few findings of each type. */
   readonly findings: readonly Finding[];
   readonly records: readonly Listed[];
   readonly trace: Trace | undefined;
@@ -67,7 +69,10 @@ function agentsOf(scratch: TempStore): Report["agents"] {
   return { items: [...scratch.each<Calls & { agent: Did }>(sql, SHOWN.agents)], total: countOf(scratch, agents) };
 }
 
-/** Those that the page cites, then the latest calls that were not allowed, then the latest of all. */
+/**
+ * Chooses the records to list: first those that the page cites, then the latest calls that were not allowed, then the
+ * latest records of any kind.
+ */
 function recordsOf(scratch: TempStore, cited: readonly Place[]): Listed[] {
   const stopped = scratch.each<Place>(
     `SELECT log, seq FROM noted WHERE verdict != 'allowed' ${LATEST}`,

@@ -1,4 +1,7 @@
-/** Who delegated to whom. Of many links it keeps the revoked, the often refused and the busy, each with those above it. */
+/**
+ * Works out who delegated to whom. When there are too many links to show, it keeps those that were revoked, often
+ * refused or often used, and the links above them.
+ */
 
 import { checkRevocation, type Revocation } from "../../core/statements/revocation.js";
 import type { Chain } from "../../core/token/chain.js";
@@ -6,31 +9,34 @@ import { openToken } from "../../core/verify/authenticate.js";
 import type { TempStore } from "../check/temp-store.js";
 
 export const LINKS_SHOWN = 100;
-/** As many as fit on a sheet of paper. */
+/** This many links fit on a sheet of paper. */
 export const LINKS_DRAWN = 14;
 
 export interface Calls {
   readonly allowed: number;
-  /** Refused, sent to a human, or undecided. */
+  /** The number of calls that were refused, needed a human, or could not be decided. */
   readonly stopped: number;
 }
 
 /** The last link of `chain`, with the calls that its holder made under it. */
 export interface GraphLink extends Calls {
   readonly chain: Chain;
-  /** Why it no longer holds: it, a link above it or one of their keys was revoked. */
+  /** Says why the link no longer holds, if it, a link above it or one of their keys was revoked. */
   readonly revoked: string | undefined;
 }
 
 export interface Graph {
-  /** The most notable first, and each after its parent. */
+  /** The most notable links come first, but a link never comes before its parent. */
   readonly links: readonly GraphLink[];
   readonly total: number;
 }
 
 export const CALL_COUNTS = "total(verdict = 'allowed') AS allowed, total(verdict != 'allowed') AS stopped";
 
-/** Ranked in turn by refusals and by use, so that neither crowds out the other. A few of the revoked go before both. */
+/**
+ * Takes links alternately from the most refused and the most used, so that neither group crowds out the other. A few
+ * revoked links come before both.
+ */
 const CANDIDATES = `
   WITH weighed AS (
     SELECT id, links.token, number, min(seq) AS seq, ifnull(allowed, 0) AS allowed, ifnull(stopped, 0) AS stopped,

@@ -1,4 +1,4 @@
-/** Markup in which text stays text: whatever is put into an `html` template is escaped, unless a template made it. */
+/** Builds HTML safely. The `html` template escapes every value put into it, unless another `html` template made it. */
 import { escapeControls } from "../../core/base/text.js";
 
 export class Html {
@@ -14,7 +14,7 @@ function markupOf(content: Content): string {
   return escapeControls(String(content)).replace(/[&<>"']/g, (found) => `&#${found.charCodeAt(0)};`);
 }
 
-/** An attribute's value must be in quotes. */
+/** The caller must put quotes around an attribute's value, or escaping will not keep the value inside it. */
 export function html(parts: TemplateStringsArray, ...contents: Content[]): Html {
   return new Html(parts.map((part, at) => part.replace(/\n\s*/g, "\n") + markupOf(contents[at])).join(""));
 }

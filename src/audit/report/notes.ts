@@ -1,4 +1,4 @@
-/** What the report notes of each record, in the audit's scratch file, until it is known which can be believed. */
+/** Keeps a note of each record in the audit's scratch file, until the audit knows which records verified. */
 
 import { clip } from "../../core/base/refusal.js";
 import { writeJson } from "../../core/json/write.js";
@@ -7,7 +7,7 @@ import type { TempStore } from "../check/temp-store.js";
 import type { Extent } from "../queries/held-answers.js";
 import { type Row, rowOf } from "../queries/rows.js";
 
-/** A row whose texts are short. */
+/** A row with its long texts shortened. */
 export type Brief = Omit<Row, "args"> & { readonly args: string | null };
 
 const short = (text: string | null, length: number): string | null => (text === null ? null : clip(text, length));
@@ -32,7 +32,7 @@ export class Notes {
     const { log, record, chain } = reviewed;
     const brief = briefOf(rowOf(reviewed));
     const { seq, kind, verdict, agent } = brief;
-    // A token that was only claimed is not charged with the call, any more than its holder is.
+    // If the proof did not verify, the call counts against neither the agent that it names nor the token.
     const token = agent && brief.token;
     this.scratch.run(
       "INSERT INTO noted VALUES (?, ?, ?, ?, ?, ?, ?)",
@@ -59,7 +59,7 @@ export class Notes {
     }
   }
 
-  /** Drops all that came from records which did not verify. Nothing is read before this. */
+  /** Drops the notes of records that did not verify. Call this before reading any note. */
   settle(logs: Extent): void {
     for (const [log, { verified }] of logs.entries()) {
       for (const table of ["noted", "briefs", "links"]) {

@@ -1,4 +1,7 @@
-/** The report as one page. Its policy lets the browser fetch nothing, and run no style or script but the page's own. */
+/**
+ * Writes the report as one page. Its Content-Security-Policy stops the browser from fetching anything, and from using
+ * any style or script but the page's own.
+ */
 import { hash } from "node:crypto";
 import { Html, html } from "./html.js";
 import { type Section, type View, when } from "./parts.js";

@@ -38,7 +38,7 @@ const shortDid = (did: Did): string => `${did.slice(0, 18)}…`;
 
 export const shortName = (view: View, did: Did): string => view.nameOf(did) ?? shortDid(did);
 
-/** A name with the start of its DID, and all of it on hover. */
+/** Shows a key's name and the start of its DID. Hovering shows the whole DID. */
 export function who(view: View, did: Did): Html {
   const name = view.nameOf(did);
   return html`${name && html`<b>${name}</b> `}<code class="${name ? "dim" : ""}" title="${did}">${shortDid(did)}</code>`;
@@ -49,7 +49,7 @@ export function whoInFull(view: View, did: Did): Html {
   return html`${name && html`<b>${name}</b> `}<code class="${name ? "dim" : ""}">${did}</code>`;
 }
 
-/** A message with names in place of the DIDs that have one, and long ids cut short. */
+/** Shows a message with each known DID replaced by its name, and with long ids shortened. */
 export function message(view: View, text: string): Html {
   const pieces = text.split(/(did:agent:[0-9a-f]{32}|\b[0-9a-f]{64}\b)/).map((piece, at) => {
     if (at % 2 === 0) return piece;
@@ -58,7 +58,7 @@ export function message(view: View, text: string): Html {
   return html`<bdi>${pieces}</bdi>`;
 }
 
-/** With several logs, a record's number follows that of its log. */
+/** Labels a record. If the audit has several logs, the label gives the log's number and then the record's. */
 export const numberOf = ({ result }: View, { log, seq }: Place): string =>
   result.logs.length > 1 ? `${log + 1}:${seq}` : String(seq);
 
@@ -67,7 +67,7 @@ export const anchorOf = ({ log, seq }: Place): string => `record-${log + 1}-${se
 export const recordLink = (view: View, place: Place): Html =>
   html`<a href="#${anchorOf(place)}">${numberOf(view, place)}</a>`;
 
-/** Nothing, unless some were left out. */
+/** Says that a list was cut short. It writes nothing if the list is complete. */
 export function leftOut(shown: number, total: number, nouns: string, rest: Content): Content {
   if (shown >= total) return undefined;
   return html`<p class="note plain">${figure(shown)} of ${figure(total)} ${nouns} are shown, and
@@ -80,7 +80,7 @@ export interface Column<T> {
   cell(item: T): Content;
 }
 
-/** Each cell carries its heading, for a window too narrow for columns. */
+/** Each cell carries its column's heading, so that a window too narrow for columns can still label it. */
 export function table<T>(columns: readonly Column<T>[], items: readonly T[], attributes?: (item: T) => Html): Html {
   const heads = columns.map(({ head, width }) => html`<th scope="col" class="${width}">${head}</th>`);
   const rows = items.map((item) => {

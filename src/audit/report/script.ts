@@ -1,4 +1,7 @@
-/** The page's one script, which filters the records and unfolds it for printing. It is constant, and the page is whole without it. */
+/**
+ * The page's only script. It filters the records, and opens folded sections for printing. It holds no data from the
+ * log, and the page is complete without it.
+ */
 export const SCRIPT = `
 addEventListener("beforeprint", () => {
   for (const details of document.querySelectorAll("details")) details.open = true;

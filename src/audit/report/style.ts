@@ -1,4 +1,4 @@
-/** The page's one style sheet. Paper is always light, and no meaning rests on colour alone. */
+/** The page's only style sheet. A printed page always uses the light theme, and colour is never the only signal. */
 export const STYLE = `
 :root { color-scheme: light; --page: #f6f7f9; --panel: #fff; --ink: #1a2230; --dim: #566172; --rule: #d9dee6;
   --link: #1f56b3; --good: #16713f; --good-wash: #e7f5ec; --bad: #b3261e; --bad-wash: #fdeceb; --warn: #855400;

@@ -1,4 +1,4 @@
-/** Every verified call, counted into spans of a round length. */
+/** Counts the verified calls in equal spans of time. The length of a span is a round figure, such as an hour. */
 import { MILLISECONDS } from "../../core/base/time.js";
 import type { VerdictClass } from "../check/tally.js";
 import type { TempStore } from "../check/temp-store.js";
@@ -19,7 +19,7 @@ export interface Timeline {
   readonly spans: readonly Span[];
 }
 
-/** Undefined if no record verified. */
+/** Returns undefined if no record verified. */
 export function timelineOf(scratch: TempStore): Timeline | undefined {
   const { first, last } =
     scratch.first<{ first: number | null; last: number }>("SELECT min(time) AS first, max(time) AS last FROM noted") ??

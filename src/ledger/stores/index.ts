@@ -3,7 +3,9 @@ import { resolve } from "node:path";
 import { type Ledger, newLedgerId } from "../ledger.js";
 import { databaseUrl } from "./location.js";
 
-/** Opens a ledger that exists. It never creates one: a typo must not reset every nonce and budget. */
+/**
+ * Opens an existing ledger. It never creates one, because a mistyped location would then reset every nonce and budget.
+ */
 export async function openLedger(location: string): Promise<Ledger> {
   const url = databaseUrl(location);
   return url
@@ -19,7 +21,7 @@ export async function createLedger(location: string, id: string = newLedgerId())
     : (await import("./sqlite.js")).createSqliteLedger(resolve(location), id);
 }
 
-/** A location as a message may show it. */
+/** Returns the location in a form that is safe to show in a message, with no password. */
 export function placeOf(location: string): string {
   return databaseUrl(location)?.place ?? resolve(location);
 }

@@ -5,20 +5,26 @@ export interface DatabaseUrl {
   /** The URL up to its parameters, password included. */
   readonly base: string;
   readonly parameters: URLSearchParams;
-  /** If not, the driver takes `PGPASSWORD`. */
+  /** If the URL has no password, the driver reads `PGPASSWORD`. */
   readonly hasPassword: boolean;
-  /** Fit for a message. */
+  /** The location without its password, which is safe to show in a message. */
   readonly place: string;
 }
 
-/** What was meant for some database. Taken as a path, it would put its password in messages and in a folder's name. */
+/**
+ * Matches text that was meant as a database's address. Treating it as a path would put its password in messages and in
+ * a folder's name.
+ */
 const NOT_A_PATH = /:\/\/|^\s*postgres(?:ql)?:|(?:^|[\s;])password\s*=/i;
 
-/** Stricter than a URL: an unescaped `/`, `?` or `#` in a password would make the rest of it a host or a database. */
+/**
+ * This is stricter than the syntax of URLs. A URL parser would read whatever follows an unescaped `/`, `?` or `#` in a
+ * password as the host or the database.
+ */
 const POSTGRES_URL =
   /^postgres(?:ql)?:\/\/(?:(?<user>[^:/?#]*)(?::(?<password>[^/?#]*))?@)?(?<server>(?:\[[\da-f:.]+\]|[\w.%-]*)(?::\d{1,5})?(?:\/[^?#@&=]*)?)(?<query>\?[^#@]*)?$/i;
 
-/** Undefined for a file's path. */
+/** Parses a database's URL. Returns undefined if the location is a file's path. */
 export function databaseUrl(location: string): DatabaseUrl | undefined {
   if (!NOT_A_PATH.test(location)) return undefined;
   const url = location.trim();

@@ -71,7 +71,10 @@ export function createSqliteLedger(path: string, id: string): boolean {
   }
 }
 
-/** Write-ahead mode makes files beside the ledger even to read it, which evidence on a read-only disk does not allow. */
+/**
+ * In write-ahead mode, SQLite creates files beside the ledger even to read it. That fails on a read-only disk, where
+ * evidence may be kept, so a ledger there with no journal is opened as immutable.
+ */
 function locate(path: string): string | URL {
   try {
     accessSync(dirname(path), constants.W_OK);
@@ -81,13 +84,16 @@ function locate(path: string): string | URL {
   }
 }
 
-/** Which file a path names just now. */
+/** Identifies the file that is at this path now, so that the store can tell if it is later replaced. */
 function fileAt(path: string): string | undefined {
   const stats = statSync(path, { bigint: true, throwIfNoEntry: false });
   return stats && `${stats.dev}:${stats.ino}`;
 }
 
-/** Each file's latest write. SQLite waits for a lock by blocking, so handles in one process must queue up instead. */
+/**
+ * The latest write to each file. SQLite blocks the whole process while it waits for a lock, so writers in the same
+ * process must wait for each other here instead.
+ */
 const lastWrites = new Map<string | undefined, Promise<unknown>>();
 
 export function openSqliteLedger(path: string): Ledger {
@@ -105,7 +111,7 @@ export function openSqliteLedger(path: string): Ledger {
 
 class SqliteLedger implements Ledger, LedgerWriter {
   readonly id: string;
-  /** Only an empty ledger can be renamed, so after this its id needs no checking. */
+  /** Only an empty ledger can change its id, so there is no need to check the id again after a write. */
   private hasWritten = false;
   private readonly prepared = new Map<string, StatementSyncInstance>();
 

@@ -1,4 +1,7 @@
-/** Checkpoints: a tree head as a C2SP `tlog-checkpoint` signed note, with the ledger id as its origin and key name. */
+/**
+ * Signs and reads checkpoints. A checkpoint is a tree head written as a C2SP `tlog-checkpoint` signed note. The
+ * ledger's id is both its origin and its key name.
+ */
 
 import { Refusal } from "../../core/base/refusal.js";
 import { sha256 } from "../../core/crypto/hash.js";
@@ -8,7 +11,7 @@ import type { Ledger } from "../ledger.js";
 import { Frontier } from "./merkle.js";
 import type { TreeHead } from "./merkle-proofs.js";
 
-/** A note that has been read. Nothing in it counts until `isSignedBy` holds for a trusted key. */
+/** A checkpoint that has been parsed but not verified. Trust it only once `isSignedBy` passes for a trusted key. */
 export interface Checkpoint extends TreeHead {
   readonly origin: string;
   /** The signed text. */
@@ -30,7 +33,7 @@ export function verifierKey(origin: string, publicKey: string): string {
   return `${origin}+${keyId(origin, publicKey)}+${base64(ED25519 + publicKey)}`;
 }
 
-/** The hex public key inside a verifier key; undefined for any other text. */
+/** Returns the public key, in hex, from a verifier key. Returns undefined for any other text. */
 export function parseVerifierKey(text: string): string | undefined {
   const [, name, key] = /^([^\s+]+)\+[0-9a-f]{8}\+(A[A-Za-z0-9+/]{43})$/.exec(text) ?? [];
   const publicKey = key && unbase64(key).slice(2);
@@ -42,13 +45,16 @@ export function signCheckpoint(signer: Signer, origin: string, { size, root }: T
   return `${text}\n— ${origin} ${base64(keyId(origin, signer.publicKey) + signer.sign(text))}\n`;
 }
 
-/** The ledger's tree head, from O(log n) stored hashes. */
+/** Computes the ledger's tree head, by reading O(log n) stored hashes. */
 export async function treeHeadOf(ledger: Ledger): Promise<TreeHead> {
   const { seq } = await ledger.head();
   return { size: seq, root: (await Frontier.load(ledger.subtrees, seq)).root() };
 }
 
-/** Reads a note. Line endings, blank lines and stray spaces are an editor's doing, and no checkpoint has its own. */
+/**
+ * Parses a checkpoint. It ignores the line endings, blank lines and stray spaces that an editor may add, since they
+ * never carry meaning in a checkpoint.
+ */
 export function parseCheckpoint(note: string): Checkpoint {
   const lines = note
     .split("\n")
@@ -79,7 +85,7 @@ export function isSignedBy({ origin, text, signatures }: Checkpoint, publicKey: 
   );
 }
 
-/** The note again, as it was signed. */
+/** Writes the checkpoint out again, exactly as it was signed. */
 export function noteOf({ text, signatures }: Checkpoint): string {
   return `${text}\n${signatures.map(({ name, hex }) => `— ${name} ${base64(hex)}\n`).join("")}`;
 }

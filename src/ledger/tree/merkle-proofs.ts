@@ -1,4 +1,7 @@
-/** RFC 6962 inclusion and consistency proofs: prove from stored subtrees, check from hashes alone. */
+/**
+ * Makes and checks RFC 6962 inclusion and consistency proofs. Making one reads stored subtrees, and checking one needs
+ * only hashes.
+ */
 import { Frontier, leafHash, nodeHash, type SubtreeSource, split } from "./merkle.js";
 
 export interface TreeHead {
@@ -13,7 +16,7 @@ interface Step {
   readonly left: boolean;
 }
 
-/** The siblings passed on the way down to the leaf `index`, lowest first. The walk ends early where `stop` says so. */
+/** Walks down to the leaf `index`, or until `stop` says so, and returns the siblings that it passed, lowest first. */
 function descend(
   index: number,
   size: number,

@@ -7,10 +7,10 @@ import { sha256 } from "../../core/crypto/hash.js";
 export const leafHash = (id: string): string => sha256(Buffer.from(`00${id}`, "hex"));
 export const nodeHash = (left: string, right: string): string => sha256(Buffer.from(`01${left}${right}`, "hex"));
 
-/** What `Frontier.push` returned for the record of this number, counting from 1. */
+/** Looks up the hashes that `Frontier.push` returned for record number `seq`. Records are numbered from 1. */
 export type SubtreeSource = (seq: number) => Promise<readonly string[]>;
 
-/** Where a span of `size` leaves divides: the largest power of two below it. */
+/** Returns how many of `size` leaves go in the left subtree, which is the largest power of two below `size`. */
 export function split(size: number): number {
   let left = 1;
   while (left * 2 < size) left *= 2;
@@ -24,7 +24,10 @@ export class Frontier {
     private readonly peaks: string[] = [],
   ) {}
 
-  /** The frontier of leaves `from` up to `to`. `from` must start a subtree that holds them all. */
+  /**
+   * Loads the frontier of the leaves from `from` up to `to`. `from` must be the first leaf of a subtree that holds them
+   * all.
+   */
   static async load(source: SubtreeSource, to: number, from = 0): Promise<Frontier> {
     const peaks: string[] = [];
     for (let at = from; at < to; ) {

@@ -1,4 +1,4 @@
-/** The delegation graph, then the same links in full, and the agents that called most. */
+/** Shows the delegation graph, the details of each link, and the agents that made the most calls. */
 
 import { clip } from "../../../core/base/refusal.js";
 import { valuesOfType } from "../../../core/caveats/index.js";

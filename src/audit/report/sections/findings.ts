@@ -1,10 +1,10 @@
-/** Findings by type, the gravest first. */
+/** Shows the findings by type, with the most serious first. */
 import { clip } from "../../../core/base/refusal.js";
 import { FINDINGS, type Finding, type FindingType } from "../../check/findings.js";
 import { type Html, html } from "../html.js";
 import { figure, leftOut, message, recordLink, type Section, table, tag, type View, who } from "../parts.js";
 
-/** These say that something ran which should not have. */
+/** These findings mean that a call ran which should not have. */
 const GRAVE: readonly FindingType[] = ["wrongly-allowed", "double-spend", "after-compromise", "after-revocation"];
 
 export const findingTag = (type: FindingType): Html => tag(GRAVE.includes(type) ? "bad" : "warn", type);

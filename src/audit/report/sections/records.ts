@@ -18,7 +18,7 @@ import { findingTag } from "./findings.js";
 
 const groupOf = ({ verdict, kind }: Brief): string => (verdict ? VERDICTS[verdict].words : kind);
 
-/** A name on a proof that did not verify is given as the claim that it is. */
+/** Shows who made a call. If the proof did not verify, the name is marked as only claimed. */
 export function agentCell(view: View, { agent, claimed_agent: claimed }: Brief): Content {
   if (agent) return who(view, agent);
   return claimed && html`<span class="dim">unverified</span> <small>claims to be ${message(view, claimed)}</small>`;

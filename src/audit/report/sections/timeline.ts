@@ -18,7 +18,7 @@ import {
 import type { Span, Timeline } from "../timeline.js";
 
 const [TOP, BASE] = [24, 164];
-/** One refusal among thousands of calls must still be seen. */
+/** No bar is drawn thinner than this, so that one refusal among thousands of calls is still visible. */
 const THINNEST = 2;
 const FEWEST_SLOTS = 12;
 

@@ -42,7 +42,8 @@ function callCard(view: View, call: TracedCall, from: string[]): Card {
 function cardsOf(view: View, { input, producers, downstream }: Trace): Card[] {
   const drawn = downstream.items.slice(0, CALLS_DRAWN);
   const ids = new Set([...producers.items, ...drawn].map(anchorOf));
-  // Calls come nearest first, so a cause that is not drawn can only be a producer, which the input stands for.
+  // Calls are drawn nearest first. So if a call's cause is not drawn, that cause produced the input, and the arrow
+  // starts from the input's card.
   const parentOf = ({ after }: TracedCall): string => (after && ids.has(anchorOf(after)) ? anchorOf(after) : INPUT);
   const body = html`<p><b>The input</b></p><p><code>${input}</code></p>`;
   return [

@@ -56,7 +56,7 @@ function figures({ result, timeline, agents }: View): Content {
 
 const fact = (name: string, value: Content): Html => html`<dt>${name}</dt><dd>${value}</dd>`;
 
-/** A log's ledger, recorders and hashes are given only if all that was read of it verified. */
+/** Shows a log's ledger, recorders and hashes only if every record that was read from it verified. */
 function logFacts(view: View, log: LogSummary, at: number): Content {
   const { name, verified, records, recorders, checkpoint, problem } = log;
   const several = view.result.logs.length > 1;

@@ -1,4 +1,4 @@
-/** A `tools/call`, read so that a server cannot take it to mean something else. */
+/** Reads a `tools/call` strictly, so that the server cannot understand it differently from the guard. */
 import * as v from "valibot";
 import { sha256 } from "../../../core/crypto/hash.js";
 import { anyObject, shaped } from "../../../core/json/shape.js";
@@ -17,9 +17,9 @@ const callShape = v.strictObject({
 
 export interface ToolCall {
   readonly action: string;
-  /** Without the proof. */
+  /** The call's arguments, with the proof removed. */
   readonly args: JsonObject;
-  /** If it answers an `input_required` result, the hash of that result's state. */
+  /** If this call answers an `input_required` result, this is the hash of that result's state. */
   readonly resumes: string | undefined;
 }
 
@@ -31,12 +31,15 @@ export function readCall({ params = {} }: Request): ToolCall {
   return { action: name, args: without(args ?? {}, PROOF_ARGUMENT), resumes };
 }
 
-/** If the reply asks for the call to be sent again with more input, the `resumes` that the call will then have. */
+/** If the reply asks the client to call again with more input, returns the `resumes` that the second call will have. */
 export function awaitedState({ result }: Reply): string | undefined {
   return result?.resultType === "input_required" ? stateHash(result.requestState) : undefined;
 }
 
-/** The same for names that some server takes as one: Go ignores case, and protobuf reads `a_b` as `aB`. */
+/**
+ * Returns the same text for any two names that some server would confuse. For example, Go ignores case, and protobuf
+ * reads `a_b` as `aB`.
+ */
 export function folded(name: string): string {
   return name
     .normalize("NFKC")
@@ -45,7 +48,7 @@ export function folded(name: string): string {
     .replace(/[\s\p{Cc}_-]/gu, "");
 }
 
-/** Two keys that a server may take as one, unless `distinct` has both. */
+/** Finds two keys that a server could confuse. A pair does not count if `distinct` lists both. */
 export function lookalikes(object: JsonObject, distinct: JsonObject = {}): [string, string] | undefined {
   const seen = new Map<string, string>();
   for (const key of Object.keys(object)) {

@@ -22,7 +22,7 @@ import {
 
 /** A connection to a server, over any transport. */
 export interface Upstream {
-  /** Whether a call must be sent with its tool's definition, from which headers are made. */
+  /** Whether `send` needs the tool's definition, because this transport copies some arguments into headers. */
   readonly mirrorsArguments: boolean;
   /** Resolves when the next message may follow. It never rejects. */
   send(message: Message, tool?: Json): Promise<void>;
@@ -32,11 +32,14 @@ export interface Upstream {
 }
 
 export interface UpstreamEvents {
-  /** `about` is the request on whose stream it came. Reading should pause until this resolves. */
+  /**
+   * Takes a message from the server. `about` is the request whose stream carried it. The transport should stop reading
+   * until this resolves.
+   */
   receive(message: Message | Unreadable, about?: Id): Promise<void>;
-  /** One request will get no answer. */
+  /** Reports that one request will get no answer. */
   failed(id: Id, reason: string): void;
-  /** No request will. */
+  /** Reports that the connection is gone, so no request will get an answer. */
   lost(reason: string): void;
 }
 
@@ -45,15 +48,15 @@ export type Sink = (message: Message) => Promise<void> | void;
 
 export interface Waiter extends Route {
   readonly emit: Sink;
-  /** With the server's reply, or the reason that there is none. */
+  /** Is called with the server's reply, or with the reason why there is none. */
   settle(reply: Reply | string): Promise<void> | void;
 }
 
 export interface ChannelOptions {
   readonly connect: Connect;
-  /** Takes what belongs to no request. */
+  /** Receives the server's messages that belong to no request. */
   readonly emit: Sink;
-  /** Whether clients that are strangers to each other share it. */
+  /** Whether unrelated clients share this channel. */
   readonly shared?: boolean;
   readonly warn: (message: string) => void;
   readonly lost: (reason: string) => void;
@@ -89,7 +92,7 @@ export class Channel {
     await this.upstream.send(request, tool);
   }
 
-  /** A request of the relay's own, which no client sees. Rejects unless it has a result. */
+  /** Sends a request for the relay itself, which no client sees. Rejects unless the server returns a result. */
   async query(method: string, params: JsonObject): Promise<JsonObject> {
     const request: Request = { jsonrpc: "2.0", id: this.nextId(), method, params };
     const late = (): Promise<void> => this.inOrder(() => this.settle(request.id, "no answer within a minute"));
@@ -145,7 +148,10 @@ export class Channel {
     await (waiter ? waiter.emit(restored(message, waiter)) : this.options.emit(message));
   }
 
-  /** On stdio a log message does not say which request it is about, so among strangers it needs just one candidate. */
+  /**
+   * On stdio, a log message does not say which request it is about. So on a shared channel it is matched to a request
+   * only when there is exactly one candidate.
+   */
   private soleRequest({ method }: Message): Id | undefined {
     if (!this.options.shared || method !== "notifications/message") return undefined;
     const candidates = [...this.waiters].filter(([, { request }]) => request.method !== LISTEN);

@@ -1,4 +1,4 @@
-/** What the guard and the signer have in common: each decides what becomes of a client's messages. */
+/** The interface that the guard and the signer both implement. Each decides what happens to a client's messages. */
 import { sha256 } from "../../../core/crypto/hash.js";
 import { isObject, type JsonObject } from "../../../core/json/value.js";
 import { fingerprint } from "../../../core/json/write.js";
@@ -8,15 +8,15 @@ import type { ToolList } from "./tool-list.js";
 /** A request on its way to the server. Exactly one of the two callbacks is then called; neither may reject. */
 export interface Forwarded {
   readonly forward: Request;
-  /** Gives the reply that the client is to have. */
+  /** Takes the server's reply, and returns the reply to send to the client. */
   answered?(reply: Reply): Promise<Reply> | Reply;
   abandoned?(status: "cancelled" | "interrupted"): Promise<void>;
 }
 
 export interface Interceptor {
-  /** A reply answers the request without the server. */
+  /** Returns the request to forward, or a reply that answers it without involving the server. */
   request(request: Request): Promise<Forwarded | Reply> | Forwarded | Reply;
-  /** Whether a notification goes on. */
+  /** Whether to forward a notification to the server. */
   passes(method: string): boolean;
   close?(): void;
 }
@@ -29,12 +29,14 @@ export interface Connection {
 
 export type MakeInterceptor = (connection: Connection) => Interceptor;
 
-/** What a guard records as a call's output and a signer cites as an input: the hash of the RFC 8785 form. */
+/**
+ * Hashes a reply in its RFC 8785 form. The guard records this as a call's output, and the signer cites it as an input.
+ */
 export const replyHash = ({ result, error }: Reply): string => sha256(fingerprint(result ?? error ?? null));
 
 export const isGreeting = (method: string): boolean => method === "initialize" || method === "server/discover";
 
-/** The answer to a greeting, with the server's capabilities changed. */
+/** Changes the capabilities in the server's answer to `initialize` or `server/discover`. */
 export function withCapabilities(reply: Reply, change: (capabilities: JsonObject) => JsonObject): Reply {
   const capabilities = reply.result?.capabilities;
   return isObject(capabilities) ? { result: { ...reply.result, capabilities: change(capabilities) } } : reply;

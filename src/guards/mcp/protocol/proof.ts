@@ -51,7 +51,10 @@ export function withoutProof(params: JsonObject): JsonObject {
   };
 }
 
-/** Whatever stands in a proof's place, unchecked: nothing, an object, or the reason that it cannot be one proof. */
+/**
+ * Returns whatever the call carries as its proof, without verifying it. Returns undefined if there is none, and a
+ * refusal if what is there cannot be a single proof.
+ */
 export function presentedProof(args: unknown, meta: unknown): JsonObject | Refusal | undefined {
   const found = [field(args, PROOF_ARGUMENT), field(meta, PROOF_META)].filter((proof) => proof !== undefined);
   const [first, second] = found;
@@ -63,11 +66,11 @@ export function presentedProof(args: unknown, meta: unknown): JsonObject | Refus
 }
 
 export interface Extracted<T> {
-  /** Shaped like a proof, and not yet verified. Null if there was none, or it was malformed. */
+  /** This has the shape of a proof, but is not yet verified. It is null if the proof was missing or malformed. */
   readonly proof: Proof | null;
-  /** Never with `_proof`. */
+  /** The arguments, always with `_proof` removed. */
   readonly args: T;
-  /** Why what was there is not a proof. */
+  /** If the call carried something that is not a proof, this says what is wrong with it. */
   readonly error?: Refusal;
 }
 

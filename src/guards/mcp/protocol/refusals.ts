@@ -1,4 +1,4 @@
-/** A refusal as a tool's result: the text is for the model, and `_meta` is for programs. */
+/** Turns a refusal into a tool's result. The text is for the model to read, and `_meta` is for programs. */
 
 import type { Refusal } from "../../../core/base/refusal.js";
 import type { JsonObject } from "../../../core/json/value.js";

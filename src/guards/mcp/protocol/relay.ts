@@ -24,7 +24,7 @@ import {
 } from "./rpc.js";
 import { ToolList } from "./tool-list.js";
 
-/** What stands behind a listener: it makes a relay for each connection. */
+/** What a listener needs in order to make a relay for each connection. */
 export interface Service extends Pick<ChannelOptions, "connect" | "warn"> {
   readonly filter: MakeInterceptor;
 }
@@ -34,7 +34,7 @@ export interface PendingRequest {
   readonly request: Request;
   readonly id: number;
   readonly emit: Sink;
-  /** Resolves once it is over, and its outcome recorded. */
+  /** Resolves once the request has ended and its outcome is recorded. */
   readonly over: Promise<void>;
   readonly finish: () => void;
   forwarded?: Forwarded;
@@ -64,14 +64,15 @@ export class Relay {
     this.filter = service.filter({ tools: this.tools, toolsChanged: () => this.announce() });
   }
 
-  /** Takes a client's message. The answer to a request, and whatever is about that request, goes to `emit`. */
+  /** Takes a client's message. If it is a request, its answer and any other message about it go to `emit`. */
   accept(message: Message, emit: Sink = this.client.emit): PendingRequest | undefined {
     if (isRequest(message)) return this.request(message, emit);
     if (message.method === CANCELLED) {
       const pending = [...this.pendingRequests].findLast(({ request }) => request.id === message.params?.requestId);
       if (pending && !this.client.shared) this.cancel(pending, message.params);
     } else if (message.method === undefined) {
-      // An answer skips the queue, because the server may be waiting for it before it will list its tools.
+      // A client's answer skips the queue. The queue may be waiting for the server's list of tools, while the server
+      // waits for this answer.
       void this.channel.upstream.send(message);
     } else if (this.filter.passes(message.method)) {
       this.initialized ||= message.method === "notifications/initialized";

@@ -1,4 +1,7 @@
-/** Which request a server's notification is about, and the client's own names for that request. */
+/**
+ * Works out which request a server's notification is about, and restores the id and progress token that the client
+ * used.
+ */
 import type { Json, JsonObject } from "../../../core/json/value.js";
 import { jsonEqual } from "../../../core/json/write.js";
 import { CANCELLED, type Id, LISTEN, type Message, metaOf, type Request, reserved, withMeta } from "./rpc.js";
@@ -7,7 +10,7 @@ const PROGRESS = "notifications/progress";
 export const SUBSCRIPTION = reserved("subscriptionId");
 
 export interface Route {
-  /** As the client sent it. */
+  /** The request as the client sent it. */
   readonly request: Request;
   /** The progress token that the server was given. */
   readonly token?: Json;
@@ -15,7 +18,10 @@ export interface Route {
 
 export const tokenOf = (request: Message): Json | undefined => metaOf(request, "progressToken");
 
-/** The request under a new id. Strangers may choose the same progress token, so among them that is replaced too. */
+/**
+ * Gives a request a new id. On a shared channel it replaces the progress token too, because two clients may choose the
+ * same one.
+ */
 export function renamed(request: Request, id: Id, shared = false): Request {
   const own = shared && tokenOf(request) !== undefined ? withMeta(request, "progressToken", id) : request;
   return { ...own, id, method: request.method };

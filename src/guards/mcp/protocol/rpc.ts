@@ -1,4 +1,4 @@
-/** JSON-RPC messages, read with the project's own parser so that what is checked is what is passed on. */
+/** Reads JSON-RPC messages with the project's own parser, so that the relay forwards exactly what it checked. */
 import * as v from "valibot";
 import { LIMITS } from "../../../core/base/limits.js";
 import { attempt, quote, Refusal } from "../../../core/base/refusal.js";
@@ -24,7 +24,7 @@ export const CODES = {
   unsupportedVersion: -32022,
 } as const;
 
-/** A client is held to a proof's limit. A server's results are not signed, and may be larger. */
+/** A client's message has the same size limit as a proof. A server's results are not signed, so they may be larger. */
 export const MESSAGE_BYTES = { client: LIMITS.bytes, server: 4 * LIMITS.bytes } as const;
 
 export type Id = string | number;
@@ -53,7 +53,10 @@ export function withMeta(message: Message, key: string, value: Json | undefined)
   return { ...message, params: { ...message.params, _meta } };
 }
 
-/** From revision 2026-07-28 each request states its version. Before it, a session does, and this is undefined. */
+/**
+ * Returns the protocol version that a request states, as each does from revision 2026-07-28. In earlier revisions the
+ * session holds the version, and this returns undefined.
+ */
 export const versionOf = (message: Message): Json | undefined => metaOf(message, reserved("protocolVersion"));
 
 const isId = (id: unknown): id is Id => typeof id === "string" || Number.isSafeInteger(id);
@@ -75,7 +78,7 @@ const FIELDS = {
 function checkMessage(value: Json, from: keyof typeof MESSAGE_BYTES): Message {
   if (isList(value)) throw new Refusal("malformed", "batches are not accepted: send each message alone");
   const kind = (["result", "error"] as const).find((name) => field(value, name) !== undefined) ?? "method";
-  // A field that is unknown here, such as `Method`, may be known to a server that ignores case.
+  // A client may send no unknown field, because a server that ignores case would read `Method` as `method`.
   const shape = from === "client" ? v.strictObject(FIELDS[kind]) : v.looseObject(FIELDS[kind]);
   const message = shaped(shape, value, "JSON-RPC message") as Message;
   if (message.method === undefined || message.id !== undefined || message.method.startsWith("notifications/")) {
@@ -84,7 +87,9 @@ function checkMessage(value: Json, from: keyof typeof MESSAGE_BYTES): Message {
   throw new Refusal("malformed", `${quote(message.method)} is a request, and needs an id`);
 }
 
-/** A message that was not accepted. Its id, as a lenient parser sees it, serves only to tell whoever is waiting. */
+/**
+ * A message that was rejected. Its id comes from a lenient parse, and is used only to tell whoever is waiting for it.
+ */
 export class Unreadable {
   readonly id: Id | null = null;
   readonly isResponse: boolean = false;

@@ -1,4 +1,6 @@
-/** A server's tools, as the relay itself asked for them: what a client was shown cannot be relied on. */
+/**
+ * Keeps a server's list of tools. The relay fetches the list itself, because it cannot rely on what a client was shown.
+ */
 
 import { Refusal } from "../../../core/base/refusal.js";
 import { field, isList, isNumber, isObject, type Json, type JsonObject } from "../../../core/json/value.js";
@@ -13,7 +15,7 @@ interface Listing {
 }
 
 const MOST_PAGES = 1000;
-/** A server need not say when its tools change. */
+/** A server does not have to say when its tools change, so a list is kept for at most this many milliseconds. */
 const LONGEST_HELD = 60_000;
 
 export async function listTools(query: Query, _meta?: JsonObject): Promise<Listing> {
@@ -50,7 +52,7 @@ export class ToolList {
     this.changes++;
   }
 
-  /** The tool that `call` names, if the server lists it. With `stale`, a list past its time will do. */
+  /** Finds the tool that `call` names, if the server lists it. With `stale`, an expired list is good enough. */
   async find(call: Request, stale = false): Promise<JsonObject | undefined> {
     const name = call.params?.name as string;
     if (this.held?.tools.has(name) && (stale || Date.now() < this.held.until)) return this.held.tools.get(name);

@@ -1,17 +1,26 @@
-/** Connections to one database. Every wait is bounded, every commit is durable, and every failure is a refusal. */
+/**
+ * Manages the connections to one database. Every wait has a timeout, every commit reaches the disk, and every failure
+ * becomes a refusal.
+ */
 import { Client, Pool, type PoolClient, type QueryResult } from "pg";
 import { messageOf, Refusal } from "../../../core/base/refusal.js";
 import { ledgerFailure, noLedger } from "../../ledger.js";
 import type { DatabaseUrl } from "../location.js";
 
-/** Gives the rows of the last statement. Queries that are sent together share one round trip. */
+/** Runs SQL and returns the rows of its last statement. Queries that are sent together share one round trip. */
 export type Query = <T>(sql: string, values?: unknown[]) => Promise<T[]>;
 
-/** The URL's parameters of these names override them. The first is in seconds, as libpq has it; the rest in milliseconds. */
+/**
+ * The default timeouts, which URL parameters of the same names override. The first is in seconds, as in libpq, and the
+ * others are in milliseconds.
+ */
 const TIMEOUTS = {
   connect_timeout: 5,
   lock_timeout: 15_000,
-  /** Shorter than the wait for the lock, so that calls outlast a gate that froze while it held it. */
+  /**
+   * This is shorter than the wait for the lock. If a gate hangs while it holds the lock, the server releases the lock
+   * before the waiting calls give up.
+   */
   idle_in_transaction_session_timeout: 10_000,
 };
 
@@ -28,12 +37,15 @@ function takeTimeout(parameters: URLSearchParams, name: keyof typeof TIMEOUTS): 
   throw new Refusal("usage", `the ledger's ${name} must be a whole number from 1 to 999999`);
 }
 
-/** The driver leaves its socket open when it is the one to give up on a login, and the process could not exit. */
+/**
+ * When the driver itself abandons a login, it leaves its socket open, which stops the process from exiting. This client
+ * closes it.
+ */
 class TidyClient extends Client {
   constructor(...config: ConstructorParameters<typeof Client>) {
     super(...config);
     this.connection.on("error", () => this.connection.stream.destroy());
-    // The query in flight fails with the same error.
+    // This error can be ignored, because the running query fails with the same one.
     this.on("error", ignore);
   }
 }
@@ -48,7 +60,7 @@ export class Database {
     const connect = 1000 * takeTimeout(parameters, "connect_timeout");
     const lock = takeTimeout(parameters, "lock_timeout");
     const idle = takeTimeout(parameters, "idle_in_transaction_session_timeout");
-    // Whoever poses as the server can forget a nonce, so TLS always checks its certificate.
+    // Anyone who can pose as the server can make a gate accept a replay, so TLS always checks the certificate.
     if (/^(?:prefer|require|verify-ca)$/.test(parameters.get("sslmode") ?? ""))
       parameters.set("sslmode", "verify-full");
     this.place = url.place;
@@ -65,7 +77,8 @@ export class Database {
     });
     // An idle connection that breaks is dropped, and the next query makes another.
     this.pool.on("error", ignore);
-    // Whatever the server's defaults, reads must see all that was committed before the lock was granted.
+    // A writer must see everything that was committed before it got the lock, whatever the server's default isolation
+    // level is.
     this.begin = `BEGIN ISOLATION LEVEL READ COMMITTED;
       SET LOCAL lock_timeout = ${lock};
       SET LOCAL idle_in_transaction_session_timeout = ${idle};
@@ -87,7 +100,7 @@ export class Database {
     client.on("error", lost);
     const query: Query = (sql, values) =>
       this.send<never>(client, sql, values).catch((error) => {
-        // After the first failure the server only says that the transaction is aborted.
+        // Keep the first failure. For later queries, the server says only that the transaction is aborted.
         failure ??= error;
         throw failure;
       });
@@ -122,7 +135,9 @@ export class Database {
     }
   }
 
-  /** The driver's error is not kept as a cause: it can carry the connection's settings. */
+  /**
+   * The refusal does not keep the driver's error as its cause, because that error can hold the connection's settings.
+   */
   private refusalOf(error: unknown): Refusal {
     const { code } = error as { code?: string };
     const cause = messageOf(error instanceof AggregateError ? error.errors[0] : error);

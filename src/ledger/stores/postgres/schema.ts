@@ -1,4 +1,4 @@
-/** The tables of a ledger, in the schema `trustchain` of a database, and how they come to be. */
+/** Creates and migrates a ledger's tables, which live in the database's `trustchain` schema. */
 import { ledgerFailure, noLedger } from "../../ledger.js";
 import type { Database, Query } from "./database.js";
 
@@ -11,10 +11,10 @@ export const MIGRATIONS: readonly string[] = [
    CREATE TABLE trustchain.facts (key text COLLATE "C" PRIMARY KEY, value text NOT NULL)`,
 ];
 
-/** Writers take turns in the order that they asked. Readers never wait for it. */
+/** Writers get this lock in the order in which they asked for it. Readers never wait for it. */
 export const WRITE_LOCK = "LOCK TABLE trustchain.ledger IN EXCLUSIVE MODE";
 
-/** Before there is a table to lock. The number is "trustcha" in ASCII. */
+/** This lock guards creation, when there is no table to lock yet. The number is "trustcha" in ASCII. */
 const CREATION_LOCK = "SELECT pg_advisory_xact_lock(8390898194479016033)";
 
 const IDENTITY = "SELECT id, version FROM trustchain.ledger";
@@ -57,7 +57,7 @@ export function checkIdentity<T extends Identity>(place: string, found: T | unde
   throw ledgerFailure(place, `its schema, version ${found.version}, is from a later release`);
 }
 
-/** Gives the ledger's id, once its schema is up to date. A ledger that is so already is only read. */
+/** Migrates the schema if it is out of date, and returns the ledger's id. It writes nothing to a current ledger. */
 export async function openSchema(database: Database, migrations = MIGRATIONS): Promise<string> {
   const latest = migrations.length;
   const { id, version } = checkIdentity(database.place, (await database.query<Identity>(IDENTITY))[0], latest);

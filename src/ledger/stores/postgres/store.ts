@@ -1,17 +1,23 @@
-/** The store that gates on several machines share. A handle outlives its connections, and so a restart of the server. */
+/**
+ * The store that gates on several machines share. An open ledger reconnects as needed, so it survives a restart of the
+ * server.
+ */
 import { type Head, type Ledger, type LedgerWriter, ledgerFailure } from "../../ledger.js";
 import type { DatabaseUrl } from "../location.js";
 import { Database, ignore, type Query } from "./database.js";
 import { checkIdentity, createSchema, type Identity, openSchema, WRITE_LOCK } from "./schema.js";
 import { Reader, type TreeRow, Writer } from "./tables.js";
 
-/** All that a writer needs to know as its turn begins. */
+/** What a writer needs to know once it holds the write lock. */
 interface Turn extends Identity {
   readonly fsync: string;
   readonly edge: TreeRow[] | null;
 }
 
-/** The tree's peaks end at the last record's number with its low bits cleared, so one query finds them all. */
+/**
+ * Builds the SQL that takes the write lock and reads the ledger's state. Each peak of the Merkle tree ends at the last
+ * record's number with some low bits cleared, so one query finds them all.
+ */
 const turnAfter = (seen: number): string => `${WRITE_LOCK};
   SELECT id, version, current_setting('fsync') AS fsync, (
     SELECT json_agg(edge ORDER BY seq) FROM (
@@ -41,10 +47,10 @@ export async function openPostgresLedger(url: DatabaseUrl): Promise<Ledger> {
 
 class PostgresLedger extends Reader implements Ledger {
   readonly place: string;
-  /** Private at run time too, so that a program which logs its ledger does not log the URL. */
+  /** This field is private at run time too, so that a program which prints the ledger object does not print the URL. */
   readonly #database: Database;
   private lastWrite: Promise<unknown> = Promise.resolve();
-  /** The head at this handle's last commit. */
+  /** The ledger's head when this object last committed. */
   private seen: Head = { seq: 0, id: null };
 
   constructor(
@@ -56,7 +62,7 @@ class PostgresLedger extends Reader implements Ledger {
     this.place = database.place;
   }
 
-  /** A handle's writes queue here, so that they hold one connection between them. */
+  /** Writes through this object wait their turn here, so that they need only one connection. */
   write<T>(work: (writer: LedgerWriter) => Promise<T>): Promise<T> {
     const result = this.lastWrite.then(() => this.takeTurn(work));
     this.lastWrite = result.then(ignore, ignore);

@@ -1,4 +1,4 @@
-/** Reading and appending, in SQL. */
+/** The SQL that reads a ledger's records and facts, and appends to them. */
 import type { Head, LedgerReader, LedgerWriter, Row, StoredRecord } from "../../ledger.js";
 import { ignore, type Query } from "./database.js";
 
@@ -47,7 +47,7 @@ export class Reader implements LedgerReader {
     return (await this.numbered<TreeRow>("SELECT seq, id, subtrees FROM trustchain.records WHERE seq = $1", [seq]))[0];
   }
 
-  /** The driver gives a bigint as text. */
+  /** The driver returns a bigint as text, so this converts each row's `seq` to a number. */
   private async numbered<T extends { seq: number }>(sql: string, values?: unknown[]): Promise<T[]> {
     return (await this.query<T>(sql, values)).map((row) => ({ ...row, seq: Number(row.seq) }));
   }
@@ -58,7 +58,10 @@ export class Reader implements LedgerReader {
   }
 }
 
-/** One turn under the write lock. `edge` holds the last record and the tree's peaks, in order, which came with the lock. */
+/**
+ * Writes while the write lock is held. `edge` holds the Merkle tree's peaks and the last record, in order. They were
+ * read in the same round trip that took the lock.
+ */
 export class Writer extends Reader implements LedgerWriter {
   private last: Head;
   private sent: Promise<unknown> | undefined;
@@ -75,7 +78,7 @@ export class Writer extends Reader implements LedgerWriter {
     return { seq: this.last.seq, id: this.last.id };
   }
 
-  /** It does not wait for the server, so that the last append shares a round trip with the commit. */
+  /** This does not wait for the server's answer, so that the last append shares a round trip with the commit. */
   async append(rows: readonly Row[], facts: ReadonlyMap<string, string | null>): Promise<void> {
     await this.sent;
     this.sent = this.query(APPEND, [
