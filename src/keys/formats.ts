@@ -9,6 +9,8 @@ import { parseVerifierKey } from "../ledger/tree/checkpoint.js";
 export type Passphrase = () => Promise<string>;
 
 const PEM = /-----BEGIN ([A-Z0-9 ]+)-----([^-]*)-----END \1-----/g;
+/** The type's name and exactly 32 bytes, in base64. sshpk would pad a shorter key with zeros, and so read another key. */
+const SSH_ED25519 = /^AAAAC3NzaC1lZDI1NTE5AAAAI[A-P][A-Za-z0-9+/]{42}$/;
 const MULTIKEY_TYPES = { zQ3s: "secp256k1", zDn: "P-256", z82: "P-384", z2J9: "P-521", z6LS: "X25519", z4MX: "RSA" };
 
 const bad = (message: string, hint?: string): Refusal => new Refusal("unreadable", message, { hint });
@@ -77,6 +79,7 @@ export function readPublicKey(text: string): Promise<string> {
     if (text.startsWith("{")) return fromJson(parseJson(text));
     const ssh = /^((?:ssh|ecdsa|sk)-\S+)\s+(AAAA\S+)[^\n]*$/.exec(text);
     if (ssh && ssh[1] !== "ssh-ed25519") throw wrongType(ssh[1] as string);
+    if (ssh && !SSH_ED25519.test(ssh[2] as string)) throw bad("this OpenSSH key is cut short or damaged");
     const pem = ssh
       ? (await import("sshpk")).default.parseKey(`${ssh[1]} ${ssh[2]}`, "ssh").toString("pkcs8")
       : pemOf(text)?.pem;

@@ -112,6 +112,7 @@ describe("key show, list and import", () => {
   test.for([
     ["0".repeat(64), "not a valid Ed25519 public key"],
     ["did:key:zQ3shokFTS3brHcDQrn82RUDfCZESWL1ZdCEJwekUDPQiYBme", "SECP256K1"],
+    ["ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAH9damAGCsQq31Uv+08lkBzoO4XLz2qYjJa8CGmj3B1Ea", "cut short or damaged"],
     ["did:agent:1234", "32 lowercase hex digits"],
     ["nobody", "there is no key or file nobody"],
     ["/srv/a-long-name/of-some-folder/and-more-of-it/key", "and-more-of-it/key"],
