@@ -75,7 +75,10 @@ describe("a reader that leaves early", () => {
 
   test("never turns a refusal into a success", async () => {
     const script = `trustchain verify ${"proof.json ".repeat(3)} - --root root < <(sleep 0.5) | true; exit $PIPESTATUS`;
-    expect((await deskWithChain().sh(script)).status).not.toBe(0);
+    // The reader has gone by the time that the last file, an empty stdin, is refused.
+    const ran = await deskWithChain().sh(script);
+    expect(ran.status).toBe(1);
+    expect(ran.stderr).toMatch(/^error: stdin: .*empty.*\n(?:(?:hint|not checked): .*\n)*$/);
   });
 });
 

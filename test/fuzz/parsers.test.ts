@@ -18,6 +18,7 @@ import { readPublicKey, readSeed } from "../../src/keys/formats.js";
 import { isSignedBy, parseCheckpoint, signCheckpoint } from "../../src/ledger/tree/checkpoint.js";
 import { caveats, coder, link, NOW, proofOf, root, seedOf, tokenOf, verify } from "../support/core.js";
 import { mutated, RUN, reshaped } from "./mutate.js";
+import { publicKeyIn, seedIn, sshLineOf } from "./other-readers.js";
 
 const { parseJson, writeJson, toCompact, Refusal, LIMITS } = library;
 
@@ -126,11 +127,12 @@ test("a checkpoint verifies only for the head that was signed", async () => {
 const spelled = (form: unknown) => (typeof form === "string" ? form : JSON.stringify(form));
 const publicKeys = Object.values(publicForms(root.publicKey)).map(spelled);
 
-test("a public key is 32 bytes", async () => {
-  await fuzz(mutated(...publicKeys), readPublicKey, (hex) => expect(hex).toMatch(/^[0-9a-f]{64}$/));
+test("a public key is the one that another reader finds in the same text", async () => {
+  const texts = mutated(...publicKeys, sshLineOf(root.publicKey));
+  await fuzz(texts, readPublicKey, (hex, text) => expect(hex).toBe(publicKeyIn(text)));
 });
 
-test("a secret key is 32 bytes, and no refusal repeats it", async () => {
+test("a secret key is the one that node:crypto finds in the same text, and no refusal repeats it", async () => {
   const [pem, d] = [secretPem(seedOf("root")), seedOf("root").toString("base64url")];
   const read = (text: string) =>
     readSeed(text, async () => "").catch((error) => {
@@ -138,7 +140,7 @@ test("a secret key is 32 bytes, and no refusal repeats it", async () => {
       throw error;
     });
   const texts = mutated(pem, spelled({ ...publicForms(root.publicKey).jwk, d }));
-  await fuzz(texts, read, (seed) => expect(seed).toHaveLength(32));
+  await fuzz(texts, read, (seed, text) => expect(Buffer.from(seed).toString("hex")).toBe(seedIn(text)));
 });
 
 test("inspect tells any file's kind, or refuses it", async () => {

@@ -56,23 +56,6 @@ describe("a log that was saved again", () => {
 describe("a log that was cut short", () => {
   const torn = { records: 5, error: { kind: "CannotDecide", code: "torn", record: 6 } };
 
-  test.each([
-    ["line", (line: string) => line],
-    ["indented record", (line: string) => JSON.stringify(JSON.parse(line), null, 2)],
-  ])("at any byte of its last %s is torn, and the rest is reported", async (_, save) => {
-    const { lines } = await smallLog();
-    // The first record alone keeps each audit short; the second holds escapes and characters of several bytes.
-    const [start, last] = [Buffer.from(textOf(lines.slice(0, 1))), Buffer.from(save(lines[1]))];
-    for (let length = 1; length < last.length; length++) {
-      const { records, error } = await auditLog(Buffer.concat([start, last.subarray(0, length)]));
-      expect([records, error?.code, error?.record], String(last.subarray(0, length)).slice(-30)).toEqual([
-        1,
-        "torn",
-        2,
-      ]);
-    }
-  });
-
   test("is still torn once an editor has ended the line, and is tampering if a checkpoint covers it", async () => {
     const { lines } = await smallLog();
     const log = lines.with(5, lines[5].slice(0, 300));

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { request } from "node:http";
 import { text } from "node:stream/consumers";
-import { describe, expect, onTestFinished, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { Guard } from "../../../src/guards/mcp/guard/guard.js";
 import { httpServer } from "../../../src/guards/mcp/transports/http-client.js";
 import { serveHttp } from "../../../src/guards/mcp/transports/http-server.js";
@@ -90,7 +90,7 @@ describe("a listener", () => {
     expect((await calling("echo", second)).status).toBe(404);
   });
 
-  test("ends the idlest session when there are too many", async () => {
+  async function inThisProcess() {
     const upstream = await hosted((_, response) => response.writeHead(200, JSON_TYPE).end(rpc({ id: 1, result: {} })));
     const options = { gate: gateOn(await newLedger()), mode: "required", local: false, warn: console.warn };
     const service = {
@@ -100,11 +100,27 @@ describe("a listener", () => {
     };
     const { url, close } = await serveHttp(service, { host: "127.0.0.1", port: 0 });
     onTestFinished(close);
-    const sessions = [];
-    for (let n = 0; n < 65; n++) sessions.push((await send(url, INITIALIZE)).session);
+    const open = async () => (await send(url, INITIALIZE)).session;
     const ping = async (session: string) =>
       (await send(url, rpc({ id: 1, method: "ping" }), { "mcp-session-id": session })).status;
+    return { open, ping };
+  }
+
+  test("holds 64 sessions, and ends the idlest to make room", async () => {
+    const [{ open, ping }, sessions] = [await inThisProcess(), []];
+    for (let n = 0; n < 65; n++) sessions.push(await open());
     expect([await ping(sessions[0]), await ping(sessions[1])]).toEqual([404, 200]);
+  });
+
+  test("ends a session that is idle for 30 minutes", async () => {
+    const { open, ping } = await inThisProcess();
+    vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
+    onTestFinished(() => void vi.useRealTimers());
+    const [first, second] = [await open(), await open()];
+    vi.advanceTimersByTime(30 * 60_000 - 1);
+    expect(await ping(first)).toBe(200);
+    vi.advanceTimersByTime(1);
+    expect(await ping(second)).toBe(404);
   });
 });
 

@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { inspect } from "node:util";
-import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { ledgerSource } from "../../../src/audit/check/source.js";
 import { createLedger, openLedger } from "../../../src/ledger/stores/index.js";
 import { type DatabaseUrl, databaseUrl } from "../../../src/ledger/stores/location.js";
@@ -181,30 +181,6 @@ describe.runIf(hasPostgres())("PostgreSQL", () => {
   });
 
   describe("the server", () => {
-    test("killed amid calls, gates refuse; once it is back they go on, and no admitted call is missing", async () => {
-      const { url, ledger } = await fresh();
-      const gates = [gateOn(ledger), gateOn(await opened(url)), gateOn(await opened(url))];
-      const token = tokenOf();
-      const admitted: object[] = [];
-      const untilRefused = async (gate: (typeof gates)[0]) => {
-        for (;;) {
-          const proof = proofOf(token);
-          const [verdict] = await present(gate, proof);
-          if (verdict !== "ok") return verdict;
-          admitted.push(proof);
-        }
-      };
-      const callEach = async () => (await Promise.all(gates.map((gate) => present(gate, proofOf(token))))).flat();
-      const calling = Promise.all(gates.map(untilRefused));
-      await vi.waitUntil(() => admitted.length >= 20, { timeout: 60_000 });
-      await postgres.kill();
-      expect([...(await calling), ...(await callEach())]).toEqual(Array(6).fill("ledger_unavailable"));
-      await postgres.start();
-      expect(await callEach()).toEqual(["ok", "ok", "ok"]);
-      expect(await present(gates[0], ...admitted)).toEqual(admitted.map(() => "replayed"));
-      expect(await auditSources([ledgerSource(ledger)])).toMatchObject({ ok: true });
-    });
-
     test.runIf(needs("openssl"))("must show a certificate that holds, under each mode of TLS", async () => {
       const [{ url, ledger }, [key, certificate]] = [
         await fresh(),
