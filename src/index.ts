@@ -30,12 +30,13 @@ export { type Grant, grantCaveats } from "./core/mint/grant.js";
 export { attenuate, delegate, type InvokeOptions, invoke, type LinkOptions } from "./core/mint/mint.js";
 export { type AnswerOptions, type Approval, signApproval } from "./core/statements/approval.js";
 export type { Assessment, Level } from "./core/statements/assessment.js";
+export type { Authenticated } from "./core/statements/proof.js";
 export { type Revocation, revokeKey, revokeLink } from "./core/statements/revocation.js";
 export { parseRevocationList, type RevocationList, sealList } from "./core/statements/revocation-list.js";
-export type { Authenticated, Chain, Invocation, Link } from "./core/token/chain.js";
+export type { Chain, Invocation, Link } from "./core/token/chain.js";
 export { type Rights, rightsOf } from "./core/token/rights.js";
 export type { Proof, Token } from "./core/token/wire.js";
-export { authenticate, openToken } from "./core/verify/authenticate.js";
+export { authenticate, openToken, withEnclosures } from "./core/verify/authenticate.js";
 export { type Call, type Decision, decide, type Effects, type Facts, type Policy } from "./core/verify/decide.js";
 export {
   type Verdict,

@@ -1,11 +1,14 @@
 /**
  * test/fixtures/released holds a home, a ledger with each kind of record, and the files around them, as release 0.1.0
- * wrote them. Every later release must open them unedited. Their keys are public, and guard nothing.
+ * wrote them. postgres.sql is a dump of a PostgreSQL ledger into which that release imported the log, and then recorded
+ * the call in postgres-spent.json.
+ * Every later release must open them unedited. Their keys are public, and guard nothing.
  */
 import { chmodSync, cpSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { newDesk, PROJECT } from "./support/cli.js";
+import { hasPostgres, sql, usePostgres } from "./support/postgres.js";
 
 function released() {
   const desk = newDesk();
@@ -66,4 +69,29 @@ test("the sealed list and the statements open with no home", async () => {
   expect(await verify("sub.token")).toMatchObject({ exit: 0, depth: 2 });
   expect(await desk.ok("inspect approval.json")).toContain("approv");
   expect(await desk.ok("inspect assessment.json")).toContain("level");
+});
+
+describe.runIf(hasPostgres())("the PostgreSQL ledger, restored from its dump", () => {
+  const postgres = usePostgres();
+
+  test("passes an audit, and a gate goes on from it", async () => {
+    const [desk, url] = [released(), await postgres.database()];
+    await sql(url, desk.read("postgres.sql"));
+    desk.env.TRUSTCHAIN_LEDGER = url;
+    const audit = () => desk.json("audit --checkpoint checkpoint");
+    expect(await audit()).toMatchObject({ exit: 0, records: 20, logs: [{ checkpoint: 19 }] });
+
+    const present = async (proof: string) =>
+      (await desk.json(`verify ${proof} --record --max-age 36500d`)).error?.code ?? "allowed";
+    const call = async (words: string) => {
+      await desk.ok(`invoke ${words} --force -o proof.json`);
+      return present("proof.json");
+    };
+    expect(await present("postgres-spent.json")).toBe("replayed");
+    expect(await call(`coder.token ${buy(0.21)}`)).toBe("budget_exceeded");
+    expect(await call(`coder.token ${buy(0, "gold")}`)).toBe("kernel_denied");
+    expect(await call(`sub.token ${buy(0)}`)).toBe("paused");
+    expect(await call(`coder.token ${buy(0.2)}`)).toBe("allowed");
+    expect(await audit()).toMatchObject({ exit: 0, records: 25 });
+  });
 });

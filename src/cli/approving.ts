@@ -4,7 +4,7 @@ import { attempt, Refusal } from "../core/base/refusal.js";
 import type { Did, Signer } from "../core/crypto/identity.js";
 import { parseJson } from "../core/json/parse.js";
 import { type Approval, signApproval } from "../core/statements/approval.js";
-import { authenticate, checkRoot } from "../core/verify/authenticate.js";
+import { authenticate, checkRoot, withEnclosures } from "../core/verify/authenticate.js";
 import { consultedKernel } from "../gate/dry-run.js";
 import { FactSheet } from "../ledger/facts/sheet.js";
 import type { Ledger } from "../ledger/ledger.js";
@@ -82,7 +82,7 @@ const record = (flags: ApproveFlags, answer: Approval): Promise<number | null> =
 /** Says what the answer leaves to be done, and gives the same for `--json`. */
 async function report(answer: Approval, request: WaitingCall, hearing: InboxContext, out: Output): Promise<object> {
   const { decision, expires_at } = answer.payload;
-  const proof = { ...request.proof, approvals: [...request.proof.approvals, answer] };
+  const proof = withEnclosures(request.proof, { approvals: [...request.proof.approvals, answer] });
   const left =
     decision === "deny" ? undefined : await objectionTo({ ...request, proof }, { ...hearing, now: Date.now() }, true);
   out.note(

@@ -4,11 +4,12 @@ import { attempt, clip, quote, Refusal } from "../core/base/refusal.js";
 import { appliesTo } from "../core/caveats/arg.js";
 import { describeCaveat, valuesOfType } from "../core/caveats/index.js";
 import { pathKey } from "../core/caveats/paths-and-hosts.js";
+import { lookalikes } from "../core/caveats/rules/fold.js";
 import { field, isObject, type Json, type JsonObject } from "../core/json/value.js";
 import { type Chain, caveatsOf } from "../core/token/chain.js";
 import { constrainedArguments } from "../core/token/rights.js";
 import { openToken } from "../core/verify/authenticate.js";
-import { lookalikes, type ToolCall } from "../guards/mcp/protocol/call.js";
+import type { ToolCall } from "../guards/mcp/protocol/call.js";
 import { propertiesOf } from "../guards/mcp/protocol/tool-list.js";
 import { RealPaths } from "../system/real-path.js";
 

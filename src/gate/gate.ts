@@ -8,8 +8,8 @@ import { type Signer, toDid } from "../core/crypto/identity.js";
 import type { Document } from "../core/json/input.js";
 import type { Kernel } from "../core/kernel/policy.js";
 import { callId, termsOf } from "../core/statements/approval.js";
+import type { Authenticated } from "../core/statements/proof.js";
 import type { RevocationList } from "../core/statements/revocation-list.js";
-import type { Authenticated } from "../core/token/chain.js";
 import {
   type Call,
   DEFAULT_MAX_AGE,

@@ -6,8 +6,9 @@ import { valuesOfType } from "../core/caveats/index.js";
 import type { Did } from "../core/crypto/identity.js";
 import type { Kernel } from "../core/kernel/policy.js";
 import { callId, termsOf } from "../core/statements/approval.js";
-import { type Authenticated, holdersFrom } from "../core/token/chain.js";
-import { bind, openToken } from "../core/verify/authenticate.js";
+import type { Authenticated } from "../core/statements/proof.js";
+import { holdersFrom } from "../core/token/chain.js";
+import { bind, openToken, withEnclosures } from "../core/verify/authenticate.js";
 import { decide, type Facts } from "../core/verify/decide.js";
 import { answersOf, judgeOn, usageOf } from "../ledger/facts/facts.js";
 import { frozenKernel } from "../ledger/facts/kernel-in-force.js";
@@ -50,7 +51,7 @@ export async function objectionTo(
   const { chain, invocation } = proof;
   const policy = { roots: [chain.root], audience: invocation.audience, maxAge: null };
   const spending = { nonceSpent: false, usage: await usageOf(chain, sheet) };
-  const [asked, silence] = answered ? [proof, {}] : [{ ...proof, approvals: [] }, { answers: [] }];
+  const [asked, silence] = answered ? [proof, {}] : [withEnclosures(proof, { approvals: [] }), { answers: [] }];
   const decision = await judgeOn(asked, sheet, kernel, (facts) =>
     decide(asked, {}, policy, { ...facts, ...silence, spending, lists }, now),
   );
@@ -83,10 +84,8 @@ async function requestAt(ledger: Ledger, seq: number, sheet: FactSheet): Promise
   if (!record || !invocation || !isKind(record, "action")) return undefined;
   const grant = (await read(ledger, await sheet.read(FACT.grant(record.payload.token ?? ""))))?.record;
   if (!grant || !isKind(grant, "grant")) return undefined;
-  const proof = {
-    ...bind(invocation, openToken(grant.payload.token), record.payload.roots),
-    ...enclosuresOf(record.attachment),
-  };
+  const bound = bind(invocation, openToken(grant.payload.token), record.payload.roots);
+  const proof = withEnclosures(bound, enclosuresOf(record.attachment));
   if (callId(termsOf(proof)) !== record.payload.call) return undefined;
   return {
     proof,

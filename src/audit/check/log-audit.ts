@@ -1,8 +1,14 @@
-/** The audit of one log, fed a batch at a time. It stops at the first record that it cannot place. */
+/**
+ * The audit of one log, fed a batch at a time. It stops at the first record that it cannot place. From the first record
+ * that it can place and not read, it judges no more, and checks only signatures and order, so that such a record cannot
+ * hide tampering after it.
+ */
 
 import { caught, messageOf, Refusal } from "../../core/base/refusal.js";
 import type { Entry } from "../../core/json/lines.js";
-import { type OpenedLine, type Reviewed, signerOf } from "../../ledger/records/open.js";
+import type { OpenedLine, Reviewed } from "../../ledger/records/open.js";
+import type { Placed } from "../../ledger/records/unknown.js";
+import { placed, refusalIn, UnknownRecord } from "../../ledger/records/unknown.js";
 import type { Checkpoint } from "../../ledger/tree/checkpoint.js";
 import { openAll } from "./line-reader.js";
 import { gravest, type Problem, problem, unopened } from "./problem.js";
@@ -51,6 +57,10 @@ export class LogAudit {
   readonly tally = new Tally();
   private readonly review: Review;
   private stopped: Problem | undefined;
+  /** The first record from a later release. */
+  private undecided: Problem | undefined;
+  /** A later release may link to its new records in a new way, so the link back to one is not checked. */
+  private followsUnknown = false;
   /** Why the latest line did not parse, if it was cut short. It is torn only if no line follows it. */
   private cut: Refusal | undefined;
   /** Why the source gave no more. */
@@ -78,6 +88,7 @@ export class LogAudit {
       }
       this.review.flush();
       if ((await observer.onBatch?.(batch.length)) || this.stopped) return;
+      if (this.undecided && batch.length === 0) return;
     }
     const record = this.sequence.next;
     if (this.broken)
@@ -94,7 +105,7 @@ export class LogAudit {
     const records = sequence.tree.size;
     // What lies past a record that could not be read is unknown, which is not the same as cut.
     const cutShort = this.stopped !== undefined && this.stopped.code !== "torn";
-    const problems = [this.stopped, ...sequence.problems(context.recorders, cutShort)];
+    const problems = [this.stopped, this.undecided, ...sequence.problems(context.recorders, cutShort)];
     const unbroken = Math.min(records, ...problems.map((found) => (found?.record ?? Number.POSITIVE_INFINITY) - 1));
     const checkpoint = sequence.anchored(context.recorders) ?? null;
     // Records whose signatures were skipped stand on their checkpoint alone.
@@ -135,28 +146,45 @@ export class LogAudit {
       this.cut = refusal;
       return undefined;
     }
-    return this.unread(text, refusal);
+    return unopened(this.sequence.next, refusal);
   }
 
-  private unread(text: string, refusal: Refusal): Problem {
-    const { next: record, ledger } = this.sequence;
-    const unread = unopened(record, refusal);
-    // Anyone can sign an unknown type, and so pass off tampering as "cannot decide".
-    const doubt =
-      unread.code === "unknown_type"
-        ? this.context.recorders.doubt(signerOf(text), ledger ?? "", { first: record, last: record })
-        : undefined;
-    return doubt ?? unread;
+  private takeUnknown(unknown: UnknownRecord): Problem | undefined {
+    const { next, ledger = "" } = this.sequence;
+    const record = placed(unknown.record);
+    if (!record) {
+      const doubt = this.context.recorders.doubt(unknown.record.recorder, ledger, { first: next, last: next });
+      return doubt ?? unopened(next, unknown);
+    }
+    const misfit = this.skim(record);
+    if (!misfit) this.undecided ??= unopened(next, unknown);
+    this.followsUnknown = true;
+    return misfit;
+  }
+
+  /** Puts a record in its place without judging it. Its recorder is checked with all the others, in the summary. */
+  private skim(record: Placed): Problem | undefined {
+    const misfit = this.sequence.misfit(record, !this.followsUnknown);
+    if (misfit) return misfit;
+    this.followsUnknown = false;
+    this.context.recorders.noteStatementIn(record);
+    this.sequence.append(record);
+    return undefined;
   }
 
   private async take(entry: Entry, opened: OpenedLine | Refusal, observer: Observer): Promise<Problem | undefined> {
     const record = this.sequence.next;
     if (this.cut) return unopened(record, this.cut);
+    if (opened instanceof UnknownRecord) return this.takeUnknown(opened);
     if (opened instanceof Refusal) return this.refuse(entry, opened);
+    if (this.undecided) return this.skim(opened.record);
     const misfit = this.sequence.misfit(opened.record);
     if (misfit) return misfit;
     const reviewed = await caught(this.review.take(opened));
-    if (reviewed instanceof Refusal) return this.unread(entry.text, reviewed);
+    if (reviewed instanceof Refusal) {
+      const refusal = refusalIn(opened.record, reviewed);
+      return refusal instanceof UnknownRecord ? this.takeUnknown(refusal) : unopened(record, refusal);
+    }
     this.tally.count(opened.record);
     const subtrees = this.sequence.append(opened.record);
     observer.onRecord?.({ ...reviewed, subtrees });

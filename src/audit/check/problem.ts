@@ -1,4 +1,5 @@
 import type { Refusal } from "../../core/base/refusal.js";
+import { UnknownRecord } from "../../ledger/records/unknown.js";
 
 const KINDS = {
   record_altered: "Tampered",
@@ -32,9 +33,9 @@ export function problem(code: ProblemCode, message: string, details: Pick<Proble
   return { kind: KINDS[code], code, message, ...details };
 }
 
-/** A record that does not open was altered, unless it only uses a type or caveat that this release does not know. */
+/** A record that does not open was altered, unless it is genuine and only says something that this release does not know. */
 export function unopened(record: number, refusal: Refusal): Problem {
-  return refusal.code === "unknown_type" || refusal.code === "unknown_caveat"
+  return refusal instanceof UnknownRecord
     ? problem("unknown_type", `record ${record}: ${refusal.message}`, { record, hint: "upgrade trustchain" })
     : problem("record_altered", `record ${record} was altered: ${refusal.message}`, { record });
 }

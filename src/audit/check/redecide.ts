@@ -6,7 +6,7 @@ import { parseJson } from "../../core/json/parse.js";
 import { jsonEqual } from "../../core/json/write.js";
 import type { Kernel } from "../../core/kernel/policy.js";
 import type { Chain, Invocation } from "../../core/token/chain.js";
-import { bind, checkRoot } from "../../core/verify/authenticate.js";
+import { bind, checkRoot, withEnclosures } from "../../core/verify/authenticate.js";
 import { decide, decideToken, decideUnauthenticated } from "../../core/verify/decide.js";
 import { continuedBy, judgeOn, pausesOf, spendingOf, standingOf } from "../../ledger/facts/facts.js";
 import { freezeOf, kernelUnder } from "../../ledger/facts/kernel-in-force.js";
@@ -14,6 +14,7 @@ import { FACT } from "../../ledger/facts/keys.js";
 import type { FactSheet } from "../../ledger/facts/sheet.js";
 import { enclosuresOf, type Names, namesOf } from "../../ledger/records/action.js";
 import { type CustodyRecord, isRedacted } from "../../ledger/records/record.js";
+import { isUnknown } from "../../ledger/records/unknown.js";
 
 export interface Recorded {
   readonly record: CustodyRecord<"action">;
@@ -45,7 +46,7 @@ const refuteRedacted: Refute = async ({ record: { payload, time }, chain }, root
     decideToken(
       chain,
       { action: payload.action ?? undefined },
-      { roots },
+      { roots, rules: payload.rules },
       await standingOf(chain, sheet, kernel),
       time,
     );
@@ -58,7 +59,8 @@ const refuteUnauthenticated: Refute = async ({ record: { payload, attachment } }
     action: payload.action ?? "",
     args: attachment?.args === undefined ? undefined : parseJson(attachment.args),
   };
-  return decideUnauthenticated(call, { roots }, { kernel, pauses: await pausesOf([], sheet) })?.message;
+  return decideUnauthenticated(call, { roots, rules: payload.rules }, { kernel, pauses: await pausesOf([], sheet) })
+    ?.message;
 };
 
 const refuteSigned: Refute = async (
@@ -69,7 +71,7 @@ const refuteSigned: Refute = async (
 ) => {
   if (invocation instanceof Refusal) return invocation.message;
   if (!chain || !invocation) return "its token or invocation is not on record";
-  const proof = { ...bind(invocation, chain, roots), ...enclosuresOf(attachment) };
+  const proof = withEnclosures(bind(invocation, chain, roots), enclosuresOf(attachment));
 
   const names = namesOf(proof);
   const wrong = (Object.keys(names) as (keyof Names)[]).find((name) => names[name] !== payload[name]);
@@ -77,7 +79,7 @@ const refuteSigned: Refute = async (
   const continued = await continuedBy(proof, payload.continues?.state, sheet);
   if (continued !== payload.continues?.of) return UNAWAITED;
 
-  const policy = { roots, audience: payload.audience ?? undefined, maxAge: payload.max_age };
+  const policy = { roots, audience: payload.audience ?? undefined, maxAge: payload.max_age, rules: payload.rules };
   const spending = await spendingOf(proof, sheet, continued !== undefined);
   // Whatever a gate's own lists set aside, the approvals that its record spends must be enough.
   const spends = new Set(payload.approvals?.map(({ id }) => id));
@@ -112,6 +114,6 @@ export async function redecide(
   };
   const result = await caught(work());
   if (!(result instanceof Refusal)) return result;
-  if (result.code === "unknown_type") throw result;
+  if (isUnknown(result)) throw result;
   return result.message;
 }

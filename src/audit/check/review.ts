@@ -2,17 +2,16 @@
 
 import { Refusal } from "../../core/base/refusal.js";
 import { formatDuration } from "../../core/base/time.js";
-import { unknownType } from "../../core/crypto/statement.js";
 import { parseJson } from "../../core/json/parse.js";
 import { FREEZE } from "../../core/kernel/policy.js";
 import { REVOCATION, type Revocation } from "../../core/statements/revocation.js";
 import type { Chain } from "../../core/token/chain.js";
 import { findWidening } from "../../core/token/narrowing.js";
-import { RULES_VERSION } from "../../core/verify/decide.js";
 import { fold } from "../../ledger/facts/fold.js";
 import { FACT } from "../../ledger/facts/keys.js";
 import { FactSheet } from "../../ledger/facts/sheet.js";
 import type { OpenedLine, Reviewed } from "../../ledger/records/open.js";
+import { checkStatementsKnown } from "../../ledger/records/open.js";
 import { agentOf, type CustodyRecord, isKind } from "../../ledger/records/record.js";
 import { type Finding, type FindingType, findingFor } from "./findings.js";
 import { redecide } from "./redecide.js";
@@ -86,11 +85,11 @@ export class Review {
   ): Promise<Chain | undefined> {
     const { scratch, recorders } = this.context;
     const { payload, attachment } = record;
-    if (payload.rules !== RULES_VERSION) throw unknownType(`rules/${payload.rules}`);
     recorders.noteGateRoots(payload.roots);
     const granted = payload.token !== null && (await this.sheet.read(FACT.grant(payload.token))) !== undefined;
     const chain = granted ? scratch.chain(payload.token as string) : undefined;
     if (payload.verdict !== "allowed" && payload.verdict !== "unauthenticated") {
+      checkStatementsKnown(record);
       const type = findingFor(payload.verdict);
       if (type) this.found(type, record, attachment?.message ?? payload.verdict);
       return chain;

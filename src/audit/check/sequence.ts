@@ -1,6 +1,6 @@
 /** That one log's records are all there, in order, signed by trusted recorders and true to their checkpoints. */
 import type { Did } from "../../core/crypto/identity.js";
-import type { CustodyRecord } from "../../ledger/records/record.js";
+import type { Placed } from "../../ledger/records/unknown.js";
 import { type Checkpoint, isSignedBy } from "../../ledger/tree/checkpoint.js";
 import { Frontier } from "../../ledger/tree/merkle.js";
 import { gravest, type Problem, problem } from "./problem.js";
@@ -24,8 +24,8 @@ export class Sequence {
     return this.tree.size + 1;
   }
 
-  /** Why this record cannot be the next one. */
-  misfit({ seq, payload }: CustodyRecord): Problem | undefined {
+  /** Why this record cannot be the next one. Unless `isLinked`, it need not name the id of the one before. */
+  misfit({ seq, payload }: Placed, isLinked = true): Problem | undefined {
     const record = this.next;
     if (payload.ledger !== (this.ledger ?? payload.ledger)) {
       // Only record 1 says which ledger this is, and it may be the stranger.
@@ -44,7 +44,7 @@ export class Sequence {
       return problem("record_misplaced", `record ${seq} was inserted again where record ${record} should be`, {
         record,
       });
-    if (payload.prev === this.head) return undefined;
+    if (payload.prev === this.head || !isLinked) return undefined;
     return problem(
       "record_misplaced",
       `record ${record} does not follow record ${record - 1}: one of the two was replaced`,
@@ -53,7 +53,7 @@ export class Sequence {
   }
 
   /** Returns the hashes of the subtrees that end with the record. */
-  append({ id, seq, recorder, wire, payload }: CustodyRecord): string[] {
+  append({ id, seq, recorder, wire, payload }: Placed): string[] {
     const tenure = this.tenures.get(recorder) ?? { publicKey: wire.public_key, first: seq, last: seq };
     tenure.last = seq;
     this.tenures.set(recorder, tenure);

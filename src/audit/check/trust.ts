@@ -1,7 +1,14 @@
 /** Which recorders an audit believes, and up to which record. */
+
+import { attempt } from "../../core/base/refusal.js";
 import { type Did, didOf, toDid } from "../../core/crypto/identity.js";
+import { parseJson } from "../../core/json/parse.js";
+import { field } from "../../core/json/value.js";
 import type { Freeze } from "../../core/kernel/policy.js";
+import { FREEZE } from "../../core/kernel/policy.js";
 import type { Revocation } from "../../core/statements/revocation.js";
+import { REVOCATION } from "../../core/statements/revocation.js";
+import type { SignedRecord } from "../../ledger/records/unknown.js";
 import { type Problem, problem } from "./problem.js";
 
 export interface Trust {
@@ -46,6 +53,14 @@ export class Recorders {
   /** A root's freeze vouches for its recorder throughout that one ledger. */
   noteFreeze({ signer, payload }: Freeze): void {
     if (this.roots.includes(signer)) this.freezes.push(payload);
+  }
+
+  /** Takes a freeze or a revocation from a record that is not otherwise read. Each has its own author's signature. */
+  noteStatementIn({ wire }: SignedRecord): void {
+    const text = field(wire.statement.payload, "statement");
+    if (typeof text !== "string") return;
+    attempt(() => this.noteFreeze(FREEZE.open(parseJson(text))));
+    attempt(() => this.noteRevocation(REVOCATION.open(parseJson(text))));
   }
 
   /** Why this recorder's records in this span cannot all be believed. */

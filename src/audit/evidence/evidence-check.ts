@@ -11,8 +11,10 @@ import { REVOCATION } from "../../core/statements/revocation.js";
 import type { Chain } from "../../core/token/chain.js";
 import { bind, checkRoot, openToken } from "../../core/verify/authenticate.js";
 import { namesOf } from "../../ledger/records/action.js";
-import { type OpenedLine, openLine } from "../../ledger/records/open.js";
-import { isRedacted } from "../../ledger/records/record.js";
+import { checkStatementsKnown, type OpenedLine, openLine } from "../../ledger/records/open.js";
+import { isKind, isRedacted } from "../../ledger/records/record.js";
+import type { SignedRecord } from "../../ledger/records/unknown.js";
+import { UnknownRecord } from "../../ledger/records/unknown.js";
 import { type Checkpoint, isSignedBy, parseCheckpoint } from "../../ledger/tree/checkpoint.js";
 import { checkInclusion } from "../../ledger/tree/merkle-proofs.js";
 import type { AuditOptions } from "../check/audit.js";
@@ -100,34 +102,46 @@ export function checkEvidence(text: string, options: AuditOptions): EvidenceResu
   const { origin: ledger, size } = checkpoint;
   const [recorders, chains] = [new Recorders(options), new Map<string, Chain>()];
   const [opened, rows, problems]: [OpenedLine[], Row[], (Problem | undefined)[]] = [[], [], []];
+  /** Every record whose signature holds, whether or not this release can read it. */
+  const genuine: (SignedRecord & { seq: number })[] = [];
+  let hasUnknown = false;
   for (const { record: line, inclusion } of evidence.records) {
-    const seq =
-      Number(field(field(field(line, "statement"), "payload"), "seq")) || (opened.at(-1)?.record.seq ?? 0) + 1;
+    const last = genuine.at(-1)?.seq ?? 0;
+    const seq = Number(field(field(field(line, "statement"), "payload"), "seq")) || last + 1;
+    const place = (record: SignedRecord): void => {
+      genuine.push({ id: record.id, recorder: record.recorder, wire: record.wire, seq });
+      const inPlace = (field(record.wire.statement.payload, "ledger") ?? ledger) === ledger && seq > last;
+      if (inPlace && checkInclusion(record.id, seq, inclusion, checkpoint)) return;
+      problems.push(problem("not_included", `record ${seq} is not in the checkpoint at that place`, { record: seq }));
+    };
     const refusal = attempt(() => {
       const { record, invocation } = openLine(writeJson(line));
-      const inPlace = record.payload.ledger === ledger && seq > (opened.at(-1)?.record.seq ?? 0);
-      if (!inPlace || !checkInclusion(record.id, seq, inclusion, checkpoint)) {
-        problems.push(problem("not_included", `record ${seq} is not in the checkpoint at that place`, { record: seq }));
-      }
+      checkStatementsKnown(record);
+      place(record);
       learn({ record, invocation }, recorders, chains);
       const fault = attempt(() => checkAuthority({ record, invocation }, chains, recorders.roots));
       opened.push({ record, invocation });
-      if (fault) {
+      if (!fault) rows.push(rowOf({ log: 0, record, invocation: invocation as Exclude<typeof invocation, Refusal> }));
+      // The token that a call lacks may be in a record that could not be read.
+      else if (!(hasUnknown && isKind(record, "action") && !chains.has(record.payload.token ?? ""))) {
         problems.push(problem("findings", `record ${seq} does not hold: ${fault.message}`, { record: seq }));
-        return;
       }
-      rows.push(rowOf({ log: 0, record, invocation: invocation as Exclude<typeof invocation, Refusal> }));
     });
+    if (refusal instanceof UnknownRecord) {
+      hasUnknown = true;
+      place(refusal.record);
+      recorders.noteStatementIn(refusal.record);
+    }
     if (refusal) problems.push(unopened(seq, refusal));
   }
   const keys = recorders.checkpointKeys(
     ledger,
     size,
-    opened.map(({ record }) => record.wire.public_key),
+    genuine.map(({ wire }) => wire.public_key),
   );
   const error = gravest([
     ...problems,
-    ...opened.map(({ record: { recorder, seq } }) => recorders.doubt(recorder, ledger, { first: seq, last: seq })),
+    ...genuine.map(({ recorder, seq }) => recorders.doubt(recorder, ledger, { first: seq, last: seq })),
     checkpointProblem(checkpoint, keys, options.checkpoints ?? []),
   ]);
   const unsigned = opened.filter(

@@ -4,14 +4,15 @@
  */
 
 import { attempt, Refusal } from "../../core/base/refusal.js";
-import { parseJson } from "../../core/json/parse.js";
-import { FREEZE } from "../../core/kernel/policy.js";
 import { revocationsOf } from "../../ledger/facts/facts.js";
 import { FACT } from "../../ledger/facts/keys.js";
 import { FactSheet } from "../../ledger/facts/sheet.js";
 import { type Ledger, pages } from "../../ledger/ledger.js";
-import { openLine, type Reviewed } from "../../ledger/records/open.js";
-import { agentOf, isKind, openRecord } from "../../ledger/records/record.js";
+import type { OpenedLine } from "../../ledger/records/open.js";
+import { checkStatementsKnown, openLine, type Reviewed } from "../../ledger/records/open.js";
+import { agentOf, openRecord } from "../../ledger/records/record.js";
+import type { Placed, SignedRecord } from "../../ledger/records/unknown.js";
+import { placed, UnknownRecord } from "../../ledger/records/unknown.js";
 import { type Problem, problem, unopened } from "../check/problem.js";
 import type { Recorders } from "../check/trust.js";
 
@@ -25,13 +26,21 @@ async function vet(recorder: string, ledger: Ledger, recorders: Recorders): Prom
   recorders.noteGateRoots((await sheet.read(FACT.roots)) ?? []);
   const frozen = await sheet.read(FACT.kernel(recorder));
   const [stored] = frozen ? await ledger.records(frozen.record - 1, 1) : [];
-  attempt(() => {
-    const record = stored && openRecord(stored.line);
-    if (record && isKind(record, "kernel")) recorders.noteFreeze(FREEZE.open(parseJson(record.payload.statement)));
-  });
+  const record = stored && attempt(() => openRecord(stored.line));
+  if (record instanceof UnknownRecord) recorders.noteStatementIn(record.record);
+  else if (record && !(record instanceof Refusal)) recorders.noteStatementIn(record);
 }
 
-/** Hands over each record that verifies, and stops with a problem at the first that does not. */
+function open(line: string): OpenedLine {
+  const opened = openLine(line);
+  checkStatementsKnown(opened.record);
+  return opened;
+}
+
+/**
+ * Hands over each record that verifies, and stops with a problem at the first that does not. From the first record of a
+ * later release it hands over no more, and only looks for tampering.
+ */
 export async function readByAgent(
   ledger: Ledger,
   agent: string,
@@ -39,21 +48,33 @@ export async function readByAgent(
   take: (reviewed: Reviewed) => Promise<void>,
 ): Promise<Problem | undefined> {
   const vetted = new Set<string>();
+  const doubtOf = async ({ recorder }: SignedRecord, seq: number): Promise<Problem | undefined> => {
+    if (!vetted.has(recorder)) await vet(recorder, ledger, recorders);
+    vetted.add(recorder);
+    return recorders.doubt(recorder, ledger.id, { first: seq, last: seq });
+  };
+  const isAt = (record: Placed, seq: number): boolean => record.seq === seq && record.payload.ledger === ledger.id;
+  const misplaced = (seq: number): Problem =>
+    problem("record_misplaced", `record ${seq} was inserted or replaced`, { record: seq });
+  let undecided: Problem | undefined;
   for await (const page of pages(ledger, 0, agent)) {
     for (const { seq, line } of page) {
-      const opened = attempt(() => openLine(line));
+      const opened = attempt(() => open(line));
+      if (opened instanceof UnknownRecord) {
+        const claim = placed(opened.record);
+        const tampering = claim && !isAt(claim, seq) ? misplaced(seq) : await doubtOf(opened.record, seq);
+        if (tampering) return tampering;
+        undecided ??= unopened(seq, opened);
+        continue;
+      }
       if (opened instanceof Refusal) return unopened(seq, opened);
       const { record, invocation } = opened;
       if (invocation instanceof Refusal) return unopened(seq, invocation);
-      if (record.seq !== seq || record.payload.ledger !== ledger.id || agentOf(record) !== agent) {
-        return problem("record_misplaced", `record ${seq} was inserted or replaced`, { record: seq });
-      }
-      if (!vetted.has(record.recorder)) await vet(record.recorder, ledger, recorders);
-      vetted.add(record.recorder);
-      const doubt = recorders.doubt(record.recorder, ledger.id, { first: seq, last: seq });
+      if (!isAt(record, seq) || agentOf(record) !== agent) return misplaced(seq);
+      const doubt = await doubtOf(record, seq);
       if (doubt) return doubt;
-      await take({ log: 0, record, invocation, chain: undefined });
+      if (!undecided) await take({ log: 0, record, invocation, chain: undefined });
     }
   }
-  return undefined;
+  return undecided;
 }

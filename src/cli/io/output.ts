@@ -4,6 +4,7 @@ import { messageOf, Refusal, type RefusalDetails } from "../../core/base/refusal
 import type { Json } from "../../core/json/value.js";
 import { writeJson } from "../../core/json/write.js";
 import { localNames } from "../views/names.js";
+import { withHints } from "./hints.js";
 import { escapeControls, type Line, painterFor, styled, withoutSecrets } from "./terminal.js";
 
 /** A refusal, or an audit's problem. */
@@ -19,7 +20,7 @@ export function toRefusal(error: unknown): Refusal {
 }
 
 export function plainFailure(failure: Failure | Refusal): Failure {
-  const plain = failure instanceof Refusal ? failure.toJSON() : failure;
+  const plain = failure instanceof Refusal ? withHints(failure).toJSON() : failure;
   return { ...plain, message: withoutSecrets(plain.message) };
 }
 

@@ -1,8 +1,8 @@
 /** A kernel in plain words. */
 
 import { formatDuration } from "../../core/base/time.js";
-import { describeRule } from "../../core/caveats/argument-rules.js";
 import { describeTable } from "../../core/caveats/decay.js";
+import { describeRule } from "../../core/caveats/rules/index.js";
 import type { Denial, Kernel } from "../../core/kernel/policy.js";
 import { columns } from "../io/terminal.js";
 import type { Names } from "./names.js";

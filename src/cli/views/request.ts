@@ -3,6 +3,7 @@
 import type { Refusal } from "../../core/base/refusal.js";
 import { chainResult } from "../../core/verify/verify.js";
 import type { WaitingCall } from "../../oversight/requests.js";
+import { withHints } from "../io/hints.js";
 import { type Line, styled } from "../io/terminal.js";
 import { callJson, callLines, chainLines, intentLines, intentsJson } from "./chain.js";
 import type { Names } from "./names.js";
@@ -31,6 +32,6 @@ export function requestJson({ proof: { chain, invocation }, record }: WaitingCal
     ...chainResult(chain),
     intents: intentsJson(chain),
     call: callJson(invocation),
-    stopped: stop.toJSON(),
+    stopped: withHints(stop).toJSON(),
   };
 }

@@ -60,7 +60,21 @@ const KINDS = {
 export type RefusalCode = keyof typeof KINDS;
 export type RefusalKind = (typeof KINDS)[RefusalCode];
 
+/** Tells apart refusals that share a code and must be explained or handled differently. */
+export type RefusalTopic =
+  | "shape"
+  | "resource_missing"
+  | "cost_missing"
+  | "token_for_proof"
+  | "seal_unusable"
+  | "two_classes"
+  | "no_actions"
+  | "no_bounds"
+  | "bounds_contradict";
+
 export interface RefusalDetails {
+  /** Which of the refusals with this code it is. It is left out of the JSON, and may change between releases. */
+  readonly topic?: RefusalTopic;
   /** The way forward, where there is one. */
   readonly hint?: string;
   /** The link at fault. The root link is number 1. */
@@ -69,7 +83,7 @@ export interface RefusalDetails {
   readonly caveat?: { readonly type: string; readonly allows: string };
 }
 
-export type RefusalJson = RefusalDetails & { kind: RefusalKind; code: RefusalCode; message: string };
+export type RefusalJson = Omit<RefusalDetails, "topic"> & { kind: RefusalKind; code: RefusalCode; message: string };
 
 export class Refusal extends Error {
   override readonly name: string = "Refusal";
@@ -89,9 +103,13 @@ export class Refusal extends Error {
   }
 
   toJSON(): RefusalJson {
-    return { kind: this.kind, code: this.code, message: this.message, ...this.details };
+    const { topic: _topic, ...details } = this.details;
+    return { kind: this.kind, code: this.code, message: this.message, ...details };
   }
 }
+
+/** Puts a refusal in a front end's own words, such as a hint that names one of its flags. */
+export type Hints = (refusal: Refusal) => Refusal;
 
 /** The kind of a code read from a record; undefined for a code that a later release added. */
 export function kindOf(code: string): RefusalKind | undefined {

@@ -38,7 +38,7 @@ export const approval: CaveatDefinition<Quorum> = {
     return {
       code: "approval_required",
       message: `${needs}, and has ${given}`,
-      hint: "each approver answers with: trustchain approve PROOF --key KEY --root ROOT",
+      hint: "ask the approvers to sign their answers",
     };
   },
   widens: () => false,

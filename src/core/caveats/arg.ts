@@ -4,9 +4,10 @@ import { quote } from "../base/refusal.js";
 import { names } from "../json/shape.js";
 import { isList, isObject, type Json } from "../json/value.js";
 import { show } from "../json/write.js";
-import { describeRule, reachesPast, ruleHolds, type ValueRule, valueRuleShapes, valuesOf } from "./argument-rules.js";
-import { Arguments, type Scan } from "./arguments.js";
+import type { Arguments, Scan } from "./arguments.js";
 import { type AnyCaveat, type CaveatDefinition, hasExtra } from "./definition.js";
+import type { ValueRule } from "./rules/index.js";
+import { describeRule, ruleAdmits, ruleHolds, ruleWidens, valueRuleShapes } from "./rules/index.js";
 import { listed } from "./scope.js";
 
 export type ArgRule = ValueRule | { rule: "only"; names: string[]; actions?: string[] };
@@ -17,7 +18,7 @@ export function appliesTo(rule: ArgRule, action: string): boolean {
 
 const argumentNames: Scan<string[] | undefined> = (args) => (isObject(args) ? Object.keys(args) : undefined);
 
-/** A long list or an object is named, not spelled: many caveats may fail on one huge argument. */
+/** A long list or an object is not written out, because many caveats may fail on one huge argument. */
 function shown(value: Json): string {
   if (isObject(value)) return "an object";
   return isList(value) && (value.length > 8 || value.some((item) => typeof item === "object")) ? "a list" : show(value);
@@ -40,7 +41,7 @@ function objection(rule: ArgRule, args: Arguments): string | undefined {
 
 /** Whether a rule leaves an argument free to have this value. */
 export function admits(rule: ArgRule, name: string, value: Json): boolean {
-  return rule.rule === "only" || rule.name !== name || ruleHolds(rule, new Arguments({ [name]: value }));
+  return rule.rule === "only" || rule.name !== name || ruleAdmits(rule, value);
 }
 
 /** The argument that a `context` or `custom` caveat fixes. */
@@ -53,9 +54,7 @@ function widens(rule: ArgRule, above: ArgRule): boolean {
   if (rule.rule === "only" || above.rule === "only") {
     return rule.rule === "only" && above.rule === "only" && hasExtra(rule.names, above.names);
   }
-  if (rule.name !== above.name) return false;
-  const values = valuesOf(rule);
-  return values ? !admits(above, rule.name, values) : reachesPast(rule, above);
+  return rule.name === above.name && ruleWidens(rule, above);
 }
 
 export const arg: CaveatDefinition<ArgRule> = {

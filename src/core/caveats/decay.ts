@@ -50,7 +50,7 @@ export function checkDecay(
   return {
     code: "scope_decayed",
     message: `${quote(action)} is a ${strictest(classes)} action at hop ${hops}, where scope decay needs a human`,
-    hint: "the root can allow this one call with: trustchain approve PROOF --key ROOT",
+    hint: "the root can allow this one call by approving it",
   };
 }
 

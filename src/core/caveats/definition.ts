@@ -1,5 +1,5 @@
 import type { GenericSchema } from "valibot";
-import type { RefusalCode } from "../base/refusal.js";
+import type { RefusalCode, RefusalTopic } from "../base/refusal.js";
 import type { Did } from "../crypto/identity.js";
 import type { Json } from "../json/value.js";
 import type { Arguments } from "./arguments.js";
@@ -42,6 +42,7 @@ export interface Fault {
   readonly code: RefusalCode;
   readonly message: string;
   readonly hint?: string;
+  readonly topic?: RefusalTopic;
 }
 
 /** A caveat of any type, as seen by a definition that compares itself with others. */

@@ -12,7 +12,12 @@ function check(patterns: readonly string[], { args }: Situation): Fault | undefi
   const code = "resource_not_allowed";
   const resource = args.get("resource");
   if (typeof resource !== "string") {
-    return { code, message: 'the call needs a "resource" argument that is text', hint: "add --arg resource=NAME" };
+    return {
+      code,
+      message: 'the call needs a "resource" argument that is text',
+      hint: "name the resource among the call's arguments",
+      topic: "resource_missing",
+    };
   }
   const inside = (): boolean | undefined => args.scan("resource", staysInside);
   if (patterns.some((pattern) => matches(pattern, resource, inside))) return undefined;

@@ -31,7 +31,7 @@ export const audience: CaveatDefinition<string[]> = {
       : {
           code: "audience_not_allowed",
           message: `the token is for ${clip(listed(audiences))}, and this verifier ${name === undefined ? "has no name" : `is ${quote(name)}`}`,
-          hint: "both invoke and verify take --audience NAME",
+          hint: "give the proof and the verifier the same audience",
         },
   widens: against("audience", hasExtra),
   describe: (audiences) => `only at ${listed(audiences)}`,
@@ -46,9 +46,9 @@ export const maxDepth: CaveatDefinition<JsonNumber> = {
       : {
           code: "depth_exceeded",
           message: `the token was passed on ${hopsBelow} time(s), and may be passed on ${depth}`,
-          hint: "ask the link's issuer for a token with a greater --depth",
+          hint: "ask the link's issuer for a token with a greater depth",
         },
-  // What is left of a depth depends on the hops since its link, so `widenings` works it out from the chain.
+  // What is left of a depth depends on the hops since its link, so `findWidening` works it out from the chain.
   widens: () => false,
   describe: (depth) => (Number(depth) === 0 ? "may not be passed on" : `may be passed on ${depth} more hop(s)`),
 };

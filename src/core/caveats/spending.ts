@@ -10,7 +10,12 @@ function checkCost(limit: JsonNumber, { args }: Situation): Fault | undefined {
   const code = "cost_not_allowed";
   const cost = args.get("cost");
   if (!isNumber(cost) || !isSummable(cost)) {
-    return { code, message: 'the call needs a "cost" argument that is a number', hint: "add --arg cost=NUMBER" };
+    return {
+      code,
+      message: 'the call needs a "cost" argument that is a number',
+      hint: "state the cost among the call's arguments",
+      topic: "cost_missing",
+    };
   }
   return compare(cost, 0) >= 0 && compare(cost, limit) <= 0
     ? undefined
@@ -20,7 +25,7 @@ function checkCost(limit: JsonNumber, { args }: Situation): Fault | undefined {
 const needsLedger = (what: string): Fault => ({
   code: "needs_ledger",
   message: `${what} can only be enforced by a gate that charges it to a ledger`,
-  hint: "use verify --record, exec or mcp guard",
+  hint: "present the proof to a gate",
 });
 
 export const maxCost: CaveatDefinition<JsonNumber> = {

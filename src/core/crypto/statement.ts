@@ -10,6 +10,7 @@ import { didOf } from "./identity.js";
 import type { SignatureCheck } from "./signature/index.js";
 import type { SignedBy } from "./signing.js";
 import { whenSigned } from "./signing.js";
+import type { Verified } from "./verified.js";
 
 export type Statement = { readonly statement: Envelope; readonly public_key: string };
 
@@ -20,7 +21,7 @@ export const statementFields = {
 export const statementShape = v.strictObject(statementFields);
 
 /** A statement whose signature holds. Whether its signer had the right to say it is for the reader to decide. */
-export interface Signed<P = JsonObject> {
+export interface Signed<P = JsonObject> extends Verified {
   readonly id: string;
   readonly signer: Did;
   readonly signedAt: number;
@@ -38,7 +39,7 @@ export interface StatementType<P> {
 
 function signed(id: string, statement: Envelope, public_key: string): Signed {
   const { signer_did: signer, timestamp, payload } = statement;
-  return { id, signer, signedAt: Date.parse(timestamp), payload, wire: { statement, public_key } };
+  return { id, signer, signedAt: Date.parse(timestamp), payload, wire: { statement, public_key } } as Signed;
 }
 
 export function signStatement<S extends AnySigner>(signer: S, payload: JsonObject, now: number): SignedBy<S, Signed> {

@@ -61,6 +61,6 @@ function explain(issue: v.BaseIssue<unknown>): string {
 export function shaped<S extends v.GenericSchema>(schema: S, value: unknown, what: string): v.InferInput<S> {
   if (surelyFits(schema, value)) return value as v.InferInput<S>;
   const { issues } = v.safeParse(schema, value, { abortEarly: true });
-  if (issues) throw new Refusal("malformed", `not a valid ${what}: ${explain(issues[0])}`);
+  if (issues) throw new Refusal("malformed", `not a valid ${what}: ${explain(issues[0])}`, { topic: "shape" });
   return value as v.InferInput<S>;
 }

@@ -4,8 +4,8 @@ import { quote, Refusal } from "../base/refusal.js";
 import { instant } from "../base/time.js";
 import type { Did } from "../crypto/identity.js";
 import { type Assessment, callSubject, type Level } from "../statements/assessment.js";
+import type { Authenticated } from "../statements/proof.js";
 import { isKeyRevoked, type Revoked } from "../statements/revocation.js";
-import type { Authenticated } from "../token/chain.js";
 import { classesOf } from "../token/rights.js";
 import { concerns } from "./deny.js";
 import type { Kernel } from "./policy.js";
@@ -13,7 +13,7 @@ import type { Kernel } from "./policy.js";
 /** The worst level that each mediator has given a call, as far as a ledger has seen. */
 export type Assessed = Readonly<Record<Did, Level>>;
 
-const hint = "have it assessed with trustchain mediate, then attach that with invoke --assessment FILE";
+const hint = "have a trusted mediator assess the call, and attach the assessment to the proof";
 
 export function checkAssessed({ mediation }: Kernel, action: string, count: number): Refusal | undefined {
   if (count > 0 || !mediation || !concerns(mediation.actions, action)) return undefined;
@@ -49,6 +49,6 @@ export function checkDoubt(level: Level | undefined, proof: Authenticated, kerne
   const { action } = proof.invocation;
   if ([...classesOf(proof.chain, action, kernel.classes)].every((name) => name === "read")) return undefined;
   return new Refusal("doubted", `a mediator assessed this call at level 2, and ${quote(action)} is not a read`, {
-    hint: "the root can allow this one call with: trustchain approve PROOF --key ROOT",
+    hint: "the root can allow this one call by approving it",
   });
 }

@@ -2,11 +2,11 @@
 
 import { clip, quote, Refusal } from "../base/refusal.js";
 import { CLOCK_SKEW, formatDuration, instant } from "../base/time.js";
-import { describeRule } from "../caveats/argument-rules.js";
 import { checkDecay, classIn } from "../caveats/decay.js";
 import type { ActionClass } from "../caveats/definition.js";
 import { valuesOfType } from "../caveats/index.js";
 import { BOUNDS } from "../caveats/resource.js";
+import { describeRule } from "../caveats/rules/index.js";
 import type { Json } from "../json/value.js";
 import type { Chain, Link } from "../token/chain.js";
 import { classesOf } from "../token/rights.js";
@@ -35,7 +35,7 @@ function lifetimeOf({ caveats, issuedAt }: Link, now: number): number {
   return Math.min(...valuesOfType(caveats, "expires_at").map(instant)) - Math.min(start, now + CLOCK_SKEW);
 }
 
-/** The root link is what counts: a holder can add a short, complete link below it whenever it likes. */
+/** Only the root link is checked, because a holder could always add a short-lived, complete link below it. */
 export function checkKernelToken(kernel: Kernel, { links, leaf }: Chain, now: number): Refusal | undefined {
   const { max_lifetime: lifetime, max_depth: depth, require_fields: complete } = kernel;
   const top = links[0] as Link;

@@ -1,7 +1,7 @@
 /** A kernel: a gate's own policy, which only tightens. A root freezes it by signing its hash. */
 import * as v from "valibot";
-import { valueRuleShapes } from "../caveats/argument-rules.js";
 import { classesShape, tableShape } from "../caveats/decay.js";
+import { valueRuleShapes } from "../caveats/rules/index.js";
 import { sha256 } from "../crypto/hash.js";
 import { statementType } from "../crypto/statement.js";
 import { did, hex32, names, shaped, whole } from "../json/shape.js";
@@ -38,7 +38,7 @@ export const readKernel = (value: unknown): Kernel => shaped(kernelShape, value,
 export const kernelText = (kernel: Kernel): string => writeCanonical(kernel as Json);
 export const kernelHash = (kernel: Kernel): string => sha256(kernelText(kernel));
 
-/** A root's word that this recorder, in this ledger, is its gate and works under this policy. */
+/** A root signs this to say that this recorder is its gate in this ledger, and works under this policy. */
 export const FREEZE = statementType("kernel/1", { policy: hex32, ledger: v.string(), recorder: hex32, serial: whole });
 
 export type Freeze = ReturnType<typeof FREEZE.open>;

@@ -1,5 +1,6 @@
-/** From what an issuer wants to the caveats of a link, such that the token states the protocol's four fields. */
+/** Turns what an issuer asks for into a link's caveats. The token always states actions, resources, depth and expiry. */
 
+import type { RefusalTopic } from "../base/refusal.js";
 import { quote, Refusal } from "../base/refusal.js";
 import { formatTime, MILLISECONDS } from "../base/time.js";
 import type { ArgRule } from "../caveats/arg.js";
@@ -51,7 +52,8 @@ export interface GrantContext {
   readonly under?: { readonly parent: Chain; readonly to: string };
 }
 
-const wrong = (message: string, hint?: string): Refusal => new Refusal("usage", message, { hint });
+const wrong = (message: string, hint?: string, topic?: RefusalTopic): Refusal =>
+  new Refusal("usage", message, { hint, topic });
 
 function stated<T extends Caveat["type"]>(type: T, value: Extract<Caveat, { type: T }>["value"] | undefined): Caveat[] {
   return value === undefined ? [] : [{ type, value } as Caveat];
@@ -65,7 +67,8 @@ function actionsOf({ actions = [], read = [], reversible = [] }: Grant): string[
   if (twice !== undefined)
     throw wrong(
       `action ${quote(twice)} is given two classes`,
-      "name it under only one of --action, --read and --reversible",
+      "name it under only one of actions, read and reversible",
+      "two_classes",
     );
   const wild = all.find((action) => action.includes("*"));
   if (wild !== undefined)
@@ -78,7 +81,8 @@ function boundsOf({ resources, rules = [], anyResource, caveats = [], portable }
   const inner = patterns.find((pattern) => pattern.slice(0, -1).includes("*"));
   if (inner !== undefined)
     throw wrong(`resource ${quote(inner)} has a * that is not at its end, where it would match only itself`);
-  if (anyResource && patterns.length > 0) throw wrong("--any-resource contradicts --resource");
+  if (anyResource && patterns.length > 0)
+    throw wrong("a token cannot both allow any resource and list resources", undefined, "bounds_contradict");
   const asRule = (rule: ArgRule): Caveat =>
     portable && rule.rule === "equals" && !rule.actions
       ? { type: "custom", value: { key: rule.name, value: rule.value } }
@@ -152,7 +156,7 @@ export function grantCaveats(grant: Grant, context: GrantContext): Caveat[] {
   const inherited = caveatsOf(parent?.links ?? []);
   const named = actionsOf(grant);
   const actions = named ?? (parent && rightsOf(parent).actions?.map(({ name }) => name));
-  if (!actions) throw wrong("a token must name its actions", "add --action, --read or --reversible");
+  if (!actions) throw wrong("a token must name its actions", "give actions, read or reversible", "no_actions");
   const stray = grant.rules?.flatMap((rule) => rule.actions ?? []).find((action) => !actions.includes(action));
   if (stray !== undefined) throw wrong(`a rule is aimed at ${quote(stray)}, which is not one of the token's actions`);
 
@@ -163,7 +167,8 @@ export function grantCaveats(grant: Grant, context: GrantContext): Caveat[] {
   ) {
     throw wrong(
       "a token must state its resource bounds",
-      "add --resource PATTERN or --where RULE, or choose --any-resource",
+      "give resources or rules, or choose anyResource",
+      "no_bounds",
     );
   }
   const caveats = [

@@ -1,4 +1,4 @@
-/** A human's answer to one call. Anyone can sign one; `consent.ts` says whose answers count. */
+/** A human's answer to one call. Anyone can sign one; `weigh-approvals.ts` says whose answers count. */
 import * as v from "valibot";
 import { Refusal } from "../base/refusal.js";
 import { formatTime, MILLISECONDS } from "../base/time.js";
@@ -9,7 +9,7 @@ import { statementType } from "../crypto/statement.js";
 import { did, hex32, time } from "../json/shape.js";
 import type { Json } from "../json/value.js";
 import { fingerprint } from "../json/write.js";
-import type { Authenticated } from "../token/chain.js";
+import type { Chain, Invocation } from "../token/chain.js";
 
 export const APPROVAL = statementType("approval/1", {
   root: did,
@@ -24,16 +24,22 @@ export const APPROVAL = statementType("approval/1", {
 
 export type Approval = ReturnType<typeof APPROVAL.open>;
 
-/** A call, apart from any one proof of it. */
+/** What identifies a call, whichever proof it comes with. */
 export type CallTerms = Pick<Approval["payload"], "root" | "token" | "action" | "args_hash" | "audience">;
 
 export const hashArguments = (args: Json): string => sha256(fingerprint(args));
 
-export function termsOf({ chain, invocation: { action, args, audience } }: Authenticated): CallTerms {
+/** An invocation and the chain that it was signed under. An authenticated proof is one. */
+export interface SignedCall {
+  readonly chain: Chain;
+  readonly invocation: Invocation;
+}
+
+export function termsOf({ chain, invocation: { action, args, audience } }: SignedCall): CallTerms {
   return { root: chain.root, token: chain.leaf.id, action, args_hash: hashArguments(args), audience: audience ?? null };
 }
 
-/** The same for a request, its answers and every retry. */
+/** A request, its answers and every retry of it have the same call id. */
 export function callId({ root, token, action, args_hash, audience }: CallTerms): string {
   return sha256(JSON.stringify([root, token, action, args_hash, audience]));
 }
@@ -49,7 +55,7 @@ export interface AnswerOptions {
 /** Signs an approval, or a denial, of the call that `request` makes. */
 export function signApproval<S extends AnySigner>(
   signer: S,
-  request: Authenticated,
+  request: SignedCall,
   options: AnswerOptions,
 ): SignedBy<S, Approval> {
   const { now, ttl = 15 * MILLISECONDS.m, deny, reason } = options;

@@ -24,7 +24,7 @@ export const ASSESSMENT = statementType("assessment/1", {
 
 export type Assessment = ReturnType<typeof ASSESSMENT.open>;
 
-/** It leaves the token out, so that narrowing a token does not shed a bad assessment. */
+/** The subject leaves the token out, so an agent cannot escape a bad assessment by narrowing its token. */
 export const callSubject = (action: string, args: Json): string =>
   sha256(JSON.stringify(["call", action, hashArguments(args)]));
 

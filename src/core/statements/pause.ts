@@ -40,6 +40,6 @@ export function checkPauses(
   const { subject, by, at, reason } = pause;
   const message = `${subject ?? "this gate"} was paused by ${by} at ${formatTime(at)}`;
   return new Refusal("paused", reason ? `${message}: ${clip(reason)}` : message, {
-    hint: "wait; only a root can end a pause, with trustchain resume",
+    hint: "wait; only a root can end a pause",
   });
 }

@@ -36,7 +36,7 @@ export function parseRevocationList(text: string, name = "the revocation list"):
   return { name, revocations, seals };
 }
 
-/** A root's word that the list holds these revocations, and is current until `expiresAt`. */
+/** A root signs a seal to say that the list holds these revocations, and is current until `expiresAt`. */
 export function sealList<S extends AnySigner>(
   root: S,
   list: RevocationList,
@@ -76,6 +76,6 @@ export function checkSeals(
   const fault =
     lists.map((list) => sealFault(list, roots, now)).find(Boolean) ??
     (sealedByRoot ? undefined : `no revocation list is sealed by the chain's root, ${root}`);
-  const hint = "fetch the current list, or have the root seal it: trustchain revoke --seal --key ROOT --list FILE";
-  return fault === undefined ? undefined : new Refusal("revocations_unusable", fault, { hint });
+  const hint = "fetch the current list, or have the root seal it";
+  return fault === undefined ? undefined : new Refusal("revocations_unusable", fault, { hint, topic: "seal_unusable" });
 }

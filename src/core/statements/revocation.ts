@@ -1,4 +1,4 @@
-/** Revocations, and who may make them. Anyone can sign one; it has effect only in a chain where its signer has standing. */
+/** Revocations, and who may make them. Anyone can sign one; it affects only a chain in which its signer may revoke. */
 import * as v from "valibot";
 import { clip, Refusal } from "../base/refusal.js";
 import { formatTime } from "../base/time.js";
@@ -21,18 +21,18 @@ export type Revocation = ReturnType<typeof REVOCATION.open>;
 
 /** What is known to be revoked. */
 export interface Revoked {
-  /** Signed revocations, which count where their signer has standing. */
+  /** Signed revocations, each of which counts only if its signer may make it. */
   readonly revocations?: readonly Revocation[];
-  /** The verifier's own word. It is asked about each link's id and, where that differs, its peer hash. */
+  /** The verifier's own list. It is asked about each link's id and, where that differs, its peer hash. */
   readonly isRevoked?: (id: string) => boolean;
 }
 
-/** A link answers to its holder, its issuer and every issuer above it. */
+/** A link may be revoked by its holder, its issuer or any issuer above it. */
 export function mayRevokeLink(signer: Did, chain: Chain, link: Link): boolean {
   return signer === link.delegate || chain.links.slice(0, link.number).some(({ issuer }) => issuer === signer);
 }
 
-/** A key answers to itself and to the root of the chain being verified. */
+/** A key may be revoked by itself, or by the root of the chain that is being verified. */
 export function revokesKey({ signer, payload }: Revocation, key: Did, root: Did): boolean {
   return payload.subject === key && (signer === key || signer === root);
 }

@@ -4,12 +4,9 @@ import type { RefusalDetails } from "../base/refusal.js";
 import type { Caveat } from "../caveats/index.js";
 import type { Envelope } from "../crypto/envelope.js";
 import type { Did } from "../crypto/identity.js";
+import type { Verified } from "../crypto/verified.js";
 import type { Json } from "../json/value.js";
-import type { Approval } from "../statements/approval.js";
-import type { Assessment } from "../statements/assessment.js";
 import type { InvocationPayload, Token } from "./wire.js";
-
-declare const authentic: unique symbol;
 
 export interface Link {
   readonly id: string;
@@ -28,8 +25,7 @@ export interface Link {
 }
 
 /** Links whose signatures hold and which bind to one another. That alone does not make the root one to trust. */
-export interface Chain {
-  readonly [authentic]: "chain";
+export interface Chain extends Verified {
   readonly root: Did;
   /** From the root down. */
   readonly links: readonly Link[];
@@ -37,8 +33,7 @@ export interface Chain {
 }
 
 /** An invocation whose signature holds. */
-export interface Invocation {
-  readonly [authentic]: "invocation";
+export interface Invocation extends Verified {
   readonly id: string;
   readonly invoker: Did;
   readonly invokerKey: string;
@@ -51,18 +46,6 @@ export interface Invocation {
   readonly signedAt: number;
   readonly envelope: Envelope<InvocationPayload>;
 }
-
-/** An invocation bound to a chain from a trusted root. */
-export interface Authenticated {
-  readonly [authentic]: "proof";
-  readonly chain: Chain;
-  readonly invocation: Invocation;
-  /** Their signatures hold. Whether they count is for `decide` to say. */
-  readonly approvals: readonly Approval[];
-  readonly assessments: readonly Assessment[];
-}
-
-export type Enclosures = Pick<Authenticated, "approvals" | "assessments">;
 
 export function pointAt({ number, id, issuer, delegate }: Link): NonNullable<RefusalDetails["link"]> {
   return { number, id, issuer, delegate };

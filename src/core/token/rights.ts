@@ -1,4 +1,4 @@
-/** What a chain allows once every link has had its say. For showing and for minting: `decide` never reads this. */
+/** What a chain allows when all its links are taken together. It is for showing and minting, and `decide` never reads it. */
 
 import { instant } from "../base/time.js";
 import { type ActionClasses, checkDecay, classIn, strictest } from "../caveats/decay.js";

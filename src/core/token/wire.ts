@@ -1,6 +1,7 @@
 /** The shapes of tokens and proofs (step 1 of verification). Nothing returned from here has been authenticated. */
 import * as v from "valibot";
 import { LIMITS } from "../base/limits.js";
+import type { RefusalDetails } from "../base/refusal.js";
 import { quote, Refusal, within } from "../base/refusal.js";
 import { type Caveat, readCaveat } from "../caveats/index.js";
 import { type Envelope, envelopeFields } from "../crypto/envelope.js";
@@ -101,9 +102,11 @@ function expectKind(value: Json, wanted: "proof" | "token"): void {
   const kind = claimedKind(value) ?? wanted;
   if (kind === wanted) return;
   const found = kind === "proof" || kind === "token" ? `a ${kind}` : `a statement of type ${quote(kind)}`;
-  const hint =
-    kind === "token" ? "sign a call with trustchain invoke, or check the token alone with verify --token" : undefined;
-  throw new Refusal("malformed", `this is ${found}, not a ${wanted}`, { hint });
+  const details: RefusalDetails =
+    kind === "token"
+      ? { hint: "sign a call under the token, or verify the token alone", topic: "token_for_proof" }
+      : {};
+  throw new Refusal("malformed", `this is ${found}, not a ${wanted}`, details);
 }
 
 function readLink(value: Json): Token {

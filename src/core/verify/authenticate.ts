@@ -13,7 +13,8 @@ import type { Json, JsonObject } from "../json/value.js";
 import { jsonEqual } from "../json/write.js";
 import { APPROVAL } from "../statements/approval.js";
 import { ASSESSMENT } from "../statements/assessment.js";
-import type { Authenticated, Chain, Enclosures, Invocation, Link } from "../token/chain.js";
+import type { Authenticated, Enclosures } from "../statements/proof.js";
+import type { Chain, Invocation, Link } from "../token/chain.js";
 import { OpenedLink } from "../token/link.js";
 import {
   type InvocationPayload,
@@ -49,7 +50,13 @@ export function authenticateValue(value: Json, roots: readonly string[], known?:
   checkTwins("the invocation", outer, invocation.envelope.payload, ["invoker_did", "action", "args"]);
   const bound = bind(invocation, known ?? joinLinks(tokens, opened), roots);
   // Last, so that a statement of an unknown type cannot turn a forgery into "cannot decide".
-  return approvals || assessments ? { ...bound, ...openEnclosures(approvals, assessments) } : bound;
+  return approvals || assessments ? withEnclosures(bound, openEnclosures(approvals, assessments)) : bound;
+}
+
+/** The same proof with other approvals or assessments. They are not signed into a proof, so they may be exchanged. */
+export function withEnclosures(proof: Authenticated, enclosures: Partial<Enclosures>): Authenticated {
+  const { approvals = proof.approvals, assessments = proof.assessments } = enclosures;
+  return { chain: proof.chain, invocation: proof.invocation, approvals, assessments } as Authenticated;
 }
 
 export function openEnclosures(approvals: readonly unknown[] = [], assessments: readonly unknown[] = []): Enclosures {
@@ -88,7 +95,11 @@ export function bind(invocation: Invocation, chain: Chain, roots: readonly strin
 
 export function checkRoot({ root }: Chain, roots: readonly string[]): void {
   if (roots.some((trusted) => toDid(trusted) === root)) return;
-  throw new Refusal("untrusted_root", `the chain starts at ${root}, which is not a trusted root`);
+  throw untrustedRoot(root);
+}
+
+export function untrustedRoot(root: Did): Refusal {
+  return new Refusal("untrusted_root", `the chain starts at ${root}, which is not a trusted root`);
 }
 
 export function notHolder(role: string, who: Did, { leaf }: Chain): Refusal {

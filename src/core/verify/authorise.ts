@@ -1,4 +1,4 @@
-/** Step 10 with a human in it: the caveats and the kernel's own objections, then whatever answers can lift them. */
+/** Step 10. It checks the caveats and the kernel and, if the call needs a human, whether the answers given allow it. */
 
 import { clip, graver, Refusal } from "../base/refusal.js";
 import type { Consent, Usage } from "../caveats/definition.js";
@@ -7,8 +7,8 @@ import { checkKernelDecay, classesUnder } from "../kernel/check.js";
 import type { Kernel } from "../kernel/policy.js";
 import type { Approval } from "../statements/approval.js";
 import type { Level } from "../statements/assessment.js";
+import type { Authenticated } from "../statements/proof.js";
 import type { Revoked } from "../statements/revocation.js";
-import type { Authenticated } from "../token/chain.js";
 import { checkCaveats, NO_CONSENT } from "./check-caveats.js";
 import { type Answers, weighAnswers } from "./weigh-approvals.js";
 
@@ -61,6 +61,6 @@ export function authorise(proof: Authenticated, facts: Oversight, context: CallC
   }
   if (left || usage) return left ?? { approvals, level };
   return new Refusal("needs_ledger", "an approval is good once, so only a gate that spends it in a ledger can use it", {
-    hint: "use verify --record, exec or mcp guard",
+    hint: "present the proof to a gate",
   });
 }

@@ -23,15 +23,16 @@ export interface CaveatContext {
 export const UNUSED: Usage = { uses: 0, spent: "0" };
 export const NO_CONSENT: Consent = { byRoot: false, approvers: new Set(), deniers: new Set() };
 
-function refusalFor({ code, message, hint }: Fault, link: Link, caveat: Caveat): Refusal {
+function refusalFor({ code, message, hint, topic }: Fault, link: Link, caveat: Caveat): Refusal {
   return new Refusal(code, message, {
     hint,
+    topic,
     link: pointAt(link),
     caveat: { type: caveat.type, allows: clip(describeCaveat(caveat), 400) },
   });
 }
 
-/** The gravest objection that any caveat has; of equals, the one nearest the root. */
+/** Returns the most serious refusal from any caveat. If two are equally serious, the one nearer the root is returned. */
 export function checkCaveats({ links, leaf }: Chain, context: CaveatContext): Refusal | undefined {
   const { action, now, audience, classes, usage, skips, consent = NO_CONSENT } = context;
   const args = new Arguments(context.args);

@@ -7,21 +7,30 @@ import { graver, quote, Refusal } from "../base/refusal.js";
 import { CLOCK_SKEW, formatDuration, formatTime, MILLISECONDS } from "../base/time.js";
 import type { Usage } from "../caveats/definition.js";
 import type { Did } from "../crypto/identity.js";
+import { didOf } from "../crypto/identity.js";
 import { add } from "../json/decimal.js";
+import { HEX_32_PATTERN } from "../json/shape.js";
 import { field, type Json, type JsonNumber } from "../json/value.js";
 import { jsonEqual } from "../json/write.js";
 import { checkAssessed } from "../kernel/assessments.js";
 import { checkKernelCall, checkKernelDecay, checkKernelToken, classesUnder } from "../kernel/check.js";
 import type { Level } from "../statements/assessment.js";
 import { checkPauses, type Pause } from "../statements/pause.js";
+import type { Authenticated } from "../statements/proof.js";
 import { checkRevocation, type Revoked } from "../statements/revocation.js";
 import { checkSeals, type RevocationList } from "../statements/revocation-list.js";
-import { type Authenticated, type Chain, type Invocation, keysOf, type Link } from "../token/chain.js";
+import { type Chain, type Invocation, keysOf, type Link } from "../token/chain.js";
+import { untrustedRoot } from "./authenticate.js";
 import { authorise, type Oversight } from "./authorise.js";
 import { checkCaveats } from "./check-caveats.js";
 
 /** The version of these rules, which each record signs so that an audit knows what it is deciding again. */
 export const RULES_VERSION = 1;
+
+/** Whether this release can decide by that version of the rules. It keeps every version that it has had. */
+export const knowsRules = (version: number): boolean =>
+  Number.isInteger(version) && version >= 1 && version <= RULES_VERSION;
+
 export const DEFAULT_MAX_AGE = 5 * MILLISECONDS.m;
 
 /** What the verifier is about to do. A part left out is not compared with the proof. */
@@ -31,12 +40,15 @@ export interface Call {
 }
 
 export interface Policy {
-  readonly roots: readonly Did[];
+  /** The roots to trust, as DIDs or hex public keys. A chain from any other root is refused. */
+  readonly roots: readonly string[];
   /** The verifier's own name. */
   readonly audience?: string;
   /** The oldest invocation accepted, in milliseconds; null for any age. Five minutes if omitted. */
   readonly maxAge?: number | null;
   readonly requireSealed?: boolean;
+  /** The version of the rules to decide by. An audit gives the one that a record names. The default is the current one. */
+  readonly rules?: number;
 }
 
 /** What a ledger knows about this proof, given only by a verifier that will record the verdict in that ledger. */
@@ -68,11 +80,14 @@ export interface Effects {
 export type Decision =
   { readonly ok: true; readonly effects: Effects } | { readonly ok: false; readonly error: Refusal };
 
-export function decide(authenticated: Authenticated, call: Call, policy: Policy, facts: Facts, now: number): Decision {
+export function decide(authenticated: Authenticated, call: Call, given: Policy, facts: Facts, now: number): Decision {
+  const policy = withRootDids(given);
   const { chain, invocation } = authenticated;
   const { spending } = facts;
   const [revoked, continues] = [allRevoked(facts), spending?.continues];
   const result =
+    checkTrust(chain, policy) ??
+    checkRules(policy) ??
     checkRevocation(chain, revoked) ??
     checkFloor(chain, invocation, policy, facts, now) ??
     checkCall(invocation, call) ??
@@ -96,23 +111,25 @@ export function decide(authenticated: Authenticated, call: Call, policy: Policy,
 /** A call with no proof, which a guard may be told to let through, still meets the pause and the kernel. */
 export function decideUnauthenticated(
   { action, args }: Call & { readonly action: string },
-  { roots }: Pick<Policy, "roots">,
+  policy: Pick<Policy, "roots" | "rules">,
   { pauses = [], kernel }: Facts,
 ): Refusal | undefined {
   return (
-    checkPauses(pauses, [], roots) ??
+    checkRules(policy) ??
+    checkPauses(pauses, [], withRootDids(policy).roots) ??
     (kernel && (checkKernelCall(kernel, action, args) ?? checkAssessed(kernel, action, 0)))
   );
 }
 
-/** Holds a token, with no invocation, to as much as can be known from `call`. */
+/** Decides on a token with no invocation. A caveat that needs a part which `call` leaves out is not checked. */
 export function decideToken(
   chain: Chain,
   { action, args }: Call,
-  policy: Policy,
+  given: Policy,
   facts: Facts,
   now: number,
 ): Refusal | undefined {
+  const policy = withRootDids(given);
   const whole = action !== undefined && args !== undefined;
   const known = {
     chain: true,
@@ -122,6 +139,8 @@ export function decideToken(
     ledger: whole,
   };
   const refusal =
+    checkTrust(chain, policy) ??
+    checkRules(policy) ??
     checkRevocation(chain, allRevoked(facts)) ??
     checkFloor(chain, { action, args }, policy, facts, now) ??
     checkCaveats(chain, {
@@ -146,7 +165,28 @@ export function allRevoked({ revocations = [], lists = [], isRevoked }: Facts): 
   return { revocations: revocations.concat(...lists.map((list) => list.revocations)), isRevoked };
 }
 
-/** What no token can lower: a pause, and the kernel's refusals. */
+const isHexKey = (root: string): boolean => root.length === 64 && HEX_32_PATTERN.test(root.toLowerCase());
+
+/** Signers are named by DID, so roots that were given as keys are put in that form before any is compared. */
+function withRootDids<P extends Pick<Policy, "roots">>(policy: P): P {
+  const { roots } = policy;
+  return roots.some(isHexKey)
+    ? { ...policy, roots: roots.map((root) => (isHexKey(root) ? didOf(root) : root)) }
+    : policy;
+}
+
+/** The proof may have been authenticated against other roots than this policy's. */
+function checkTrust({ root }: Chain, { roots }: Policy): Refusal | undefined {
+  return roots.includes(root) ? undefined : untrustedRoot(root);
+}
+
+function checkRules({ rules = RULES_VERSION }: Pick<Policy, "rules">): Refusal | undefined {
+  return knowsRules(rules)
+    ? undefined
+    : new Refusal("unknown_type", `this release does not know version ${rules} of the rules`);
+}
+
+/** Checks for a pause and for the kernel's refusals. No token can lift either. */
 function checkFloor(
   chain: Chain,
   { action, args }: Call,
@@ -187,7 +227,7 @@ function checkAudience({ audience: signed }: Invocation, { audience }: Policy): 
   const proof = signed === undefined ? "names no audience" : `is for audience ${quote(signed)}`;
   const verifier = audience === undefined ? "has no name" : `is ${quote(audience)}`;
   return new Refusal("audience_mismatch", `the proof ${proof}, and this verifier ${verifier}`, {
-    hint: "both invoke and verify take --audience NAME",
+    hint: "give the proof and the verifier the same audience",
   });
 }
 
@@ -206,7 +246,7 @@ function checkFreshness(
     "too_old",
     `the proof is ${formatDuration(now - signedAt)} old, and the limit is ${formatDuration(maxAge)}`,
     {
-      hint: "sign a fresh proof; to examine an old one, use verify --at TIME",
+      hint: "sign a fresh proof",
     },
   );
 }

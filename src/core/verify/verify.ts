@@ -4,12 +4,13 @@ import { attempt, Refusal } from "../base/refusal.js";
 import { type Did, toDid } from "../crypto/identity.js";
 import { type Document, toJson } from "../json/input.js";
 import type { Json } from "../json/value.js";
-import { type Authenticated, type Chain, keysOf } from "../token/chain.js";
+import type { Authenticated } from "../statements/proof.js";
+import { type Chain, keysOf } from "../token/chain.js";
 import { authenticate, checkRoot, openToken } from "./authenticate.js";
 import { type Call, decide, decideToken, type Facts, type Policy } from "./decide.js";
 
 export interface VerifyOptions
-  extends Omit<Policy, "roots">,
+  extends Omit<Policy, "roots" | "rules">,
     Pick<Facts, "revocations" | "isRevoked" | "lists" | "kernel"> {
   /** DIDs or hex public keys. */
   readonly roots: readonly string[];
@@ -131,7 +132,7 @@ export function verifyToken(token: Document, options: VerifyOptions): Verdict<To
   return verdictOf(() => pendingToken(token, options));
 }
 
-/** What its signer can know of a proof's fate: it assumes the right verifier, and a ledger with nothing against it. */
+/** Tells a signer whether its proof would be refused, assuming the right verifier and a ledger with nothing against it. */
 export function checkOwnProof(authenticated: Authenticated, now: number): Refusal | undefined {
   const policy = { roots: [authenticated.chain.root], audience: authenticated.invocation.audience };
   const decision = decide(authenticated, {}, policy, { spending: { nonceSpent: false, usage: new Map() } }, now);

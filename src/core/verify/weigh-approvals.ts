@@ -1,4 +1,4 @@
-/** Whose answers count for a call: each unrevoked signer's latest word on it, while that is current and unspent. */
+/** Which answers count for a call. A signer's latest answer counts, unless it is expired or spent, or the signer is revoked. */
 
 import { CLOCK_SKEW, instant } from "../base/time.js";
 import { eligible } from "../caveats/approval.js";
@@ -6,8 +6,9 @@ import type { Consent } from "../caveats/definition.js";
 import { valuesOfType } from "../caveats/index.js";
 import type { Did } from "../crypto/identity.js";
 import { type Approval, callId, termsOf } from "../statements/approval.js";
+import type { Authenticated } from "../statements/proof.js";
 import { isKeyRevoked, type Revoked } from "../statements/revocation.js";
-import { type Authenticated, holdersFrom } from "../token/chain.js";
+import { holdersFrom } from "../token/chain.js";
 
 /** What a ledger knows about the answers to one call. */
 export interface Answers {
@@ -31,7 +32,7 @@ export function supersedes(answer: Approval, other: Approval | undefined): boole
 }
 
 /** The root, and whoever can count towards a quorum for this action. Nobody else goes on record as approving it. */
-function withSay({ chain: { root, links }, invocation: { action } }: Authenticated): Set<Did> {
+export function withSay({ chain: { root, links }, invocation: { action } }: Authenticated): Set<Did> {
   const approvers = links.flatMap((link) =>
     valuesOfType(link.caveats, "approval")
       .filter(({ actions }) => actions.includes(action))

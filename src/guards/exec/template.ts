@@ -3,7 +3,7 @@
 import { usage } from "../../cli/framework/command.js";
 import { quote, Refusal } from "../../core/base/refusal.js";
 import { field, isScalar, type Json } from "../../core/json/value.js";
-import type { Authenticated } from "../../core/token/chain.js";
+import type { Authenticated } from "../../core/statements/proof.js";
 import { constrainedArguments } from "../../core/token/rights.js";
 import { codeIn } from "./interpreters.js";
 

@@ -10,7 +10,7 @@ import { parseJson } from "../../core/json/parse.js";
 import { DID_PATTERN } from "../../core/json/shape.js";
 import { field, type Json } from "../../core/json/value.js";
 import { writeJson } from "../../core/json/write.js";
-import type { Authenticated, Enclosures } from "../../core/token/chain.js";
+import type { Authenticated, Enclosures } from "../../core/statements/proof.js";
 import { claimedKind } from "../../core/token/wire.js";
 import { authenticate, openEnclosures } from "../../core/verify/authenticate.js";
 import type { Attachment, Body } from "./kinds.js";

@@ -40,7 +40,7 @@ export type StatementKind = keyof typeof STATEMENT_TYPES;
 export async function addStatement(
   transaction: Transaction,
   kind: StatementKind,
-  { wire }: Pick<Signed, "wire">,
+  { wire }: Signed<unknown>,
 ): Promise<number> {
   return (await transaction.add({ kind, statement: writeJson(wire) })).seq;
 }

@@ -19,6 +19,7 @@ import { anyObject, shaped } from "../../core/json/shape.js";
 import { field } from "../../core/json/value.js";
 import { writeCanonical, writeJson } from "../../core/json/write.js";
 import { type Attachment, attachmentShape, type Body, PAYLOAD_SHAPES, type Payload, type RecordKind } from "./kinds.js";
+import { readSigned, UnknownRecord } from "./unknown.js";
 
 /** Room for the largest proof, escaped as a string. */
 export const RECORD_BYTES = 3 * LIMITS.bytes;
@@ -37,6 +38,7 @@ export interface CustodyRecord<K extends RecordKind = RecordKind> {
 export type Place = Pick<Payload, "ledger" | "seq" | "prev" | "kernel">;
 
 const lineShape = v.strictObject({ ...statementFields, attachment: v.optional(anyObject) });
+const kindShape = v.string();
 
 function recordOf({ id, signer, signedAt, payload, wire }: Signed, attachment: Attachment | undefined): CustodyRecord {
   const typed = payload as Payload;
@@ -61,19 +63,25 @@ export function signRecord(
   return recordOf(signStatement(recorder, payload, now), attachment);
 }
 
+/** Throws an `UnknownRecord` if the line is genuine, and has a type, a field or a value that this release does not know. */
 export function openRecord(line: string, check?: SignatureCheck): CustodyRecord {
   const value = shaped(lineShape, parseJson(line, RECORD_BYTES), "record");
+  const { attachment } = value;
   const signed = openStatement(value, "the record", check);
-  if (typeOf(signed) !== "record/1") throw unknownType(typeOf(signed));
-  const kind = String(field(signed.payload, "kind"));
-  if (!Object.hasOwn(PAYLOAD_SHAPES, kind)) throw unknownType(`record/1 ${kind}`);
-  const payload = shaped(PAYLOAD_SHAPES[kind as RecordKind], signed.payload, "record");
-  // Only now, since a later type of record may attach other things.
-  const attachment = value.attachment && shaped(attachmentShape, value.attachment, "attachment");
-  if (attachment && sha256(writeCanonical(attachment)) !== payload.attachment) {
+  const record = recordOf(signed, attachment);
+  const type = typeOf(signed);
+  if (type !== "record/1") throw new UnknownRecord(record, unknownType(type));
+  // Only its hash ties the attachment to the signature, so that is checked before anything is taken to be new.
+  if (attachment && sha256(writeCanonical(attachment)) !== field(signed.payload, "attachment")) {
     throw new Refusal("field_mismatch", "its attachment was altered");
   }
-  return recordOf(signed, attachment);
+  readSigned(record, () => {
+    const kind = shaped(kindShape, field(signed.payload, "kind"), "kind of record");
+    if (!Object.hasOwn(PAYLOAD_SHAPES, kind)) throw unknownType(`record/1 ${kind}`);
+    shaped(PAYLOAD_SHAPES[kind as RecordKind], signed.payload, "record");
+    if (attachment) shaped(attachmentShape, attachment, "attachment");
+  });
+  return record;
 }
 
 /** The record as a line of a custody log. Without its attachment it is redacted, and still verifies. */

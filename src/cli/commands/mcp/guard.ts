@@ -6,6 +6,7 @@ import { choice, listOf, parsed } from "../../flags/values.js";
 import { gateOf, rootsOf, VERIFIER_FLAGS } from "../../flags/verifier.js";
 import { defineCommand } from "../../framework/command.js";
 import { many, one, setting, toggle } from "../../framework/flag.js";
+import { withHints } from "../../io/hints.js";
 import { prepareToServe, SERVING_EXITS, serve } from "./shared.js";
 
 const METHOD = parsed("method", "a method such as resources/read, or prompts/*, or none", (given) =>
@@ -53,7 +54,15 @@ export const mcpGuard = defineCommand({
     if (mode !== "required") warn(`in ${mode} mode, a call with no proof reaches the server`);
     return withLedger(flags, async (ledger) => {
       const local = !flags.upstream || flags.realPaths === true;
-      const options = { gate: await gateOf(flags, ledger), mode, methods, declared: flags.declared, local, warn };
+      const options = {
+        gate: await gateOf(flags, ledger),
+        mode,
+        methods,
+        declared: flags.declared,
+        local,
+        warn,
+        hints: withHints,
+      };
       const exposure = "this listener is plain HTTP that other machines can reach: put TLS in front of it";
       return serve({ connect, warn, filter: ({ tools }) => new Guard(options, tools) }, flags, exposure, out);
     });

@@ -7,6 +7,7 @@ import { SIGNER_FLAGS, signerOf } from "../../flags/signer.js";
 import { choice, FILE, text } from "../../flags/values.js";
 import { defineCommand, required, usage } from "../../framework/command.js";
 import { one, setting, toggle } from "../../framework/flag.js";
+import { withHints } from "../../io/hints.js";
 import { prepareToServe, SERVING_EXITS, serve } from "./shared.js";
 
 export const mcpSign = defineCommand({
@@ -48,7 +49,15 @@ export const mcpSign = defineCommand({
     const signer = await signerOf(flags, chain.leaf.delegate);
     if (signer.did !== chain.leaf.delegate) throw notHolder("invoker", signer.did, chain);
     const warn = (message: string): void => out.warn(message);
-    const options = { signer, token, audience: flags.audience, placement: flags.proofIn, cite: !flags.noCite, warn };
+    const options = {
+      signer,
+      token,
+      audience: flags.audience,
+      placement: flags.proofIn,
+      cite: !flags.noCite,
+      warn,
+      hints: withHints,
+    };
     const exposure = "other machines can reach this listener, and whoever can will have calls signed with this key";
     return serve(
       { connect, warn, filter: ({ toolsChanged }) => new SigningProxy(options, toolsChanged) },

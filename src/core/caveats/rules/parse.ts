@@ -6,8 +6,8 @@ import { attempt, quote, Refusal, within } from "../../base/refusal.js";
 import { parseJson } from "../../json/parse.js";
 import type { Scalar } from "../../json/value.js";
 import type { ArgRule } from "../arg.js";
-import type { ValueRule } from "../argument-rules.js";
 import { readCaveat } from "../index.js";
+import type { ValueRule } from "./index.js";
 
 const AIM = /^([^\s=<>,]+(?:, ?[^\s=<>,]+)*):\s+(.+)$/su;
 const RULE = /^([^\s=<>!~:]+)(?:\s*(<=|>=|==?|<|>)\s*|\s+(in|under|host|prefix)\s+)(.+)$/su;

@@ -3,6 +3,7 @@
  * the guard's ledger shows the attempt.
  */
 
+import type { Hints } from "../../../core/base/refusal.js";
 import { attempt, caught, Refusal } from "../../../core/base/refusal.js";
 import { sha256 } from "../../../core/crypto/hash.js";
 import type { AnySigner } from "../../../core/crypto/identity.js";
@@ -32,6 +33,8 @@ export interface SignerOptions {
   /** Whether calls cite what the client was shown. */
   readonly cite: boolean;
   readonly warn: (message: string) => void;
+  /** Rewords each refusal before the client is shown it. */
+  readonly hints?: Hints;
 }
 
 /** The methods, besides a call, whose results a model reads. */
@@ -78,7 +81,7 @@ export class SigningProxy implements Interceptor {
       return { forward, answered: (reply) => this.shown(reply, method) };
     if (method !== CALL) return { forward };
     const answer = (signed: Forwarded | Refusal): Forwarded | Reply =>
-      signed instanceof Refusal ? { result: refusalResult(forward, signed) } : signed;
+      signed instanceof Refusal ? { result: refusalResult(forward, this.options.hints?.(signed) ?? signed) } : signed;
     const signed = attempt(() => this.sign(forward));
     return signed instanceof Promise ? caught(signed).then(answer) : answer(signed);
   }

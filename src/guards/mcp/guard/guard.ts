@@ -1,7 +1,8 @@
 /** The server's side: each tool call is verified and recorded, then forwarded without its proof, and its outcome recorded. */
 
+import type { Hints } from "../../../core/base/refusal.js";
 import { attempt, caught, messageOf, Refusal } from "../../../core/base/refusal.js";
-import type { Authenticated } from "../../../core/token/chain.js";
+import type { Authenticated } from "../../../core/statements/proof.js";
 import { ambiguousArguments, escapingPath, needsDefinition, unboundArgument } from "../../../gate/argument-checks.js";
 import type { Gate, Refused } from "../../../gate/gate.js";
 import { awaitedState, readCall, type ToolCall } from "../protocol/call.js";
@@ -24,6 +25,8 @@ export interface GuardOptions {
   /** Whether the server sees this machine's files, so that path rules can be held to real paths. */
   readonly local: boolean;
   readonly warn: (message: string) => void;
+  /** Rewords each refusal before the client is shown it. */
+  readonly hints?: Hints;
 }
 
 type Admission = { readonly ok: true; readonly record: number; readonly authenticated?: Authenticated } | Refused;
@@ -57,7 +60,7 @@ export class Guard implements Interceptor {
         : await this.admit(request, call);
     if (!verdict.ok) {
       if (verdict.error.kind === "CannotDecide") this.options.warn(`a call was refused: ${verdict.error.message}`);
-      return { result: refusalResult(request, verdict.error, verdict.record) };
+      return { result: refusalResult(request, this.options.hints?.(verdict.error) ?? verdict.error, verdict.record) };
     }
     const forward = { ...request, params: { ...params, arguments: (call as ToolCall).args } };
     return this.forwarded(forward, verdict.record, verdict.authenticated?.invocation.id);

@@ -1,8 +1,8 @@
 /** What the guard does with all that is not a tool call. No token speaks of these, so the operator does. */
 
 import { quote } from "../../../core/base/refusal.js";
+import { foldName, lookalikes } from "../../../core/caveats/rules/fold.js";
 import { field, isList, type JsonObject } from "../../../core/json/value.js";
-import { folded, lookalikes } from "../protocol/call.js";
 import { CALL, LISTEN, type Reply, type Request } from "../protocol/rpc.js";
 
 /** These keep a connection going, and give away nothing but the list of tools. */
@@ -37,7 +37,7 @@ export class MethodPolicy {
   constructor(private readonly allowed: readonly string[]) {}
 
   isOpen(method: string): boolean {
-    if (folded(method) === CALL) return false;
+    if (foldName(method) === CALL) return false;
     const matches = (one: string): boolean =>
       one.endsWith("*") ? method.startsWith(one.slice(0, -1)) : one === method;
     return ALWAYS.includes(method) || this.allowed.some(matches);

@@ -35,26 +35,3 @@ export function readCall({ params = {} }: Request): ToolCall {
 export function awaitedState({ result }: Reply): string | undefined {
   return result?.resultType === "input_required" ? stateHash(result.requestState) : undefined;
 }
-
-/**
- * Returns the same text for any two names that some server would confuse. For example, Go ignores case, and protobuf
- * reads `a_b` as `aB`.
- */
-export function folded(name: string): string {
-  return name
-    .normalize("NFKC")
-    .toUpperCase()
-    .toLowerCase()
-    .replace(/[\s\p{Cc}_-]/gu, "");
-}
-
-/** Finds two keys that a server could confuse. A pair does not count if `distinct` lists both. */
-export function lookalikes(object: JsonObject, distinct: JsonObject = {}): [string, string] | undefined {
-  const seen = new Map<string, string>();
-  for (const key of Object.keys(object)) {
-    const other = seen.get(folded(key));
-    if (other !== undefined && !(Object.hasOwn(distinct, key) && Object.hasOwn(distinct, other))) return [other, key];
-    seen.set(folded(key), key);
-  }
-  return undefined;
-}

@@ -1,0 +1,35 @@
+/** The core knows no flags or commands, so the hints that name them are added here. */
+import { Refusal, type RefusalCode, type RefusalTopic } from "../../core/base/refusal.js";
+
+type Wording = Readonly<Partial<Record<RefusalCode | RefusalTopic, string>>>;
+
+const HINTS: Wording = {
+  assessment_missing: "have it assessed with trustchain mediate, then attach that with invoke --assessment FILE",
+  assessment_invalid: "have it assessed with trustchain mediate, then attach that with invoke --assessment FILE",
+  doubted: "the root can allow this one call with: trustchain approve PROOF --key ROOT",
+  scope_decayed: "the root can allow this one call with: trustchain approve PROOF --key ROOT",
+  approval_required: "each approver answers with: trustchain approve PROOF --key KEY --root ROOT",
+  audience_not_allowed: "both invoke and verify take --audience NAME",
+  audience_mismatch: "both invoke and verify take --audience NAME",
+  depth_exceeded: "ask the link's issuer for a token with a greater --depth",
+  needs_ledger: "use verify --record, exec or mcp guard",
+  too_old: "sign a fresh proof; to examine an old one, use verify --at TIME",
+  paused: "wait; only a root can end a pause, with trustchain resume",
+  resource_missing: "add --arg resource=NAME",
+  cost_missing: "add --arg cost=NUMBER",
+  seal_unusable: "fetch the current list, or have the root seal it: trustchain revoke --seal --key ROOT --list FILE",
+  token_for_proof: "sign a call with trustchain invoke, or check the token alone with verify --token",
+  two_classes: "name it under only one of --action, --read and --reversible",
+  no_actions: "add --action, --read or --reversible",
+  no_bounds: "add --resource PATTERN or --where RULE, or choose --any-resource",
+};
+
+const MESSAGES: Wording = { bounds_contradict: "--any-resource contradicts --resource" };
+
+/** The refusal in the command line's words. It is looked up by its topic if it has one, and otherwise by its code. */
+export function withHints(refusal: Refusal): Refusal {
+  const { code, message, details } = refusal;
+  const key = details.topic ?? code;
+  if (!HINTS[key] && !MESSAGES[key]) return refusal;
+  return new Refusal(code, MESSAGES[key] ?? message, { ...details, hint: HINTS[key] ?? details.hint });
+}

@@ -1,0 +1,50 @@
+/** `prefix`: the argument is text that starts with given text. Rules on paths and hosts work the same way. */
+import * as v from "valibot";
+import type { Json } from "../../json/value.js";
+import { show } from "../../json/write.js";
+import type { Scan } from "../arguments.js";
+import { readEach } from "../arguments.js";
+import { allStartWith } from "../paths-and-hosts.js";
+import type { RuleBehaviour } from "./definition.js";
+import { aimed, defineRule } from "./definition.js";
+import { foldLoosely } from "./fold.js";
+
+export interface PrefixKind<R> {
+  /** Puts a value in the form in which it is compared. Undefined if the rule cannot read the value. */
+  keyOf(value: Json): string | undefined;
+  prefixesOf(rule: R): string[];
+  describe(rule: R): string;
+}
+
+/** The behaviour of a rule that a value meets when its key starts with one of the rule's prefixes. */
+export function startingWith<R extends { name: string }>({
+  keyOf,
+  prefixesOf,
+  describe,
+}: PrefixKind<R>): RuleBehaviour<R> {
+  const sortedKeys: Scan<string[] | undefined> = (value) => readEach(value, keyOf)?.sort();
+  return {
+    allows(rule, args) {
+      const sorted = args.scan(rule.name, sortedKeys);
+      return sorted !== undefined && allStartWith(sorted, prefixesOf(rule));
+    },
+    denies(rule) {
+      const prefixes = prefixesOf(rule).map(foldLoosely);
+      return (item) => {
+        const key = keyOf(item);
+        return key === undefined || prefixes.some((prefix) => foldLoosely(key).startsWith(prefix));
+      };
+    },
+    widens: (rule, { alike }) => alike !== undefined && !allStartWith(prefixesOf(rule).sort(), prefixesOf(alike)),
+    describe,
+  };
+}
+
+export const prefixRule = defineRule(
+  v.strictObject({ ...aimed, rule: v.literal("prefix"), prefix: v.string() }),
+  startingWith({
+    keyOf: (value) => (typeof value === "string" ? value : undefined),
+    prefixesOf: ({ prefix }) => [prefix],
+    describe: ({ name, prefix }) => `${name} starts with ${show(prefix)}`,
+  }),
+);
