@@ -1,7 +1,6 @@
 /**
- * Each limit that the manual states, at its figure and one past it. The figures are written here and never imported,
- * so that a change to the source fails a test. The other stated limits are tried in the same way beside their subject:
- * see docs/testing.md.
+ * Limits that the manual states, each at its figure and one past it. The figures are written here and never imported,
+ * so that a change to the source fails a test. The other limits are tried in the same way, beside their subject.
  */
 import { deflateRawSync } from "node:zlib";
 import { describe, expect, test } from "vitest";

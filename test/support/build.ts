@@ -1,8 +1,9 @@
-/** The tests run the built command, so it is built first. */
+/** The tests run the built command and import the built package, so both are built first. */
 import { execFileSync } from "node:child_process";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { fileURLToPath } from "node:url";
+import { buildSync } from "esbuild";
 
 export const BUNDLES = { all: "all.cjs", verify: "verify.cjs" };
 
@@ -15,6 +16,8 @@ export const wrappedFile = (name: string) => inDist(`test/${name}`);
 
 export function setup() {
   execFileSync(process.execPath, ["scripts/build.js", "--cli"], { stdio: "inherit" });
+  // The library's modules without their type declarations, which would take tsc many seconds.
+  buildSync({ entryPoints: ["src/**/*.ts"], outbase: "src", outdir: inDist("lib"), format: "esm", target: "node20" });
   for (const name of Object.values(BUNDLES)) {
     const body = readFileSync(bundleFile(name), "utf8");
     mkdirSync(dirname(wrappedFile(name)), { recursive: true });
