@@ -21,10 +21,13 @@ const trust = { roots: [root.publicKey], recorders: [recorder.publicKey] };
 const statement = (payload) => writeJson(signStatement(root, payload, NOW).wire);
 const UNDECIDED = { kind: "CannotDecide", code: "unknown_type" };
 
+let original: string[] | undefined;
+
 /** The small log, signed anew as one chain, with record `at` changed and signed `by` that key. */
 async function laterLog(at: number, { fields = {}, attach = undefined }, by = recorder) {
   const ids: string[] = [];
-  const lines = (await smallLog()).lines.map((line, index) => {
+  original ??= (await smallLog()).lines;
+  const lines = original.map((line, index) => {
     const old = JSON.parse(line);
     const isChanged = index + 1 === at;
     const attachment = isChanged && attach ? { ...old.attachment, ...attach } : old.attachment;
