@@ -1,4 +1,4 @@
-/** Every way to say no. Codes are stable: scripts and stored records rely on them. */
+/** Every refusal code, with its kind. A code never changes, because scripts and stored records rely on it. */
 const KINDS = {
   malformed: "DelegationChainBroken",
   too_large: "DelegationChainBroken",
@@ -73,7 +73,7 @@ export type RefusalTopic =
   | "bounds_contradict";
 
 export interface RefusalDetails {
-  /** Which of the refusals with this code it is. It is left out of the JSON, and may change between releases. */
+  /** Tells this refusal from others with its code. It is left out of the JSON, and may change between releases. */
   readonly topic?: RefusalTopic;
   /** The way forward, where there is one. */
   readonly hint?: string;
@@ -126,7 +126,7 @@ export function attempt<T>(work: () => T): T | Refusal {
   }
 }
 
-/** `attempt`, for work that is under way. */
+/** Does for a promise what `attempt` does for a function. */
 export function caught<T>(work: Promise<T>): Promise<T | Refusal> {
   return work.catch((error: unknown) => {
     if (error instanceof Refusal) return error;

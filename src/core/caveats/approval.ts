@@ -1,4 +1,4 @@
-/** The `approval` caveat: named actions need a quorum of named keys, none of which stands to gain by it. */
+/** The `approval` caveat: the listed actions need enough of the listed approvers. A holder's own approval never counts. */
 import * as v from "valibot";
 import { quote } from "../base/refusal.js";
 import type { Did } from "../crypto/identity.js";

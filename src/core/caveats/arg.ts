@@ -1,22 +1,21 @@
 /** The `arg` caveat: a rule on one argument, or a closed list of argument names, for all actions or for named ones. */
 import * as v from "valibot";
 import { quote } from "../base/refusal.js";
-import { names } from "../json/shape.js";
 import { isList, isObject, type Json } from "../json/value.js";
 import { show } from "../json/write.js";
-import type { Arguments, Scan } from "./arguments.js";
-import { type AnyCaveat, type CaveatDefinition, hasExtra } from "./definition.js";
+import type { Arguments } from "./arguments.js";
+import type { AnyCaveat, CaveatDefinition } from "./definition.js";
 import type { ValueRule } from "./rules/index.js";
 import { describeRule, ruleAdmits, ruleHolds, ruleWidens, valueRuleShapes } from "./rules/index.js";
+import type { OnlyRule } from "./rules/only.js";
+import { describeOnly, onlyObjection, onlyShape, onlyWidens } from "./rules/only.js";
 import { listed } from "./scope.js";
 
-export type ArgRule = ValueRule | { rule: "only"; names: string[]; actions?: string[] };
+export type ArgRule = ValueRule | OnlyRule;
 
 export function appliesTo(rule: ArgRule, action: string): boolean {
   return rule.actions?.includes(action) ?? true;
 }
-
-const argumentNames: Scan<string[] | undefined> = (args) => (isObject(args) ? Object.keys(args) : undefined);
 
 /** A long list or an object is not written out, because many caveats may fail on one huge argument. */
 function shown(value: Json): string {
@@ -25,13 +24,7 @@ function shown(value: Json): string {
 }
 
 function objection(rule: ArgRule, args: Arguments): string | undefined {
-  if (rule.rule === "only") {
-    const given = args.scanAll(argumentNames);
-    if (!given) return "the arguments are not an object";
-    const allowed = new Set(rule.names);
-    const extra = given.find((name) => !allowed.has(name));
-    return extra === undefined ? undefined : `argument ${quote(extra)} is not allowed`;
-  }
+  if (rule.rule === "only") return onlyObjection(rule, args);
   if (ruleHolds(rule, args)) return undefined;
   const value = args.scan(rule.name, shown);
   if (value === undefined) return `argument ${quote(rule.name)} is missing`;
@@ -52,16 +45,13 @@ export function pinnedBy({ type, value }: AnyCaveat): { key: string; value: Json
 function widens(rule: ArgRule, above: ArgRule): boolean {
   if (rule.actions && !rule.actions.some((action) => appliesTo(above, action))) return false;
   if (rule.rule === "only" || above.rule === "only") {
-    return rule.rule === "only" && above.rule === "only" && hasExtra(rule.names, above.names);
+    return rule.rule === "only" && above.rule === "only" && onlyWidens(rule, above);
   }
   return rule.name === above.name && ruleWidens(rule, above);
 }
 
 export const arg: CaveatDefinition<ArgRule> = {
-  shape: v.variant("rule", [
-    ...valueRuleShapes,
-    v.strictObject({ rule: v.literal("only"), names, actions: v.optional(names) }),
-  ]),
+  shape: v.variant("rule", [...valueRuleShapes, onlyShape]),
   needs: "args",
   check(rule, { action, args }) {
     const message = appliesTo(rule, action) ? objection(rule, args) : undefined;
@@ -73,7 +63,7 @@ export const arg: CaveatDefinition<ArgRule> = {
     return !admits(rule, pinned.key, pinned.value);
   },
   describe(rule) {
-    const words = rule.rule === "only" ? `no arguments but ${listed(rule.names)}` : describeRule(rule);
+    const words = rule.rule === "only" ? describeOnly(rule) : describeRule(rule);
     return rule.actions ? `${words} (for ${listed(rule.actions)})` : words;
   },
   constrains: (rule, action) => (rule.rule !== "only" && appliesTo(rule, action) ? rule.name : undefined),

@@ -41,7 +41,7 @@ export function strictest(classes: ReadonlySet<ActionClass>): ActionClass {
   return ACTION_CLASSES.findLast((name) => classes.has(name)) ?? "write";
 }
 
-/** A table must allow every class that the action is given. Were one enough, a child could pick the one it liked. */
+/** A table must allow every class that the action is given. Otherwise a child could pick the class that suits it. */
 export function checkDecay(
   table: DecayTable,
   { action, classes, hops }: Pick<Situation, "action" | "classes" | "hops">,

@@ -48,7 +48,7 @@ export const envelopeFields = {
 
 type Header = Pick<Envelope, "nonce" | "signer_did" | "timestamp">;
 
-/** The signed bytes or, with a signature, the hashed ones. The header's shapes leave nothing to escape. */
+/** Returns the text to sign or, given a signature, the text to hash. No field of the header ever needs escaping. */
 function framed({ nonce, signer_did, timestamp }: Header, payload: string, signature?: string): string {
   const signed = signature ? `"signature":"${signature}",` : "";
   return `{"nonce":"${nonce}","payload":${payload},${signed}"signer_did":"${signer_did}","timestamp":"${timestamp}"}`;

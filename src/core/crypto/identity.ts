@@ -40,7 +40,7 @@ export function toDid(identity: string): Did {
   throw new Refusal("usage", "expected a did:agent: identifier or a public key of 64 hex digits");
 }
 
-/** Whether any signature could verify under these bytes. Slow: it is for input and for explaining a failure. */
+/** Whether any signature could verify under these bytes. It is slow, so use it only on input or after a failure. */
 export function isUsableKey(publicKey: string): boolean {
   return strongPoint(Buffer.from(publicKey, "hex")) !== undefined;
 }

@@ -3,7 +3,7 @@ import { parseJson } from "./parse.js";
 import type { Json } from "./value.js";
 import { writeJson } from "./write.js";
 
-/** A signed document: its JSON or compact text, which is safest since no other parser has touched it, or its value. */
+/** A signed document, as JSON text, compact text or a value. Text is safest, because no other parser has touched it. */
 export type Document = string | object;
 
 /** A private copy of a caller's value, held to the same rules and limits as text. */

@@ -1,4 +1,4 @@
-/** Where JavaScript's own JSON gives exactly what our reader and writer would, and so can stand in for them. */
+/** Finds the cases in which JavaScript's own JSON gives the same result as our reader and writer, and can replace them. */
 import { LIMITS } from "../base/limits.js";
 import { type Json, mayBeReordered } from "./value.js";
 

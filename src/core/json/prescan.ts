@@ -18,10 +18,10 @@ export function closingQuote(text: string, start: number): number {
 }
 
 const TOKEN = /\s*(?:[[\]{},:"]|true|false|null|([-\d][\d.eE+-]*))/y;
-/** A value brings at most five: a key, a colon, two brackets and a comma. Text with more to a value is not JSON. */
+/** One value adds at most five marks: a key, a colon, two brackets and a comma. Text that has more is not JSON. */
 const MOST_TOKENS = 5 * (LIMITS.values + 2);
 
-/** It accepts nothing: at the end of the first value, or at text that is no JSON, it leaves the rest to the parser. */
+/** This pass can only refuse. It stops after the first value, or at text that is not JSON, and the parser does the rest. */
 export function survey(text: string): void {
   let [values, depth, tokens] = [0, 0, 0];
   TOKEN.lastIndex = 0;

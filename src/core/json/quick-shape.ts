@@ -1,6 +1,6 @@
 /**
  * A shape as a plain test, for the usual case in which a value fits. Valibot builds a copy of all that it checks, which
- * costs more than the checking. Only a yes from here is final: a no goes on to valibot, which also says why.
+ * costs more than the checking. A value that fails this test goes on to valibot, which decides and says why.
  */
 import * as v from "valibot";
 import { isObject } from "./value.js";

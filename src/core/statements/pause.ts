@@ -6,7 +6,7 @@ import type { Did } from "../crypto/identity.js";
 import { statementType } from "../crypto/statement.js";
 import { did, hex32 } from "../json/shape.js";
 
-/** With no subject, every call at every gate of the ledger. */
+/** A pause with no subject stops every call at every gate of the ledger. */
 export const PAUSE = statementType("pause/1", { subject: v.nullable(did), reason: v.optional(v.string()) });
 
 /** It names the pauses that it ends, so it cannot end a later one. */

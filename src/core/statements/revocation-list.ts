@@ -57,7 +57,7 @@ function sealFault(
   if (trusted.some(({ payload }) => payload.ids.some((id) => !present.has(id)))) {
     return `${name} was cut: a revocation that its seal covers is missing`;
   }
-  // Of two seals made at one instant the shorter counts, so that the order of lines never decides.
+  // If two seals were signed at the same instant, the one that expires first counts, whatever the order of the lines.
   const byAge = (a: Seal, b: Seal): number =>
     a.signedAt - b.signedAt || instant(b.payload.expires_at) - instant(a.payload.expires_at);
   const newest = new Map(trusted.toSorted(byAge).map((seal) => [seal.signer, seal]));

@@ -1,4 +1,4 @@
-/** Whether a new link only narrows: for refusing to sign one that does not, and for finding scope creep in a log. */
+/** Checks that a new link only narrows. Minting refuses to sign one that does not, and an audit reports it. */
 
 import { clip, Refusal } from "../base/refusal.js";
 import { type Caveat, definitionOf, describeCaveat } from "../caveats/index.js";

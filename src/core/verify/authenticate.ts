@@ -1,6 +1,6 @@
 /**
- * Steps 1 to 6 of verification: who signed what, and that it descends from a trusted root. Pure: no clock, no state
- * that could change a verdict. Each step covers the whole chain before the next, and the first failure is thrown.
+ * Steps 1 to 6 of verification: who signed what, and that it descends from a trusted root. No clock or state
+ * can change the result. Each step covers the whole chain before the next, and the first failure is thrown.
  */
 
 import { Refusal } from "../base/refusal.js";
@@ -49,7 +49,7 @@ export function authenticateValue(value: Json, roots: readonly string[], known?:
 
   checkTwins("the invocation", outer, invocation.envelope.payload, ["invoker_did", "action", "args"]);
   const bound = bind(invocation, known ?? joinLinks(tokens, opened), roots);
-  // Last, so that a statement of an unknown type cannot turn a forgery into "cannot decide".
+  // These are opened last, so that a statement of an unknown type cannot turn a forgery into "cannot decide".
   return approvals || assessments ? withEnclosures(bound, openEnclosures(approvals, assessments)) : bound;
 }
 

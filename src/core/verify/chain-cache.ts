@@ -13,7 +13,7 @@ const [CHAINS_KEPT, LONGEST_PROOF] = [512, 32_768];
 const GAP = "\u0000";
 const GAP_ESCAPE = "\\u0000";
 
-/** By the end of a token's text, which is quick to hash and holds its last signature. Null marks a first sighting. */
+/** The key is the end of a token's text, which is short and holds its last signature. Null means seen only once. */
 const chains = new Map<string, { readonly text: string; readonly chain: Chain } | null>();
 
 export interface Recognised {

@@ -108,7 +108,7 @@ export function decide(authenticated: Authenticated, call: Call, given: Policy, 
   return { ok: true, effects: { charges, approvals, level: result.level } };
 }
 
-/** A call with no proof, which a guard may be told to let through, still meets the pause and the kernel. */
+/** A guard may be told to let through calls with no proof. A pause and the kernel still apply to them. */
 export function decideUnauthenticated(
   { action, args }: Call & { readonly action: string },
   policy: Pick<Policy, "roots" | "rules">,

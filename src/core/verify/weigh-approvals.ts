@@ -25,7 +25,7 @@ export interface Weighed extends Consent {
   readonly setAside: string | undefined;
 }
 
-/** Of two answers made at one instant the denial stands, so that their order never decides. */
+/** The later answer counts. If both were signed at the same instant the denial counts, whichever came first. */
 export function supersedes(answer: Approval, other: Approval | undefined): boolean {
   if (!other) return true;
   return answer.signedAt === other.signedAt ? answer.payload.decision === "deny" : answer.signedAt > other.signedAt;
@@ -61,7 +61,7 @@ export function weighAnswers(proof: Authenticated, facts: Answers, revoked: Revo
     new Set(standing.filter(({ payload }) => payload.decision === decision).map(({ signer }) => signer));
   const [approvers, deniers] = [saying("approve"), saying("deny")];
   const approvals = relevant.filter(({ payload }) => payload.decision === "approve");
-  // A signer's earlier approvals go with the latest, or each would buy another call.
+  // A signer's earlier approvals are spent with the latest one. Otherwise each would allow another call.
   const spent = approvals.filter((approval) => approvers.has(approval.signer) && !fault(approval));
   return {
     byRoot: approvers.has(root),
