@@ -2,14 +2,22 @@
 
 export { Audit, type AuditOptions, type AuditResult } from "./audit/check/audit.js";
 export type { Finding, FindingType } from "./audit/check/findings.js";
+export { openLogs } from "./audit/check/log-file.js";
 export { ledgerSource, logSource, type Source } from "./audit/check/source.js";
 export { checkEvidence, type EvidenceResult } from "./audit/evidence/evidence-check.js";
+export { exportEvidence } from "./audit/evidence/export.js";
+export { type Exposure, exposureOf } from "./audit/queries/exposure.js";
+export { type ListOptions, listRecords } from "./audit/queries/listing.js";
+export { type RecordDetail, recordDetailOf } from "./audit/queries/record-detail.js";
+export type { RecordRow } from "./audit/queries/rows.js";
+export { type Step, traceOf } from "./audit/queries/trace.js";
 export { LIMITS } from "./core/base/limits.js";
 export { Refusal, type RefusalCode, type RefusalKind } from "./core/base/refusal.js";
 export type { ArgRule } from "./core/caveats/arg.js";
 export { DEFAULT_DECAY, type DecayTable } from "./core/caveats/decay.js";
 export type { ActionClass } from "./core/caveats/definition.js";
 export { type Caveat, describeCaveat } from "./core/caveats/index.js";
+export { parseRule } from "./core/caveats/rules/parse.js";
 export {
   type AnySigner,
   type AsyncSigner,
@@ -21,6 +29,7 @@ export {
 } from "./core/crypto/identity.js";
 export type { SignedBy } from "./core/crypto/signing.js";
 export type { Statement } from "./core/crypto/statement.js";
+export { verifierKey } from "./core/crypto/verifier-key.js";
 export { type Document, toCompact } from "./core/json/input.js";
 export { parseJson } from "./core/json/parse.js";
 export { type Json, type JsonObject, RawNumber } from "./core/json/value.js";
@@ -45,7 +54,11 @@ export {
   verifyProof,
   verifyToken,
 } from "./core/verify/verify.js";
-export { type Admission, type Attempt, Gate, type GateOptions, type Outcome } from "./gate/gate.js";
+export type { GateOptions } from "./gate/gate.js";
+export { Gate } from "./gate/gate.js";
+export type { Admission, Attempt, Gatekeeper, Outcome } from "./gate/gatekeeper.js";
+export type { Guarded } from "./gate/step.js";
+export { guardFunction } from "./guards/function.js";
 export { type McpAuthMode, parseAuthMode } from "./guards/mcp/guard/modes.js";
 export {
   type McpAuthOutcome,
@@ -70,9 +83,12 @@ export {
   VERIFIED_META,
   verifyingTransport,
 } from "./guards/mcp/sdk.js";
+export { createKey } from "./keys/create.js";
+export { type Identity, type KeyOptions, loadIdentity, loadSigner } from "./keys/find.js";
 export type { Ledger } from "./ledger/ledger.js";
 export { createLedger, openLedger } from "./ledger/stores/index.js";
-export { type Checkpoint, parseCheckpoint, signCheckpoint, treeHeadOf, verifierKey } from "./ledger/tree/checkpoint.js";
+export type { Checkpoint } from "./ledger/tree/checkpoint.js";
+export { parseCheckpoint, signCheckpoint, treeHeadOf } from "./ledger/tree/checkpoint.js";
 export {
   checkConsistency,
   checkInclusion,
@@ -86,3 +102,10 @@ export { type Grade, gradeOf } from "./mediation/level.js";
 export { type Material, materialOf, type Question } from "./mediation/material.js";
 export { challenge, type Model } from "./mediation/model.js";
 export { promptFor } from "./mediation/prompt.js";
+export { answerCall, type Reviewable, reviewProof, signAnswer, waitingCalls } from "./oversight/approve.js";
+export { freezeKernel } from "./oversight/freeze.js";
+export { kernelCopyAt } from "./oversight/kernel-copy.js";
+export { parseKernelFile } from "./oversight/kernel-file.js";
+export { sealListFile, watchLists } from "./oversight/list-file.js";
+export { pauseCalls, pausesInForce, resumeCalls } from "./oversight/pause.js";
+export { type LedgerAccess, storeStatement, storeToken } from "./oversight/recording.js";

@@ -3,11 +3,10 @@
 import { attempt, Refusal } from "../core/base/refusal.js";
 import type { Did } from "../core/crypto/identity.js";
 import type { Document } from "../core/json/input.js";
-import type { Kernel } from "../core/kernel/policy.js";
 import { type Pending, pendingProof, pendingToken, type Verdict, type VerifyOptions } from "../core/verify/verify.js";
 import { judgeOn, standingOf } from "../ledger/facts/facts.js";
-import { frozenKernel, type KernelCopy } from "../ledger/facts/kernel-in-force.js";
-import { FACT } from "../ledger/facts/keys.js";
+import type { KernelCopy } from "../ledger/facts/kernel-in-force.js";
+import { freezesFor, kernelInForce } from "../ledger/facts/kernel-in-force.js";
 import { FactSheet } from "../ledger/facts/sheet.js";
 import type { FactSource } from "../ledger/ledger.js";
 
@@ -19,24 +18,14 @@ export interface ConsultOptions extends VerifyOptions {
 
 type Consult<T> = (document: Document, options: ConsultOptions, ledger: FactSource | undefined) => Promise<Verdict<T>>;
 
-export async function consultedKernel(
-  sheet: FactSheet,
-  { recorder, kernelCopy }: Pick<ConsultOptions, "recorder" | "kernelCopy">,
-): Promise<Kernel | undefined> {
-  const [own, latest] = [recorder && (await sheet.read(FACT.kernel(recorder))), await sheet.read(FACT.latestFreeze)];
-  return frozenKernel(
-    own || (latest && (await sheet.read(FACT.kernel(latest.recorder)))),
-    own || !latest ? kernelCopy : undefined,
-  );
-}
-
 function consulting<T extends object>(begin: (document: Document, options: VerifyOptions) => Pending<T>): Consult<T> {
   return async (document, options, ledger) => {
     const pending = attempt(() => begin(document, options));
     if (pending instanceof Refusal) return { ok: false, error: pending };
     if (!ledger) return pending.finish();
     const sheet = new FactSheet(ledger);
-    const kernel = (await consultedKernel(sheet, options)) ?? options.kernel;
+    const freezes = await freezesFor(options.recorder, sheet);
+    const kernel = (await kernelInForce(freezes, { copy: options.kernelCopy })) ?? options.kernel;
     return pending.proof
       ? judgeOn(pending.proof, sheet, kernel, pending.finish)
       : pending.finish(await standingOf(pending.chain, sheet, kernel));

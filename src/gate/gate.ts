@@ -5,7 +5,6 @@
 
 import { attempt, caught, graver, Refusal } from "../core/base/refusal.js";
 import { type Signer, toDid } from "../core/crypto/identity.js";
-import type { Document } from "../core/json/input.js";
 import type { Kernel } from "../core/kernel/policy.js";
 import { callId, termsOf } from "../core/statements/approval.js";
 import type { Authenticated } from "../core/statements/proof.js";
@@ -20,7 +19,8 @@ import {
   RULES_VERSION,
 } from "../core/verify/decide.js";
 import { continuedBy, judgeOn, pausesOf, revocationsOf, spendingOf, usualFacts } from "../ledger/facts/facts.js";
-import { freezeOf, type KernelCopy, kernelUnder } from "../ledger/facts/kernel-in-force.js";
+import type { KernelCopy } from "../ledger/facts/kernel-in-force.js";
+import { checkFrozenFor, freezesFor, kernelInForce } from "../ledger/facts/kernel-in-force.js";
 import { FACT } from "../ledger/facts/keys.js";
 import type { Ledger } from "../ledger/ledger.js";
 import { Recorder, type Transaction } from "../ledger/recorder.js";
@@ -28,6 +28,7 @@ import { NOBODY, Presentation, recordedAction, unsignedEvidence } from "../ledge
 import { addAssessments, recordToken } from "../ledger/records/entries.js";
 import type { Body } from "../ledger/records/kinds.js";
 import { checkRecorder } from "../ledger/roots.js";
+import type { Admission, Attempt, Gatekeeper, Outcome, Refused, UnsignedAdmission } from "./gatekeeper.js";
 import { type Outside, outsideRevocations } from "./outside-revocations.js";
 
 export interface GateOptions extends Omit<Policy, "roots" | "maxAge"> {
@@ -45,24 +46,6 @@ export interface GateOptions extends Omit<Policy, "roots" | "maxAge"> {
   readonly clock?: () => number;
 }
 
-export interface Attempt {
-  /** A refusal in its place records a proof that could not be read. */
-  readonly proof: Document | Refusal;
-  readonly call?: Call;
-  /** `verify`, the default, records no outcome. The others promise one. */
-  readonly via?: Body<"action">["gate"];
-  /** The caller's own reason not to act on a genuine proof. It can refuse, and never allow. */
-  readonly objection?: (authenticated: Authenticated) => Refusal | undefined;
-  /** The hash of the state that this call carries. If an outcome `awaits` it, the call is that action's continuation. */
-  readonly resumes?: string;
-}
-
-/** `record` is missing only if the ledger could not be written, or this recorder may not write to it. */
-export type Refused = { readonly ok: false; readonly record?: number; readonly error: Refusal };
-export type Admission = { readonly ok: true; readonly record: number; readonly authenticated: Authenticated } | Refused;
-
-export type Outcome = Omit<Body<"outcome">, "kind" | "of">;
-
 type RecordedVerdict = Pick<Body<"action">, "verdict" | "charges" | "approvals" | "call" | "level" | "continues">;
 
 /** What the gate holds at one moment. A kernel that is a refusal stops every call. */
@@ -70,7 +53,7 @@ interface GateState extends Outside {
   readonly kernel: Kernel | Refusal | undefined;
 }
 
-export class Gate {
+export class Gate implements Gatekeeper {
   private readonly recorder: Recorder;
   /** The facts that it reads whatever the call. */
   private readonly ownFacts: readonly string[];
@@ -111,7 +94,7 @@ export class Gate {
   }
 
   /** Records a call that a guard was told to accept with no proof. The kernel and a pause still apply. */
-  admitUnauthenticated(call: Required<Call>): Promise<{ readonly ok: true; readonly record: number } | Refused> {
+  admitUnauthenticated(call: Required<Call>): Promise<UnsignedAdmission> {
     return this.transact([FACT.paused(null)], async (transaction) => {
       const state = await this.state(transaction);
       const [{ kernel }, pauses] = [state, await pausesOf([], transaction.facts)];
@@ -165,8 +148,11 @@ export class Gate {
 
   private async state(transaction: Transaction): Promise<GateState> {
     const outside = await this.checkRecorder(transaction);
-    const frozen = await freezeOf(this.recorder.signer.did, transaction.facts);
-    return { ...outside, kernel: await caught(kernelUnder(frozen, this.policy.roots, this.options.kernelCopy)) };
+    const { did } = this.recorder.signer;
+    const freezes = await freezesFor(did, transaction.facts);
+    checkFrozenFor(did, freezes);
+    const checks = { roots: this.policy.roots, copy: this.options.kernelCopy };
+    return { ...outside, kernel: await caught(kernelInForce(freezes, checks)) };
   }
 
   private async checkRecorder({ facts }: Transaction): Promise<Outside> {

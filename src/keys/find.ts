@@ -1,15 +1,30 @@
 /** Wherever a key is asked for: the key itself, a name in the home, or a file, in that order. */
 import { existsSync, statSync } from "node:fs";
 import { resolve } from "node:path";
-import type { KeyReference } from "../cli/flags/values.js";
-import { askPassphrase } from "../cli/io/passphrase.js";
 import { attempt, caught, Refusal } from "../core/base/refusal.js";
+import { usage } from "../core/base/usage.js";
 import { type Did, didOf, isUsableKey, type Signer, signerFromSeed } from "../core/crypto/identity.js";
 import { DID_PATTERN } from "../core/json/shape.js";
 import { decode, exists, nameOf, readInput } from "../system/files.js";
 import { shellWord } from "../system/shell-word.js";
 import { isLiteral, looksSecret, readPublicKey, readSeed, WRONG_PASSPHRASE } from "./formats.js";
-import { isKeyName, KEY_BYTES, pathsOf } from "./store.js";
+import { ensureKey, isKeyName, KEY_BYTES, pathsOf, RECORDER } from "./store.js";
+
+/** A key by name, by file or as itself. */
+export interface KeyReference {
+  readonly text: string;
+  /** Where a relative path starts. The default is the working directory. */
+  readonly folder?: string;
+  /** A root's bare name never falls back on the working directory, where a checkout could have put a key of its own. */
+  readonly isRoot?: boolean;
+}
+
+export interface KeyOptions {
+  /** The passphrase, or a function that is asked for it only if the key needs one. `place` names the key. */
+  readonly passphrase?: string | ((place: string) => Promise<string>);
+  /** How many times that function may be asked. The default is once. */
+  readonly tries?: number;
+}
 
 export interface Identity {
   readonly did: Did;
@@ -67,34 +82,40 @@ async function at<T>(place: string, work: Promise<T>): Promise<T> {
   });
 }
 
-const TRIES = 3;
+async function passphraseFor(place: string, { passphrase }: KeyOptions): Promise<string> {
+  if (passphrase === undefined) throw usage("it needs a passphrase");
+  return typeof passphrase === "string" ? passphrase : passphrase(place);
+}
 
-/** A person at a terminal may type the passphrase again. */
-export async function seedIn({ place, text }: KeyText, passphraseFile?: string): Promise<Uint8Array> {
+async function seedIn({ place, text }: KeyText, options: KeyOptions): Promise<Uint8Array> {
   for (let tried = 1; ; tried++) {
     const label = tried === 1 ? place : `${place} (that was wrong)`;
     const seed = await caught(
       at(
         place,
-        readSeed(text, () => askPassphrase(label, passphraseFile)),
+        readSeed(text, () => passphraseFor(label, options)),
       ),
     );
     if (!(seed instanceof Refusal)) return seed;
-    if (passphraseFile !== undefined || tried === TRIES || !seed.message.includes(WRONG_PASSPHRASE)) throw seed;
+    if (tried >= (options.tries ?? 1) || !seed.message.includes(WRONG_PASSPHRASE)) throw seed;
   }
 }
 
-export async function identityIn({ place, text }: KeyText): Promise<Identity> {
+export async function identityIn(key: KeyText, options: KeyOptions = {}): Promise<Identity> {
+  const { place, text } = key;
   if (DID_PATTERN.test(text)) return { did: text };
-  const unlock = (): Promise<string> => askPassphrase(place, undefined, "give its public half instead");
   const publicKey = looksSecret(text)
-    ? signerFromSeed(await at(place, readSeed(text, unlock))).publicKey
+    ? signerFromSeed(await seedIn(key, options)).publicKey
     : await at(place, readPublicKey(text));
   return { did: didOf(publicKey), publicKey };
 }
 
-export async function findIdentity(reference: KeyReference): Promise<Identity> {
-  return identityIn(await readKeyText(reference, "public"));
+const referenceTo = (key: string | KeyReference): KeyReference =>
+  typeof key === "string" ? { text: key.trim() } : key;
+
+/** Who a key is. It takes a name in the home, a file, a public key itself or a DID. */
+export async function loadIdentity(key: string | KeyReference, options?: KeyOptions): Promise<Identity> {
+  return identityIn(await readKeyText(referenceTo(key), "public"), options);
 }
 
 /** Refuses bytes under which no signature could verify, such as a mistyped key. */
@@ -103,6 +124,13 @@ export function usable(identity: Identity): Identity {
   throw missing("those 32 bytes are not a valid Ed25519 public key", "copy it again from trustchain key show");
 }
 
-export async function findSigner(reference: KeyReference, passphraseFile?: string): Promise<Signer> {
-  return signerFromSeed(await seedIn(await readKeyText(reference, "secret"), passphraseFile));
+/** A key that can sign. It takes a name in the home, a file, or the secret key's own text. */
+export async function loadSigner(key: string | KeyReference, options: KeyOptions = {}): Promise<Signer> {
+  return signerFromSeed(await seedIn(await readKeyText(referenceTo(key), "secret"), options));
+}
+
+/** The key that signs records. If none is named, it is the home's, which is made on first use. */
+export function loadRecorder(key?: string | KeyReference, options?: KeyOptions): Promise<Signer> {
+  if (!key) ensureKey(RECORDER);
+  return loadSigner(key ?? RECORDER, options);
 }

@@ -2,9 +2,9 @@
 import { createPrivateKey, createPublicKey, type JsonWebKey, type KeyObject } from "node:crypto";
 import { fromBase58 } from "@exodus/bytes/base58.js";
 import { clip, Refusal } from "../core/base/refusal.js";
+import { parseVerifierKey } from "../core/crypto/verifier-key.js";
 import { parseJson } from "../core/json/parse.js";
 import { field, isList, type Json } from "../core/json/value.js";
-import { parseVerifierKey } from "../ledger/tree/checkpoint.js";
 
 export type Passphrase = () => Promise<string>;
 

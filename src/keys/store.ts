@@ -1,12 +1,12 @@
 /** The home's keys: `NAME.key` and `NAME.pub`. Nothing here overwrites a file. */
 import { mkdirSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import { usage } from "../cli/framework/command.js";
-import { createFile } from "../cli/io/save.js";
 import { attempt } from "../core/base/refusal.js";
+import { usage } from "../core/base/usage.js";
 import { type Did, didOf, generateSeed, signerFromSeed } from "../core/crypto/identity.js";
 import { decode, exists, fileFailure, readBytes } from "../system/files.js";
 import { keysFolder } from "../system/home.js";
+import { createFile } from "../system/save.js";
 import { secretPem } from "./export.js";
 
 export const RECORDER = "recorder";
@@ -69,4 +69,9 @@ export function ensureKey(name: string): void {
   if (Object.values(pathsOf(name)).some(exists)) return;
   const seed = generateSeed();
   write(name, signerFromSeed(seed).publicKey, secretPem(seed));
+}
+
+/** The name of the home's secret key for this DID, if it has one. */
+export function signingKeyOf(holder: Did): string | undefined {
+  return listKeys().find(({ did, secret }) => secret && did === holder)?.name;
 }

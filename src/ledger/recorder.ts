@@ -33,7 +33,7 @@ interface Tip {
 
 const JOBS_A_COMMIT = 256;
 
-export function rowOf(record: CustodyRecord, tree: Frontier): Row {
+export function storedRowOf(record: CustodyRecord, tree: Frontier): Row {
   return {
     seq: record.seq,
     id: record.id,
@@ -95,7 +95,7 @@ export class Recorder {
         const place = { ledger: this.ledger.id, seq: tip.tree.size + 1, prev: tip.id, kernel };
         const record = signRecord(this.signer, place, body, attachment, now);
         await fold(record, facts);
-        rows.push(rowOf(record, tip.tree));
+        rows.push(storedRowOf(record, tip.tree));
         tip.id = record.id;
         return record;
       };

@@ -4,6 +4,7 @@ import { Refusal } from "../core/base/refusal.js";
 import type { Did } from "../core/crypto/identity.js";
 import type { Revocation } from "../core/statements/revocation.js";
 import { openToken } from "../core/verify/authenticate.js";
+import { freezesFor } from "./facts/kernel-in-force.js";
 import { FACT } from "./facts/keys.js";
 import { FactSheet } from "./facts/sheet.js";
 import { type Ledger, pages } from "./ledger.js";
@@ -12,8 +13,7 @@ import { isKind, openRecord } from "./records/record.js";
 /** Those that its gates have trusted or that froze its kernel, else those of its tokens. No call is allowed on this. */
 export async function ledgerRoots(ledger: Ledger): Promise<Did[]> {
   const sheet = new FactSheet(ledger);
-  const freeze = await sheet.read(FACT.latestFreeze);
-  const frozen = freeze && (await sheet.read(FACT.kernel(freeze.recorder)));
+  const { latest: frozen } = await freezesFor(undefined, sheet);
   const roots = new Set([...((await sheet.read(FACT.roots)) ?? []), ...(frozen ? [frozen.by] : [])]);
   if (roots.size > 0) return [...roots];
   for await (const page of pages(ledger)) {

@@ -1,7 +1,7 @@
 /** Running the user's model. It gives findings or it fails, and either way its process group is ended. */
-import { spawn } from "node:child_process";
 import { attempt, Refusal } from "../core/base/refusal.js";
-import { formatDuration, MILLISECONDS } from "../core/base/time.js";
+import { MILLISECONDS } from "../core/base/time.js";
+import { capture } from "../system/process/capture.js";
 import { type Findings, parseAnswer } from "./findings.js";
 import { type Material, oneLine } from "./material.js";
 import { promptFor } from "./prompt.js";
@@ -17,55 +17,14 @@ export interface Model {
 }
 
 export const ANSWER_BYTES = 256 * 1024;
-const STDERR_SHOWN = 300;
-
 const failed = (cause: string, hint?: string): Refusal =>
   new Refusal("model_failed", `there is no assessment: the model ${cause}`, { hint });
 
-function endGroup(leader: number | undefined): void {
-  try {
-    if (leader !== undefined) process.kill(-leader, "SIGKILL");
-  } catch {
-    // It has ended already.
-  }
-}
-
-function run({ command, env, timeout = 2 * MILLISECONDS.m, signal }: Model, prompt: string): Promise<Buffer> {
+async function run({ command, env, timeout = 2 * MILLISECONDS.m, signal }: Model, input: string): Promise<Buffer> {
   if (!(timeout > 0 && timeout <= MILLISECONDS.d)) throw new Refusal("usage", "a model may take a day at most");
-  if (signal?.aborted) throw failed("was interrupted");
-  return new Promise((resolve, reject) => {
-    // A session of its own gives it a group to end, and no terminal to write to.
-    const child = spawn(command, { shell: true, detached: true, env });
-    const answer: Buffer[] = [];
-    let [size, stderr] = [0, ""];
-    const finish = (cause?: string): void => {
-      clearTimeout(timer);
-      signal?.removeEventListener("abort", interrupt);
-      if (child.exitCode === null && child.signalCode === null) endGroup(child.pid);
-      for (const stream of child.stdio) stream?.destroy();
-      const said = stderr.trim().toWellFormed();
-      if (cause) reject(failed(cause, said ? `its stderr ended with ${oneLine(said)}` : undefined));
-      else resolve(Buffer.concat(answer));
-    };
-    const interrupt = (): void => finish("was interrupted");
-    const timer = setTimeout(() => finish(`did not answer within ${formatDuration(timeout)}`), timeout);
-    signal?.addEventListener("abort", interrupt);
-    child.stdout.on("data", (chunk: Buffer) => {
-      size += chunk.length;
-      if (size > ANSWER_BYTES) finish(`wrote more than ${ANSWER_BYTES / 1024} KiB`);
-      else answer.push(chunk);
-    });
-    child.stderr.setEncoding("utf8").on("data", (text: string) => {
-      stderr = (stderr + text).slice(-STDERR_SHOWN);
-    });
-    child.on("error", ({ message }) => finish(`could not be started: ${message}`));
-    // Whatever it left running would otherwise hold its output open.
-    child.on("exit", () => endGroup(child.pid));
-    child.on("close", (status, by) => {
-      finish(by ? `was ended by ${by}` : status === 0 ? undefined : `exited with status ${status}`);
-    });
-    child.stdin.on("error", () => undefined).end(prompt);
-  });
+  const ran = await capture(command, { env, input, timeout, signal, maxBytes: ANSWER_BYTES });
+  if ("stdout" in ran) return ran.stdout;
+  throw failed(ran.fault, ran.stderr ? `its stderr ended with ${oneLine(ran.stderr)}` : undefined);
 }
 
 /** Asks a model to challenge the material. Rejects with `model_failed` unless it exits 0 with findings, in time. */

@@ -1,38 +1,69 @@
-/** What `kernel check` and `kernel freeze` both start from: a gate's file, and what its ledger has frozen. */
+/** Putting a kernel in force at a gate, and who may. */
 
-import { consultOptionsOf, kernelPath } from "../cli/flags/kernel.js";
-import { type Operand, usage } from "../cli/framework/command.js";
-import type { Kernel } from "../core/kernel/policy.js";
-import { FACT, type Frozen } from "../ledger/facts/keys.js";
+import { resolve } from "node:path";
+import { Refusal } from "../core/base/refusal.js";
+import { usage } from "../core/base/usage.js";
+import type { AnySigner, Did } from "../core/crypto/identity.js";
+import type { Freeze, Kernel } from "../core/kernel/policy.js";
+import { FREEZE, kernelHash } from "../core/kernel/policy.js";
+import { freezesFor } from "../ledger/facts/kernel-in-force.js";
+import type { Frozen } from "../ledger/facts/keys.js";
 import { FactSheet } from "../ledger/facts/sheet.js";
 import type { Ledger } from "../ledger/ledger.js";
+import { addFreeze } from "../ledger/records/entries.js";
 import { readText } from "../system/files.js";
+import { kernelPath } from "./kernel-copy.js";
 import { parseKernelFile } from "./kernel-file.js";
-
-export const KERNEL_FILE: Operand = {
-  syntax: "[file]",
-  help: "the kernel (default: the file that was frozen, or the home's)",
-  completes: "file",
-};
+import { checkIsRoot, knownRoots } from "./known-roots.js";
+import type { Recorded } from "./pause.js";
+import type { LedgerAccess } from "./recording.js";
+import { transact } from "./recording.js";
 
 export interface KernelState {
   readonly file: string;
   readonly policy: Kernel;
+  /** The recorder's latest freeze. */
   readonly frozen: Frozen | undefined;
-  /** The highest in the ledger; 0 if there is none. */
+  /** The highest in the ledger, or 0 if it has no freeze. */
   readonly serial: number;
 }
 
-export async function kernelState(
-  flags: Parameters<typeof kernelPath>[0],
-  given: string | undefined,
-  ledger?: Ledger,
-): Promise<KernelState> {
-  const sheet = ledger && new FactSheet(ledger);
-  const { recorder } = sheet ? await consultOptionsOf(flags) : {};
-  const frozen = recorder ? await sheet?.read(FACT.kernel(recorder)) : undefined;
-  const file = given ?? kernelPath(flags, frozen?.file);
+/** Reads a gate's kernel file, and what its ledger has frozen. With no `path`, it finds the file as the gate would. */
+export async function kernelState(path: string | undefined, ledger?: Ledger, recorder?: Did): Promise<KernelState> {
+  const { own, latest } = ledger ? await freezesFor(recorder, new FactSheet(ledger)) : {};
+  const file = kernelPath(path, own?.file);
   if (file === undefined || file === "-") throw usage("name the kernel's file", "trustchain kernel init writes one");
-  const policy = await parseKernelFile(file, await readText(file));
-  return { file, policy, frozen, serial: (await sheet?.read(FACT.latestFreeze))?.serial ?? 0 };
+  return { file, policy: await parseKernelFile(file, await readText(file)), frozen: own, serial: latest?.serial ?? 0 };
+}
+
+/** Signs that this recorder, given as its hex public key, works in this ledger under this policy. */
+export async function signFreeze(
+  root: AnySigner,
+  policy: Kernel,
+  terms: Omit<Freeze["payload"], "type" | "policy">,
+): Promise<Freeze> {
+  return FREEZE.sign(root, { ...terms, policy: kernelHash(policy) }, Date.now());
+}
+
+/**
+ * Puts a kernel in force, on the word of a root: its key, or a freeze that it signed elsewhere. `file` is where the
+ * gate keeps its own copy, if it does.
+ */
+export async function freezeKernel(
+  access: LedgerAccess,
+  root: AnySigner | Freeze,
+  { policy, file }: { policy: Kernel; file?: string },
+): Promise<Recorded<Freeze>> {
+  const { ledger, recorder } = access;
+  const { latest } = await freezesFor(recorder.did, new FactSheet(ledger));
+  const terms = { ledger: ledger.id, recorder: recorder.publicKey, serial: (latest?.serial ?? 0) + 1 };
+  const statement = "wire" in root ? root : await signFreeze(root, policy, terms);
+  if (statement.payload.recorder !== recorder.publicKey)
+    throw new Refusal("not_authorised", "the freeze is for another recorder");
+  checkIsRoot(statement.signer, await knownRoots(access), "only a root may freeze a kernel");
+  const kept = file === undefined ? null : resolve(file);
+  return {
+    statement,
+    record: await transact(access, (transaction) => addFreeze(transaction, statement, policy, kept)),
+  };
 }

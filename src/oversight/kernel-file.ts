@@ -1,13 +1,16 @@
 /** A kernel as people write it, in JSON or YAML, and the policy that it comes to. Layout and comments do not count. */
+
 import * as v from "valibot";
-import { DURATION } from "../cli/flags/values.js";
-import { Refusal, within } from "../core/base/refusal.js";
+import { quote, Refusal, within } from "../core/base/refusal.js";
+import { parseDuration } from "../core/base/time.js";
+import { usage } from "../core/base/usage.js";
 import { classesShape, tableShape } from "../core/caveats/decay.js";
-import { WHERE } from "../core/caveats/rules/parse.js";
+import { parseRule } from "../core/caveats/rules/parse.js";
 import { toDid } from "../core/crypto/identity.js";
 import { anyObject, DID_PATTERN, shaped, text, whole } from "../core/json/shape.js";
 import { type Kernel, readKernel } from "../core/kernel/policy.js";
-import { nameOf, parseSettingsText } from "../system/files.js";
+import { nameOf } from "../system/files.js";
+import { parseSettingsText } from "../system/settings-text.js";
 
 const oneOrMore = (item: v.GenericSchema<string>, what: string): v.GenericSchema<string | string[]> =>
   v.custom(
@@ -41,6 +44,12 @@ const fileShape = v.strictObject({
 
 const listed = (items: string | string[]): string[] => [items].flat();
 
+function lifetimeIn(given: string): number {
+  const lifetime = parseDuration(given.trim());
+  if (lifetime !== undefined) return lifetime;
+  throw usage(`max_lifetime: expected a duration such as 30m, 1.5h or 2d (100 years at most), not ${quote(given)}`);
+}
+
 export async function parseKernelFile(path: string, source: string): Promise<Kernel> {
   const parsed = await parseSettingsText(path, source);
   const compile = (): Kernel => {
@@ -51,45 +60,12 @@ export async function parseKernelFile(path: string, source: string): Promise<Ker
       version: 1,
       deny: deny?.map(({ actions: names, where, reason }) => ({
         actions: names && listed(names),
-        where: where === undefined ? undefined : listed(where).map((rule) => WHERE.parse(rule)),
+        where: where === undefined ? undefined : listed(where).map((rule) => parseRule(rule)),
         reason,
       })),
-      max_lifetime: lifetime === undefined ? undefined : within("max_lifetime", () => DURATION.parse(lifetime)),
+      max_lifetime: lifetime === undefined ? undefined : lifetimeIn(lifetime),
       mediation: mediation && { mediators: listed(mediation.mediators).map(toDid), actions: listed(mediation.actions) },
     });
   };
   return within(nameOf(path), compile, "unreadable");
 }
-
-export const STARTER_YAML = `# A gate's own policy. It can only tighten what tokens allow, and takes effect once a root freezes it.
-version: 1
-
-# Calls that are always refused, whatever the token or approval. Every part of one entry must match.
-deny: []
-#  - actions: [drop_db]
-#  - actions: [deploy]
-#    where: env=prod
-#    reason: production goes through the release pipeline
-#  - where: path under /etc
-
-# read, reversible or write. An action has the strictest class that this or any link gives it.
-classes: {}
-#  status: read
-
-# The classes allowed at hops 1, 2 and 3, where the root link has no table. Anything else needs the root's approval.
-decay:
-  - [read, reversible, write]
-  - [read, reversible]
-  - [read]
-
-max_lifetime: 24h
-max_depth: 8
-
-# Whether the root link must state its actions, resource bounds, depth and expiry. Portable tokens state no depth.
-require_fields: true
-
-# Actions that need an assessment from one of these mediators.
-# mediation:
-#   mediators: [did:agent:...]
-#   actions: [send_email]
-`;

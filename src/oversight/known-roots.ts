@@ -1,15 +1,15 @@
 /** Who a ledger's roots seem to be. It keeps a command from signing what no gate would honour; gates check their own. */
 
-import type { KeyReference } from "../cli/flags/values.js";
-import { findDids } from "../cli/flags/verifier.js";
 import { Refusal } from "../core/base/refusal.js";
 import type { Did } from "../core/crypto/identity.js";
+import { toDid } from "../core/crypto/identity.js";
 import type { Ledger } from "../ledger/ledger.js";
 import { ledgerRoots } from "../ledger/roots.js";
+import type { LedgerAccess } from "./recording.js";
 
 /** Those named, else the ledger's. */
-export function knownRoots({ root }: { root?: KeyReference[] }, ledger: Ledger): Promise<Did[]> {
-  return root?.length ? findDids(root) : ledgerRoots(ledger);
+export async function knownRoots({ ledger, roots }: Pick<LedgerAccess, "ledger" | "roots">): Promise<Did[]> {
+  return roots?.length ? roots.map(toDid) : ledgerRoots(ledger);
 }
 
 /** Whether the ledger has met roots, and this key is none of them. */

@@ -1,17 +1,14 @@
 /** Calls that wait for a human. Whoever answers one sees only what its own signatures say, never the ledger's word. */
 
 import { Refusal } from "../core/base/refusal.js";
-import { eligible } from "../core/caveats/approval.js";
-import { valuesOfType } from "../core/caveats/index.js";
 import type { Did } from "../core/crypto/identity.js";
 import type { Kernel } from "../core/kernel/policy.js";
 import { callId, termsOf } from "../core/statements/approval.js";
 import type { Authenticated } from "../core/statements/proof.js";
-import { holdersFrom } from "../core/token/chain.js";
 import { bind, openToken, withEnclosures } from "../core/verify/authenticate.js";
 import { decide, type Facts } from "../core/verify/decide.js";
 import { answersOf, judgeOn, usageOf } from "../ledger/facts/facts.js";
-import { frozenKernel } from "../ledger/facts/kernel-in-force.js";
+import { freezesFor, kernelInForce } from "../ledger/facts/kernel-in-force.js";
 import { FACT } from "../ledger/facts/keys.js";
 import { FactSheet } from "../ledger/facts/sheet.js";
 import type { Ledger } from "../ledger/ledger.js";
@@ -30,16 +27,6 @@ export interface WaitingCall {
 export interface InboxContext extends Pick<Facts, "lists"> {
   readonly sheet: FactSheet;
   readonly now: number;
-}
-
-/** Whether this key's answer could count: it is the root, or an approver who does not stand to gain. */
-export function mayAnswer(key: Did, { chain, invocation }: Authenticated): boolean {
-  const named = chain.links.flatMap((link) =>
-    valuesOfType(link.caveats, "approval")
-      .filter(({ actions }) => actions.includes(invocation.action))
-      .flatMap((quorum) => eligible(quorum, holdersFrom(chain.links, link))),
-  );
-  return key === chain.root || named.includes(key);
 }
 
 /** What a gate would say to a fresh proof of this call: with the answers so far, or as if there were none. */
@@ -91,7 +78,7 @@ async function requestAt(ledger: Ledger, seq: number, sheet: FactSheet): Promise
     proof,
     record: seq,
     time: record.time,
-    kernel: await frozenKernel(await sheet.read(FACT.kernel(record.recorder))),
+    kernel: await kernelInForce(await freezesFor(record.recorder, sheet)),
   };
 }
 

@@ -4,8 +4,7 @@ import { getSystemErrorMap } from "node:util";
 import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
 import { LIMITS } from "../core/base/limits.js";
 import { clip, messageOf, Refusal, within } from "../core/base/refusal.js";
-import { parseJson, tooLarge } from "../core/json/parse.js";
-import type { Json } from "../core/json/value.js";
+import { tooLarge } from "../core/json/parse.js";
 
 /** Whether this is a compact form itself. No real one is so short that it could be a file such as `tc1.token`. */
 export const isInline = (path: string): boolean => /^\s*tc1\.[\w-]{40}/.test(path);
@@ -84,19 +83,8 @@ export async function readText(path: string, limit: number = LIMITS.bytes): Prom
   return within(nameOf(path), () => decode(bytes, limit), "unreadable");
 }
 
-/** A file that people edit: JSON if its name says so, and otherwise YAML. Nothing in it is run or imported. */
-export async function parseSettingsText(path: string, text: string): Promise<Json> {
-  // Nothing here is signed as it is spelled, so 8.0 is 8, as it is in YAML.
-  const plain = (): Json => JSON.parse(JSON.stringify(parseJson(text)));
-  if (path.toLowerCase().endsWith(".json")) return within(nameOf(path), plain, "unreadable");
-  const { defaultLoadersSync } = await import("cosmiconfig");
-  try {
-    return defaultLoadersSync[".yaml"](path, text) ?? {};
-  } catch (error) {
-    const { reason = "it cannot be parsed", mark } = error as { reason?: string; mark?: { line: number } };
-    throw new Refusal(
-      "unreadable",
-      `${nameOf(path)}: not valid YAML: ${reason}${mark ? ` (line ${mark.line + 1})` : ""}`,
-    );
-  }
+/** Whether two paths name one regular file. */
+export function isSameFile(...paths: [string, string]): boolean {
+  const [a, b] = paths.map((path) => statSync(path, { throwIfNoEntry: false }));
+  return Boolean(a?.isFile() && a.dev === b?.dev && a.ino === b.ino);
 }

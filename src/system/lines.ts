@@ -1,7 +1,7 @@
 /** The stdio framing: one message a line. */
 import type { Writable } from "node:stream";
+import type { Json } from "../core/json/value.js";
 import { writeJson } from "../core/json/write.js";
-import type { Message } from "../guards/mcp/protocol/rpc.js";
 
 /** Each line that is not blank. A line past the limit gives one `null`, at once, and the rest of it is skipped. */
 export async function* readLines(input: AsyncIterable<Buffer>, limit: number): AsyncGenerator<Buffer | null> {
@@ -30,6 +30,6 @@ export async function* readLines(input: AsyncIterable<Buffer>, limit: number): A
 }
 
 /** Resolves once the reader has taken it, or is gone. */
-export function writeLine(output: Writable, message: Message): Promise<void> {
+export function writeLine(output: Writable, message: Json): Promise<void> {
   return new Promise((resolve) => void output.write(`${writeJson(message)}\n`, () => resolve()));
 }

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { ARGUMENT_FLAGS, readArguments } from "../../src/cli/flags/call.js";
+import { ONLY_ARGS, WHERE } from "../../src/cli/flags/grant.js";
 import { AMOUNT, COUNT, TIME } from "../../src/cli/flags/values.js";
-import { ONLY_ARGS, WHERE } from "../../src/core/caveats/rules/parse.js";
 import { refusalOf } from "../support/core.js";
 
 test.for([

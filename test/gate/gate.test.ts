@@ -6,7 +6,8 @@ import { type Revocation, revokeKey, revokeLink } from "../../src/core/statement
 import { sealList } from "../../src/core/statements/revocation-list.js";
 import { authenticate, openToken } from "../../src/core/verify/authenticate.js";
 import { RULES_VERSION } from "../../src/core/verify/decide.js";
-import type { Attempt, GateOptions } from "../../src/gate/gate.js";
+import type { GateOptions } from "../../src/gate/gate.js";
+import type { Attempt } from "../../src/gate/gatekeeper.js";
 import type { Ledger } from "../../src/ledger/ledger.js";
 import { agentOf } from "../../src/ledger/records/record.js";
 import {

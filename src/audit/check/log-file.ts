@@ -1,23 +1,13 @@
-/** Opening what an audit reads: the logs that were named, or else the ledger. */
+/** Opening the log files that an audit reads. */
 import { open } from "node:fs/promises";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { AuditFlags } from "../../cli/flags/audit.js";
-import { withLedger } from "../../cli/flags/ledger.js";
 import { Refusal } from "../../core/base/refusal.js";
 import type { Entry } from "../../core/json/lines.js";
-import type { Ledger } from "../../ledger/ledger.js";
 import { databaseUrl } from "../../ledger/stores/location.js";
 import { fileFailure, nameOf, takeStdin } from "../../system/files.js";
 import { isEvidence } from "../evidence/evidence-check.js";
-import { ledgerSource, logSource, POLL_INTERVAL, type Source } from "./source.js";
-
-export interface Opened {
-  readonly sources: readonly Source[];
-  /** Set if no log was named. */
-  readonly ledger?: Ledger;
-  /** The text of an evidence file, if the one log named turned out to be that. */
-  readonly evidence?: string;
-}
+import type { Source } from "./source.js";
+import { logSource, POLL_INTERVAL } from "./source.js";
 
 const CHUNK = 2 ** 19;
 
@@ -62,18 +52,21 @@ async function openLog(path: string, follow: boolean): Promise<Source & { first:
   return { name, first, batches: all() };
 }
 
-export async function withSources<T>(
-  flags: Pick<AuditFlags, "ledger"> & { follow?: boolean },
-  logs: readonly string[],
-  work: (opened: Opened) => Promise<T>,
-  takesEvidence = false,
-): Promise<T> {
-  if (logs.length === 0)
-    return withLedger(flags, (ledger) => work({ ledger, sources: [ledgerSource(ledger, flags.follow)] }));
-  const sources = await Promise.all([...new Set(logs)].map((path) => openLog(path, flags.follow ?? false)));
+export interface LogFiles {
+  readonly sources: readonly Source[];
+  /** The text of an evidence file, if the one log named turned out to be that. */
+  readonly evidence?: string;
+}
+
+/** Opens custody logs by their paths, where `-` is stdin. */
+export async function openLogs(
+  paths: readonly string[],
+  { follow = false, takesEvidence = false } = {},
+): Promise<LogFiles> {
+  const sources = await Promise.all([...new Set(paths)].map((path) => openLog(path, follow)));
   const evidence = sources.find(({ first }) => isEvidence(first));
-  if (evidence && !(takesEvidence && logs.length === 1)) {
+  if (evidence && !(takesEvidence && paths.length === 1)) {
     throw wrongKind(evidence.name, "an evidence file", "check it by itself, with trustchain audit verify");
   }
-  return work({ sources, evidence: evidence?.first });
+  return { sources, evidence: evidence?.first };
 }

@@ -9,14 +9,14 @@ import type { Chain, Invocation } from "../../core/token/chain.js";
 import { bind, checkRoot, withEnclosures } from "../../core/verify/authenticate.js";
 import { decide, decideToken, decideUnauthenticated } from "../../core/verify/decide.js";
 import { continuedBy, judgeOn, pausesOf, spendingOf, standingOf } from "../../ledger/facts/facts.js";
-import { freezeOf, kernelUnder } from "../../ledger/facts/kernel-in-force.js";
+import { checkFrozenFor, freezesFor, kernelInForce } from "../../ledger/facts/kernel-in-force.js";
 import { FACT } from "../../ledger/facts/keys.js";
 import type { FactSheet } from "../../ledger/facts/sheet.js";
 import { enclosuresOf, type Names, namesOf } from "../../ledger/records/action.js";
 import { type CustodyRecord, isRedacted } from "../../ledger/records/record.js";
 import { isUnknown } from "../../ledger/records/unknown.js";
 
-export interface Recorded {
+interface Recorded {
   readonly record: CustodyRecord<"action">;
   readonly chain: Chain | undefined;
   readonly invocation: Invocation | Refusal | undefined;
@@ -108,9 +108,10 @@ export async function redecide(
   const refute = payload.verdict !== "allowed" ? refuteUnauthenticated : redacted ? refuteRedacted : refuteSigned;
   const trusted = roots.length > 0 ? roots : payload.roots;
   const work = async (): Promise<string | undefined> => {
-    const frozen = await freezeOf(recorder, sheet);
-    if (payload.kernel !== (frozen?.hash ?? null)) return "the record does not name the kernel that was in force";
-    return refute(recorded, trusted, sheet, await kernelUnder(frozen, trusted));
+    const freezes = await freezesFor(recorder, sheet);
+    checkFrozenFor(recorder, freezes);
+    if (payload.kernel !== (freezes.own?.hash ?? null)) return "the record does not name the kernel that was in force";
+    return refute(recorded, trusted, sheet, await kernelInForce(freezes, { roots: trusted }));
   };
   const result = await caught(work());
   if (!(result instanceof Refusal)) return result;

@@ -20,7 +20,7 @@ import { checkInclusion } from "../../ledger/tree/merkle-proofs.js";
 import type { AuditOptions } from "../check/audit.js";
 import { gravest, type Problem, problem, unopened } from "../check/problem.js";
 import { Recorders } from "../check/trust.js";
-import { type Row, rowOf } from "../queries/rows.js";
+import { type RecordRow, rowOf } from "../queries/rows.js";
 import { EVIDENCE } from "./evidence.js";
 
 const evidenceShape = v.strictObject({
@@ -36,7 +36,7 @@ export type EvidenceResult = {
   /** The size of the checkpoint. */
   readonly checkpoint: number;
   /** Empty unless every one of them verifies. */
-  readonly records: readonly Row[];
+  readonly records: readonly RecordRow[];
   readonly not_checked: readonly string[];
 };
 
@@ -101,7 +101,7 @@ export function checkEvidence(text: string, options: AuditOptions): EvidenceResu
   const checkpoint = parseCheckpoint(evidence.checkpoint);
   const { origin: ledger, size } = checkpoint;
   const [recorders, chains] = [new Recorders(options), new Map<string, Chain>()];
-  const [opened, rows, problems]: [OpenedLine[], Row[], (Problem | undefined)[]] = [[], [], []];
+  const [opened, rows, problems]: [OpenedLine[], RecordRow[], (Problem | undefined)[]] = [[], [], []];
   /** Every record whose signature holds, whether or not this release can read it. */
   const genuine: (SignedRecord & { seq: number })[] = [];
   let hasUnknown = false;

@@ -15,7 +15,7 @@ import { FactSheet } from "../../ledger/facts/sheet.js";
 import type { Audit, AuditResult } from "../check/audit.js";
 import type { VerdictClass } from "../check/tally.js";
 import { HeldAnswers } from "./held-answers.js";
-import { passes, type Row, rowOf } from "./rows.js";
+import { passes, type RecordRow, rowOf } from "./rows.js";
 
 /** All but `expired` and `revoked` may yet be used somewhere: uses and pauses hold in one ledger only. */
 export type Standing = "live" | "not-yet-valid" | "paused" | "used-up" | "too-deep" | "expired" | "revoked";
@@ -43,7 +43,7 @@ export interface Exposure {
   readonly result: AuditResult;
   readonly activity: readonly Activity[];
   /** The latest calls, up to `CALLS_LISTED`. */
-  readonly calls: readonly Row[];
+  readonly calls: readonly RecordRow[];
   readonly tokens: readonly Reach[];
   /** Who has revoked the key already; with `since`, only those who dated its compromise that early. */
   readonly revokedBy: readonly Did[];
@@ -97,16 +97,16 @@ export async function exposureOf(
   key: Did,
   { since, now }: { since?: number; now: number },
 ): Promise<Exposure> {
-  const kept = new HeldAnswers<Row>(audit.scratch);
+  const kept = new HeldAnswers<RecordRow>(audit.scratch);
   const result = await audit.run({
     onRecord(reviewed) {
       const isCall = reviewed.record.payload.kind === "action";
       if (isCall && passes({ agent: key, descendants: true, since }, reviewed)) kept.add(reviewed, rowOf(reviewed));
     },
   });
-  const [activity, calls] = [new Map<string, Activity>(), [] as Row[]];
+  const [activity, calls] = [new Map<string, Activity>(), [] as RecordRow[]];
   for (const row of kept.believed(result.logs)) {
-    const { agent, action, verdict, time } = row as Row & Pick<Activity, "agent" | "action" | "verdict">;
+    const { agent, action, verdict, time } = row as RecordRow & Pick<Activity, "agent" | "action" | "verdict">;
     const name = JSON.stringify([agent, verdict, action]);
     const { count = 0, first = time, last = time } = activity.get(name) ?? {};
     const times = [first, last, time].sort() as [string, string, string];

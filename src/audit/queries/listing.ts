@@ -1,27 +1,33 @@
-/** What `audit log` does: hand each verified record that passes a filter to a writer. */
+/** Listing records: each verified one that passes a filter is handed to a writer. */
 
-import { auditOf, auditOptionsOf } from "../../cli/commands/audit/shared.js";
-import type { AuditFlags } from "../../cli/flags/audit.js";
+import type { Ledger } from "../../ledger/ledger.js";
 import type { Audit } from "../check/audit.js";
 import type { FindingType } from "../check/findings.js";
-import { withSources } from "../check/log-file.js";
 import type { Problem } from "../check/problem.js";
+import type { Trust } from "../check/trust.js";
 import { Recorders } from "../check/trust.js";
 import { HeldAnswers } from "./held-answers.js";
 import { INDEX_GAP, readByAgent } from "./indexed.js";
-import { type Filter, passes, type Row, rowOf } from "./rows.js";
+import { type Filter, passes, type RecordRow, rowOf } from "./rows.js";
 
 export interface Listed {
   readonly error?: Problem;
   readonly not_checked: readonly string[];
 }
 
-type Emit = (row: Row) => Promise<void>;
+type Emit = (row: RecordRow) => unknown;
 
-type ListFlags = AuditFlags & { follow?: boolean; full?: boolean; finding?: readonly FindingType[] };
+export interface ListOptions extends Filter {
+  /** Only records with one of these findings. */
+  readonly findings?: readonly FindingType[];
+  /** Whether the audit's source is being followed, so that rows are given whenever it has caught up. */
+  readonly follow?: boolean;
+}
 
-async function listAudited(audit: Audit, filter: Filter, { follow, finding }: ListFlags, emit: Emit): Promise<Listed> {
-  const kept = new HeldAnswers<Row>(audit.scratch);
+/** Runs the audit. */
+export async function listRecords(audit: Audit, filter: ListOptions, emit: Emit): Promise<Listed> {
+  const { follow, findings } = filter;
+  const kept = new HeldAnswers<RecordRow>(audit.scratch);
   const result = await audit.run({
     onRecord(reviewed) {
       if (passes(filter, reviewed)) kept.add(reviewed, rowOf(reviewed));
@@ -36,22 +42,20 @@ async function listAudited(audit: Audit, filter: Filter, { follow, finding }: Li
     },
   });
   for (const row of kept.believed(result.logs)) {
-    if (finding?.some((type) => audit.hasFound(type, row)) ?? true) await emit(row);
+    if (findings?.some((type) => audit.hasFound(type, row)) ?? true) await emit(row);
   }
   return result;
 }
 
-export function listRecords(flags: ListFlags, logs: readonly string[], filter: Filter, emit: Emit): Promise<Listed> {
-  const { follow, full, finding, checkpoint, audited } = flags;
-  return withSources(flags, logs, async (opened) => {
-    const { agent, descendants, token } = filter;
-    if (!opened.ledger || !agent || descendants || token || follow || full || finding || checkpoint || audited) {
-      return auditOf(flags, opened, (audit) => listAudited(audit, filter, flags, emit));
-    }
-    const options = await auditOptionsOf(flags, opened);
-    const error = await readByAgent(opened.ledger, agent, new Recorders(options), async (reviewed) => {
-      if (passes(filter, reviewed)) await emit(rowOf(reviewed));
-    });
-    return { error, not_checked: [INDEX_GAP] };
+/** Whether a ledger's index of agents can answer this, with no audit of the other records. */
+export function isIndexed({ agent, descendants, token, follow, findings }: ListOptions): boolean {
+  return agent !== undefined && !(descendants || token || follow || findings);
+}
+
+/** For a filter that `isIndexed`. */
+export async function listIndexed(ledger: Ledger, trust: Trust, filter: Filter, emit: Emit): Promise<Listed> {
+  const error = await readByAgent(ledger, filter.agent as string, new Recorders(trust), async (reviewed) => {
+    if (passes(filter, reviewed)) await emit(rowOf(reviewed));
   });
+  return { error, not_checked: [INDEX_GAP] };
 }

@@ -11,11 +11,11 @@ export interface RecordDetail extends Reviewed {
   readonly findings: readonly Finding[];
 }
 
-/** Runs the audit of one log. There is no story of a record that does not verify. */
+/** Runs the audit of one log. There is no detail of a record that does not verify. */
 export async function recordDetailOf(
   audit: Audit,
   seq: number,
-): Promise<{ result: AuditResult; story?: RecordDetail }> {
+): Promise<{ result: AuditResult; detail?: RecordDetail }> {
   const found: { subject?: Reviewed; ending?: Payload<"outcome"> } = {};
   const result = await audit.run({
     onRecord(reviewed) {
@@ -29,6 +29,6 @@ export async function recordDetailOf(
   const findings = [...audit.scratch.each<Finding>("SELECT * FROM findings WHERE record = ?", seq)];
   return {
     result,
-    story: { ...subject, findings, outcome: ending && ending.seq <= result.records ? ending : undefined },
+    detail: { ...subject, findings, outcome: ending && ending.seq <= result.records ? ending : undefined },
   };
 }

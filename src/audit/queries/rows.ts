@@ -15,7 +15,7 @@ import type { Reviewed } from "../../ledger/records/open.js";
 import { agentOf, type CustodyRecord } from "../../ledger/records/record.js";
 import { classOf, type VerdictClass } from "../check/tally.js";
 
-export type Row = {
+export type RecordRow = {
   /** Which of the logs it is from, counting from 0. */
   readonly log: number;
   readonly seq: number;
@@ -73,7 +73,7 @@ function detailOf({ payload, attachment }: CustodyRecord): string | undefined {
   }
 }
 
-export function rowOf({ log, record, invocation }: Omit<Reviewed, "chain">): Row {
+export function rowOf({ log, record, invocation }: Omit<Reviewed, "chain">): RecordRow {
   const { payload, attachment, seq, time, id, recorder } = record;
   const call = payload.kind === "action" ? payload : undefined;
   const grant = payload.kind === "grant" ? payload : undefined;

@@ -5,13 +5,14 @@
 
 import type { Reviewed } from "../../ledger/records/open.js";
 import { isKind } from "../../ledger/records/record.js";
+import type { Audit, AuditResult } from "../check/audit.js";
 import type { TempStore } from "../check/temp-store.js";
 import type { Extent } from "./held-answers.js";
-import { type Row, rowOf } from "./rows.js";
+import { type RecordRow, rowOf } from "./rows.js";
 
 export type Place = { readonly log: number; readonly seq: number };
 
-export type Step = Omit<Row, "args"> & {
+export type Step = Omit<RecordRow, "args"> & {
   /** 0 for a call that produced the input, 1 for one that cited it, and so on. */
   readonly distance: number;
   /** The hash by which it was first reached; null for a call that produced the input. */
@@ -88,4 +89,11 @@ export class Tracer {
       hash,
     );
   }
+}
+
+/** Runs the audit, and gives the calls that produced the input or are downstream of it. `input` is its SHA-256. */
+export async function traceOf(audit: Audit, input: string): Promise<{ result: AuditResult; calls: Step[] }> {
+  const tracer = new Tracer(audit.scratch);
+  const result = await audit.run({ onRecord: (reviewed) => tracer.take(reviewed) });
+  return { result, calls: [...tracer.from(input, result.logs)] };
 }

@@ -5,14 +5,14 @@ import { writeJson } from "../../core/json/write.js";
 import type { Reviewed } from "../../ledger/records/open.js";
 import type { TempStore } from "../check/temp-store.js";
 import type { Extent } from "../queries/held-answers.js";
-import { type Row, rowOf } from "../queries/rows.js";
+import { type RecordRow, rowOf } from "../queries/rows.js";
 
-/** A row with its long texts shortened. */
-export type Brief = Omit<Row, "args"> & { readonly args: string | null };
+/** A row whose texts are short. */
+export type Brief = Omit<RecordRow, "args"> & { readonly args: string | null };
 
 const short = (text: string | null, length: number): string | null => (text === null ? null : clip(text, length));
 
-export function briefOf(row: Omit<Row, "args"> & Partial<Row>): Brief {
+export function briefOf(row: Omit<RecordRow, "args"> & Partial<RecordRow>): Brief {
   const args = row.args === undefined || row.args === null ? null : writeJson(row.args);
   const [action, code] = [short(row.action, 80), short(row.code, 40)];
   return { ...row, action, code, args: short(args, 200), detail: short(row.detail, 300) };

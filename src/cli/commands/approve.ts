@@ -1,6 +1,138 @@
-import { APPROVE_FLAGS, answerPending, answerProof } from "../approving.js";
-import { withLedger, withLedgerIfAny } from "../flags/ledger.js";
-import { defineCommand, excludes, usage } from "../framework/command.js";
+import type { Approval } from "../../core/index.js";
+import { authenticate, parseJson, Refusal, underOwnRoot, usage } from "../../core/index.js";
+import type { Ledger } from "../../ledger/index.js";
+import type { Inbox, WaitingCall } from "../../oversight/index.js";
+import {
+  checkMayAnswer,
+  reviewProof,
+  signAnswer,
+  stillNeeded,
+  storeStatement,
+  waitingCalls,
+  watchLists,
+} from "../../oversight/index.js";
+import { consultOptionsOf } from "../flags/kernel.js";
+import { findRoots } from "../flags/keys.js";
+import { RECORD_FLAGS, recordMinted, withLedger, withLedgerIfAny } from "../flags/ledger.js";
+import { OUTPUT_FLAG, SIGNER_FLAGS, signerOf } from "../flags/signer.js";
+import { COUNT, DURATION, parsed, text } from "../flags/values.js";
+import { VERIFIER_FLAGS } from "../flags/verifier.js";
+import { defineCommand, excludes } from "../framework/command.js";
+import type { Given } from "../framework/flag.js";
+import { one, toggle } from "../framework/flag.js";
+import { readDocumentWith } from "../io/documents.js";
+import type { Output } from "../io/output.js";
+import { jsonLine } from "../io/output.js";
+import { askFor, cancelled } from "../io/prompts.js";
+import { deliver } from "../io/save.js";
+import { isInteractive } from "../io/terminal.js";
+import { requestJson, requestLines } from "../views/request.js";
+
+const APPROVE_FLAGS = {
+  ...SIGNER_FLAGS,
+  pending: toggle("go through the calls that stopped at this ledger's gates; with no terminal and no --yes, list them"),
+  request: one(COUNT, "with --pending: only the call that stopped in this record"),
+  yes: toggle("approve without asking", "y"),
+  deny: toggle("deny without asking"),
+  reason: one(text("text"), "why"),
+  ttl: one(DURATION, "how long the answer stands (default: 15m; at most 1d)"),
+  root: VERIFIER_FLAGS.root,
+  revocations: VERIFIER_FLAGS.revocations,
+  kernel: VERIFIER_FLAGS.kernel,
+  ...OUTPUT_FLAG,
+  ...RECORD_FLAGS,
+};
+
+type ApproveFlags = Given<typeof APPROVE_FLAGS>;
+type Choice = "approve" | "deny" | "skip";
+
+const CHOICES: Readonly<Record<string, Choice>> = {
+  y: "approve",
+  yes: "approve",
+  n: "deny",
+  no: "deny",
+  s: "skip",
+  skip: "skip",
+};
+const CHOICE = parsed("answer", "y, n or s", (word) =>
+  Object.hasOwn(CHOICES, word.toLowerCase()) ? CHOICES[word.toLowerCase()] : undefined,
+);
+
+async function choose({ yes, deny }: ApproveFlags): Promise<Choice> {
+  if (yes || deny) return deny ? "deny" : "approve";
+  if (!isInteractive()) throw usage("there is no terminal to ask on", "give --yes to approve, or --deny");
+  return (await askFor("Approve this one call? (y approves, n denies, empty skips)", CHOICE)) ?? "skip";
+}
+
+const record = (flags: ApproveFlags, answer: Approval): Promise<number | null> =>
+  recordMinted(flags, (access) => storeStatement(access, answer));
+
+/** Says what the answer leaves to be done, and gives the same for `--json`. */
+async function report(answer: Approval, call: WaitingCall, inbox: Inbox, out: Output): Promise<object> {
+  const [{ decision, expires_at }, left] = [answer.payload, await stillNeeded(call, answer, inbox)];
+  out.note(
+    `${decision === "deny" ? "denied" : "approved, for one use"}, until ${expires_at}`,
+    ...(left ? [`still to come: ${left.message}`] : []),
+  );
+  return { decision, approval_id: answer.id, expires_at, still_needed: left?.message ?? null, approval: answer.wire };
+}
+
+async function answerProof(
+  flags: ApproveFlags,
+  path: string,
+  ledger: Ledger | undefined,
+  out: Output,
+): Promise<number> {
+  const roots = await findRoots(flags.root);
+  const proof = await readDocumentWith(path, (json) =>
+    roots.length > 0 ? authenticate(json, roots) : underOwnRoot(parseJson(json)),
+  );
+  const [signer, inbox] = [
+    await signerOf(flags, proof.chain.root),
+    { ledger, lists: await watchLists(flags.revocations) },
+  ];
+  const call = await reviewProof(proof, { ...inbox, ...(ledger && (await consultOptionsOf(flags))) });
+  if (call.stop && call.stop.kind !== "NeedsHuman") return out.fail(call.stop, {}, "no approval could allow this call");
+  checkMayAnswer(signer.did, call);
+  if (!out.json || isInteractive()) out.say(...requestLines(call, out.who));
+  if (roots.length === 0 && signer.did !== proof.chain.root) out.warn("the chain's root was not checked; give --root");
+
+  const choice = await choose(flags);
+  if (choice === "skip") throw cancelled();
+  const answer = await signAnswer(signer, call, { ttl: flags.ttl, reason: flags.reason, deny: choice === "deny" });
+  if (choice === "deny" && !flags.deny)
+    return out.fail(new Refusal("denied", "you denied the call"), { record: await record(flags, answer) });
+  const seq = await deliver(flags.output, out, jsonLine(answer.wire), () => record(flags, answer));
+  out.result({ ...(await report(answer, call, inbox, out)), record: seq });
+  return 0;
+}
+
+async function answerPending(flags: ApproveFlags, ledger: Ledger, out: Output): Promise<number> {
+  const answering = flags.yes || flags.deny || isInteractive();
+  const signer = answering || flags.key ? await signerOf(flags) : undefined;
+  const [roots, lists] = [await findRoots(flags.root), await watchLists(flags.revocations)];
+  const { calls, unkept } = await waitingCalls(ledger, { approver: signer?.did, roots, lists, record: flags.request });
+  if (unkept.length > 0)
+    out.warn(`record(s) ${unkept.slice(-10).join(", ")} did not keep their calls; approve those from their proofs`);
+  if (flags.request !== undefined && calls.length === 0)
+    throw usage(`no call in record ${flags.request} is waiting for an answer`);
+
+  const answers: object[] = [];
+  for (const call of calls) {
+    const lines = [...requestLines(call, out.who), ""];
+    if (!answering && !out.json) out.print(...lines);
+    if (!answering || !signer) continue;
+    if (!out.json || isInteractive()) out.say(...lines);
+    const choice = await choose(flags);
+    if (choice === "skip") continue;
+    const answer = await signAnswer(signer, call, { ttl: flags.ttl, reason: flags.reason, deny: choice === "deny" });
+    const seq = await record(flags, answer);
+    answers.push({ request: call.record, record: seq, ...(await report(answer, call, { ledger, lists }, out)) });
+  }
+  out.result({ pending: calls.map(requestJson), answers });
+  if (calls.length === 0) out.note(`no call is waiting${signer ? ` for ${out.who.short(signer.did)}` : ""}`);
+  return 0;
+}
 
 export const approve = defineCommand({
   name: "approve",

@@ -1,7 +1,7 @@
-import { summarise } from "../audit/summarise.js";
 import { AUDIT_FLAGS, FAIL_ON_FLAG } from "../flags/audit.js";
 import { defineCommand } from "../framework/command.js";
 import { AUDIT_EXITS } from "./audit/shared.js";
+import { summarise } from "./audit/verify.js";
 
 export const audit = defineCommand({
   name: "audit",

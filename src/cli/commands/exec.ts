@@ -1,7 +1,6 @@
-import type { Gate, Outcome } from "../../gate/gate.js";
-import { endLike, runCommand } from "../../guards/exec/run.js";
-import { Template } from "../../guards/exec/template.js";
-import { fileFailure } from "../../system/files.js";
+import { usage } from "../../core/index.js";
+import { guardCommand, outcomeOf, Template } from "../../guards/exec/index.js";
+import { endLike } from "../../system/index.js";
 import { ARGUMENT_FLAGS, readArguments } from "../flags/call.js";
 import { ENCLOSURE_FLAGS, signCall } from "../flags/enclosures.js";
 import { NAMES } from "../flags/grant.js";
@@ -9,20 +8,11 @@ import { withLedger } from "../flags/ledger.js";
 import { SIGNER_FLAGS } from "../flags/signer.js";
 import { FILE, text } from "../flags/values.js";
 import { gateOf, VERIFIER_FLAGS } from "../flags/verifier.js";
-import { defineCommand, excludes, required, usage } from "../framework/command.js";
+import { defineCommand, excludes, required } from "../framework/command.js";
 import { many, one } from "../framework/flag.js";
 import { readPresented, readToken } from "../io/documents.js";
-import { type Output, toRefusal } from "../io/output.js";
 
 const NOT_STARTED = 125;
-
-/** The command has had its effect by now, so a failure here changes no exit status. The audit shows the gap. */
-function conclude(gate: Gate, record: number, outcome: Outcome, out: Output): Promise<number | null> {
-  return gate.recordOutcome(record, outcome).catch((error: unknown) => {
-    out.warn(`the outcome of record ${record} was not recorded: ${toRefusal(error).message}`);
-    return null;
-  });
-}
 
 export const exec = defineCommand({
   name: "exec",
@@ -59,27 +49,16 @@ export const exec = defineCommand({
     const proof = flags.proof
       ? await readPresented(flags.proof)
       : await signCall(await readToken(flags.token as string), call, flags);
-    const accounted = (name: string): boolean => call.args !== undefined || (flags.declared ?? []).includes(name);
+    const given = { proof, call, template, declared: flags.declared, sink: out.json ? process.stderr : process.stdout };
+
     return withLedger(flags, async (ledger) => {
-      const gate = await gateOf(flags, ledger);
-      const admission = await gate.admit({
-        proof,
-        call,
-        via: "exec",
-        objection: (genuine) => template.objection(genuine, accounted),
-      });
-      if (!admission.ok) {
-        out.fail(admission.error, { record: admission.record });
+      const guarded = await guardCommand(await gateOf(flags, ledger), given, out.warn);
+      if (!guarded.ok) {
+        out.fail(guarded.error, { record: guarded.record });
         return NOT_STARTED;
       }
-      const { record, authenticated } = admission;
-      const argv = template.fill(authenticated.invocation.args);
-      const ran = await runCommand(argv, out.json ? process.stderr : process.stdout).catch(async (error: unknown) => {
-        await conclude(gate, record, { status: "not started", duration_ms: 0, output: null }, out);
-        throw fileFailure("start", argv[0] as string, error);
-      });
-      const outcome_record = await conclude(gate, record, ran.outcome, out);
-      out.result({ record, outcome_record, exit_status: ran.status, ...ran.outcome });
+      const { record, outcomeRecord, value: ran } = guarded;
+      out.result({ record, outcome_record: outcomeRecord, exit_status: ran.status, ...outcomeOf(ran) });
       endLike(ran);
       return ran.status;
     });

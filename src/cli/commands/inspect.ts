@@ -1,11 +1,13 @@
-import { Refusal, within } from "../../core/base/refusal.js";
-import { nameOf } from "../../system/files.js";
+import { Refusal, within } from "../../core/index.js";
+import { artefactIn } from "../../oversight/index.js";
+import { nameOf } from "../../system/index.js";
 import { LEDGER_FLAG, withLedgerIfAny } from "../flags/ledger.js";
 import { defineCommand } from "../framework/command.js";
 import { readNamed, textOf } from "../io/documents.js";
 import { recognise } from "../io/file-kind.js";
 import { styled } from "../io/terminal.js";
-import { artefactIn, type View, viewOf } from "../views/inspect.js";
+import type { View } from "../views/inspect.js";
+import { viewOf } from "../views/inspect.js";
 
 const NO_TRUST = "Trust has not been established: anyone can sign a file like this. To check it against a root, use";
 

@@ -1,14 +1,12 @@
-import { isPortable } from "../../core/caveats/index.js";
-import { caveatsOf } from "../../core/token/chain.js";
-import { checkOwnProof } from "../../core/verify/verify.js";
-import { nameOf } from "../../system/files.js";
+import { caveatsOf, checkOwnProof, isPortable, underOwnRoot, usage } from "../../core/index.js";
+import { nameOf } from "../../system/index.js";
 import { ARGUMENT_FLAGS, readArguments } from "../flags/call.js";
 import { ENCLOSURE_FLAGS, signCall } from "../flags/enclosures.js";
 import { OUTPUT_FLAG, SIGNER_FLAGS } from "../flags/signer.js";
 import { text } from "../flags/values.js";
-import { defineCommand, excludes, required, usage } from "../framework/command.js";
+import { defineCommand, excludes, required } from "../framework/command.js";
 import { one, setting, toggle } from "../framework/flag.js";
-import { COMPACT_FLAG, readToken, underOwnRoot, written } from "../io/documents.js";
+import { COMPACT_FLAG, readToken, written } from "../io/documents.js";
 import { deliver } from "../io/save.js";
 
 export const invoke = defineCommand({

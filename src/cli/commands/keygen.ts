@@ -1,6 +1,4 @@
-import { generateSeed, signerFromSeed } from "../../core/crypto/identity.js";
-import { encrypted, secretPem } from "../../keys/export.js";
-import { checkFree, pathsOf, storeKey } from "../../keys/store.js";
+import { checkFree, createKey, pathsOf } from "../../keys/index.js";
 import { FILE } from "../flags/values.js";
 import { defineCommand, excludes } from "../framework/command.js";
 import { one, toggle } from "../framework/flag.js";
@@ -26,14 +24,7 @@ export const keygen = defineCommand({
     excludes(flags, "passphraseFile", "noPassphrase");
     checkFree(name, flags.output);
     const passphrase = await newPassphrase(flags.passphraseFile, !flags.noPassphrase);
-    const seed = generateSeed();
-    const { did, publicKey } = signerFromSeed(seed);
-    storeKey(
-      name,
-      publicKey,
-      passphrase ? await encrypted(secretPem(seed), passphrase) : secretPem(seed),
-      flags.output,
-    );
+    const { did, publicKey } = await createKey(name, { passphrase, folder: flags.output });
     const paths = pathsOf(name, flags.output);
     const files = { secret_file: paths.secret, public_file: paths.public };
     out.result({ name, did, public_key: publicKey, encrypted: Boolean(passphrase), ...files }, () => [did]);

@@ -1,26 +1,20 @@
-import { formatTime } from "../../core/base/time.js";
-import { inForce, PAUSE, type Pause } from "../../core/statements/pause.js";
-import { FACT } from "../../ledger/facts/keys.js";
-import type { Ledger } from "../../ledger/ledger.js";
-import { Recorder } from "../../ledger/recorder.js";
-import { addStatement } from "../../ledger/records/entries.js";
-import { checkIsRoot, knownRoots } from "../../oversight/known-roots.js";
-import { recorderFor, withLedger } from "../flags/ledger.js";
+import { formatTime, usage } from "../../core/index.js";
+import type { Ledger } from "../../ledger/index.js";
+import { pauseCalls, pausesInForce } from "../../oversight/index.js";
+import { findRoots } from "../flags/keys.js";
+import { withAccess, withLedger } from "../flags/ledger.js";
 import { AGENT, PAUSE_FLAGS, subjectOf } from "../flags/pause.js";
 import { signerOf } from "../flags/signer.js";
-import { defineCommand, usage } from "../framework/command.js";
+import { defineCommand } from "../framework/command.js";
 import { type Given, toggle } from "../framework/flag.js";
 import type { Output } from "../io/output.js";
 import { columns } from "../io/terminal.js";
 
 async function list(flags: Given<typeof PAUSE_FLAGS>, ledger: Ledger, out: Output): Promise<number> {
-  const recorded = [...(await ledger.factsUnder(FACT.paused(""))).values()].flatMap((text): Pause[] =>
-    JSON.parse(text),
-  );
-  const roots = await knownRoots(flags, ledger);
-  if (!flags.root && roots.some((root) => inForce(recorded, [root]).length > inForce(recorded, roots).length))
+  const inEffect = await pausesInForce({ ledger, roots: await findRoots(flags.root) });
+  if (!flags.root && inEffect.disputed)
     out.warn("a gate that lacks the root who resumed is still paused; give that gate's --root to see what holds there");
-  const pauses = inForce(recorded, roots).map(({ id, subject, by, at, reason = null }) => ({
+  const pauses = inEffect.pauses.map(({ id, subject, by, at, reason = null }) => ({
     id,
     subject,
     by,
@@ -53,22 +47,17 @@ export const pause = defineCommand({
     { does: "stop everything", line: "pause --key root" },
   ],
   exits: { 0: "paused", 1: "the key is neither a root nor the recorder" },
-  run: (flags, [agent], out) =>
-    withLedger(flags, async (ledger) => {
-      if (flags.list && agent !== undefined) throw usage("--list takes no agent");
-      if (flags.list) return list(flags, ledger, out);
-      const [subject, recorder] = [await subjectOf(agent), await recorderFor(flags, ledger)];
-      const signer = flags.key ? await signerOf(flags) : recorder;
-      if (signer.did !== recorder.did)
-        checkIsRoot(signer.did, await knownRoots(flags, ledger), "only a root or the recorder may pause");
-      const signed = PAUSE.sign(signer, { subject, reason: flags.reason }, Date.now());
-      const record = await new Recorder(ledger, recorder).transact((transaction) =>
-        addStatement(transaction, "pause", signed),
-      );
-      out.result({ pause_id: signed.id, subject, record });
+  run(flags, [agent], out) {
+    if (flags.list && agent !== undefined) throw usage("--list takes no agent");
+    if (flags.list) return withLedger(flags, (ledger) => list(flags, ledger, out));
+    return withAccess(flags, async (access) => {
+      const [subject, signer] = [await subjectOf(agent), flags.key ? await signerOf(flags) : access.recorder];
+      const { statement, record } = await pauseCalls(access, signer, { subject, reason: flags.reason });
+      out.result({ pause_id: statement.id, subject, record });
       out.note(
-        `paused ${subject ? `${out.who.full(subject)}, and every agent below it` : `every gate of ${ledger.place}`}`,
+        `paused ${subject ? `${out.who.full(subject)}, and every agent below it` : `every gate of ${access.ledger.place}`}`,
       );
       return 0;
-    }),
+    });
+  },
 });

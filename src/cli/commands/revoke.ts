@@ -1,25 +1,18 @@
 import { existsSync } from "node:fs";
-import { MILLISECONDS } from "../../core/base/time.js";
-import type { Signer } from "../../core/crypto/identity.js";
-import { parseJson } from "../../core/json/parse.js";
-import { type Revocation, revokeKey, revokeLink } from "../../core/statements/revocation.js";
-import { sealList } from "../../core/statements/revocation-list.js";
-import type { Chain } from "../../core/token/chain.js";
-import { claimedKind, readProof } from "../../core/token/wire.js";
-import { openToken } from "../../core/verify/authenticate.js";
-import { findIdentity } from "../../keys/find.js";
-import { isKeyName, pathsOf } from "../../keys/store.js";
-import { addRevocation } from "../../ledger/records/entries.js";
-import { isStrangerTo } from "../../oversight/known-roots.js";
-import { appendToList, readList } from "../../oversight/list-file.js";
-import { nameOf } from "../../system/files.js";
+import type { AnySigner, Revocation } from "../../core/index.js";
+import { chainIn, revokeLink, toRefusal, usage } from "../../core/index.js";
+import { isKeyName, pathsOf } from "../../keys/index.js";
+import { appendToList, reachOfRevocation, revokeKeyNow, sealListFile, storeStatement } from "../../oversight/index.js";
+import { nameOf } from "../../system/index.js";
+import { findIdentity } from "../flags/keys.js";
 import { RECORD_FLAGS, recordMinted, withLedger, withLedgerIfAny } from "../flags/ledger.js";
 import { OUTPUT_FLAG, SIGNER_FLAGS, signerOf } from "../flags/signer.js";
 import { COUNT, DURATION, FILE, KEY, PAST, text } from "../flags/values.js";
-import { defineCommand, excludes, required, usage } from "../framework/command.js";
+import { defineCommand, excludes, required } from "../framework/command.js";
 import { type Given, one, toggle } from "../framework/flag.js";
 import { readDocumentWith } from "../io/documents.js";
-import { jsonLine, type Output, toRefusal } from "../io/output.js";
+import type { Output } from "../io/output.js";
+import { jsonLine } from "../io/output.js";
 import { deliver } from "../io/save.js";
 
 const FLAGS = {
@@ -38,36 +31,31 @@ const FLAGS = {
 
 type RevokeFlags = Given<typeof FLAGS>;
 
-function chainIn(document: string): Chain {
-  const value = parseJson(document);
-  return openToken(claimedKind(value) === "proof" ? readProof(value).invocation.delegation : document);
-}
-
 const namesKey = (path: string): boolean =>
   !existsSync(path) && (path.startsWith("did:") || (isKeyName(path) && existsSync(pathsOf(path).public)));
 
-async function seal(flags: RevokeFlags, root: Signer, out: Output): Promise<number> {
-  const [path, now] = [required(flags, "list"), Date.now()];
-  const { wire, payload } = sealList(root, readList(path), { now, expiresAt: now + (flags.ttl ?? MILLISECONDS.d) });
-  appendToList(path, jsonLine(wire));
+async function seal(flags: RevokeFlags, root: AnySigner, out: Output): Promise<number> {
+  const path = required(flags, "list");
+  const { wire, payload } = await sealListFile(root, path, flags.ttl);
   out.result({ sealed: payload.ids.length, expires_at: payload.expires_at, seal: wire });
   out.note(`sealed the ${payload.ids.length} revocation(s) in ${path}, until ${payload.expires_at}`);
   return 0;
 }
 
-async function revokeSubject(flags: RevokeFlags, signer: Signer, out: Output): Promise<Revocation> {
+async function revokeSubject(flags: RevokeFlags, signer: AnySigner, out: Output): Promise<Revocation> {
   const { reason, compromisedAt, fromSeq: seq } = flags;
   const { did } = await findIdentity(required(flags, "subject"));
-  if ((compromisedAt ?? 0) > Date.now()) throw usage("--compromised-at is in the future");
   const recordsFrom = seq === undefined ? undefined : await withLedger(flags, async ({ id }) => ({ ledger: id, seq }));
+  const revocation = await revokeKeyNow(signer, did, { reason, compromisedAt, recordsFrom });
+  const reach = await withLedgerIfAny(flags, (ledger) => reachOfRevocation(revocation, ledger)).catch(() =>
+    reachOfRevocation(revocation),
+  );
   const scope = `this has effect only in chains whose root is ${out.who.full(signer.did)}`;
-  const isStranger = (): Promise<boolean> =>
-    withLedgerIfAny(flags, (ledger) => isStrangerTo(ledger, signer.did)).catch(() => false);
-  if (did !== signer.did && (await isStranger()))
+  if (reach === "stranger")
     out.warn(`${scope}, and this ledger knows none; to end what you delegated, revoke the token`);
-  else if (did !== signer.did) out.note(scope);
+  else if (reach === "own-chains") out.note(scope);
   else if (compromisedAt !== undefined) out.warn("an audit believes --compromised-at only from a root");
-  return revokeKey(signer, did, { now: Date.now(), reason, compromisedAt, recordsFrom });
+  return revocation;
 }
 
 export const revoke = defineCommand({
@@ -103,17 +91,15 @@ export const revoke = defineCommand({
     const signer = await signerOf(flags);
     if (flags.seal) return seal(flags, signer, out);
     const revocation = path
-      ? revokeLink(signer, await readDocumentWith(path, chainIn), {
+      ? await revokeLink(signer, await readDocumentWith(path, chainIn), {
           now: Date.now(),
           reason: flags.reason,
           link: flags.link,
         })
       : await revokeSubject(flags, signer, out);
     // Each place that it reaches makes things safer, so a failing ledger does not keep it from the list.
-    const record = await recordMinted(flags, (transaction) => addRevocation(transaction, revocation), [
-      revocation,
-    ]).catch(toRefusal);
-    if (flags.list) appendToList(flags.list, jsonLine(revocation.wire));
+    const record = await recordMinted(flags, (access) => storeStatement(access, revocation)).catch(toRefusal);
+    if (flags.list) appendToList(flags.list, revocation);
     else await deliver(flags.output, out, jsonLine(revocation.wire));
     const { subject } = revocation.payload;
     const result = { revocation_id: revocation.id, subject, revocation: revocation.wire };

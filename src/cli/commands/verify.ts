@@ -1,13 +1,86 @@
-import { Refusal } from "../../core/base/refusal.js";
-import { nameOf } from "../../system/files.js";
-import { readArguments } from "../flags/call.js";
+import type { Call, ChainResult, Did, Verdict, VerificationResult } from "../../core/index.js";
+import { Refusal, toRefusal, usage, verificationResult } from "../../core/index.js";
+import { consultProof, consultToken } from "../../gate/index.js";
+import type { Ledger } from "../../ledger/index.js";
+import { watchLists } from "../../oversight/index.js";
+import { nameOf } from "../../system/index.js";
+import { ARGUMENT_FLAGS, readArguments } from "../flags/call.js";
+import { consultOptionsOf } from "../flags/kernel.js";
 import { withLedger, withLedgerIfAny } from "../flags/ledger.js";
-import { rootsOf } from "../flags/verifier.js";
+import { TIME, text } from "../flags/values.js";
+import { gateOf, rootsOf, VERIFIER_FLAGS } from "../flags/verifier.js";
 import { defineCommand, excludes } from "../framework/command.js";
+import type { Given } from "../framework/flag.js";
+import { one, toggle } from "../framework/flag.js";
 import { readPresented } from "../io/documents.js";
-import { exitStatusOf, type Output, plainFailure, toRefusal } from "../io/output.js";
+import type { Output } from "../io/output.js";
+import { exitStatusOf, plainFailure } from "../io/output.js";
 import { type Line, styled } from "../io/terminal.js";
-import { type Checked, notChecked, VERIFY_FLAGS, verifierOf } from "../verifying.js";
+
+const VERIFY_FLAGS = {
+  action: one(text("name"), "the action about to be taken, which must be the signed one"),
+  ...ARGUMENT_FLAGS,
+  record: toggle("act as a gate: refuse a replay, charge uses and budgets, and record the verdict first"),
+  token: toggle("the files are tokens, not proofs"),
+  at: one(TIME, "decide as of this time, whatever the proof's age"),
+  ...VERIFIER_FLAGS,
+};
+
+type VerifyFlags = Given<typeof VERIFY_FLAGS>;
+
+type Checked = Verdict<VerificationResult | ChainResult> & { readonly record?: number };
+
+async function verifierOf(
+  flags: VerifyFlags,
+  roots: readonly Did[],
+  call: Call,
+  ledger: Ledger | undefined,
+): Promise<(document: string | Refusal) => Promise<Checked>> {
+  if (flags.record && ledger) {
+    const gate = await gateOf(flags, ledger);
+    return async (proof) => {
+      const admission = await gate.admit({ proof, call });
+      return admission.ok
+        ? { ok: true, ...verificationResult(admission.authenticated), record: admission.record }
+        : admission;
+    };
+  }
+  if (flags.kernel && !ledger)
+    throw usage("a kernel is in force only in the ledger where it was frozen", "give --ledger");
+  const { at, audience, requireSealed, revokedId = [] } = flags;
+  const maxAge = flags.maxAge === undefined && at !== undefined ? null : flags.maxAge;
+  const lists = (await watchLists(flags.revocations))();
+  const options = {
+    roots,
+    ...call,
+    audience,
+    maxAge,
+    requireSealed,
+    lists,
+    ...(ledger && (await consultOptionsOf(flags))),
+    isRevoked: (id: string) => revokedId.includes(id),
+  };
+  return async (document) => {
+    if (document instanceof Refusal) return { ok: false, error: document };
+    return (flags.token ? consultToken : consultProof)(document, { ...options, now: at ?? Date.now() }, ledger);
+  };
+}
+
+function notChecked(flags: VerifyFlags, { action, args }: Call, ledger: Ledger | undefined): string[] {
+  const { token, record, revocations, revokedId, requireSealed, at, maxAge } = flags;
+  const unnamed = [action === undefined && "--action", args === undefined && "--args"].filter(Boolean).join(" and ");
+  return [
+    token && "who is calling: anyone can show a token, and only a proof shows its holder's signature",
+    unnamed &&
+      (token
+        ? `the caveats that depend on a call (give ${unnamed})`
+        : `that the proof is for the call you mean to make (give ${unnamed})`),
+    !token && !record && "replay (give --record)",
+    !token && (maxAge === null || (maxAge === undefined && at !== undefined)) && "the proof's age",
+    !ledger && !revocations && !revokedId && "revocation (give --revocations)",
+    revocations && !requireSealed && "that the revocation lists are current and whole (give --require-sealed)",
+  ].filter((gap): gap is string => typeof gap === "string" && gap !== "");
+}
 
 function passLines(file: string, checked: Checked & { ok: true }, out: Output): Line[] {
   const path = checked.chain.toReversed().map(out.who.short).join(" → ");
@@ -43,7 +116,7 @@ export const verify = defineCommand({
     excludes(flags, "record", "at", "token");
     const roots = await rootsOf(flags);
     const call = { action: flags.action, args: await readArguments(flags) };
-    return (flags.record ? withLedger : withLedgerIfAny)(flags, async (ledger: Parameters<typeof verifierOf>[3]) => {
+    return (flags.record ? withLedger : withLedgerIfAny)(flags, async (ledger: Ledger | undefined) => {
       const check = await verifierOf(flags, roots, call, ledger);
       const not_checked = notChecked(flags, call, ledger);
       const results: Checked[] = [];

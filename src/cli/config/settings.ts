@@ -4,11 +4,8 @@
  */
 import { dirname, resolve } from "node:path";
 import * as v from "valibot";
-import { within } from "../../core/base/refusal.js";
-import { anyObject, shaped } from "../../core/json/shape.js";
-import { exists, parseSettingsText, readText } from "../../system/files.js";
-import { userConfigFiles } from "../../system/home.js";
-import { usage } from "../framework/command.js";
+import { anyObject, shaped, usage, within } from "../../core/index.js";
+import { exists, parseSettingsText, readText, userConfigFiles } from "../../system/index.js";
 import { spell } from "../framework/flag.js";
 
 const word = v.optional(v.string());

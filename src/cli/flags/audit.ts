@@ -1,13 +1,13 @@
 /** The flags that say what an audit trusts, and which records a question is about. */
-import { FINDINGS, type FindingType } from "../../audit/check/findings.js";
-import { VERDICT_CLASSES } from "../../audit/check/tally.js";
-import type { Filter } from "../../audit/queries/rows.js";
-import { kindOf } from "../../core/base/refusal.js";
-import { findIdentity } from "../../keys/find.js";
-import { type Operand, usage } from "../framework/command.js";
+
+import type { Filter, FindingType } from "../../audit/index.js";
+import { FINDINGS, VERDICT_CLASSES } from "../../audit/index.js";
+import { kindOf, usage } from "../../core/index.js";
+import type { Operand } from "../framework/command.js";
 import { type Given, many, one, setting, toggle, type Value } from "../framework/flag.js";
 import { readToken } from "../io/documents.js";
 import { NAMES } from "./grant.js";
+import { findIdentity } from "./keys.js";
 import { LEDGER_FLAG } from "./ledger.js";
 import { choice, FILE, KEY, listOf, PAST, parsed } from "./values.js";
 

@@ -1,11 +1,8 @@
 /** The flags that describe a call. */
 
-import { attempt, quote, Refusal, within } from "../../core/base/refusal.js";
-import { scalarOf } from "../../core/caveats/rules/parse.js";
-import { parseJson } from "../../core/json/parse.js";
-import { isObject, type Json } from "../../core/json/value.js";
-import { nameOf, readText } from "../../system/files.js";
-import { usage } from "../framework/command.js";
+import type { Json } from "../../core/index.js";
+import { attempt, isObject, parseJson, quote, Refusal, scalarOf, usage, within } from "../../core/index.js";
+import { nameOf, readText } from "../../system/index.js";
 import { type Given, many, one, type Value } from "../framework/flag.js";
 import { AMOUNT, text } from "./values.js";
 

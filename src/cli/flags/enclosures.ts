@@ -1,19 +1,20 @@
 /** The flags for what travels with a call, and the signing of one. */
 
-import { LIMITS } from "../../core/base/limits.js";
-import { Refusal } from "../../core/base/refusal.js";
-import type { Statement, StatementType } from "../../core/crypto/statement.js";
-import { splitLines } from "../../core/json/lines.js";
-import { parseJson } from "../../core/json/parse.js";
-import { type InvokeOptions, invokeUnder, soleAudience } from "../../core/mint/mint.js";
-import { APPROVAL } from "../../core/statements/approval.js";
-import { ASSESSMENT } from "../../core/statements/assessment.js";
-import type { Chain } from "../../core/token/chain.js";
-import type { Proof } from "../../core/token/wire.js";
+import type { Chain, InvokeOptions, Proof, Statement, StatementType } from "../../core/index.js";
+import {
+  APPROVAL,
+  ASSESSMENT,
+  invokeUnder,
+  LIMITS,
+  parseJson,
+  Refusal,
+  soleAudience,
+  splitLines,
+} from "../../core/index.js";
+import { hashOfInput } from "../../system/index.js";
 import { signTyped } from "../framework/command.js";
 import { type Given, many } from "../framework/flag.js";
 import { readDocumentWith } from "../io/documents.js";
-import { hashOfInput } from "./inputs.js";
 import { type SIGNER_FLAGS, signerOf } from "./signer.js";
 import { FILE } from "./values.js";
 

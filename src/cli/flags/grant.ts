@@ -1,17 +1,19 @@
 /** The flags that `delegate` and `attenuate` share: one for each caveat. */
-import type { DecayTable } from "../../core/caveats/decay.js";
-import { ACTION_CLASSES } from "../../core/caveats/definition.js";
-import type { Caveat } from "../../core/caveats/index.js";
-import { ONLY_ARGS, WHERE } from "../../core/caveats/rules/parse.js";
-import { parseJson } from "../../core/json/parse.js";
-import type { Grant } from "../../core/mint/grant.js";
-import { findIdentity, usable } from "../../keys/find.js";
-import { excludes, usage } from "../framework/command.js";
+
+import type { ArgRule, Caveat, DecayTable, Grant } from "../../core/index.js";
+import { ACTION_CLASSES, parseJson, parseOnlyArgs, parseRule, usage } from "../../core/index.js";
+import type { KeyReference } from "../../keys/index.js";
+import { usable } from "../../keys/index.js";
+import { excludes } from "../framework/command.js";
 import { type Given, many, one, toggle, type Value } from "../framework/flag.js";
 import { splitPair } from "./call.js";
-import { AMOUNT, COUNT, choice, DURATION, KEY, type KeyReference, listOf, TIME, text } from "./values.js";
+import { findIdentity } from "./keys.js";
+import { AMOUNT, COUNT, choice, DURATION, KEY, listOf, TIME, text } from "./values.js";
 
 export const NAMES: Value<string[]> = listOf(text("name"));
+
+export const WHERE: Value<ArgRule> = { name: "rule", parse: parseRule };
+export const ONLY_ARGS: Value<ArgRule> = { name: "name,...", parse: parseOnlyArgs };
 
 const CLASS = choice("class", ACTION_CLASSES);
 

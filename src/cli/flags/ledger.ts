@@ -1,22 +1,15 @@
 /** The flags that say which ledger, and who signs its records. */
 
-import { Refusal } from "../../core/base/refusal.js";
-import type { Signer } from "../../core/crypto/identity.js";
-import type { Revocation } from "../../core/statements/revocation.js";
-import { findSigner } from "../../keys/find.js";
-import { ensureKey, RECORDER } from "../../keys/store.js";
-import { revocationsOf } from "../../ledger/facts/facts.js";
-import { FactSheet } from "../../ledger/facts/sheet.js";
-import type { Ledger } from "../../ledger/ledger.js";
-import { Recorder, type Transaction } from "../../ledger/recorder.js";
-import { checkRecorder, ledgerRoots } from "../../ledger/roots.js";
-import { createLedger, openLedger } from "../../ledger/stores/index.js";
-import { databaseUrl } from "../../ledger/stores/location.js";
-import { withhold } from "../../system/child-env.js";
-import { exists } from "../../system/files.js";
-import { homeLedger } from "../../system/home.js";
+import type { Signer } from "../../core/index.js";
+import { Refusal, toRefusal } from "../../core/index.js";
+import type { KeyReference } from "../../keys/index.js";
+import { loadRecorder, RECORDER } from "../../keys/index.js";
+import type { Ledger } from "../../ledger/index.js";
+import { createLedger, databaseUrl, openLedger } from "../../ledger/index.js";
+import type { LedgerAccess } from "../../oversight/index.js";
+import { exists, homeLedger, withhold } from "../../system/index.js";
 import { type Given, one, setting, toggle, type Value } from "../framework/flag.js";
-import { toRefusal } from "../io/output.js";
+import { findRoots, unlockedBy } from "./keys.js";
 import { FILE, KEY } from "./values.js";
 
 const LOCATION: Value<string> = {
@@ -61,44 +54,28 @@ export function withLedgerIfAny<T>(flags: LedgerFlag, work: (ledger: Ledger | un
 }
 
 export function findRecorder({ recorder, passphraseFile }: Given<typeof RECORDER_FLAGS>): Promise<Signer> {
-  if (!recorder) ensureKey(RECORDER);
-  return findSigner(recorder ?? { text: RECORDER }, passphraseFile);
+  return loadRecorder(recorder, unlockedBy(passphraseFile));
 }
 
-/** The recorder, unless a root has revoked it, on record or in `coming`, the revocations about to be recorded. */
-export async function recorderFor(
-  flags: Given<typeof RECORDER_FLAGS>,
-  ledger: Ledger,
-  coming: readonly Revocation[] = [],
-): Promise<Signer> {
-  const recorder = await findRecorder(flags);
-  const recorded = await revocationsOf([recorder.did], new FactSheet(ledger));
-  const against = [...recorded, ...coming].filter(({ payload }) => payload.subject === recorder.did);
-  if (against.length > 0) checkRecorder(recorder.did, against, await ledgerRoots(ledger));
-  return recorder;
-}
-
-/** Adds to a ledger that exists. */
-export function transact<T>(
-  flags: Given<typeof RECORDER_FLAGS>,
-  job: (transaction: Transaction) => Promise<T>,
-  revocations?: readonly Revocation[],
+/** For a command that adds to a ledger that exists. */
+export function withAccess<T>(
+  flags: Given<typeof RECORDER_FLAGS> & { root?: KeyReference[] },
+  work: (access: LedgerAccess) => Promise<T>,
 ): Promise<T> {
   return withLedger(flags, async (ledger) =>
-    new Recorder(ledger, await recorderFor(flags, ledger, revocations)).transact(job),
+    work({ ledger, recorder: await findRecorder(flags), roots: await findRoots(flags.root) }),
   );
 }
 
 /** Records what a minting command signed, creating the home's ledger if need be. Null with `--no-record`. */
 export async function recordMinted(
   flags: Given<typeof RECORD_FLAGS>,
-  job: (transaction: Transaction) => Promise<number>,
-  revocations?: readonly Revocation[],
+  store: (access: LedgerAccess) => Promise<number>,
 ): Promise<number | null> {
   if (flags.noRecord) return null;
   try {
     if (flags.ledger === undefined) await createLedger(homeLedger());
-    return await transact(flags, job, revocations);
+    return await withAccess(flags, store);
   } catch (error) {
     const { code, message, hint } = toRefusal(error);
     throw new Refusal(code, message, { hint: hint ?? "to go on without a record, add --no-record" });

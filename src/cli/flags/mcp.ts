@@ -1,9 +1,10 @@
 /** The flags that say where an MCP server is, and where its clients are. */
-import type { Connect } from "../../guards/mcp/protocol/channel.js";
-import type { Address } from "../../guards/mcp/transports/http-server.js";
-import { childEnvironment } from "../../system/child-env.js";
-import { nameOf, readText } from "../../system/files.js";
-import { type Operand, usage } from "../framework/command.js";
+
+import { usage } from "../../core/index.js";
+import type { Connect } from "../../guards/mcp/index.js";
+import type { Address } from "../../system/index.js";
+import { childEnvironment } from "../../system/index.js";
+import type { Operand } from "../framework/command.js";
 import { type Given, many, one, type Value } from "../framework/flag.js";
 import { FILE, listOf, parsed } from "./values.js";
 
@@ -40,37 +41,18 @@ export const LISTEN_FLAGS = {
   allowHost: many<string>(listOf(HOST), "with --listen, accept this Host besides loopback's"),
 };
 
-/** Headers may be credentials, so they come from a file, and a message gives only the line's number. */
-async function readHeaders(path: string): Promise<Record<string, string>> {
-  const { validateHeaderName, validateHeaderValue } = await import("node:http");
-  const lines = (await readText(path, 2 ** 20)).split(/\r\n?|\n/).map((line) => line.trim());
-  const headers = new Map<string, string>();
-  for (const [at, line] of lines.entries()) {
-    if (line === "" || line.startsWith("#")) continue;
-    const [, name = "", value = ""] = /^([^:\s]+)\s*:\s*(.+)$/.exec(line) ?? [];
-    try {
-      validateHeaderName(name);
-      validateHeaderValue(name, value);
-    } catch {
-      throw usage(`${nameOf(path)}: line ${at + 1} is not a header, written as Name: value`);
-    }
-    if (headers.has(name.toLowerCase())) throw usage(`${nameOf(path)}: line ${at + 1} repeats a header`);
-    headers.set(name.toLowerCase(), value);
-  }
-  return Object.fromEntries(headers);
-}
+/** They bring in Node's HTTP modules, which no other command should wait for. */
+export const loadTransports = (): Promise<typeof import("../../guards/mcp/transports/index.js")> =>
+  import("../../guards/mcp/transports/index.js");
 
 export async function serverOf(
   { upstream, upstreamHeaders }: Given<typeof UPSTREAM_FLAGS>,
   command: string[],
 ): Promise<Connect> {
   if (upstream && command.length > 0) throw usage("give a command after --, or --upstream, but not both");
-  if (upstream) {
-    const { httpServer } = await import("../../guards/mcp/transports/http-client.js");
-    return httpServer(upstream, upstreamHeaders === undefined ? {} : await readHeaders(upstreamHeaders));
-  }
+  const { childServer, httpServer, readHeaders } = await loadTransports();
+  if (upstream) return httpServer(upstream, upstreamHeaders === undefined ? {} : await readHeaders(upstreamHeaders));
   if (!command[0]) throw usage("name the server", "put its command after --, or give --upstream URL");
   if (upstreamHeaders !== undefined) throw usage("--upstream-headers needs --upstream");
-  const { childServer } = await import("../../guards/mcp/transports/child.js");
   return childServer(command, childEnvironment());
 }

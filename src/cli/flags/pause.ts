@@ -1,10 +1,10 @@
 /** What `pause` and `resume` share. */
 
-import { within } from "../../core/base/refusal.js";
-import type { Did } from "../../core/crypto/identity.js";
-import { findIdentity } from "../../keys/find.js";
+import type { Did } from "../../core/index.js";
+import { within } from "../../core/index.js";
 import type { Operand } from "../framework/command.js";
 import { one } from "../framework/flag.js";
+import { findIdentity } from "./keys.js";
 import { RECORDER_FLAGS } from "./ledger.js";
 import { SIGNER_FLAGS } from "./signer.js";
 import { KEY, text } from "./values.js";

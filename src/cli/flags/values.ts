@@ -1,10 +1,8 @@
 /** The kinds of value that flags take. Each is parsed or refused; nothing is signed as it was typed. */
 import { resolve } from "node:path";
-import { attempt, quote, Refusal } from "../../core/base/refusal.js";
-import { parseDuration, parseTime } from "../../core/base/time.js";
-import { parseJson } from "../../core/json/parse.js";
-import { HEX_32_PATTERN } from "../../core/json/shape.js";
-import { isNumber, type JsonNumber } from "../../core/json/value.js";
+import type { JsonNumber } from "../../core/index.js";
+import { HEX_32_PATTERN, parseDuration, parseTime, quote, Refusal, readNumber } from "../../core/index.js";
+import type { KeyReference } from "../../keys/index.js";
 import type { Value } from "../framework/flag.js";
 
 export function parsed<T>(name: string, wanted: string, read: (text: string) => T | undefined): Value<T> {
@@ -49,13 +47,6 @@ export const FILE: Value<string> = {
   parse: (path, folder) => (folder ? resolve(folder, text("").parse(path)) : text("").parse(path)),
 };
 
-/** A key by name, by file or as itself. `keys/find.ts` says which. */
-export interface KeyReference {
-  readonly text: string;
-  readonly folder?: string;
-  readonly isRoot?: boolean;
-}
-
 export const KEY: Value<KeyReference> = {
   name: "key",
   completes: "key",
@@ -86,11 +77,6 @@ export const PAST: Value<number> = parsed("time", `${A_TIME}, or how long ago, s
 export const COUNT: Value<number> = parsed("n", "a whole number", (given) =>
   /^\d{1,15}$/.test(given) ? Number(given) : undefined,
 );
-
-export function readNumber(given: string): JsonNumber | undefined {
-  const value = attempt(() => parseJson(given));
-  return isNumber(value) ? value : undefined;
-}
 
 export const AMOUNT: Value<JsonNumber> = parsed("amount", "a number such as 100 or 0.25", (given) =>
   given.startsWith("-") ? undefined : readNumber(given),

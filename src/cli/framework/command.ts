@@ -1,5 +1,5 @@
 /** What a command declares. `program.ts` runs these, and help, man pages and completions describe them. */
-import { attempt, Refusal } from "../../core/base/refusal.js";
+import { caught, Refusal, usage } from "../../core/index.js";
 import { FILE } from "../flags/values.js";
 import type { Output } from "../io/output.js";
 import { type Completes, type Flags, type Given, longName, one, toggle } from "./flag.js";
@@ -46,13 +46,9 @@ export function exitsOf({ exits, failsWith }: Command): [string, string][] {
   return Object.entries(failsWith ? exits : { 2: "wrong usage, or it cannot decide", ...exits });
 }
 
-export function usage(message: string, hint?: string): Refusal {
-  return new Refusal("usage", message, { hint });
-}
-
 /** Signs what the user typed. If that is malformed or too large, the fault is one of usage and no verdict. */
-export function signTyped<T>(work: () => T): T {
-  const result = attempt(work);
+export async function signTyped<T>(work: () => T | Promise<T>): Promise<T> {
+  const result = await caught(Promise.resolve().then(work));
   if (!(result instanceof Refusal)) return result;
   throw result.code === "malformed" || result.code === "too_large" ? usage(result.message, result.hint) : result;
 }

@@ -1,4 +1,5 @@
-import { exitStatusOf, Output, toRefusal } from "../io/output.js";
+import { toRefusal } from "../../core/index.js";
+import { exitStatusOf, Output } from "../io/output.js";
 import { parseCommandLine, type Request, readFlags, type Section } from "./program.js";
 
 declare const TRUSTCHAIN_VERSION: string;

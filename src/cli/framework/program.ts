@@ -1,8 +1,9 @@
 /** Turns command definitions into a commander program, and a command line into one command with its flags read. */
 import { Command as Commander, CommanderError, Help, type HelpConfiguration, Option } from "commander";
-import { within } from "../../core/base/refusal.js";
+import { usage, within } from "../../core/index.js";
 import { loadSettings } from "../config/settings.js";
-import { COMMON_FLAGS, type Command, exitsOf, usage } from "./command.js";
+import type { Command } from "./command.js";
+import { COMMON_FLAGS, exitsOf } from "./command.js";
 import { type Flag, type Flags, longName, syntaxOf } from "./flag.js";
 
 export interface Section {

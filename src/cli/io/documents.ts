@@ -1,16 +1,8 @@
 /** Reading signed documents. What is wrong inside one is a refusal; a file that cannot be read is "cannot decide". */
 
-import { attempt, Refusal, within } from "../../core/base/refusal.js";
-import { expand } from "../../core/json/compact.js";
-import { toCompact } from "../../core/json/input.js";
-import { parseJson } from "../../core/json/parse.js";
-import type { Json } from "../../core/json/value.js";
-import type { Authenticated } from "../../core/statements/proof.js";
-import type { Chain } from "../../core/token/chain.js";
-import { readLinks, readProof } from "../../core/token/wire.js";
-import { authenticateValue, openToken } from "../../core/verify/authenticate.js";
-import { decode, isInline, nameOf, readInput } from "../../system/files.js";
-import { usage } from "../framework/command.js";
+import type { Chain, Json } from "../../core/index.js";
+import { attempt, expand, openToken, parseJson, Refusal, toCompact, usage, within } from "../../core/index.js";
+import { decode, isInline, nameOf, readInput } from "../../system/index.js";
 import { toggle } from "../framework/flag.js";
 import { recognise } from "./file-kind.js";
 import { jsonLine } from "./output.js";
@@ -48,9 +40,3 @@ export async function readDocumentWith<T>(path: string, open: (text: string) => 
 
 export const readToken = (path: string): Promise<Chain> => readDocumentWith(path, openToken);
 export const readValue = (path: string): Promise<Json> => readDocumentWith(path, (text) => parseJson(text));
-
-/** Authenticates a proof under the root that it names itself. That shows it is whole, and establishes no trust. */
-export function underOwnRoot(proof: Json): Authenticated {
-  const [top] = readLinks(readProof(proof).invocation.delegation);
-  return authenticateValue(proof, top ? [top.issuer_did] : []);
-}

@@ -1,12 +1,6 @@
 /** Knowing a key, a ledger or a revocation list by how it starts, so that it is neither overwritten nor misread. */
 import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
-import { LIMITS } from "../../core/base/limits.js";
-import { attempt } from "../../core/base/refusal.js";
-import { splitLines } from "../../core/json/lines.js";
-import { parseJson } from "../../core/json/parse.js";
-import { REVOCATION } from "../../core/statements/revocation.js";
-import { SEAL } from "../../core/statements/revocation-list.js";
-import { claimedKind } from "../../core/token/wire.js";
+import { attempt, claimedKind, LIMITS, parseJson, REVOCATION, SEAL, splitLines } from "../../core/index.js";
 
 export const HEAD_BYTES = 65_536;
 

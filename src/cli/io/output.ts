@@ -1,8 +1,7 @@
 /** All that a command says. Results go to stdout and messages to stderr; with `--json`, stdout holds one object. */
 import { once } from "node:events";
-import { messageOf, Refusal, type RefusalDetails } from "../../core/base/refusal.js";
-import type { Json } from "../../core/json/value.js";
-import { writeJson } from "../../core/json/write.js";
+import type { Json, RefusalDetails } from "../../core/index.js";
+import { Refusal, writeJson } from "../../core/index.js";
 import { localNames } from "../views/names.js";
 import { withHints } from "./hints.js";
 import { escapeControls, type Line, painterFor, styled, withoutSecrets } from "./terminal.js";
@@ -12,11 +11,6 @@ export type Failure = RefusalDetails & { readonly kind: string; readonly code: s
 
 export function exitStatusOf({ kind }: Pick<Failure, "kind">): number {
   return kind === "NeedsHuman" ? 3 : kind === "CannotDecide" ? 2 : 1;
-}
-
-export function toRefusal(error: unknown): Refusal {
-  if (error instanceof Refusal) return error;
-  return new Refusal(error instanceof Error && "syscall" in error ? "unreadable" : "internal", messageOf(error));
 }
 
 export function plainFailure(failure: Failure | Refusal): Failure {
@@ -60,9 +54,7 @@ export class Output {
     if (!this.json) this.say(...lines);
   }
 
-  warn(message: string): void {
-    this.say([styled("yellow", "warning: "), message]);
-  }
+  readonly warn = (message: string): void => this.say([styled("yellow", "warning: "), message]);
 
   say(...lines: Line[]): void {
     if (process.stderr.listenerCount("error") === 0) process.stderr.on("error", () => undefined);

@@ -1,7 +1,7 @@
 /** Passphrases come from a file or from the person at the terminal, and never from the command line. */
 
-import { nameOf, readText } from "../../system/files.js";
-import { usage } from "../framework/command.js";
+import { usage } from "../../core/index.js";
+import { nameOf, readText } from "../../system/index.js";
 import { askSecret } from "./prompts.js";
 import { isInteractive } from "./terminal.js";
 

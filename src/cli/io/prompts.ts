@@ -1,7 +1,6 @@
 /** Questions for the person at the terminal. They go to stderr, so that stdout can still be redirected. */
-import { Refusal } from "../../core/base/refusal.js";
+import { Refusal, toRefusal } from "../../core/index.js";
 import type { Value } from "../framework/flag.js";
-import { toRefusal } from "./output.js";
 import { escapeControls } from "./terminal.js";
 
 export const cancelled = (): Refusal => new Refusal("cancelled", "cancelled; nothing was signed");

@@ -1,51 +1,14 @@
-/** Writing files whole or not at all. */
-import { randomUUID } from "node:crypto";
-import { linkSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
-import { open } from "node:fs/promises";
-import { basename, dirname, join } from "node:path";
-import { Refusal } from "../../core/base/refusal.js";
-import { fileFailure, readBytes } from "../../system/files.js";
+/** Where a command's product goes: a file, or stdout. */
+import { statSync } from "node:fs";
+
+import type { Signed } from "../../core/index.js";
+import { usage } from "../../core/index.js";
+import type { Recorded } from "../../oversight/index.js";
+import type { Write } from "../../system/index.js";
+import { fileFailure, readBytes, replaceFile } from "../../system/index.js";
 import { HEAD_BYTES, recognise } from "./file-kind.js";
 import type { Output } from "./output.js";
-
-export type Write = (text: string) => Promise<void>;
-
-const draftOf = (path: string): string => join(dirname(path), `.${basename(path).slice(0, 64)}.${randomUUID()}.tmp`);
-
-/** Returns false, and changes nothing, if the file exists. */
-export function createFile(path: string, text: string, mode: number): boolean {
-  const draft = draftOf(path);
-  try {
-    writeFileSync(draft, text, { mode, flag: "wx", flush: true });
-    linkSync(draft, path);
-    return true;
-  } catch (error) {
-    if ((error as NodeJS.ErrnoException).code === "EEXIST") return false;
-    throw fileFailure("write", path, error);
-  } finally {
-    rmSync(draft, { force: true });
-  }
-}
-
-async function replaceFile<T>(path: string, produce: (write: Write) => Promise<T>): Promise<T> {
-  const old = statSync(path, { throwIfNoEntry: false });
-  // Losing one of these would lose a key, or bring a spent or revoked token back.
-  const held = old?.isFile() && recognise(readBytes(path, HEAD_BYTES));
-  if (held) throw new Refusal("usage", `${path} holds ${held}, and will not be overwritten`);
-  // A pipe or a device cannot be replaced, only written to.
-  const target = old?.isFile() ? realpathSync(path) : path;
-  const draft = old && !old.isFile() ? undefined : draftOf(target);
-  const file = await open(draft ?? target, draft ? "wx" : "w", old?.mode);
-  try {
-    const result = await produce((text) => file.writeFile(text));
-    if (draft) await file.sync();
-    if (draft) renameSync(draft, target);
-    return result;
-  } finally {
-    await file.close();
-    if (draft) rmSync(draft, { force: true });
-  }
-}
+import { jsonLine } from "./output.js";
 
 /** Sends what `produce` writes to a file or, with no path, to stdout. If it throws, the file is left as it was. */
 export async function save<T>(
@@ -54,7 +17,13 @@ export async function save<T>(
   produce: (write: Write) => Promise<T>,
 ): Promise<T> {
   if (!isFile(path)) return produce((text) => out.stream(text));
-  return replaceFile(path, produce).catch((error: unknown) => {
+  const replace = async (): Promise<T> => {
+    // Losing one of these would lose a key, or bring a spent or revoked token back.
+    const held = statSync(path, { throwIfNoEntry: false })?.isFile() && recognise(readBytes(path, HEAD_BYTES));
+    if (held) throw usage(`${path} holds ${held}, and will not be overwritten`);
+    return replaceFile(path, produce);
+  };
+  return replace().catch((error: unknown) => {
     throw error instanceof Error && "syscall" in error ? fileFailure("write", path, error) : error;
   });
 }
@@ -78,5 +47,18 @@ export function deliver<T>(
     if (isFile(path)) await write(text);
     else if (!out.json) out.write(text);
     return result;
+  });
+}
+
+/** Signs and records a statement and, if a file is named, writes it there too. Nothing is recorded if it cannot be. */
+export function deliverRecorded<T extends Recorded<Signed>>(
+  path: string | undefined,
+  out: Output,
+  record: () => Promise<T>,
+): Promise<T> {
+  return save(path, out, async (write) => {
+    const recorded = await record();
+    if (isFile(path) || (path === "-" && !out.json)) await write(jsonLine(recorded.statement.wire));
+    return recorded;
   });
 }

@@ -1,6 +1,6 @@
 /** Text made safe to show. Whoever wrote a token or a log chose its text, so every line passes through here. */
 import { Chalk, type ChalkInstance } from "chalk";
-import { escapeControls } from "../../core/base/text.js";
+import { escapeControls } from "../../core/index.js";
 
 export type Style = "bold" | "dim" | "red" | "green" | "yellow";
 export type Piece = string | { readonly text: string; readonly style: Style };

@@ -1,8 +1,7 @@
 /** An audit's summary. */
-import type { AuditResult } from "../../audit/check/audit.js";
-import { FINDINGS, type FindingType } from "../../audit/check/findings.js";
-import type { LogSummary } from "../../audit/check/log-audit.js";
-import { clip } from "../../core/base/refusal.js";
+import type { AuditResult, FindingType, LogSummary } from "../../audit/index.js";
+import { FINDINGS } from "../../audit/index.js";
+import { clip } from "../../core/index.js";
 import { columns, type Line, styled } from "../io/terminal.js";
 import type { Names } from "./names.js";
 

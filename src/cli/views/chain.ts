@@ -1,10 +1,7 @@
 /** A chain as a tree, and the call at its end. */
 
-import { clip } from "../../core/base/refusal.js";
-import { formatTime } from "../../core/base/time.js";
-import { type Caveat, describeCaveat, valuesOfType } from "../../core/caveats/index.js";
-import { writeJson } from "../../core/json/write.js";
-import type { Chain, Invocation } from "../../core/token/chain.js";
+import type { Caveat, Chain, Invocation } from "../../core/index.js";
+import { clip, describeCaveat, formatTime, valuesOfType, writeJson } from "../../core/index.js";
 import { columns, type Line, styled } from "../io/terminal.js";
 import type { Names } from "./names.js";
 

@@ -1,12 +1,11 @@
 /** The answer to "this key leaked". */
-import type { Exposure, Reach } from "../../audit/queries/exposure.js";
-import { clip } from "../../core/base/refusal.js";
-import { formatTime } from "../../core/base/time.js";
-import type { Did } from "../../core/crypto/identity.js";
-import { shellWord } from "../../system/shell-word.js";
+import type { Exposure, Reach } from "../../audit/index.js";
+import type { Did } from "../../core/index.js";
+import { clip, formatTime, remainingOf } from "../../core/index.js";
+import { shellWord } from "../../system/index.js";
 import { columns, type Line, styled } from "../io/terminal.js";
 import type { Names } from "./names.js";
-import { remainingOf, rightsJson, rightsLines } from "./rights.js";
+import { rightsJson, rightsLines } from "./rights.js";
 import { rowLine, TABLE_HEAD } from "./rows.js";
 
 export interface Subject {

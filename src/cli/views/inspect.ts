@@ -1,35 +1,17 @@
-/** Telling our files apart, and describing each, for `inspect`. */
+/** Each of our files in words, for `inspect`. */
 
-import { LIMITS } from "../../core/base/limits.js";
-import { attempt, Refusal, within } from "../../core/base/refusal.js";
-import { openStatement, type Signed, statementShape, typeOf } from "../../core/crypto/statement.js";
-import { splitLines } from "../../core/json/lines.js";
-import { parseJson } from "../../core/json/parse.js";
-import { shaped } from "../../core/json/shape.js";
-import { field, type Json } from "../../core/json/value.js";
-import { checkRevocation } from "../../core/statements/revocation.js";
-import type { Chain, Invocation } from "../../core/token/chain.js";
-import { claimedKind } from "../../core/token/wire.js";
-import { openToken } from "../../core/verify/authenticate.js";
-import { chainResult } from "../../core/verify/verify.js";
-import { identityIn } from "../../keys/find.js";
-import { isLiteral, looksSecret } from "../../keys/formats.js";
-import { standingOf, usageOf } from "../../ledger/facts/facts.js";
-import { FactSheet } from "../../ledger/facts/sheet.js";
-import type { Ledger } from "../../ledger/ledger.js";
-import { type Checkpoint, parseCheckpoint } from "../../ledger/tree/checkpoint.js";
-import { underOwnRoot } from "../io/documents.js";
+import type { Chain, Invocation } from "../../core/index.js";
+import { chainResult, typeOf } from "../../core/index.js";
+import { identityIn, looksSecret } from "../../keys/index.js";
+import type { Ledger } from "../../ledger/index.js";
+import type { Artefact } from "../../oversight/index.js";
+import { tokenStanding } from "../../oversight/index.js";
+import { PUBLIC_HALF } from "../flags/keys.js";
 import { columns, type Line, styled } from "../io/terminal.js";
 import { callJson, callLines, chainLines, intentLines, intentsJson, linksJson } from "./chain.js";
 import type { Names } from "./names.js";
-import { remainingOf, rightsJson, rightsLines } from "./rights.js";
+import { rightsJson, rightsLines } from "./rights.js";
 import { statementJson, statementLines } from "./statement.js";
-
-type Artefact =
-  | { readonly kind: "token" | "proof"; readonly chain: Chain; readonly invocation?: Invocation }
-  | { readonly kind: "statements"; readonly statements: readonly Signed[]; readonly count: number }
-  | { readonly kind: "checkpoint"; readonly checkpoint: Checkpoint }
-  | { readonly kind: "key"; readonly text: string };
 
 export interface View {
   readonly value: object;
@@ -38,42 +20,13 @@ export interface View {
   readonly checkedBy: string;
 }
 
-const STATEMENTS_SHOWN = 50;
-
-function statementIn(value: Json): Signed {
-  const { statement, public_key } = { statement: field(value, "statement"), public_key: field(value, "public_key") };
-  return openStatement(shaped(statementShape, { statement, public_key }, "statement"), "it");
-}
-
-export function artefactIn(text: string): Artefact {
-  if (/^[ \t]*— /m.test(text)) return { kind: "checkpoint", checkpoint: parseCheckpoint(text) };
-  const whole = attempt(() => parseJson(text));
-  const kind = whole instanceof Refusal ? undefined : claimedKind(whole);
-  if (kind === "token") return { kind, chain: openToken(text) };
-  if (kind === "proof") return { kind, ...underOwnRoot(whole as Json) };
-  if (kind) return { kind: "statements", statements: [statementIn(whole as Json)], count: 1 };
-  if (/^\s*\{\s*"(?:statement|public_key|attachment)"/.test(text)) {
-    const lines = splitLines(text, LIMITS.bytes);
-    const open = ({ line, text }: (typeof lines)[number]): Signed =>
-      within(`line ${line}`, () => statementIn(parseJson(text)));
-    return { kind: "statements", statements: lines.slice(0, STATEMENTS_SHOWN).map(open), count: lines.length };
-  }
-  if (/^\s*\{/.test(text) ? /"kty"|"verificationMethod"/.test(text) : isLiteral(text.trim()))
-    return { kind: "key", text: text.trim() };
-  throw whole instanceof Refusal
-    ? whole
-    : new Refusal("malformed", "not a token, a proof, a statement, a checkpoint or a key");
-}
-
 async function chainView(
   chain: Chain,
   invocation: Invocation | undefined,
   ledger: Ledger | undefined,
   who: Names,
 ): Promise<View> {
-  const sheet = ledger && new FactSheet(ledger);
-  const remaining = sheet && remainingOf(chain, await usageOf(chain, sheet));
-  const revoked = sheet && checkRevocation(chain, await standingOf(chain, sheet));
+  const { remaining, revoked } = ledger ? await tokenStanding(chain, ledger) : {};
   return {
     value: {
       ...chainResult(chain),
@@ -122,7 +75,7 @@ export async function viewOf(artefact: Artefact, ledger: Ledger | undefined, who
     }
     case "key": {
       const [{ did }, secret] = [
-        await identityIn({ place: "the key", text: artefact.text }),
+        await identityIn({ place: "the key", text: artefact.text }, PUBLIC_HALF),
         looksSecret(artefact.text),
       ];
       return {

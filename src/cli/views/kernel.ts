@@ -1,9 +1,7 @@
 /** A kernel in plain words. */
 
-import { formatDuration } from "../../core/base/time.js";
-import { describeTable } from "../../core/caveats/decay.js";
-import { describeRule } from "../../core/caveats/rules/index.js";
-import type { Denial, Kernel } from "../../core/kernel/policy.js";
+import type { Denial, Kernel } from "../../core/index.js";
+import { describeRule, describeTable, formatDuration } from "../../core/index.js";
 import { columns } from "../io/terminal.js";
 import type { Names } from "./names.js";
 

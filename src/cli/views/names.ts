@@ -1,6 +1,6 @@
 /** Local names beside DIDs. They are for reading only, and come from the home, never from a token. */
-import type { Did } from "../../core/crypto/identity.js";
-import { listKeys } from "../../keys/store.js";
+import type { Did } from "../../core/index.js";
+import { listKeys } from "../../keys/index.js";
 
 export interface Names {
   of(did: Did): string | undefined;

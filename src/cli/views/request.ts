@@ -1,18 +1,13 @@
 /** A call that waits for a human. */
 
-import type { Refusal } from "../../core/base/refusal.js";
-import { chainResult } from "../../core/verify/verify.js";
-import type { WaitingCall } from "../../oversight/requests.js";
-import { withHints } from "../io/hints.js";
+import { chainResult } from "../../core/index.js";
+import type { Reviewable } from "../../oversight/index.js";
+import { plainFailure } from "../io/output.js";
 import { type Line, styled } from "../io/terminal.js";
 import { callJson, callLines, chainLines, intentLines, intentsJson } from "./chain.js";
 import type { Names } from "./names.js";
 
-export function requestLines(
-  { proof: { chain, invocation }, record }: WaitingCall,
-  stop: Refusal | undefined,
-  who: Names,
-): Line[] {
+export function requestLines({ proof: { chain, invocation }, record, stop }: Reviewable, who: Names): Line[] {
   return [
     ...chainLines(chain, who),
     ...intentLines(chain, invocation, who),
@@ -26,12 +21,12 @@ export function requestLines(
   ];
 }
 
-export function requestJson({ proof: { chain, invocation }, record }: WaitingCall, stop: Refusal): object {
+export function requestJson({ proof: { chain, invocation }, record, stop }: Reviewable): object {
   return {
     record,
     ...chainResult(chain),
     intents: intentsJson(chain),
     call: callJson(invocation),
-    stopped: withHints(stop).toJSON(),
+    stopped: stop && plainFailure(stop),
   };
 }

@@ -1,18 +1,8 @@
 /** A chain's effective rights, after intersection and decay. */
 
-import { formatDuration, formatTime } from "../../core/base/time.js";
-import type { Usage } from "../../core/caveats/definition.js";
-import { valuesOfType } from "../../core/caveats/index.js";
-import { add, compare } from "../../core/json/decimal.js";
-import type { Chain } from "../../core/token/chain.js";
-import { rightsOf } from "../../core/token/rights.js";
+import type { Chain, Remaining } from "../../core/index.js";
+import { formatDuration, formatTime, rightsOf } from "../../core/index.js";
 import { columns } from "../io/terminal.js";
-
-export interface Remaining {
-  readonly uses: number | null;
-  /** Exact decimal text. */
-  readonly budget: string | null;
-}
 
 const timeOrNull = (time: number | undefined): string | null => (time === undefined ? null : formatTime(time));
 
@@ -26,18 +16,6 @@ export function rightsJson(chain: Chain): object {
     expires_at: timeOrNull(expiresAt),
     depth,
   };
-}
-
-/** The least that any link has left. */
-export function remainingOf({ links }: Chain, usage: ReadonlyMap<string, Usage>): Remaining {
-  const left = (type: "max_uses" | "budget", part: keyof Usage): string | undefined =>
-    links
-      .flatMap(({ id, caveats }) =>
-        valuesOfType(caveats, type).map((limit) => add(limit, usage.get(id)?.[part] ?? 0, -1)),
-      )
-      .sort(compare)[0];
-  const uses = left("max_uses", "uses");
-  return { uses: uses === undefined ? null : Number(uses), budget: left("budget", "spent") ?? null };
 }
 
 export function describeRemaining({ uses, budget }: Remaining): string[] {

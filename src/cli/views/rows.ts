@@ -1,8 +1,7 @@
 /** Records as a table, JSON Lines or CSV, a row at a time. */
-import type { Row } from "../../audit/queries/rows.js";
-import { clip } from "../../core/base/refusal.js";
-import type { Json } from "../../core/json/value.js";
-import { writeJson } from "../../core/json/write.js";
+import type { RecordRow } from "../../audit/index.js";
+import type { Json } from "../../core/index.js";
+import { clip, writeJson } from "../../core/index.js";
 import { jsonLine } from "../io/output.js";
 import { escapeControls, type Line, painterFor, type Style, styled } from "../io/terminal.js";
 import type { Names } from "./names.js";
@@ -11,7 +10,7 @@ export const ROW_FORMATS = ["table", "jsonl", "csv"] as const;
 
 export interface RowFormat {
   readonly head: string;
-  row(row: Row): string;
+  row(row: RecordRow): string;
 }
 
 const COLOURS: Readonly<Record<string, Style>> = { allowed: "green", refused: "red" };
@@ -23,14 +22,14 @@ const padded = (cells: readonly string[]): string[] => cells.map((cell, at) => `
 export const TABLE_HEAD: Line = [styled("dim", `${padded(["RECORD", "TIME", "WHAT", "AGENT"]).join("")}DETAIL`)];
 
 /** With `several` logs, a record's number follows that of its log. */
-export const placeOf = ({ log, seq }: Pick<Row, "log" | "seq">, several: boolean): string =>
+export const recordPlace = ({ log, seq }: Pick<RecordRow, "log" | "seq">, several: boolean): string =>
   several ? `${log + 1}:${seq}` : String(seq);
 
-export function rowLine(row: Omit<Row, "args"> & { args?: Json }, who: Names, several = false): Line {
+export function rowLine(row: Omit<RecordRow, "args"> & { args?: Json }, who: Names, several = false): Line {
   const { time, kind, verdict, agent, claimed_agent: claimed, action, args = null, detail } = row;
   const name = agent ? who.briefly(agent) : claimed ? `claims ${who.briefly(claimed)}` : "-";
   const [place = "", when = "", what = "", by = ""] = padded([
-    placeOf(row, several),
+    recordPlace(row, several),
     time.replace(/\.\d+/, ""),
     verdict ?? kind,
     name,

@@ -1,9 +1,7 @@
 /** Any signed statement, field by field. */
 
-import { clip } from "../../core/base/refusal.js";
-import { formatTime } from "../../core/base/time.js";
-import { type Signed, typeOf } from "../../core/crypto/statement.js";
-import { writeJson } from "../../core/json/write.js";
+import type { Signed } from "../../core/index.js";
+import { clip, formatTime, typeOf, writeJson } from "../../core/index.js";
 import { columns, type Line, styled } from "../io/terminal.js";
 import type { Names } from "./names.js";
 

@@ -1,7 +1,7 @@
 /** The operator's command line, and how signed arguments enter it: as values only, never as a program, option or script. */
 
-import { usage } from "../../cli/framework/command.js";
 import { quote, Refusal } from "../../core/base/refusal.js";
+import { usage } from "../../core/base/usage.js";
 import { field, isScalar, type Json } from "../../core/json/value.js";
 import type { Authenticated } from "../../core/statements/proof.js";
 import { constrainedArguments } from "../../core/token/rights.js";

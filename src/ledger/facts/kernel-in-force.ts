@@ -25,29 +25,44 @@ function policyOf({ policy }: Frozen): Kernel {
   return lastRead.kernel;
 }
 
-/** The policy that was frozen. Throws unless the gate's own copy, where it keeps one, is the same. */
-export async function frozenKernel(frozen: Frozen | undefined, copy?: KernelCopy): Promise<Kernel | undefined> {
-  const own = await copy?.(frozen?.file ?? null).catch((error: unknown) => {
+export interface Freezes {
+  /** The recorder's own latest freeze. */
+  readonly own: Frozen | undefined;
+  /** The ledger's latest, whichever recorder it is for. */
+  readonly latest: Frozen | undefined;
+}
+
+export async function freezesFor(recorder: Did | undefined, sheet: FactSheet): Promise<Freezes> {
+  const last = await sheet.read(FACT.latestFreeze);
+  if (!last) return { own: undefined, latest: undefined };
+  const own = recorder === undefined ? undefined : await sheet.read(FACT.kernel(recorder));
+  return { own, latest: await sheet.read(FACT.kernel(last.recorder)) };
+}
+
+/** Throws if a recorder has no freeze in a ledger that has any. A gate cannot escape the kernel by changing its key. */
+export function checkFrozenFor(recorder: Did, { own, latest }: Freezes): void {
+  if (latest && !own)
+    throw unusable(`this ledger's gates work under a kernel, and none is frozen for recorder ${recorder}`);
+}
+
+export interface KernelChecks {
+  /** A gate's roots. One of them must have signed the freeze. */
+  readonly roots?: readonly Did[];
+  readonly copy?: KernelCopy;
+}
+
+/** The recorder's kernel, or else the ledger's latest. Throws unless the gate's own copy, if it keeps one, is the same. */
+export async function kernelInForce(
+  { own, latest }: Freezes,
+  { roots, copy }: KernelChecks = {},
+): Promise<Kernel | undefined> {
+  const frozen = own ?? latest;
+  if (frozen && roots && !roots.includes(frozen.by))
+    throw unusable(`this gate's kernel was last frozen by ${frozen.by}, which is not one of its roots`);
+  const kept = await (own || !latest ? copy : undefined)?.(frozen?.file ?? null).catch((error: unknown) => {
     throw error instanceof Refusal ? unusable(`this gate's kernel cannot be read: ${error.message}`) : error;
   });
-  if (own && !frozen) throw unusable("this gate's kernel was never frozen");
-  if (own && kernelHash(own) !== frozen?.hash) throw unusable("this gate's kernel was changed after it was frozen");
+  if (kept && !frozen) throw unusable("this gate's kernel was never frozen");
+  if (kept && kernelHash(kept) !== frozen?.hash) throw unusable("this gate's kernel was changed after it was frozen");
   return frozen && policyOf(frozen);
-}
-
-/** A recorder's freeze. Throws if it lacks one in a ledger that has any: a fresh key must not shed the kernel. */
-export async function freezeOf(recorder: Did, sheet: FactSheet): Promise<Frozen | undefined> {
-  const frozen = await sheet.read(FACT.kernel(recorder));
-  if (frozen || !(await sheet.read(FACT.latestFreeze))) return frozen;
-  throw unusable(`this ledger's gates work under a kernel, and none is frozen for recorder ${recorder}`);
-}
-
-/** The kernel that a gate with these roots works under. */
-export function kernelUnder(
-  frozen: Frozen | undefined,
-  roots: readonly Did[],
-  copy?: KernelCopy,
-): Promise<Kernel | undefined> {
-  if (!frozen || roots.includes(frozen.by)) return frozenKernel(frozen, copy);
-  return Promise.reject(unusable(`this gate's kernel was last frozen by ${frozen.by}, which is not one of its roots`));
 }

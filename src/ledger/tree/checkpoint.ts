@@ -4,9 +4,9 @@
  */
 
 import { Refusal } from "../../core/base/refusal.js";
-import { sha256 } from "../../core/crypto/hash.js";
 import type { Signer } from "../../core/crypto/identity.js";
 import { checkSignature } from "../../core/crypto/signature/index.js";
+import { base64, keyId, unbase64 } from "../../core/crypto/verifier-key.js";
 import type { Ledger } from "../ledger.js";
 import { Frontier } from "./merkle.js";
 import type { TreeHead } from "./merkle-proofs.js";
@@ -18,26 +18,6 @@ export interface Checkpoint extends TreeHead {
   readonly text: string;
   /** Each signature line's name, and its key id and signature as hex. */
   readonly signatures: readonly { readonly name: string; readonly hex: string }[];
-}
-
-const ED25519 = "01";
-const base64 = (hex: string): string => Buffer.from(hex, "hex").toString("base64");
-const unbase64 = (text: string): string => Buffer.from(text, "base64").toString("hex");
-
-function keyId(name: string, publicKey: string): string {
-  return sha256(Buffer.concat([Buffer.from(`${name}\n`), Buffer.from(ED25519 + publicKey, "hex")])).slice(0, 8);
-}
-
-/** The key in the form that signed-note tools take: `name+id+key`. */
-export function verifierKey(origin: string, publicKey: string): string {
-  return `${origin}+${keyId(origin, publicKey)}+${base64(ED25519 + publicKey)}`;
-}
-
-/** Returns the public key, in hex, from a verifier key. Returns undefined for any other text. */
-export function parseVerifierKey(text: string): string | undefined {
-  const [, name, key] = /^([^\s+]+)\+[0-9a-f]{8}\+(A[A-Za-z0-9+/]{43})$/.exec(text) ?? [];
-  const publicKey = key && unbase64(key).slice(2);
-  return name && publicKey && verifierKey(name, publicKey) === text ? publicKey : undefined;
 }
 
 export function signCheckpoint(signer: Signer, origin: string, { size, root }: TreeHead): string {

@@ -3,14 +3,8 @@ import { existsSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { describe, expect, test } from "vitest";
 import { attempt, Refusal } from "../../../src/core/base/refusal.js";
-import {
-  isSignedBy,
-  parseCheckpoint,
-  parseVerifierKey,
-  signCheckpoint,
-  treeHeadOf,
-  verifierKey,
-} from "../../../src/ledger/tree/checkpoint.js";
+import { parseVerifierKey, verifierKey } from "../../../src/core/crypto/verifier-key.js";
+import { isSignedBy, parseCheckpoint, signCheckpoint, treeHeadOf } from "../../../src/ledger/tree/checkpoint.js";
 import { proveConsistency, proveInclusion } from "../../../src/ledger/tree/merkle-proofs.js";
 import { refusalOf, seedOf, stranger } from "../../support/core.js";
 import { newLedger, recorder, recordsOf, smallLog } from "../../support/custody.js";

@@ -1,5 +1,6 @@
-import { signCheckpoint, treeHeadOf, verifierKey } from "../../../ledger/tree/checkpoint.js";
-import { RECORDER_FLAGS, recorderFor, withLedger } from "../../flags/ledger.js";
+import { verifierKey } from "../../../core/index.js";
+import { checkpointNow } from "../../../oversight/index.js";
+import { RECORDER_FLAGS, withAccess } from "../../flags/ledger.js";
 import { OUTPUT_FLAG } from "../../flags/signer.js";
 import { defineCommand } from "../../framework/command.js";
 import { deliver } from "../../io/save.js";
@@ -13,9 +14,9 @@ export const auditCheckpoint = defineCommand({
   examples: [{ does: "today's checkpoint", line: "audit checkpoint -o monday.checkpoint" }],
   exits: { 0: "the checkpoint was written" },
   run: (flags, _operands, out) =>
-    withLedger(flags, async (ledger) => {
-      const [recorder, head] = [await recorderFor(flags, ledger), await treeHeadOf(ledger)];
-      const [checkpoint, key] = [signCheckpoint(recorder, ledger.id, head), verifierKey(ledger.id, recorder.publicKey)];
+    withAccess(flags, async (access) => {
+      const { ledger, recorder } = access;
+      const [{ checkpoint, ...head }, key] = [await checkpointNow(access), verifierKey(ledger.id, recorder.publicKey)];
       await deliver(flags.output, out, checkpoint);
       out.result({ ledger: ledger.id, size: head.size, tree_root: head.root, verifier_key: key, checkpoint });
       out.note(

@@ -1,11 +1,38 @@
-import { withSources } from "../../../audit/check/log-file.js";
-import { exportEvidence } from "../../../audit/evidence/export.js";
-import { exportLog } from "../../../audit/evidence/transfer.js";
-import { AUDIT_FLAGS, FILTER_FLAGS, LOG } from "../../flags/audit.js";
+import { exportEvidence, exportLog } from "../../../audit/index.js";
+import type { Signer } from "../../../core/index.js";
+import { usage } from "../../../core/index.js";
+import { loadRecorder, RECORDER } from "../../../keys/index.js";
+import type { AuditFlags } from "../../flags/audit.js";
+import { AUDIT_FLAGS, FILTER_FLAGS, filterOf, LOG } from "../../flags/audit.js";
+import { unlockedBy } from "../../flags/keys.js";
 import { OUTPUT_FLAG, SIGNER_FLAGS } from "../../flags/signer.js";
-import { defineCommand, usage } from "../../framework/command.js";
+import { defineCommand } from "../../framework/command.js";
+import type { Given } from "../../framework/flag.js";
 import { longName, toggle } from "../../framework/flag.js";
-import { isFile, save } from "../../io/save.js";
+import type { Output } from "../../io/output.js";
+import { deliver, isFile, save } from "../../io/save.js";
+import { withAudit, withSources } from "./shared.js";
+
+type ExportFlags = AuditFlags &
+  Given<typeof FILTER_FLAGS> & { output?: string; redact?: boolean; passphraseFile?: string };
+
+async function writeEvidence(flags: ExportFlags, logs: readonly string[], out: Output): Promise<number> {
+  const recorder = (): Promise<Signer> =>
+    loadRecorder(flags.recorder?.[0] ?? RECORDER, unlockedBy(flags.passphraseFile)).catch((error: Error) => {
+      const hint = "give --checkpoint FILE, or export where the recorder's secret key is";
+      throw usage(`evidence needs a checkpoint, and none can be signed here: ${error.message}`, hint);
+    });
+  const options = { filter: await filterOf(flags), redact: flags.redact, recorder };
+  // A wrongly allowed call is the very thing that evidence is for.
+  const made = await withAudit({ ...flags, failOn: ["none"] }, logs, (audit) => exportEvidence(audit, options));
+  if (made.error) return out.fail(made.error, {}, made.of === "evidence" ? "the evidence would not verify" : undefined);
+  const { text, records, chosen, later, checkpoint } = made;
+  await deliver(flags.output, out, text);
+  if (later > 0) out.warn(`${later} chosen record(s) are newer than the checkpoint, and were left out`);
+  out.result({ records, chosen, checkpoint, file: flags.output });
+  out.note(`wrote ${records} record(s); anyone with the public keys can check them with trustchain audit verify`);
+  return 0;
+}
 
 export const auditExport = defineCommand({
   name: "audit export",
@@ -31,7 +58,7 @@ export const auditExport = defineCommand({
   exits: { 0: "it was written", 1: "evidence was asked of a log that fails its audit" },
   async run(flags, logs, out) {
     if (out.json && !isFile(flags.output)) throw usage("with --json, name the file to write with -o");
-    if (flags.evidence) return exportEvidence(flags, logs, out);
+    if (flags.evidence) return writeEvidence(flags, logs, out);
     const filter = [...Object.keys(FILTER_FLAGS), "checkpoint", "audited"].find((name) => name in flags);
     if (filter) throw usage(`${longName(filter)} needs --evidence: a log with records left out would not verify`);
     const records = await withSources(flags, logs, ({ sources: [source] }) =>

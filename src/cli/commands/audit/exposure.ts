@@ -1,6 +1,6 @@
-import { exposureOf } from "../../../audit/queries/exposure.js";
-import { findIdentity } from "../../../keys/find.js";
+import { exposureOf } from "../../../audit/index.js";
 import { AUDIT_FLAGS, LOGS } from "../../flags/audit.js";
+import { findIdentity } from "../../flags/keys.js";
 import { KEY, PAST } from "../../flags/values.js";
 import { defineCommand } from "../../framework/command.js";
 import { one } from "../../framework/flag.js";

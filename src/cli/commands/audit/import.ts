@@ -1,6 +1,6 @@
-import { importLog } from "../../../audit/evidence/transfer.js";
-import { placeOf } from "../../../ledger/stores/index.js";
-import { homeLedger } from "../../../system/home.js";
+import { importLog } from "../../../audit/index.js";
+import { placeOf } from "../../../ledger/index.js";
+import { homeLedger } from "../../../system/index.js";
 import { AUDIT_FLAGS, FAIL_ON_FLAG } from "../../flags/audit.js";
 import { defineCommand } from "../../framework/command.js";
 import { noteGaps, withAudit } from "./shared.js";

@@ -1,6 +1,6 @@
-import { createLedger } from "../../../ledger/stores/index.js";
-import { verifierKey } from "../../../ledger/tree/checkpoint.js";
-import { homeLedger } from "../../../system/home.js";
+import { verifierKey } from "../../../core/index.js";
+import { createLedger } from "../../../ledger/index.js";
+import { homeLedger } from "../../../system/index.js";
 import { findRecorder, RECORDER_FLAGS, withLedger } from "../../flags/ledger.js";
 import { defineCommand } from "../../framework/command.js";
 import { columns } from "../../io/terminal.js";

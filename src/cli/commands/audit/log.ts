@@ -1,13 +1,28 @@
-import type { FindingType } from "../../../audit/check/findings.js";
-import { listRecords } from "../../../audit/queries/listing.js";
+import type { FindingType, Listed, ListOptions, RecordRow } from "../../../audit/index.js";
+import { isIndexed, listIndexed, listRecords } from "../../../audit/index.js";
+import { toRefusal, usage } from "../../../core/index.js";
+import type { AuditFlags } from "../../flags/audit.js";
 import { AUDIT_FLAGS, FILTER_FLAGS, FINDING_TYPES, filterOf, LOGS } from "../../flags/audit.js";
 import { choice, listOf } from "../../flags/values.js";
-import { defineCommand, excludes, usage } from "../../framework/command.js";
+import { defineCommand, excludes } from "../../framework/command.js";
 import { many, one, toggle } from "../../framework/flag.js";
-import { exitStatusOf, jsonLine, plainFailure, toRefusal } from "../../io/output.js";
+import { exitStatusOf, jsonLine, plainFailure } from "../../io/output.js";
 import { save } from "../../io/save.js";
 import { ROW_FORMATS, rowFormat } from "../../views/rows.js";
-import { AUDIT_EXITS, noteGaps } from "./shared.js";
+import { AUDIT_EXITS, auditOf, auditOptionsOf, noteGaps, withSources } from "./shared.js";
+
+function list(
+  flags: AuditFlags & { follow?: boolean; full?: boolean },
+  logs: readonly string[],
+  filter: ListOptions,
+  emit: (row: RecordRow) => Promise<void>,
+): Promise<Listed> {
+  return withSources(flags, logs, async (opened) =>
+    opened.ledger && isIndexed(filter) && !(flags.full || flags.checkpoint || flags.audited)
+      ? listIndexed(opened.ledger, await auditOptionsOf(flags, opened), filter, emit)
+      : auditOf(flags, opened, (audit) => listRecords(audit, filter, emit)),
+  );
+}
 
 export const auditLog = defineCommand({
   name: "audit log",
@@ -39,10 +54,11 @@ export const auditLog = defineCommand({
       throw usage("--json prints one object", "for a stream, use --format jsonl");
     excludes(flags, "follow", "finding");
     if (flags.follow && logs.length > 1) throw usage("--follow takes one log");
-    const [filter, format] = [await filterOf(flags), rowFormat(flags.format ?? "table", out.who, logs.length > 1)];
+    const filter = { ...(await filterOf(flags)), follow: flags.follow, findings: flags.finding };
+    const format = rowFormat(flags.format ?? "table", out.who, logs.length > 1);
     return save(undefined, out, async (write) => {
       let count = 0;
-      const listed = await listRecords(flags, logs, filter, (row) => {
+      const listed = await list(flags, logs, filter, (row) => {
         const first = count++ === 0;
         return write(
           out.json

@@ -1,18 +1,12 @@
-import { statSync } from "node:fs";
-import { nameOf } from "../../../system/files.js";
+import { usage } from "../../../core/index.js";
+import { hashOfInput, isSameFile, nameOf } from "../../../system/index.js";
 import { AUDIT_FLAGS, FAIL_ON_FLAG, LOGS } from "../../flags/audit.js";
-import { hashOfInput } from "../../flags/inputs.js";
 import { OUTPUT_FLAG } from "../../flags/signer.js";
 import { FILE } from "../../flags/values.js";
-import { defineCommand, usage } from "../../framework/command.js";
+import { defineCommand } from "../../framework/command.js";
 import { one } from "../../framework/flag.js";
 import { isFile, save } from "../../io/save.js";
 import { AUDIT_EXITS, answered, noteGaps, withAudit } from "./shared.js";
-
-function isSameFile(...paths: [string, string]): boolean {
-  const [a, b] = paths.map((path) => statSync(path, { throwIfNoEntry: false }));
-  return Boolean(a?.isFile() && a.dev === b?.dev && a.ino === b.ino);
-}
 
 export const auditReport = defineCommand({
   name: "audit report",
@@ -41,8 +35,7 @@ export const auditReport = defineCommand({
       throw usage(`${nameOf(output)} is one of the inputs, and will not be overwritten`);
     }
     const input = trace === undefined ? undefined : await hashOfInput(trace);
-    const { gatherReport } = await import("../../../audit/report/gather.js");
-    const { pageOf } = await import("../../../audit/report/page.js");
+    const { gatherReport, pageOf } = await import("../../../audit/report/index.js");
     const { result } = await save(output, out, async (write) => {
       const report = await withAudit(flags, logs, (audit) => gatherReport(audit, input));
       await write(pageOf({ ...report, nameOf: out.who.of, now: Date.now() }));

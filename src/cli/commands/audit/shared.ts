@@ -1,29 +1,43 @@
 /** What every audit command does first: work out whom to trust, and set up an audit of what was named. */
 import { availableParallelism } from "node:os";
-import { Audit, type AuditOptions, type AuditResult } from "../../../audit/check/audit.js";
-import { type Opened, withSources } from "../../../audit/check/log-file.js";
-import { within } from "../../../core/base/refusal.js";
-import { findIdentity } from "../../../keys/find.js";
-import { pathsOf, RECORDER } from "../../../keys/store.js";
-import { parseCheckpoint } from "../../../ledger/tree/checkpoint.js";
-import { exists, nameOf, readText } from "../../../system/files.js";
+import type { AuditOptions, AuditResult, LogFiles } from "../../../audit/index.js";
+import { Audit, ledgerSource, openLogs } from "../../../audit/index.js";
+import { usage, within } from "../../../core/index.js";
+import { pathsOf, RECORDER } from "../../../keys/index.js";
+import type { Ledger } from "../../../ledger/index.js";
+import { parseCheckpoint } from "../../../ledger/index.js";
+import { watchLists } from "../../../oversight/index.js";
+import { exists, nameOf, readText } from "../../../system/index.js";
 import { type AuditFlags, failingFindings } from "../../flags/audit.js";
-import { findDids, listsOf } from "../../flags/verifier.js";
-import { usage } from "../../framework/command.js";
+import { findIdentity, findRoots } from "../../flags/keys.js";
+import { withLedger } from "../../flags/ledger.js";
 import type { Output } from "../../io/output.js";
 import { styled } from "../../io/terminal.js";
 
 export const AUDIT_EXITS = { 0: "the log is intact", 1: "it was tampered with, or a finding fails it" };
+
+/** `ledger` is set if no log was named. */
+export type AuditInput = LogFiles & { readonly ledger?: Ledger };
+
+export async function withSources<T>(
+  flags: Pick<AuditFlags, "ledger"> & { follow?: boolean },
+  logs: readonly string[],
+  work: (opened: AuditInput) => Promise<T>,
+  takesEvidence = false,
+): Promise<T> {
+  if (logs.length > 0) return work(await openLogs(logs, { follow: flags.follow, takesEvidence }));
+  return withLedger(flags, (ledger) => work({ ledger, sources: [ledgerSource(ledger, flags.follow)] }));
+}
 
 async function readCheckpoint(path: string): Promise<ReturnType<typeof parseCheckpoint>> {
   const note = await readText(path, 2 ** 20);
   return within(nameOf(path), () => parseCheckpoint(note));
 }
 
-export async function auditOptionsOf(flags: AuditFlags, { ledger }: Pick<Opened, "ledger">): Promise<AuditOptions> {
+export async function auditOptionsOf(flags: AuditFlags, { ledger }: Pick<AuditInput, "ledger">): Promise<AuditOptions> {
   const own = ledger && exists(pathsOf(RECORDER).secret) ? [{ text: RECORDER }] : [];
   const recorders = await Promise.all([...(flags.recorder ?? []), ...own].map(findIdentity));
-  const roots = await findDids(flags.root);
+  const roots = await findRoots(flags.root);
   if (roots.length + recorders.length === 0) {
     throw usage(
       "say whom to trust: a log cannot vouch for itself",
@@ -37,7 +51,7 @@ export async function auditOptionsOf(flags: AuditFlags, { ledger }: Pick<Opened,
     audited: await Promise.all((flags.audited ?? []).map(readCheckpoint)),
     // Past four, the fold is what the audit waits for.
     threads: Math.min(4, availableParallelism()),
-    revocations: (await listsOf(flags.revocations))().flatMap((list) => list.revocations),
+    revocations: (await watchLists(flags.revocations))().flatMap((list) => list.revocations),
     allowRedacted: flags.allowRedacted,
     failOn: failingFindings(flags),
   };
@@ -55,8 +69,8 @@ function progress(): (records: number | null) => void {
 
 export async function auditOf<T>(
   flags: AuditFlags,
-  opened: Opened,
-  work: (audit: Audit, opened: Opened) => Promise<T>,
+  opened: AuditInput,
+  work: (audit: Audit, opened: AuditInput) => Promise<T>,
 ): Promise<T> {
   const audit = new Audit(opened.sources, { ...(await auditOptionsOf(flags, opened)), onProgress: progress() });
   try {
@@ -70,7 +84,7 @@ export async function auditOf<T>(
 export function withAudit<T>(
   flags: AuditFlags,
   logs: readonly string[],
-  work: (audit: Audit, opened: Opened) => Promise<T>,
+  work: (audit: Audit, opened: AuditInput) => Promise<T>,
 ): Promise<T> {
   return withSources(flags, logs, (opened) => auditOf(flags, opened, work));
 }

@@ -1,9 +1,9 @@
-import { recordDetailOf } from "../../../audit/queries/record-detail.js";
-import { within } from "../../../core/base/refusal.js";
+import { recordDetailOf } from "../../../audit/index.js";
+import { usage, within } from "../../../core/index.js";
 import { AUDIT_FLAGS, LOG } from "../../flags/audit.js";
 import { COUNT } from "../../flags/values.js";
-import { defineCommand, usage } from "../../framework/command.js";
-import { storyJson, storyLines } from "../../views/story.js";
+import { defineCommand } from "../../framework/command.js";
+import { detailJson, detailLines } from "../../views/record-detail.js";
 import { AUDIT_EXITS, answered, withAudit } from "./shared.js";
 
 export const auditShow = defineCommand({
@@ -15,9 +15,9 @@ export const auditShow = defineCommand({
   exits: AUDIT_EXITS,
   async run(flags, [number = "", ...logs], out) {
     const seq = within("the record's number", () => COUNT.parse(number));
-    const { result, story } = await withAudit(flags, logs, (audit) => recordDetailOf(audit, seq));
-    if (!story && !result.error) throw usage(`there is no record ${seq}: the log has ${result.records}`);
-    if (story && !out.json) out.print(...storyLines(story, out.who));
-    return answered(result, story ? storyJson(story, out.who) : {}, out);
+    const { result, detail } = await withAudit(flags, logs, (audit) => recordDetailOf(audit, seq));
+    if (!detail && !result.error) throw usage(`there is no record ${seq}: the log has ${result.records}`);
+    if (detail && !out.json) out.print(...detailLines(detail, out.who));
+    return answered(result, detail ? detailJson(detail, out.who) : {}, out);
   },
 });

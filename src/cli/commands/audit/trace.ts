@@ -1,15 +1,17 @@
-import { type Step, Tracer } from "../../../audit/queries/trace.js";
+import type { Step } from "../../../audit/index.js";
+import { traceOf } from "../../../audit/index.js";
+import { hashOfInput } from "../../../system/index.js";
 import { AUDIT_FLAGS, LOGS } from "../../flags/audit.js";
-import { hashOfInput } from "../../flags/inputs.js";
 import { defineCommand } from "../../framework/command.js";
 import { type Line, styled } from "../../io/terminal.js";
 import type { Names } from "../../views/names.js";
-import { placeOf, rowLine, TABLE_HEAD } from "../../views/rows.js";
+import { recordPlace, rowLine, TABLE_HEAD } from "../../views/rows.js";
 import { AUDIT_EXITS, answered, noteGaps, withAudit } from "./shared.js";
 
 function stepLine(step: Step, who: Names, several: boolean): Line {
   const { distance, after } = step;
-  const how = distance === 0 ? "produced it" : after ? `relied on record ${placeOf(after, several)}` : "relied on it";
+  const how =
+    distance === 0 ? "produced it" : after ? `relied on record ${recordPlace(after, several)}` : "relied on it";
   return rowLine({ ...step, detail: how }, who, several);
 }
 
@@ -24,11 +26,7 @@ export const auditTrace = defineCommand({
   exits: AUDIT_EXITS,
   async run(flags, [given = "", ...logs], out) {
     const input = await hashOfInput(given);
-    const [result, calls] = await withAudit(flags, logs, async (audit) => {
-      const tracer = new Tracer(audit.scratch);
-      const audited = await audit.run({ onRecord: (reviewed) => tracer.take(reviewed) });
-      return [audited, [...tracer.from(input, audited.logs)]] as const;
-    });
+    const { result, calls } = await withAudit(flags, logs, (audit) => traceOf(audit, input));
     const downstream = calls.filter(({ distance }) => distance > 0);
     const agents = [...new Set(downstream.flatMap(({ agent }) => agent ?? []))];
     const not_checked = [

@@ -1,7 +1,43 @@
-import { summarise } from "../../audit/summarise.js";
+import type { EvidenceResult } from "../../../audit/index.js";
+import { checkEvidence } from "../../../audit/index.js";
+import { usage } from "../../../core/index.js";
+import type { AuditFlags } from "../../flags/audit.js";
 import { AUDIT_FLAGS, FAIL_ON_FLAG, LOGS } from "../../flags/audit.js";
 import { defineCommand } from "../../framework/command.js";
-import { AUDIT_EXITS } from "./shared.js";
+import type { Output } from "../../io/output.js";
+import type { Line } from "../../io/terminal.js";
+import { styled } from "../../io/terminal.js";
+import { summaryLines } from "../../views/audit.js";
+import { rowLine, TABLE_HEAD } from "../../views/rows.js";
+import { AUDIT_EXITS, auditOf, auditOptionsOf, noteGaps, withSources } from "./shared.js";
+
+function evidenceLines({ ok, records, ledger, checkpoint }: EvidenceResult, out: Output): Line[] {
+  if (!ok) return [];
+  const verdict = `${records.length} record(s) are in the checkpoint of ${ledger} at ${checkpoint} records`;
+  return [[styled("green", "genuine: "), verdict], "", TABLE_HEAD, ...records.map((row) => rowLine(row, out.who))];
+}
+
+export function summarise(flags: AuditFlags, logs: readonly string[], out: Output): Promise<number> {
+  return withSources(
+    flags,
+    logs,
+    async (opened) => {
+      if (opened.evidence && (flags.failOn ?? flags.audited))
+        throw usage("--fail-on and --audited need a whole log, and this is an evidence file");
+      const result = opened.evidence
+        ? checkEvidence(opened.evidence, await auditOptionsOf(flags, opened))
+        : await auditOf(flags, opened, (audit) => audit.run());
+      if (!out.json)
+        for (const line of "logs" in result ? summaryLines(result, out.who) : evidenceLines(result, out))
+          out.print(line);
+      if (result.error) return out.fail(result.error, result);
+      out.result(result);
+      noteGaps(result.not_checked, out);
+      return 0;
+    },
+    true,
+  );
+}
 
 export const auditVerify = defineCommand({
   name: "audit verify",

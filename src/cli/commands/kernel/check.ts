@@ -1,6 +1,6 @@
-import { kernelHash } from "../../../core/kernel/policy.js";
-import { KERNEL_FILE, kernelState } from "../../../oversight/freeze.js";
-import { KERNEL_FLAG } from "../../flags/kernel.js";
+import { kernelHash } from "../../../core/index.js";
+import { kernelState } from "../../../oversight/index.js";
+import { consultOptionsOf, KERNEL_FILE, KERNEL_FLAG } from "../../flags/kernel.js";
 import { LEDGER_FLAG, RECORDER_FLAGS, withLedgerIfAny } from "../../flags/ledger.js";
 import { defineCommand } from "../../framework/command.js";
 import { kernelLines } from "../../views/kernel.js";
@@ -14,7 +14,8 @@ export const kernelCheck = defineCommand({
   exits: { 0: "it is valid, and no other is frozen", 1: "it is valid, and differs from the one that was frozen" },
   run: (flags, [given], out) =>
     withLedgerIfAny(flags, async (ledger) => {
-      const { file, policy, frozen, serial } = await kernelState(flags, given, ledger);
+      const { recorder } = ledger ? await consultOptionsOf(flags) : {};
+      const { file, policy, frozen, serial } = await kernelState(given ?? flags.kernel, ledger, recorder);
       const hash = kernelHash(policy);
       const result = {
         file,

@@ -1,23 +1,20 @@
-import { resolve } from "node:path";
-import { Refusal } from "../../../core/base/refusal.js";
-import { FREEZE, type Freeze, kernelHash } from "../../../core/kernel/policy.js";
-import { findIdentity, usable } from "../../../keys/find.js";
-import { Recorder } from "../../../ledger/recorder.js";
-import { addFreeze } from "../../../ledger/records/entries.js";
-import { createLedger } from "../../../ledger/stores/index.js";
-import { KERNEL_FILE, kernelState } from "../../../oversight/freeze.js";
-import { checkIsRoot, knownRoots } from "../../../oversight/known-roots.js";
-import { homeLedger } from "../../../system/home.js";
-import { KERNEL_FLAG } from "../../flags/kernel.js";
-import { RECORDER_FLAGS, recorderFor, withLedger } from "../../flags/ledger.js";
+import type { Freeze } from "../../../core/index.js";
+import { FREEZE, usage } from "../../../core/index.js";
+import { usable } from "../../../keys/index.js";
+import { createLedger } from "../../../ledger/index.js";
+import { freezeKernel, kernelState, signFreeze } from "../../../oversight/index.js";
+import { homeLedger } from "../../../system/index.js";
+import { KERNEL_FILE, KERNEL_FLAG } from "../../flags/kernel.js";
+import { findIdentity } from "../../flags/keys.js";
+import { RECORDER_FLAGS, withAccess } from "../../flags/ledger.js";
 import { OUTPUT_FLAG, SIGNER_FLAGS, signerOf } from "../../flags/signer.js";
 import { COUNT, FILE, KEY, text } from "../../flags/values.js";
 import { VERIFIER_FLAGS } from "../../flags/verifier.js";
-import { defineCommand, excludes, required, usage } from "../../framework/command.js";
+import { defineCommand, excludes, required } from "../../framework/command.js";
 import { type Given, one } from "../../framework/flag.js";
 import { readValue } from "../../io/documents.js";
 import { jsonLine, type Output } from "../../io/output.js";
-import { deliver } from "../../io/save.js";
+import { deliver, deliverRecorded } from "../../io/save.js";
 import { kernelLines } from "../../views/kernel.js";
 
 const FLAGS = {
@@ -44,12 +41,8 @@ async function signAway(flags: FreezeFlags, given: string | undefined, out: Outp
   const [ledger, serial] = [required(flags, "ledgerId"), required(flags, "serial")];
   const { publicKey: recorder } = usable(await findIdentity(required(flags, "for")));
   if (!recorder) throw usage("--for needs the recorder's public key, not its DID");
-  const { policy } = await kernelState(flags, given);
-  const freeze = FREEZE.sign(
-    await signerOf(flags),
-    { policy: kernelHash(policy), ledger, recorder, serial },
-    Date.now(),
-  );
+  const { policy } = await kernelState(given ?? flags.kernel);
+  const freeze = await signFreeze(await signerOf(flags), policy, { ledger, recorder, serial });
   await deliver(flags.output, out, jsonLine(freeze.wire));
   out.result(resultOf(freeze));
   out.note(
@@ -63,19 +56,12 @@ async function signAway(flags: FreezeFlags, given: string | undefined, out: Outp
 async function freezeHere(flags: FreezeFlags, given: string | undefined, out: Output): Promise<number> {
   const signed = flags.signed ? FREEZE.open(await readValue(flags.signed)) : await signerOf(flags);
   if (flags.ledger === undefined && !flags.signed) await createLedger(homeLedger());
-  return withLedger(flags, async (ledger) => {
-    const [{ file, policy, serial }, recorder] = [
-      await kernelState(flags, given, ledger),
-      await recorderFor(flags, ledger),
-    ];
-    const terms = { policy: kernelHash(policy), ledger: ledger.id, recorder: recorder.publicKey, serial: serial + 1 };
-    const freeze = "wire" in signed ? signed : FREEZE.sign(signed, terms, Date.now());
-    if (freeze.payload.recorder !== recorder.publicKey)
-      throw new Refusal("not_authorised", "the freeze is for another recorder");
-    checkIsRoot(freeze.signer, await knownRoots(flags, ledger), "only a root may freeze a kernel");
-    const add = (): Promise<number> =>
-      new Recorder(ledger, recorder).transact((transaction) => addFreeze(transaction, freeze, policy, resolve(file)));
-    const record = flags.output ? await deliver(flags.output, out, jsonLine(freeze.wire), add) : await add();
+  return withAccess(flags, async (access) => {
+    const { ledger, recorder } = access;
+    const { file, policy } = await kernelState(given ?? flags.kernel, ledger, recorder.did);
+    const { statement: freeze, record } = await deliverRecorded(flags.output, out, () =>
+      freezeKernel(access, signed, { policy, file }),
+    );
     out.result({ ...resultOf(freeze), record });
     out.note(
       `froze ${file} for ${out.who.full(recorder.did)}, with serial ${freeze.payload.serial}:`,

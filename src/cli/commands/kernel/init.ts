@@ -1,12 +1,7 @@
-import { mkdirSync } from "node:fs";
-import { dirname } from "node:path";
-import { STARTER_YAML } from "../../../oversight/kernel-file.js";
-import { parseSettingsText } from "../../../system/files.js";
-import { homeKernel } from "../../../system/home.js";
-import { shellWord } from "../../../system/shell-word.js";
+import { writeStarterKernel } from "../../../oversight/index.js";
+import { homeKernel, shellWord } from "../../../system/index.js";
 import { KERNEL_FLAG } from "../../flags/kernel.js";
-import { defineCommand, usage } from "../../framework/command.js";
-import { createFile } from "../../io/save.js";
+import { defineCommand } from "../../framework/command.js";
 
 export const kernelInit = defineCommand({
   name: "kernel init",
@@ -20,12 +15,7 @@ export const kernelInit = defineCommand({
   exits: { 0: "it was written" },
   async run(flags, [given], out) {
     const file = given ?? flags.kernel ?? homeKernel();
-    const asJson = async (): Promise<string> =>
-      `${JSON.stringify(await parseSettingsText("", STARTER_YAML), null, 2)}\n`;
-    if (file === homeKernel()) mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
-    if (!createFile(file, file.toLowerCase().endsWith(".json") ? await asJson() : STARTER_YAML, 0o644)) {
-      throw usage(`${file} already exists, and is not overwritten`);
-    }
+    await writeStarterKernel(file);
     out.result({ file }, () => [file]);
     out.note(`edit it, then run: trustchain kernel freeze ${given ? `${shellWord(given)} ` : ""}--key ROOT`);
     return 0;

@@ -1,29 +1,8 @@
-import { didOf, signerFromSeed } from "../../../core/crypto/identity.js";
-import { encrypted, secretPem } from "../../../keys/export.js";
-import { identityIn, type KeyText, readKeyText, usable } from "../../../keys/find.js";
-import { looksSecret, readSeed } from "../../../keys/formats.js";
-import { checkFree, storeKey } from "../../../keys/store.js";
+import { importKey } from "../../../keys/index.js";
 import { FILE, KEY } from "../../flags/values.js";
-import { defineCommand, usage } from "../../framework/command.js";
+import { defineCommand } from "../../framework/command.js";
 import { one, toggle } from "../../framework/flag.js";
 import { askPassphrase, newPassphrase } from "../../io/passphrase.js";
-
-/** A key that came with a passphrase keeps it. */
-async function importSecret(
-  { place, text }: KeyText,
-  isSeed: boolean,
-  file: string | undefined,
-): Promise<[string, string]> {
-  let passphrase: string | undefined;
-  const unlock = async (): Promise<string> => {
-    passphrase = await askPassphrase(place, file);
-    return passphrase;
-  };
-  if (isSeed && !/^[0-9a-f]{64}$/i.test(text)) throw usage(`${place}: a seed is 64 hex digits`);
-  const seed = isSeed ? Buffer.from(text, "hex") : await readSeed(text, unlock);
-  passphrase ??= await newPassphrase(file, true);
-  return [signerFromSeed(seed).publicKey, passphrase ? await encrypted(secretPem(seed), passphrase) : secretPem(seed)];
-}
 
 export const keyImport = defineCommand({
   name: "key import",
@@ -43,18 +22,12 @@ export const keyImport = defineCommand({
   ],
   exits: { 0: "the key was imported" },
   async run({ passphraseFile, seed = false }, [name = "", source = ""], out) {
-    checkFree(name);
-    const key = await readKeyText(KEY.parse(source), "secret");
-    const [publicKey, secret] =
-      seed || looksSecret(key.text)
-        ? await importSecret(key, seed, passphraseFile)
-        : [usable(await identityIn(key)).publicKey];
-    if (!publicKey)
-      throw usage("a did:agent: identifier is a hash, and the key cannot be had from it", "import the public key");
-    storeKey(name, publicKey, secret);
-    out.result({ name, did: didOf(publicKey), public_key: publicKey, secret: secret !== undefined }, () => [
-      didOf(publicKey),
-    ]);
+    const { did, publicKey, secret } = await importKey(name, KEY.parse(source), {
+      isSeed: seed,
+      unlock: (place) => askPassphrase(place, passphraseFile),
+      lock: () => newPassphrase(passphraseFile, true),
+    });
+    out.result({ name, did, public_key: publicKey, secret }, () => [did]);
     out.note(`imported ${name}, a ${secret ? "secret" : "public"} key`);
     return 0;
   },

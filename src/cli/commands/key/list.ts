@@ -1,5 +1,5 @@
-import { listKeys } from "../../../keys/store.js";
-import { keysFolder } from "../../../system/home.js";
+import { listKeys } from "../../../keys/index.js";
+import { keysFolder } from "../../../system/index.js";
 import { defineCommand } from "../../framework/command.js";
 import { columns } from "../../io/terminal.js";
 

@@ -1,7 +1,8 @@
-import { PUBLIC_FORMS, publicForms } from "../../../keys/export.js";
-import { findIdentity, usable } from "../../../keys/find.js";
+import { usage } from "../../../core/index.js";
+import { PUBLIC_FORMS, publicForms, usable } from "../../../keys/index.js";
+import { findIdentity } from "../../flags/keys.js";
 import { choice, KEY } from "../../flags/values.js";
-import { defineCommand, usage } from "../../framework/command.js";
+import { defineCommand } from "../../framework/command.js";
 import { one } from "../../framework/flag.js";
 import { columns } from "../../io/terminal.js";
 

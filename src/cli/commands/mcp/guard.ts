@@ -1,4 +1,4 @@
-import { MODE_WORDS } from "../../../guards/mcp/guard/modes.js";
+import { Guard, MODE_WORDS } from "../../../guards/mcp/index.js";
 import { NAMES } from "../../flags/grant.js";
 import { withLedger } from "../../flags/ledger.js";
 import { LISTEN_FLAGS, SERVER_OPERAND, serverOf, UPSTREAM_FLAGS } from "../../flags/mcp.js";
@@ -47,10 +47,10 @@ export const mcpGuard = defineCommand({
   async run(flags, command, out) {
     prepareToServe(flags, out);
     await rootsOf(flags);
-    const [connect, { Guard }] = [await serverOf(flags, command), await import("../../../guards/mcp/guard/guard.js")];
+    const connect = await serverOf(flags, command);
     const mode = MODE_WORDS.get(flags.mode ?? "") ?? "required";
     const methods = flags.allowMethod?.filter((method) => method !== "none");
-    const warn = (message: string): void => out.warn(message);
+    const { warn } = out;
     if (mode !== "required") warn(`in ${mode} mode, a call with no proof reaches the server`);
     return withLedger(flags, async (ledger) => {
       const local = !flags.upstream || flags.realPaths === true;

@@ -1,9 +1,9 @@
 /** What `mcp guard` and `mcp sign` share: serving clients until they leave, or a signal comes. */
-import { Refusal } from "../../../core/base/refusal.js";
-import type { Service } from "../../../guards/mcp/protocol/relay.js";
-import { takeStdin } from "../../../system/files.js";
+import { Refusal, usage } from "../../../core/index.js";
+import type { Service } from "../../../guards/mcp/index.js";
+import { isLoopback, takeStdin } from "../../../system/index.js";
 import type { LISTEN_FLAGS } from "../../flags/mcp.js";
-import { usage } from "../../framework/command.js";
+import { loadTransports } from "../../flags/mcp.js";
 import type { Given } from "../../framework/flag.js";
 import type { Output } from "../../io/output.js";
 
@@ -27,14 +27,12 @@ export async function serve(service: Service, flags: ListenFlags, exposure: stri
   const stop = new Promise((resolve) => {
     for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.once(signal, resolve);
   });
+  const { serveHttp, serveStdio } = await loadTransports();
   if (!flags.listen) {
-    const { serveStdio } = await import("../../../guards/mcp/transports/stdio.js");
     const reason = await serveStdio(service, process.stdin, process.stdout, stop);
     if (reason) throw new Refusal("server_unavailable", reason);
     return;
   }
-  const { serveHttp } = await import("../../../guards/mcp/transports/http-server.js");
-  const { isLoopback } = await import("../../../system/http-access.js");
   const { url, close } = await serveHttp(service, flags.listen, { origins: flags.allowOrigin, hosts: flags.allowHost });
   if (!isLoopback(flags.listen.host)) out.warn(exposure);
   out.result({ url }, () => [url]);

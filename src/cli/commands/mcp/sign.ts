@@ -1,11 +1,10 @@
-import { within } from "../../../core/base/refusal.js";
-import { notHolder, openToken } from "../../../core/verify/authenticate.js";
-import { nameOf } from "../../../system/files.js";
-import { watched } from "../../../system/watched.js";
+import { notHolder, openToken, usage, within } from "../../../core/index.js";
+import { SigningProxy } from "../../../guards/mcp/index.js";
+import { nameOf, watched } from "../../../system/index.js";
 import { LISTEN_FLAGS, SERVER_OPERAND, serverOf, UPSTREAM_FLAGS } from "../../flags/mcp.js";
 import { SIGNER_FLAGS, signerOf } from "../../flags/signer.js";
 import { choice, FILE, text } from "../../flags/values.js";
-import { defineCommand, required, usage } from "../../framework/command.js";
+import { defineCommand, required } from "../../framework/command.js";
 import { one, setting, toggle } from "../../framework/flag.js";
 import { withHints } from "../../io/hints.js";
 import { prepareToServe, SERVING_EXITS, serve } from "./shared.js";
@@ -40,15 +39,12 @@ export const mcpSign = defineCommand({
     prepareToServe(flags, out);
     const path = required(flags, "token");
     if (path === "-") throw usage("--token must be a file, so that it can be renewed");
-    const [connect, { SigningProxy }] = [
-      await serverOf(flags, command),
-      await import("../../../guards/mcp/client/signing-proxy.js"),
-    ];
+    const connect = await serverOf(flags, command);
     const token = watched(path, (content) => within(nameOf(path), () => openToken(content)));
     const chain = token();
     const signer = await signerOf(flags, chain.leaf.delegate);
     if (signer.did !== chain.leaf.delegate) throw notHolder("invoker", signer.did, chain);
-    const warn = (message: string): void => out.warn(message);
+    const { warn } = out;
     const options = {
       signer,
       token,

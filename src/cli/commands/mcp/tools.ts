@@ -1,4 +1,5 @@
-import type { Catalogue, Entry } from "../../../guards/mcp/client/catalogue.js";
+import type { Catalogue, Entry } from "../../../guards/mcp/index.js";
+import { catalogueOf, listServerTools } from "../../../guards/mcp/index.js";
 import { SERVER_OPERAND, serverOf, UPSTREAM_FLAGS } from "../../flags/mcp.js";
 import { FILE } from "../../flags/values.js";
 import { defineCommand } from "../../framework/command.js";
@@ -29,13 +30,7 @@ export const mcpTools = defineCommand({
   ],
   exits: { 0: "the tools were listed" },
   async run(flags, command, out) {
-    const [{ listServerTools }, { catalogueOf }] = [
-      await import("../../../guards/mcp/client/list-tools.js"),
-      await import("../../../guards/mcp/client/catalogue.js"),
-    ];
-    const catalogue = catalogueOf(
-      await listServerTools(await serverOf(flags, command), (message) => out.warn(message)),
-    );
+    const catalogue = catalogueOf(await listServerTools(await serverOf(flags, command), out.warn));
     if (flags.output !== undefined) await deliver(flags.output, out, written(catalogue));
     const table = columns([["TOOL", "CLASS", "ARGUMENTS"], ...catalogue.tools.map(row)]);
     out.result({ tools: catalogue.tools }, () => (flags.output === "-" ? [] : table));

@@ -1,11 +1,11 @@
 /** Asks for what the flags of `delegate` or `attenuate` left out. */
 
-import { WHERE } from "../../../core/caveats/rules/parse.js";
-import type { Chain } from "../../../core/token/chain.js";
-import { findIdentity, readKeyText } from "../../../keys/find.js";
-import { listKeys, RECORDER } from "../../../keys/store.js";
-import { NAMES } from "../../flags/grant.js";
-import { COUNT, DURATION, FILE, KEY, type KeyReference, text } from "../../flags/values.js";
+import type { Chain } from "../../../core/index.js";
+import type { KeyReference } from "../../../keys/index.js";
+import { listKeys, RECORDER, readKeyText, signingKeyOf } from "../../../keys/index.js";
+import { NAMES, WHERE } from "../../flags/grant.js";
+import { findIdentity } from "../../flags/keys.js";
+import { COUNT, DURATION, FILE, KEY, text } from "../../flags/values.js";
 import { askFor, confirm } from "../../io/prompts.js";
 import type { MintFlags } from "./shared.js";
 
@@ -65,7 +65,7 @@ async function askBounds(answers: Answers, parent: Chain | undefined): Promise<v
 
 export async function interview(flags: MintFlags, parent: Chain | undefined): Promise<MintFlags> {
   const answers: Answers = { ...flags };
-  if (!parent || !listKeys().some(({ did, secret }) => secret && did === parent.leaf.delegate)) {
+  if (!parent || !signingKeyOf(parent.leaf.delegate)) {
     answers.key ??= await askKey("Which key signs?", true);
   }
   answers.to ??= await askKey("Who is it for?", false);

@@ -1,23 +1,27 @@
 /** What `delegate` and `attenuate` do: work out a link's caveats, ask where need be, sign, record, then write. */
 
-import { eligible } from "../../../core/caveats/approval.js";
-import { type Caveat, describeCaveat, valuesOfType } from "../../../core/caveats/index.js";
-import { grantCaveats } from "../../../core/mint/grant.js";
-import { attenuate, checkAttenuation, delegate } from "../../../core/mint/mint.js";
-import type { Chain } from "../../../core/token/chain.js";
-import { rightsOf } from "../../../core/token/rights.js";
-import { openToken } from "../../../core/verify/authenticate.js";
-import { findIdentity, usable } from "../../../keys/find.js";
-import { recordToken } from "../../../ledger/records/entries.js";
+import type { Caveat, Chain } from "../../../core/index.js";
+import {
+  attenuate,
+  checkAttenuation,
+  delegate,
+  describeCaveat,
+  grantCaveats,
+  openToken,
+  toRefusal,
+} from "../../../core/index.js";
+import { usable } from "../../../keys/index.js";
+import { storeToken, warningsFor } from "../../../oversight/index.js";
 import { CATALOGUE_FLAGS, withCatalogue } from "../../flags/catalogue.js";
 import { GRANT_FLAGS, grantOf, quorumOf } from "../../flags/grant.js";
+import { findIdentity } from "../../flags/keys.js";
 import { RECORD_FLAGS, recordMinted } from "../../flags/ledger.js";
 import { OUTPUT_FLAG, SIGNER_FLAGS, signerOf } from "../../flags/signer.js";
 import { choice, KEY } from "../../flags/values.js";
 import { required, signTyped } from "../../framework/command.js";
 import { type Given, one } from "../../framework/flag.js";
 import { COMPACT_FLAG, written } from "../../io/documents.js";
-import { type Output, toRefusal } from "../../io/output.js";
+import type { Output } from "../../io/output.js";
 import { cancelled, confirm } from "../../io/prompts.js";
 import { deliver } from "../../io/save.js";
 import { isInteractive } from "../../io/terminal.js";
@@ -40,23 +44,6 @@ export const MINT_FLAGS = {
 
 export type MintFlags = Given<typeof MINT_FLAGS>;
 
-function warningsFor(chain: Chain, { portable }: MintFlags): string[] {
-  const { actions = [], audiences } = rightsOf(chain);
-  const stopped = actions.filter(({ needsHuman }) => needsHuman).map(({ name }) => name);
-  const counts = chain.leaf.caveats.some(({ type }) => type === "budget" || type === "max_uses");
-  const { caveats, delegate: holder } = chain.leaf;
-  return [
-    valuesOfType(caveats, "approval").some((quorum) => eligible(quorum, [holder]).length < Number(quorum.threshold)) &&
-      "its quorum can never be met, since the holder's own approval does not count",
-    stopped.length > 0 &&
-      `at hop ${chain.leaf.hop}, scope decay will send each call of ${stopped.join(", ")} to a human`,
-    counts &&
-      audiences?.length !== 1 &&
-      "uses and budgets are counted by each ledger apart; name one --audience so that only one gate can spend them",
-    portable && "a portable token has no limit on depth and no scope decay: its holder can pass it on without end",
-  ].filter((warning) => typeof warning === "string");
-}
-
 async function confirmLink(from: string, to: string, caveats: readonly Caveat[], out: Output): Promise<void> {
   out.say(
     `${out.who.full(from)} will give ${out.who.full(to)}:`,
@@ -70,12 +57,12 @@ async function signLink(flags: MintFlags, parent: Chain | undefined, confirming:
   const issuer = await signerOf(flags, parent?.leaf.delegate);
   const now = Date.now();
   const grant = { ...grantOf(flags, now), quorum: await quorumOf(flags) };
-  const caveats = signTyped(() => grantCaveats(grant, { now, under: parent && { parent, to } }));
+  const caveats = await signTyped(() => grantCaveats(grant, { now, under: parent && { parent, to } }));
   if (parent) checkAttenuation(issuer.did, parent, { to, caveats });
   if (confirming) await confirmLink(issuer.did, to, caveats, out);
   const options = { to, caveats, now, keyEncoding: flags.keyEncoding };
   return openToken(
-    signTyped(() => (parent ? attenuate(issuer, parent.leaf.token, options) : delegate(issuer, options))),
+    await signTyped(() => (parent ? attenuate(issuer, parent.leaf.token, options) : delegate(issuer, options))),
   );
 }
 
@@ -94,7 +81,7 @@ export async function mint(typed: MintFlags, parent: Chain | undefined, out: Out
   const { id, token, issuer, delegate: holder } = chain.leaf;
   const { line, compact } = written(token, flags);
   const record = await deliver(flags.output, out, line, () =>
-    recordMinted(flags, (transaction) => recordToken(transaction, chain)),
+    recordMinted(flags, (access) => storeToken(access, chain)),
   );
   const warnings = warningsFor(chain, flags);
   out.result({

@@ -1,4 +1,4 @@
-import { shellWord } from "../../../system/shell-word.js";
+import { shellWord } from "../../../system/index.js";
 import type { Completes } from "../flag.js";
 import { GENERATED, KEY_NAMES, type Node, spellings } from "./tree.js";
 

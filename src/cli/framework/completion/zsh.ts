@@ -1,4 +1,4 @@
-import { shellWord } from "../../../system/shell-word.js";
+import { shellWord } from "../../../system/index.js";
 import type { Operand } from "../command.js";
 import type { Completes } from "../flag.js";
 import { GENERATED, KEY_NAMES, type Node, type ShellFlag, spellings } from "./tree.js";

@@ -1,10 +1,10 @@
 /** Argument rules as people write them: `env=staging`, `amount<=100`, `deploy: region in eu,us`. */
 
-import { AMOUNT, readNumber } from "../../../cli/flags/values.js";
-import type { Value } from "../../../cli/framework/flag.js";
 import { attempt, quote, Refusal, within } from "../../base/refusal.js";
+import { usage } from "../../base/usage.js";
 import { parseJson } from "../../json/parse.js";
-import type { Scalar } from "../../json/value.js";
+import type { JsonNumber, Scalar } from "../../json/value.js";
+import { isNumber } from "../../json/value.js";
 import type { ArgRule } from "../arg.js";
 import { readCaveat } from "../index.js";
 import type { ValueRule } from "./index.js";
@@ -20,7 +20,7 @@ const FORMS =
 /** Text that would be signed letter for letter, though its writer most likely meant more by it. */
 const AMBIGUOUS: readonly [RegExp, string][] = [
   [/^['[(]/, "lists need no brackets, and text needs no single quotes"],
-  [/\s(?:and|or|&&|\|\|)\s/i, "give --where once for each rule; all must hold"],
+  [/\s(?:and|or|&&|\|\|)\s/i, "write each rule by itself; all must hold"],
   [/\*$/, "* is no wildcard here: use NAME prefix TEXT or NAME under /FOLDER, without it"],
 ];
 
@@ -30,6 +30,17 @@ function unquoted(item: string): string {
   if (!advice) return item;
   const hint = `${advice}; to mean this very text, put it in double quotes`;
   throw new Refusal("usage", `${quote(item)} is ambiguous`, { hint });
+}
+
+export function readNumber(given: string): JsonNumber | undefined {
+  const value = attempt(() => parseJson(given));
+  return isNumber(value) ? value : undefined;
+}
+
+function boundOf(operand: string): JsonNumber {
+  const bound = readNumber(operand);
+  if (bound === undefined) throw usage(`expected a number such as 100 or 0.25, not ${quote(operand)}`);
+  return bound;
 }
 
 /** A word is a number, a boolean or null only if JSON would print it just so: `007` and `1.10` stay text. */
@@ -55,7 +66,7 @@ function ruleOf(name: string, operator: string, operand: string): ValueRule {
   if (operator === "under") return { rule: "under", name, folders: items(operand).map(unquoted) };
   if (operator === "host")
     return { rule: "host", name, hosts: items(operand).map((host) => unquoted(host).toLowerCase()) };
-  return { rule: "range", name, [BOUNDS[operator] as string]: readNumber(operand) ?? AMOUNT.parse(operand) };
+  return { rule: "range", name, [BOUNDS[operator] as string]: boundOf(operand) };
 }
 
 function aimed(given: string, read: (rest: string) => ArgRule): ArgRule {
@@ -66,21 +77,18 @@ function aimed(given: string, read: (rest: string) => ArgRule): ArgRule {
   throw new Refusal("usage", `${quote(given)}: ${caveat.message.replace(/^.*?: (\w+)s\.\d+/, "each $1")}`);
 }
 
-export const WHERE: Value<ArgRule> = {
-  name: "rule",
-  parse: (given) =>
-    aimed(given, (rest) => {
-      const [, name, sign, word, operand] = RULE.exec(rest) ?? [];
-      if (!name || !operand || (sign && /^[=<>]/.test(operand))) {
-        throw new Refusal("usage", `cannot read the rule ${quote(given)}`, {
-          hint: `${FORMS}; to aim it at an action, start with "ACTION: "`,
-        });
-      }
-      return ruleOf(name, (sign ?? word) as string, operand);
-    }),
-};
+/** Reads one rule, such as `amount<=100`. It throws a refusal for text that it cannot read or that is ambiguous. */
+export function parseRule(text: string): ArgRule {
+  return aimed(text, (rest) => {
+    const [, name, sign, word, operand] = RULE.exec(rest) ?? [];
+    if (!name || !operand || (sign && /^[=<>]/.test(operand))) {
+      throw usage(`cannot read the rule ${quote(text)}`, `${FORMS}; to aim it at an action, start with "ACTION: "`);
+    }
+    return ruleOf(name, (sign ?? word) as string, operand);
+  });
+}
 
-export const ONLY_ARGS: Value<ArgRule> = {
-  name: "name,...",
-  parse: (given) => aimed(given, (rest) => ({ rule: "only", names: items(rest).map(unquoted) })),
-};
+/** Reads a closed list of argument names, such as `deploy: env,resource`. */
+export function parseOnlyArgs(text: string): ArgRule {
+  return aimed(text, (rest) => ({ rule: "only", names: items(rest).map(unquoted) }));
+}

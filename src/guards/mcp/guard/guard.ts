@@ -1,10 +1,12 @@
 /** The server's side: each tool call is verified and recorded, then forwarded without its proof, and its outcome recorded. */
 
 import type { Hints } from "../../../core/base/refusal.js";
-import { attempt, caught, messageOf, Refusal } from "../../../core/base/refusal.js";
+import { attempt, caught, Refusal } from "../../../core/base/refusal.js";
 import type { Authenticated } from "../../../core/statements/proof.js";
-import { ambiguousArguments, escapingPath, needsDefinition, unboundArgument } from "../../../gate/argument-checks.js";
-import type { Gate, Refused } from "../../../gate/gate.js";
+import { escapingPath } from "../../../gate/argument-checks.js";
+import type { Gatekeeper, Refused } from "../../../gate/gatekeeper.js";
+import type { Pass } from "../../../gate/step.js";
+import { passFor } from "../../../gate/step.js";
 import { awaitedState, readCall, type ToolCall } from "../protocol/call.js";
 import { type Forwarded, type Interceptor, isGreeting, replyHash, withCapabilities } from "../protocol/interceptor.js";
 import { presentedProof, withoutProof } from "../protocol/proof.js";
@@ -13,10 +15,11 @@ import { CALL, CODES, failure, type Reply, type Request } from "../protocol/rpc.
 import type { ToolList } from "../protocol/tool-list.js";
 import { MethodPolicy, taskOf } from "./methods.js";
 import type { McpAuthMode } from "./modes.js";
+import { ambiguousArguments, needsDefinition, unboundArgument } from "./tool-checks.js";
 import { noProof } from "./verify.js";
 
 export interface GuardOptions {
-  readonly gate: Gate;
+  readonly gate: Gatekeeper;
   readonly mode: McpAuthMode;
   /** Arguments that a token may limit though no tool takes them. */
   readonly declared?: readonly string[];
@@ -29,7 +32,7 @@ export interface GuardOptions {
   readonly hints?: Hints;
 }
 
-type Admission = { readonly ok: true; readonly record: number; readonly authenticated?: Authenticated } | Refused;
+type Admitted = { readonly ok: true; readonly record: number; readonly authenticated?: Authenticated };
 
 function statusOf(reply: Reply): string {
   if (!reply.result || reply.result.isError === true) return "error";
@@ -54,16 +57,15 @@ export class Guard implements Interceptor {
     const params = request.params && withoutProof(request.params);
     if (request.method !== CALL) return this.other({ ...request, params });
     const call = attempt(() => readCall(request));
-    const verdict =
-      call instanceof Refusal
-        ? await this.options.gate.admit({ proof: call, via: "mcp" })
-        : await this.admit(request, call);
+    const { gate, warn } = this.options;
+    const admitting = call instanceof Refusal ? gate.admit({ proof: call, via: "mcp" }) : this.admit(request, call);
+    const verdict = await passFor<Admitted>(gate, admitting, warn);
     if (!verdict.ok) {
-      if (verdict.error.kind === "CannotDecide") this.options.warn(`a call was refused: ${verdict.error.message}`);
+      if (verdict.error.kind === "CannotDecide") warn(`a call was refused: ${verdict.error.message}`);
       return { result: refusalResult(request, this.options.hints?.(verdict.error) ?? verdict.error, verdict.record) };
     }
     const forward = { ...request, params: { ...params, arguments: (call as ToolCall).args } };
-    return this.forwarded(forward, verdict.record, verdict.authenticated?.invocation.id);
+    return this.forwarded(forward, verdict);
   }
 
   private other(forward: Request): Forwarded | Reply {
@@ -73,7 +75,7 @@ export class Guard implements Interceptor {
     return { forward, answered: (reply) => withCapabilities(reply, (offered) => this.policy.advertised(offered)) };
   }
 
-  private async admit(request: Request, call: ToolCall): Promise<Admission> {
+  private async admit(request: Request, call: ToolCall): Promise<Admitted | Refused> {
     const { gate, mode, declared = [], local } = this.options;
     const { action, args, resumes } = call;
     const proof = mode === "disabled" ? undefined : presentedProof(request.params?.arguments, request.params?._meta);
@@ -90,28 +92,16 @@ export class Guard implements Interceptor {
     return gate.admit({ proof: proof ?? noProof(), call: { action, args }, via: "mcp", resumes, objection });
   }
 
-  private forwarded(forward: Request, record: number, instruction: string | undefined): Forwarded {
-    const started = performance.now();
-    const conclude = async (status: string, reply?: Reply): Promise<void> => {
-      const state = reply && awaitedState(reply);
-      const outcome = {
-        status,
-        duration_ms: Math.round(performance.now() - started),
-        output: reply ? replyHash(reply) : null,
-        ...(state && instruction && { awaits: { instruction, state } }),
-      };
-      // The tool has run, so the client is told even if the ledger cannot be. An audit finds the call with no outcome.
-      await this.options.gate.recordOutcome(record, outcome).catch((error: unknown) => {
-        this.options.warn(`the outcome of record ${record} was not recorded: ${messageOf(error)}`);
-      });
-    };
+  private forwarded(forward: Request, { admission, conclude }: Pass<Admitted>): Forwarded {
+    const instruction = admission.authenticated?.invocation.id;
     return {
       forward,
-      abandoned: conclude,
+      abandoned: async (status) => void (await conclude({ status })),
       answered: async (reply) => {
-        const task = taskOf(reply);
+        const [task, state] = [taskOf(reply), awaitedState(reply)];
         if (task !== undefined) this.policy.started(task);
-        await conclude(statusOf(reply), reply);
+        const awaits = state && instruction ? { instruction, state } : undefined;
+        await conclude({ status: statusOf(reply), output: replyHash(reply), ...(awaits && { awaits }) });
         return reply;
       },
     };

@@ -1,10 +1,10 @@
 /** Serves clients over Streamable HTTP, at `/mcp`, in either revision. */
 import { randomUUID } from "node:crypto";
-import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
-import type { AddressInfo } from "node:net";
 import { messageOf, Refusal } from "../../../core/base/refusal.js";
 import { type Access, forbidden } from "../../../system/http-access.js";
+import type { Address } from "../../../system/listen.js";
+import { listen } from "../../../system/listen.js";
 import { Relay, type Service } from "../protocol/relay.js";
 import {
   CODES,
@@ -21,11 +21,6 @@ import { mediaType, readBody } from "./http-body.js";
 import { HttpReply, reject, sendJson } from "./http-reply.js";
 import { HttpSession } from "./http-session.js";
 
-export interface Address {
-  readonly host: string;
-  readonly port: number;
-}
-
 export interface Listening {
   readonly url: string;
   close(): Promise<void>;
@@ -34,7 +29,7 @@ export interface Listening {
 /** Each may be a process, and opening one takes no proof. */
 const MOST_SESSIONS = 64;
 
-export async function serveHttp(service: Service, { host, port }: Address, access: Access = {}): Promise<Listening> {
+export async function serveHttp(service: Service, address: Address, access: Access = {}): Promise<Listening> {
   const endpoint = new Endpoint(service, access);
   const server = createServer((request, response) => {
     endpoint.handle(request, response).catch((error: unknown) => {
@@ -43,11 +38,8 @@ export async function serveHttp(service: Service, { host, port }: Address, acces
       request.resume();
     });
   });
-  await once(server.listen(port, host), "listening").catch((error: unknown) => {
-    throw new Refusal("usage", `cannot listen: ${messageOf(error)}`);
-  });
   return {
-    url: `http://${host.includes(":") ? `[${host}]` : host}:${(server.address() as AddressInfo).port}/mcp`,
+    url: `http://${await listen(server, address)}/mcp`,
     async close() {
       server.close();
       await endpoint.close();

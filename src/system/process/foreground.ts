@@ -1,16 +1,19 @@
-/** Running an admitted command: its signals and status pass through, and its stdout is hashed on the way. */
-import { spawn } from "node:child_process";
+/** Running a command in the foreground: its signals and status pass through, and its stdout is hashed on the way. */
 import { createHash } from "node:crypto";
 import { once } from "node:events";
 import { constants } from "node:os";
 import type { Readable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { isatty } from "node:tty";
-import type { Outcome } from "../../gate/gate.js";
-import { childEnvironment } from "../../system/child-env.js";
+import { childEnvironment } from "../child-env.js";
+import { Child } from "./child.js";
 
 export interface Ran {
-  readonly outcome: Outcome;
+  /** `exit 0` or `signal SIGTERM`. */
+  readonly ending: string;
+  readonly duration_ms: number;
+  /** The SHA-256 of its stdout. */
+  readonly output: string;
   /** As a shell would give it. */
   readonly status: number;
   readonly signal: NodeJS.Signals | null;
@@ -32,15 +35,15 @@ async function drained(output: Readable, received: () => number): Promise<void> 
 }
 
 /** Rejects only if the command could not be started. Signals stay caught, so that the outcome can be recorded. */
-export async function runCommand([program = "", ...args]: readonly string[], sink: NodeJS.WriteStream): Promise<Ran> {
+export async function runCommand(command: readonly string[], sink: NodeJS.WriteStream): Promise<Ran> {
   const started = performance.now();
   let pass: (signal: NodeJS.Signals) => unknown = () => undefined;
   // Caught first, or one that came as the command started would end this process and leave the command running.
   for (const signal of SIGNALS) process.on(signal, () => isFromTerminal(signal) || pass(signal));
-  const child = spawn(program, args, { stdio: ["inherit", "pipe", "inherit"], env: childEnvironment() });
-  pass = (signal) => child.kill(signal);
-  await once(child, "spawn");
-  const [stdout, hash] = [child.stdout, createHash("sha256")];
+  const child = new Child(command, { stdio: ["inherit", "pipe", "inherit"], env: childEnvironment() });
+  pass = (signal) => child.signal(signal);
+
+  const [stdout, hash] = [child.process.stdout as Readable, createHash("sha256")];
   let bytes = 0;
   stdout.on("data", (chunk: Buffer) => {
     hash.update(chunk);
@@ -51,13 +54,13 @@ export async function runCommand([program = "", ...args]: readonly string[], sin
     sink.on("error", () => stdout.destroy()),
     { end: false },
   );
-  const [code, signal] = await new Promise<[number | null, NodeJS.Signals | null]>((resolve) => {
-    child.on("error", () => undefined).on("exit", (...ending) => resolve(ending));
-  });
+  const { code, signal } = await child.ended;
   const duration_ms = Math.round(performance.now() - started);
   await drained(stdout, () => bytes);
   return {
-    outcome: { status: signal ? `signal ${signal}` : `exit ${code}`, duration_ms, output: hash.digest("hex") },
+    ending: signal ? `signal ${signal}` : `exit ${code}`,
+    duration_ms,
+    output: hash.digest("hex"),
     status: signal ? 128 + constants.signals[signal] : (code as number),
     signal,
   };

@@ -1,18 +1,18 @@
 /** One record, and the chain of authority behind it. */
 
-import type { RecordDetail } from "../../audit/queries/record-detail.js";
-import { rowOf } from "../../audit/queries/rows.js";
-import { writeJson } from "../../core/json/write.js";
-import { isRedacted } from "../../ledger/records/record.js";
+import type { RecordDetail } from "../../audit/index.js";
+import { rowOf } from "../../audit/index.js";
+import { writeJson } from "../../core/index.js";
+import { isRedacted } from "../../ledger/index.js";
 import { columns, type Line, styled } from "../io/terminal.js";
 import { chainLines, intentLines, intentsJson, linksJson } from "./chain.js";
 import type { Names } from "./names.js";
 
-export function storyJson(story: RecordDetail, who: Names): object {
-  const { record, chain, invocation, outcome, findings } = story;
+export function detailJson(about: RecordDetail, who: Names): object {
+  const { record, chain, invocation, outcome, findings } = about;
   const call = record.payload.kind === "action" ? record.payload : undefined;
   return {
-    record: rowOf(story),
+    record: rowOf(about),
     root_did: chain?.root ?? null,
     links: chain ? linksJson(chain, who) : [],
     intents: chain ? intentsJson(chain) : [],
@@ -27,9 +27,9 @@ export function storyJson(story: RecordDetail, who: Names): object {
   };
 }
 
-export function storyLines(story: RecordDetail, who: Names): Line[] {
-  const { record, chain, invocation, outcome, findings } = story;
-  const { seq, time, kind, verdict, code, agent, claimed_agent: claimed, action, args, detail } = rowOf(story);
+export function detailLines(about: RecordDetail, who: Names): Line[] {
+  const { record, chain, invocation, outcome, findings } = about;
+  const { seq, time, kind, verdict, code, agent, claimed_agent: claimed, action, args, detail } = rowOf(about);
   const call = record.payload.kind === "action" ? record.payload : undefined;
   const missing = isRedacted(record) ? "redacted" : "not kept";
   const rows = [

@@ -1,7 +1,7 @@
 /** What a call relied on: a file, by the SHA-256 of its bytes as they are, or that hash itself. */
 import { createHash } from "node:crypto";
 import { createReadStream } from "node:fs";
-import { fileFailure, takeStdin } from "../../system/files.js";
+import { fileFailure, takeStdin } from "./files.js";
 
 export async function hashOfInput(given: string): Promise<string> {
   const [, stated] = /^(?:sha256:)?([0-9a-f]{64})$/i.exec(given.trim()) ?? [];

@@ -1,0 +1,37 @@
+/** What a guard needs of a gate. `Gate` does it with a ledger of its own. */
+
+import type { Refusal } from "../core/base/refusal.js";
+import type { Document } from "../core/json/input.js";
+import type { Authenticated } from "../core/statements/proof.js";
+import type { Call } from "../core/verify/decide.js";
+import type { Body } from "../ledger/records/kinds.js";
+
+export interface Attempt {
+  /** A refusal in its place records a proof that could not be read. */
+  readonly proof: Document | Refusal;
+  readonly call?: Call;
+  /** `verify`, the default, records no outcome. The others promise one. */
+  readonly via?: Body<"action">["gate"];
+  /** The caller's own reason not to act on a genuine proof. It can refuse, and never allow. */
+  readonly objection?: (authenticated: Authenticated) => Refusal | undefined;
+  /** The hash of the state that this call carries. If an outcome `awaits` it, the call is that action's continuation. */
+  readonly resumes?: string;
+}
+
+/** `record` is missing only if the ledger could not be written, or this recorder may not write to it. */
+export type Refused = { readonly ok: false; readonly record?: number; readonly error: Refusal };
+
+export type Admission = { readonly ok: true; readonly record: number; readonly authenticated: Authenticated } | Refused;
+
+export type Outcome = Omit<Body<"outcome">, "kind" | "of">;
+
+export type UnsignedAdmission = { readonly ok: true; readonly record: number } | Refused;
+
+export interface Gatekeeper {
+  /** Decides a call and records the verdict. It resolves with `ok` only after the record is durable. */
+  admit(attempt: Attempt): Promise<Admission>;
+  /** The same for a call that a guard was told to accept with no proof. */
+  admitUnauthenticated(call: Required<Call>): Promise<UnsignedAdmission>;
+  /** Records how an admitted call ended. It rejects if the record cannot be written. */
+  recordOutcome(of: number, outcome: Outcome): Promise<number>;
+}

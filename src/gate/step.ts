@@ -1,0 +1,72 @@
+/** The step that every guard takes: have the call admitted, act, and record the outcome. */
+
+import { messageOf } from "../core/base/refusal.js";
+import type { Authenticated } from "../core/statements/proof.js";
+import type { Attempt, Gatekeeper, Outcome, Refused } from "./gatekeeper.js";
+
+export type Warn = (message: string) => void;
+
+/** How an action ended. If it gives no duration, the time since it was admitted is recorded. */
+export type Conclusion = Pick<Outcome, "status"> & Partial<Outcome>;
+
+/** The right to act on one call. */
+export interface Pass<A> {
+  readonly ok: true;
+  readonly admission: A;
+  /**
+   * Records the outcome, and gives that record's number. The action has had its effect by now, so a failure only warns
+   * and gives null. An audit then finds the call with no outcome.
+   */
+  conclude(conclusion: Conclusion): Promise<number | null>;
+}
+
+type Admitted = { readonly ok: true; readonly record: number };
+
+/** For a guard that learns of the outcome later, as a proxy does. */
+export async function passFor<A extends Admitted>(
+  gate: Gatekeeper,
+  admitting: Promise<A | Refused>,
+  warn: Warn = () => undefined,
+): Promise<Pass<A> | Refused> {
+  const admission = await admitting;
+  if (!admission.ok) return admission;
+  const started = performance.now();
+  const conclude: Pass<A>["conclude"] = (conclusion) => {
+    const outcome = { duration_ms: Math.round(performance.now() - started), output: null, ...conclusion };
+    return gate.recordOutcome(admission.record, outcome).catch((error: unknown) => {
+      warn(`the outcome of record ${admission.record} was not recorded: ${messageOf(error)}`);
+      return null;
+    });
+  };
+  return { ok: true, admission, conclude };
+}
+
+export interface Action<T> {
+  run(proof: Authenticated): Promise<T> | T;
+  conclusionOf(value: T): Conclusion;
+  /** What is recorded if `run` throws. The error is then thrown on. */
+  readonly failure: Conclusion;
+}
+
+export type Guarded<T> =
+  { readonly ok: true; readonly value: T; readonly record: number; readonly outcomeRecord: number | null } | Refused;
+
+/** For a guard that does the acting itself. */
+export async function runGuarded<T>(
+  gate: Gatekeeper,
+  attempt: Attempt,
+  action: Action<T>,
+  warn?: Warn,
+): Promise<Guarded<T>> {
+  const pass = await passFor(gate, gate.admit(attempt), warn);
+  if (!pass.ok) return pass;
+  const { record, authenticated } = pass.admission;
+  let value: T;
+  try {
+    value = await action.run(authenticated);
+  } catch (error) {
+    await pass.conclude(action.failure);
+    throw error;
+  }
+  return { ok: true, value, record, outcomeRecord: await pass.conclude(action.conclusionOf(value)) };
+}

@@ -1,0 +1,39 @@
+/** The gate before a command. */
+import type { Attempt, Gatekeeper, Outcome } from "../../gate/gatekeeper.js";
+import type { Action, Guarded, Warn } from "../../gate/step.js";
+import { runGuarded } from "../../gate/step.js";
+import { fileFailure } from "../../system/files.js";
+import type { Ran } from "../../system/process/foreground.js";
+import { runCommand } from "../../system/process/foreground.js";
+import type { Template } from "./template.js";
+
+export interface CommandCall extends Required<Pick<Attempt, "proof" | "call">> {
+  readonly template: Template;
+  /** Arguments that a token may limit though they never reach the command. */
+  readonly declared?: readonly string[];
+  /** Where the command's stdout goes. */
+  readonly sink: NodeJS.WriteStream;
+}
+
+export function outcomeOf({ ending, duration_ms, output }: Ran): Outcome {
+  return { status: ending, duration_ms, output };
+}
+
+/** Runs the command, filled from the signed arguments, once its call is on record. It rejects if that cannot start. */
+export function guardCommand(gate: Gatekeeper, given: CommandCall, warn: Warn): Promise<Guarded<Ran>> {
+  const { proof, call, template, declared = [], sink } = given;
+  // Whoever states the whole of the arguments answers for each of them.
+  const accounted = (name: string): boolean => call.args !== undefined || declared.includes(name);
+  const action: Action<Ran> = {
+    run({ invocation }) {
+      const argv = template.fill(invocation.args);
+      return runCommand(argv, sink).catch((error: unknown) => {
+        throw fileFailure("start", argv[0] as string, error);
+      });
+    },
+    conclusionOf: outcomeOf,
+    failure: { status: "not started", duration_ms: 0 },
+  };
+  const objection: Attempt["objection"] = (genuine) => template.objection(genuine, accounted);
+  return runGuarded(gate, { proof, call, via: "exec", objection }, action, warn);
+}

@@ -1,0 +1,4 @@
+/** What the command line may use of this folder. */
+
+export * from "./guard.js";
+export * from "./template.js";

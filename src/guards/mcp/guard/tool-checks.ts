@@ -1,0 +1,49 @@
+/** The guard's reasons to refuse a genuine proof that depend on the tool's definition. */
+
+import { attempt, quote, Refusal } from "../../../core/base/refusal.js";
+import { lookalikes } from "../../../core/caveats/rules/fold.js";
+import type { JsonObject } from "../../../core/json/value.js";
+import { field, isObject } from "../../../core/json/value.js";
+import type { Chain } from "../../../core/token/chain.js";
+import { constrainedArguments } from "../../../core/token/rights.js";
+import { openToken } from "../../../core/verify/authenticate.js";
+import type { ToolCall } from "../protocol/call.js";
+import { propertiesOf } from "../protocol/tool-list.js";
+
+/** A tool's definition; undefined if the server does not list it, and a refusal if it would not say. */
+type Definition = JsonObject | Refusal | undefined;
+
+const argumentsOf = (tool: Definition): JsonObject =>
+  tool instanceof Refusal ? {} : propertiesOf(field(tool, "inputSchema"));
+
+/** Whether the checks below will read the definition. It may be wrong about a forged proof, which is refused anyway. */
+export function needsDefinition({ action, args }: ToolCall, proof: JsonObject | Refusal | undefined): boolean {
+  const token = field(field(proof, "invocation"), "delegation");
+  const chain = isObject(token) ? attempt(() => openToken(token)) : undefined;
+  const limitsArguments = chain && !(chain instanceof Refusal) && constrainedArguments(chain, action).length > 0;
+  return limitsArguments || lookalikes(args) !== undefined;
+}
+
+export function ambiguousArguments({ args }: ToolCall, tool: Definition): Refusal | undefined {
+  const twins = lookalikes(args, argumentsOf(tool));
+  return (
+    twins && new Refusal("argument_unsafe", `the server may take arguments ${twins.map(quote).join(" and ")} as one`)
+  );
+}
+
+/** A rule on an argument that the tool ignores would be met by a decoy, and limit nothing. */
+export function unboundArgument(
+  chain: Chain,
+  { action }: ToolCall,
+  tool: Definition,
+  declared: readonly string[],
+): Refusal | undefined {
+  const taken = argumentsOf(tool);
+  const name = constrainedArguments(chain, action).find((one) => !declared.includes(one) && !Object.hasOwn(taken, one));
+  if (name === undefined) return undefined;
+  if (tool instanceof Refusal) return tool;
+  const cause = tool ? `tool ${quote(action)} takes no such argument` : `the server lists no tool ${quote(action)}`;
+  return new Refusal("argument_unbound", `the token limits ${quote(name)}, and ${cause}`, {
+    hint: "aim the rule at the tools that take the argument, or start the guard with --declared NAME to accept it as a claim",
+  });
+}

@@ -1,0 +1,97 @@
+/** Putting what people sign on record. */
+
+import { LIMITS } from "../core/base/limits.js";
+import { within } from "../core/base/refusal.js";
+import type { Signer } from "../core/crypto/identity.js";
+import type { Signed } from "../core/crypto/statement.js";
+import { openStatement, statementShape, typeOf, unknownType } from "../core/crypto/statement.js";
+import { splitLines } from "../core/json/lines.js";
+import { parseJson } from "../core/json/parse.js";
+import { shaped } from "../core/json/shape.js";
+import type { Revocation } from "../core/statements/revocation.js";
+import { REVOCATION } from "../core/statements/revocation.js";
+import { SEAL } from "../core/statements/revocation-list.js";
+import type { Chain } from "../core/token/chain.js";
+import { revocationsOf } from "../ledger/facts/facts.js";
+import { FactSheet } from "../ledger/facts/sheet.js";
+import type { Ledger } from "../ledger/ledger.js";
+import type { Transaction } from "../ledger/recorder.js";
+import { Recorder } from "../ledger/recorder.js";
+import type { StatementKind } from "../ledger/records/entries.js";
+import { addStatement, recordToken, STATEMENT_TYPES } from "../ledger/records/entries.js";
+import { checkRecorder, ledgerRoots } from "../ledger/roots.js";
+import { signCheckpoint, treeHeadOf } from "../ledger/tree/checkpoint.js";
+import type { TreeHead } from "../ledger/tree/merkle-proofs.js";
+
+/** A ledger, and the key that may write to it. */
+export interface LedgerAccess {
+  readonly ledger: Ledger;
+  readonly recorder: Signer;
+  /** The roots that the ledger's gates trust, as DIDs or hex keys. If omitted, they are read from the ledger. */
+  readonly roots?: readonly string[];
+}
+
+/** Throws if a root has revoked the recorder, on record or in `coming`, the revocations about to be recorded. */
+export async function checkAccess(
+  { ledger, recorder }: LedgerAccess,
+  coming: readonly Revocation[] = [],
+): Promise<void> {
+  const recorded = await revocationsOf([recorder.did], new FactSheet(ledger));
+  const against = [...recorded, ...coming].filter(({ payload }) => payload.subject === recorder.did);
+  if (against.length > 0) checkRecorder(recorder.did, against, await ledgerRoots(ledger));
+}
+
+export async function transact<T>(
+  access: LedgerAccess,
+  job: (transaction: Transaction) => Promise<T>,
+  coming?: readonly Revocation[],
+): Promise<T> {
+  await checkAccess(access, coming);
+  return new Recorder(access.ledger, access.recorder).transact(job);
+}
+
+/** Records a token, unless the ledger has it. Gives the number of the record that holds it. */
+export function storeToken(access: LedgerAccess, chain: Chain): Promise<number> {
+  return transact(access, (transaction) => recordToken(transaction, chain));
+}
+
+function kindOfStatement(signed: Signed): StatementKind {
+  const [kind, type] = Object.entries(STATEMENT_TYPES).find(([, { type }]) => type === typeOf(signed)) ?? [];
+  if (!type) throw unknownType(typeOf(signed));
+  type.read(signed);
+  return kind as StatementKind;
+}
+
+/** Records revocations, approvals, assessments, pauses and resumes: all of them, or none. Gives their records' numbers. */
+export async function storeStatements(access: LedgerAccess, statements: readonly Signed[]): Promise<number[]> {
+  const entries = statements.map((signed) => [kindOfStatement(signed), signed] as const);
+  const revocations = entries.flatMap(([kind, signed]) => (kind === "revocation" ? REVOCATION.read(signed) : []));
+  const addAll = async (transaction: Transaction): Promise<number[]> => {
+    const records: number[] = [];
+    for (const [kind, signed] of entries) records.push(await addStatement(transaction, kind, signed));
+    return records;
+  };
+  return transact(access, addAll, revocations);
+}
+
+export async function storeStatement(access: LedgerAccess, statement: Signed): Promise<number> {
+  return (await storeStatements(access, [statement]))[0] as number;
+}
+
+/** The statements in a file, one a line. Seals are left out, since a seal is about one file and means nothing in a ledger. */
+export function parseStatements(text: string, name: string): Signed[] {
+  const read = (line: string): Signed[] => {
+    const signed = openStatement(shaped(statementShape, parseJson(line), "statement"), "it");
+    return typeOf(signed) !== SEAL.type && kindOfStatement(signed) ? [signed] : [];
+  };
+  return splitLines(text, LIMITS.bytes).flatMap((entry) =>
+    within(`${name}, line ${entry.line}`, () => read(entry.text)),
+  );
+}
+
+/** Signs the ledger's size and tree root as they are now. */
+export async function checkpointNow(access: LedgerAccess): Promise<TreeHead & { checkpoint: string }> {
+  await checkAccess(access);
+  const head = await treeHeadOf(access.ledger);
+  return { ...head, checkpoint: signCheckpoint(access.recorder, access.ledger.id, head) };
+}

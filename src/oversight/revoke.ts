@@ -1,0 +1,30 @@
+/** Revoking a key, and what that will achieve. */
+
+import { usage } from "../core/base/usage.js";
+import type { AnySigner } from "../core/crypto/identity.js";
+import type { KeyRevocationOptions, Revocation } from "../core/statements/revocation.js";
+import { revokeKey } from "../core/statements/revocation.js";
+import type { Ledger } from "../ledger/ledger.js";
+import { isStrangerTo } from "./known-roots.js";
+
+/**
+ * Where a key's revocation counts. A key revokes `itself` everywhere. Another key's word counts only in the chains
+ * that it is the root of, and is a `stranger`'s if the ledger knows roots and it is none of them.
+ */
+export type RevocationReach = "itself" | "own-chains" | "stranger";
+
+export async function reachOfRevocation({ signer, payload }: Revocation, ledger?: Ledger): Promise<RevocationReach> {
+  if (payload.subject === signer) return "itself";
+  return (await isStrangerTo(ledger, signer)) ? "stranger" : "own-chains";
+}
+
+/** `revokeKey` as of now. It refuses a time of compromise that has not come yet. */
+export async function revokeKeyNow(
+  signer: AnySigner,
+  subject: string,
+  options: Omit<KeyRevocationOptions, "now">,
+): Promise<Revocation> {
+  const now = Date.now();
+  if ((options.compromisedAt ?? 0) > now) throw usage("--compromised-at is in the future");
+  return revokeKey(signer, subject, { ...options, now });
+}

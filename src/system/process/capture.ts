@@ -1,0 +1,56 @@
+/** Asking a shell command one question: its input goes to stdin, and its answer comes from stdout. */
+
+import type { ChildProcessWithoutNullStreams } from "node:child_process";
+import { messageOf } from "../../core/base/refusal.js";
+import { formatDuration } from "../../core/base/time.js";
+import { Child } from "./child.js";
+
+export interface CaptureOptions {
+  readonly env: Readonly<Record<string, string | undefined>>;
+  readonly input: string;
+  /** In milliseconds. */
+  readonly timeout: number;
+  readonly maxBytes: number;
+  readonly signal?: AbortSignal;
+}
+
+/** `fault` completes a sentence about the command, such as "exited with status 1". `stderr` is only its end. */
+export type Captured = { readonly stdout: Buffer } | { readonly fault: string; readonly stderr: string };
+
+const STDERR_KEPT = 300;
+
+/** Gives the answer only if the command exits 0 in time. Either way, nothing that it started is left running. */
+export function capture(command: string, { env, input, timeout, maxBytes, signal }: CaptureOptions): Promise<Captured> {
+  if (signal?.aborted) return Promise.resolve({ fault: "was interrupted", stderr: "" });
+  return new Promise((resolve) => {
+    const child = new Child([command], { shell: true, group: true, env });
+    const running = child.process as ChildProcessWithoutNullStreams;
+    const answer: Buffer[] = [];
+    let [size, stderr] = [0, ""];
+
+    const finish = (fault?: string): void => {
+      clearTimeout(timer);
+      signal?.removeEventListener("abort", interrupt);
+      if (running.exitCode === null && running.signalCode === null) child.signal("SIGKILL");
+      for (const stream of running.stdio) stream?.destroy();
+      resolve(fault ? { fault, stderr: stderr.trim().toWellFormed() } : { stdout: Buffer.concat(answer) });
+    };
+    const interrupt = (): void => finish("was interrupted");
+    const timer = setTimeout(() => finish(`did not answer within ${formatDuration(timeout)}`), timeout);
+    signal?.addEventListener("abort", interrupt);
+
+    running.stdout.on("data", (chunk: Buffer) => {
+      size += chunk.length;
+      if (size > maxBytes) finish(`wrote more than ${maxBytes / 1024} KiB`);
+      else answer.push(chunk);
+    });
+    running.stderr.setEncoding("utf8").on("data", (text: string) => {
+      stderr = (stderr + text).slice(-STDERR_KEPT);
+    });
+    child.ended.catch((error: unknown) => finish(`could not be started: ${messageOf(error)}`));
+    running.on("close", (status, by) => {
+      finish(by ? `was ended by ${by}` : status === 0 ? undefined : `exited with status ${status}`);
+    });
+    running.stdin.end(input);
+  });
+}

@@ -1,0 +1,44 @@
+/** Writing files whole or not at all. */
+
+import { randomUUID } from "node:crypto";
+import { linkSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { open } from "node:fs/promises";
+import { basename, dirname, join } from "node:path";
+import { fileFailure } from "./files.js";
+
+export type Write = (text: string) => Promise<void>;
+
+const draftOf = (path: string): string => join(dirname(path), `.${basename(path).slice(0, 64)}.${randomUUID()}.tmp`);
+
+/** Returns false, and changes nothing, if the file exists. */
+export function createFile(path: string, text: string, mode: number): boolean {
+  const draft = draftOf(path);
+  try {
+    writeFileSync(draft, text, { mode, flag: "wx", flush: true });
+    linkSync(draft, path);
+    return true;
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === "EEXIST") return false;
+    throw fileFailure("write", path, error);
+  } finally {
+    rmSync(draft, { force: true });
+  }
+}
+
+/** Replaces a file with what `produce` writes. If that throws, the file is left as it was. */
+export async function replaceFile<T>(path: string, produce: (write: Write) => Promise<T>): Promise<T> {
+  const old = statSync(path, { throwIfNoEntry: false });
+  // A pipe or a device cannot be replaced, only written to.
+  const target = old?.isFile() ? realpathSync(path) : path;
+  const draft = old && !old.isFile() ? undefined : draftOf(target);
+  const file = await open(draft ?? target, draft ? "wx" : "w", old?.mode);
+  try {
+    const result = await produce((text) => file.writeFile(text));
+    if (draft) await file.sync();
+    if (draft) renameSync(draft, target);
+    return result;
+  } finally {
+    await file.close();
+    if (draft) rmSync(draft, { force: true });
+  }
+}

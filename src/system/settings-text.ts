@@ -1,0 +1,22 @@
+import { Refusal, within } from "../core/base/refusal.js";
+import { parseJson } from "../core/json/parse.js";
+import type { Json } from "../core/json/value.js";
+import { nameOf } from "./files.js";
+/** A file that people edit: JSON if its name says so, and otherwise YAML. Nothing in it is run or imported. */
+export async function parseSettingsText(path: string, text: string): Promise<Json> {
+  // Nothing here is signed as it is spelled, so 8.0 is 8, as it is in YAML.
+  const plain = (): Json => JSON.parse(JSON.stringify(parseJson(text)));
+  if (path.toLowerCase().endsWith(".json")) return within(nameOf(path), plain, "unreadable");
+  // Only cosmiconfig's loaders are used. Its explorers run `.config/config.js` from the working directory whatever their
+  // options, and their `$import` could add roots.
+  const { defaultLoadersSync } = await import("cosmiconfig");
+  try {
+    return defaultLoadersSync[".yaml"](path, text) ?? {};
+  } catch (error) {
+    const { reason = "it cannot be parsed", mark } = error as { reason?: string; mark?: { line: number } };
+    throw new Refusal(
+      "unreadable",
+      `${nameOf(path)}: not valid YAML: ${reason}${mark ? ` (line ${mark.line + 1})` : ""}`,
+    );
+  }
+}

@@ -1,0 +1,78 @@
+/** The order of the source's folders, which CONTRIBUTING.md explains. */
+import { readdirSync, readFileSync } from "node:fs";
+import { join, posix } from "node:path";
+import { expect, test } from "vitest";
+import { PROJECT } from "./support/cli.js";
+
+const CORE = ["base", "json", "crypto", "caveats", "token", "statements", "kernel", "verify", "mint"].map(
+  (name) => `core/${name}`,
+);
+const GUARD = ["core", "system", "gate"];
+
+/** What each place may import besides itself. */
+const MAY_IMPORT: Record<string, string[]> = {
+  ...Object.fromEntries(CORE.map((folder, at) => [folder, CORE.slice(0, at)])),
+  "core/index.ts": CORE,
+  system: ["core/base", "core/json"],
+  keys: ["core", "system"],
+  ledger: ["core"],
+  gate: ["core", "system", "ledger"],
+  oversight: ["core", "system", "keys", "ledger"],
+  audit: ["core", "system", "ledger"],
+  mediation: ["core", "system"],
+  "guards/function.ts": GUARD,
+  "guards/exec": GUARD,
+  "guards/mcp": GUARD,
+  cli: ["core", "system", "keys", "ledger", "gate", "oversight", "audit", "mediation", "guards"],
+  "index.ts": ["core", "system", "keys", "ledger", "gate", "oversight", "audit", "mediation", "guards"],
+};
+
+const sources = new Map(
+  readdirSync(join(PROJECT, "src"), { recursive: true, encoding: "utf8" })
+    .filter((file) => file.endsWith(".ts"))
+    .map((file) => [file, readFileSync(join(PROJECT, "src", file), "utf8")]),
+);
+
+/** Static, dynamic and type imports alike. */
+const importsOf = (file: string) =>
+  [...sources.get(file).matchAll(/(?:from |import\(|import )"(\.[^"]+)\.js"/g)].map(
+    ([, path]) => `${posix.join(posix.dirname(file), path)}.ts`,
+  );
+const edges = [...sources.keys()].flatMap((file) => importsOf(file).map((target) => [file, target]));
+const isIn = (file: string, place: string) => file === place || file.startsWith(`${place}/`);
+const placeOf = (file: string) => Object.keys(MAY_IMPORT).find((place) => isIn(file, place));
+const filesWith = (pattern: RegExp) => [...sources].filter(([, text]) => pattern.test(text)).map(([file]) => file);
+
+test("every file has a place, and imports only what that place may", () => {
+  expect(edges.length).toBeGreaterThan(1000);
+  expect([...sources.keys()].filter((file) => !placeOf(file))).toEqual([]);
+  const allowed = ([file, target]: string[]) =>
+    [placeOf(file), ...MAY_IMPORT[placeOf(file)]].some((place) => isIn(target, place));
+  expect(edges.filter((edge) => !allowed(edge))).toEqual([]);
+});
+
+test("there is no circle of imports, types included", () => {
+  const [cleared, circles] = [new Set<string>(), [] as string[]];
+  const visit = (file: string, path: string[]) => {
+    if (path.includes(file)) circles.push([...path.slice(path.indexOf(file)), file].join(" → "));
+    else if (!cleared.has(file)) {
+      for (const target of importsOf(file)) visit(target, [...path, file]);
+      cleared.add(file);
+    }
+  };
+  for (const file of sources.keys()) visit(file, []);
+  expect(circles).toEqual([]);
+});
+
+test("the command line uses a folder only through its index, and keeps out of facts and records", () => {
+  const outward = edges.filter(([file, target]) => isIn(file, "cli") && !isIn(target, "cli"));
+  expect(outward.filter(([, target]) => !target.endsWith("/index.ts"))).toEqual([]);
+  const inside = /\bFACT\b|\bFactSheet\b|\bnew Recorder\b|\bfactsUnder\b|\btransact\b/;
+  expect(filesWith(inside).filter((file) => isIn(file, "cli"))).toEqual([]);
+});
+
+test("one module starts programs, and the core reads no file, clock or network", () => {
+  expect(filesWith(/^import (?!type ).*"node:child_process"/m)).toEqual(["system/process/child.ts"]);
+  const outside = /"node:(?:fs|net|http|https|os)\b|\bDate\.now\(\)(?!["`])/;
+  expect(filesWith(outside).filter((file) => isIn(file, "core"))).toEqual([]);
+});
