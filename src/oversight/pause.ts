@@ -8,7 +8,7 @@ import { FACT } from "../ledger/facts/keys.js";
 import { FactSheet } from "../ledger/facts/sheet.js";
 import { checkIsRoot, knownRoots } from "./known-roots.js";
 import type { LedgerAccess } from "./recording.js";
-import { storeStatement } from "./recording.js";
+import { checkAccess, storeStatement } from "./recording.js";
 
 export interface PauseOptions {
   /** The agent, as a DID or a hex key. If omitted, every call at every gate of the ledger. */
@@ -42,6 +42,7 @@ export async function resumeCalls(
   options: PauseOptions = {},
 ): Promise<Recorded<ReturnType<typeof RESUME.open>> | undefined> {
   checkIsRoot(root.did, await knownRoots(access), "only a root may resume");
+  await checkAccess(access);
   const subject = subjectIn(options);
   const open = inForce(await pausesOf(subject ? [subject] : [], new FactSheet(access.ledger)), [root.did]);
   const pauses = open.filter((pause) => pause.subject === subject).map(({ id }) => id);

@@ -13,7 +13,12 @@ test("the function runs on the signed arguments, after its call is on record, an
     return `${args.env} for ${caller.invoker_did}`;
   });
   const value = `staging for ${coder.did}`;
-  expect(await deploy(proofOf(token, { args: { env: "staging" } }))).toEqual({ ok: true, value, record: 2, outcomeRecord: 3 });
+  expect(await deploy(proofOf(token, { args: { env: "staging" } }))).toEqual({
+    ok: true,
+    value,
+    record: 2,
+    outcomeRecord: 3,
+  });
   const output = createHash("sha256").update(value).digest("hex");
   expect((await lastRecord(ledger)).payload).toMatchObject({ kind: "outcome", of: 2, status: "ok", output });
   expect(await auditLog(await linesOf(ledger))).toMatchObject({ ok: true, findings: [] });

@@ -24,24 +24,26 @@ test("a root or the recorder pauses, and only a root resumes", async () => {
   expect(await resumeCalls(access, root)).toBeUndefined();
   expect((await pausesInForce(access)).pauses).toMatchObject([{ subject: coder.did }]);
   await resumeCalls(access, slowly(root), { subject: coder.did });
-  expect(await call()).toBe("allowed");
+  expect(await call()).toBe("ok");
 });
 
 test("only a root freezes a kernel", async () => {
   const { access, call } = await gateWith();
   const policy = { version: 1, deny: [{ actions: ["deploy"] }] };
   await expect(freezeKernel(access, coder, { policy })).rejects.toMatchObject(refused);
-  expect(await call()).toBe("allowed");
+  expect(await call()).toBe("ok");
   await freezeKernel(access, slowly(root), { policy });
   expect(await call()).toBe("kernel_denied");
 });
 
 test("only a key with a say sees a waiting call, or answers it", async () => {
   const ops = signer("ops");
-  const { access, ledger, call } = await gateWith({ approval: { actions: ["deploy"], approvers: [ops.did], threshold: 1 } });
+  const { access, ledger, call } = await gateWith({
+    approval: { actions: ["deploy"], approvers: [ops.did], threshold: 1 },
+  });
   expect((await waitingCalls(ledger, { approver: stranger.did })).calls).toEqual([]);
   const [waiting] = (await waitingCalls(ledger, { approver: ops.publicKey })).calls;
   await expect(answerCall(access, coder, waiting)).rejects.toMatchObject(refused);
   await answerCall(access, slowly(ops), waiting);
-  expect([await call(), await call()]).toEqual(["allowed", "approval_required"]);
+  expect([await call(), await call()]).toEqual(["ok", "approval_required"]);
 });
