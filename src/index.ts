@@ -54,8 +54,7 @@ export {
   verifyProof,
   verifyToken,
 } from "./core/verify/verify.js";
-export type { GateOptions } from "./gate/gate.js";
-export { Gate } from "./gate/gate.js";
+export { Gate, type GateOptions } from "./gate/gate.js";
 export type { Admission, Attempt, Gatekeeper, Outcome } from "./gate/gatekeeper.js";
 export type { Guarded } from "./gate/step.js";
 export { guardFunction } from "./guards/function.js";
@@ -87,8 +86,7 @@ export { createKey } from "./keys/create.js";
 export { type Identity, type KeyOptions, loadIdentity, loadSigner } from "./keys/find.js";
 export type { Ledger } from "./ledger/ledger.js";
 export { createLedger, openLedger } from "./ledger/stores/index.js";
-export type { Checkpoint } from "./ledger/tree/checkpoint.js";
-export { parseCheckpoint, signCheckpoint, treeHeadOf } from "./ledger/tree/checkpoint.js";
+export { type Checkpoint, parseCheckpoint, signCheckpoint, treeHeadOf } from "./ledger/tree/checkpoint.js";
 export {
   checkConsistency,
   checkInclusion,

@@ -67,6 +67,8 @@ test("there is no circle of imports, types included", () => {
 test("the command line uses a folder only through its index, and keeps out of facts and records", () => {
   const outward = edges.filter(([file, target]) => isIn(file, "cli") && !isIn(target, "cli"));
   expect(outward.filter(([, target]) => !target.endsWith("/index.ts"))).toEqual([]);
+  // The bundler can leave a module uninitialised if it is reached only through `export *`.
+  expect(filesWith(/^export \*/m)).toEqual([]);
   const inside = /\bFACT\b|\bFactSheet\b|\bnew Recorder\b|\bfactsUnder\b|\btransact\b/;
   expect(filesWith(inside).filter((file) => isIn(file, "cli"))).toEqual([]);
 });

@@ -1,16 +1,16 @@
 /** What the command line may use of this folder. */
 
-export * from "./check/audit.js";
-export * from "./check/findings.js";
-export * from "./check/log-audit.js";
-export * from "./check/log-file.js";
-export * from "./check/source.js";
-export * from "./check/tally.js";
-export * from "./evidence/evidence-check.js";
-export * from "./evidence/export.js";
-export * from "./evidence/transfer.js";
-export * from "./queries/exposure.js";
-export * from "./queries/listing.js";
-export * from "./queries/record-detail.js";
-export * from "./queries/rows.js";
-export * from "./queries/trace.js";
+export { Audit, type AuditOptions, type AuditResult } from "./check/audit.js";
+export { FINDINGS, type FindingType } from "./check/findings.js";
+export type { LogSummary } from "./check/log-audit.js";
+export { type LogFiles, openLogs } from "./check/log-file.js";
+export { ledgerSource } from "./check/source.js";
+export { VERDICT_CLASSES } from "./check/tally.js";
+export { checkEvidence, type EvidenceResult } from "./evidence/evidence-check.js";
+export { exportEvidence } from "./evidence/export.js";
+export { exportLog, importLog } from "./evidence/transfer.js";
+export { type Exposure, exposureOf, type Reach } from "./queries/exposure.js";
+export { isIndexed, type Listed, type ListOptions, listIndexed, listRecords } from "./queries/listing.js";
+export { type RecordDetail, recordDetailOf } from "./queries/record-detail.js";
+export { type Filter, type RecordRow, rowOf } from "./queries/rows.js";
+export { type Step, traceOf } from "./queries/trace.js";

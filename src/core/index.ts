@@ -1,39 +1,57 @@
 /** What the command line may use of this folder. */
 
-export * from "./base/limits.js";
-export * from "./base/refusal.js";
-export * from "./base/text.js";
-export * from "./base/time.js";
-export * from "./base/usage.js";
-export * from "./caveats/arg.js";
-export * from "./caveats/decay.js";
-export * from "./caveats/definition.js";
-export * from "./caveats/index.js";
-export * from "./caveats/paths-and-hosts.js";
-export * from "./caveats/rules/index.js";
-export * from "./caveats/rules/parse.js";
-export * from "./crypto/identity.js";
-export * from "./crypto/statement.js";
-export * from "./crypto/verifier-key.js";
-export * from "./json/compact.js";
-export * from "./json/input.js";
-export * from "./json/lines.js";
-export * from "./json/parse.js";
-export * from "./json/shape.js";
-export * from "./json/value.js";
-export * from "./json/write.js";
-export * from "./kernel/policy.js";
-export * from "./mint/grant.js";
-export * from "./mint/mint.js";
-export * from "./statements/approval.js";
-export * from "./statements/assessment.js";
-export * from "./statements/revocation.js";
-export * from "./statements/revocation-list.js";
-export * from "./token/chain.js";
-export * from "./token/remaining.js";
-export * from "./token/rights.js";
-export * from "./token/wire.js";
-export * from "./verify/authenticate.js";
-export * from "./verify/decide.js";
-export * from "./verify/own-root.js";
-export * from "./verify/verify.js";
+export { LIMITS } from "./base/limits.js";
+export {
+  attempt,
+  caught,
+  clip,
+  kindOf,
+  quote,
+  Refusal,
+  type RefusalCode,
+  type RefusalDetails,
+  type RefusalTopic,
+  within,
+} from "./base/refusal.js";
+export { escapeControls } from "./base/text.js";
+export { formatDuration, formatTime, parseDuration, parseTime } from "./base/time.js";
+export { toRefusal, usage } from "./base/usage.js";
+export type { ArgRule } from "./caveats/arg.js";
+export { type DecayTable, describeTable } from "./caveats/decay.js";
+export { ACTION_CLASSES, type ActionClass } from "./caveats/definition.js";
+export { type Caveat, describeCaveat, isPortable, valuesOfType } from "./caveats/index.js";
+export { pathKey } from "./caveats/paths-and-hosts.js";
+export { describeRule } from "./caveats/rules/index.js";
+export { parseOnlyArgs, parseRule, readNumber, scalarOf } from "./caveats/rules/parse.js";
+export type { AnySigner, Did, Signer } from "./crypto/identity.js";
+export { type Signed, type Statement, type StatementType, typeOf } from "./crypto/statement.js";
+export { verifierKey } from "./crypto/verifier-key.js";
+export { expand } from "./json/compact.js";
+export { toCompact } from "./json/input.js";
+export { splitLines } from "./json/lines.js";
+export { parseJson } from "./json/parse.js";
+export { anyObject, HEX_32_PATTERN, shaped } from "./json/shape.js";
+export { isObject, type Json, type JsonNumber } from "./json/value.js";
+export { writeJson } from "./json/write.js";
+export { type Denial, FREEZE, type Freeze, type Kernel, kernelHash } from "./kernel/policy.js";
+export { type Grant, grantCaveats } from "./mint/grant.js";
+export { attenuate, checkAttenuation, delegate, type InvokeOptions, invokeUnder, soleAudience } from "./mint/mint.js";
+export { APPROVAL, type Approval } from "./statements/approval.js";
+export { ASSESSMENT } from "./statements/assessment.js";
+export { REVOCATION, type Revocation, revokeLink } from "./statements/revocation.js";
+export { SEAL } from "./statements/revocation-list.js";
+export { type Chain, caveatsOf, type Invocation } from "./token/chain.js";
+export { type Remaining, remainingOf } from "./token/remaining.js";
+export { rightsOf } from "./token/rights.js";
+export { claimedKind, type Proof } from "./token/wire.js";
+export { authenticate, notHolder, openToken } from "./verify/authenticate.js";
+export type { Call } from "./verify/decide.js";
+export { chainIn, underOwnRoot } from "./verify/own-root.js";
+export {
+  type ChainResult,
+  chainResult,
+  checkOwnProof,
+  type Verdict,
+  type VerificationResult,
+  verificationResult,
+} from "./verify/verify.js";

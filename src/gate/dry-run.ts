@@ -5,8 +5,7 @@ import type { Did } from "../core/crypto/identity.js";
 import type { Document } from "../core/json/input.js";
 import { type Pending, pendingProof, pendingToken, type Verdict, type VerifyOptions } from "../core/verify/verify.js";
 import { judgeOn, standingOf } from "../ledger/facts/facts.js";
-import type { KernelCopy } from "../ledger/facts/kernel-in-force.js";
-import { freezesFor, kernelInForce } from "../ledger/facts/kernel-in-force.js";
+import { freezesFor, type KernelCopy, kernelInForce } from "../ledger/facts/kernel-in-force.js";
 import { FactSheet } from "../ledger/facts/sheet.js";
 import type { FactSource } from "../ledger/ledger.js";
 

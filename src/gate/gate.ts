@@ -19,8 +19,7 @@ import {
   RULES_VERSION,
 } from "../core/verify/decide.js";
 import { continuedBy, judgeOn, pausesOf, revocationsOf, spendingOf, usualFacts } from "../ledger/facts/facts.js";
-import type { KernelCopy } from "../ledger/facts/kernel-in-force.js";
-import { checkFrozenFor, freezesFor, kernelInForce } from "../ledger/facts/kernel-in-force.js";
+import { checkFrozenFor, freezesFor, type KernelCopy, kernelInForce } from "../ledger/facts/kernel-in-force.js";
 import { FACT } from "../ledger/facts/keys.js";
 import type { Ledger } from "../ledger/ledger.js";
 import { Recorder, type Transaction } from "../ledger/recorder.js";

@@ -1,3 +1,4 @@
 /** What the command line may use of this folder. */
-export * from "./dry-run.js";
-export * from "./gate.js";
+
+export { type ConsultOptions, consultProof, consultToken } from "./dry-run.js";
+export { Gate } from "./gate.js";

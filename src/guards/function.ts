@@ -4,11 +4,9 @@ import { usage } from "../core/base/usage.js";
 import { sha256 } from "../core/crypto/hash.js";
 import type { Document } from "../core/json/input.js";
 import type { Json } from "../core/json/value.js";
-import type { VerificationResult } from "../core/verify/verify.js";
-import { verificationResult } from "../core/verify/verify.js";
+import { type VerificationResult, verificationResult } from "../core/verify/verify.js";
 import type { Gatekeeper } from "../gate/gatekeeper.js";
-import type { Action, Guarded, Warn } from "../gate/step.js";
-import { runGuarded } from "../gate/step.js";
+import { type Action, type Guarded, runGuarded, type Warn } from "../gate/step.js";
 
 /**
  * Returns a function that takes a proof of `action`. It runs `work` on the signed arguments only once the call is on

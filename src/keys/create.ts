@@ -3,8 +3,7 @@
 import { usage } from "../core/base/usage.js";
 import { generateSeed, signerFromSeed } from "../core/crypto/identity.js";
 import { encrypted, secretPem } from "./export.js";
-import type { Identity, KeyReference } from "./find.js";
-import { identityIn, readKeyText, usable } from "./find.js";
+import { type Identity, identityIn, type KeyReference, readKeyText, usable } from "./find.js";
 import { looksSecret, readSeed } from "./formats.js";
 import { checkFree, storeKey } from "./store.js";
 

@@ -1,7 +1,17 @@
 /** What the command line may use of this folder. */
 
-export * from "./create.js";
-export * from "./export.js";
-export * from "./find.js";
-export * from "./formats.js";
-export * from "./store.js";
+export { createKey, importKey } from "./create.js";
+export { PUBLIC_FORMS, publicForms } from "./export.js";
+export {
+  type Identity,
+  identityIn,
+  type KeyOptions,
+  type KeyReference,
+  loadIdentity,
+  loadRecorder,
+  loadSigner,
+  readKeyText,
+  usable,
+} from "./find.js";
+export { looksSecret } from "./formats.js";
+export { checkFree, isKeyName, listKeys, pathsOf, RECORDER, signingKeyOf } from "./store.js";

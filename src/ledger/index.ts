@@ -1,6 +1,7 @@
 /** What the command line may use of this folder. */
-export * from "./ledger.js";
-export * from "./records/record.js";
-export * from "./stores/index.js";
-export * from "./stores/location.js";
-export * from "./tree/checkpoint.js";
+
+export type { Ledger } from "./ledger.js";
+export { isRedacted } from "./records/record.js";
+export { createLedger, openLedger, placeOf } from "./stores/index.js";
+export { databaseUrl } from "./stores/location.js";
+export { parseCheckpoint } from "./tree/checkpoint.js";

@@ -1,6 +1,7 @@
 /** What the command line may use of this folder. */
-export * from "./assess.js";
-export * from "./findings.js";
-export * from "./material.js";
-export * from "./model.js";
-export * from "./prompt.js";
+
+export { assess, checkLifetime } from "./assess.js";
+export { type Findings, readFindings } from "./findings.js";
+export { MATERIAL_BYTES, type Material, materialOf } from "./material.js";
+export { ANSWER_BYTES, challenge } from "./model.js";
+export { promptFor } from "./prompt.js";

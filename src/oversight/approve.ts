@@ -1,23 +1,18 @@
 /** Which calls wait for a human, and who may answer them. */
 
 import { attempt, Refusal } from "../core/base/refusal.js";
-import type { AnySigner, Did } from "../core/crypto/identity.js";
-import { toDid } from "../core/crypto/identity.js";
-import type { AnswerOptions, Approval } from "../core/statements/approval.js";
-import { signApproval } from "../core/statements/approval.js";
+import { type AnySigner, type Did, toDid } from "../core/crypto/identity.js";
+import { type AnswerOptions, type Approval, signApproval } from "../core/statements/approval.js";
 import type { Authenticated } from "../core/statements/proof.js";
 import type { RevocationList } from "../core/statements/revocation-list.js";
 import { checkRoot, withEnclosures } from "../core/verify/authenticate.js";
 import { withSay } from "../core/verify/weigh-approvals.js";
-import type { KernelCopy } from "../ledger/facts/kernel-in-force.js";
-import { freezesFor, kernelInForce } from "../ledger/facts/kernel-in-force.js";
+import { freezesFor, type KernelCopy, kernelInForce } from "../ledger/facts/kernel-in-force.js";
 import { FactSheet } from "../ledger/facts/sheet.js";
 import type { Ledger } from "../ledger/ledger.js";
 import type { Recorded } from "./pause.js";
-import type { LedgerAccess } from "./recording.js";
-import { storeStatement } from "./recording.js";
-import type { InboxContext, WaitingCall } from "./requests.js";
-import { hasAnswered, objectionTo, stoppedCalls } from "./requests.js";
+import { type LedgerAccess, storeStatement } from "./recording.js";
+import { hasAnswered, type InboxContext, objectionTo, stoppedCalls, type WaitingCall } from "./requests.js";
 
 export interface Inbox {
   readonly ledger?: Ledger;

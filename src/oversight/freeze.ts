@@ -4,8 +4,7 @@ import { resolve } from "node:path";
 import { Refusal } from "../core/base/refusal.js";
 import { usage } from "../core/base/usage.js";
 import type { AnySigner, Did } from "../core/crypto/identity.js";
-import type { Freeze, Kernel } from "../core/kernel/policy.js";
-import { FREEZE, kernelHash } from "../core/kernel/policy.js";
+import { FREEZE, type Freeze, type Kernel, kernelHash } from "../core/kernel/policy.js";
 import { freezesFor } from "../ledger/facts/kernel-in-force.js";
 import type { Frozen } from "../ledger/facts/keys.js";
 import { FactSheet } from "../ledger/facts/sheet.js";
@@ -16,8 +15,7 @@ import { kernelPath } from "./kernel-copy.js";
 import { parseKernelFile } from "./kernel-file.js";
 import { checkIsRoot, knownRoots } from "./known-roots.js";
 import type { Recorded } from "./pause.js";
-import type { LedgerAccess } from "./recording.js";
-import { transact } from "./recording.js";
+import { type LedgerAccess, transact } from "./recording.js";
 
 export interface KernelState {
   readonly file: string;

@@ -2,17 +2,14 @@
 
 import { LIMITS } from "../core/base/limits.js";
 import { attempt, Refusal, within } from "../core/base/refusal.js";
-import type { Signed } from "../core/crypto/statement.js";
-import { openStatement, statementShape } from "../core/crypto/statement.js";
+import { openStatement, type Signed, statementShape } from "../core/crypto/statement.js";
 import { splitLines } from "../core/json/lines.js";
 import { parseJson } from "../core/json/parse.js";
 import { shaped } from "../core/json/shape.js";
-import type { Json } from "../core/json/value.js";
-import { field } from "../core/json/value.js";
+import { field, type Json } from "../core/json/value.js";
 import { checkRevocation } from "../core/statements/revocation.js";
 import type { Chain, Invocation } from "../core/token/chain.js";
-import type { Remaining } from "../core/token/remaining.js";
-import { remainingOf } from "../core/token/remaining.js";
+import { type Remaining, remainingOf } from "../core/token/remaining.js";
 import { claimedKind } from "../core/token/wire.js";
 import { openToken } from "../core/verify/authenticate.js";
 import { underOwnRoot } from "../core/verify/own-root.js";
@@ -20,8 +17,7 @@ import { isLiteral } from "../keys/formats.js";
 import { standingOf, usageOf } from "../ledger/facts/facts.js";
 import { FactSheet } from "../ledger/facts/sheet.js";
 import type { Ledger } from "../ledger/ledger.js";
-import type { Checkpoint } from "../ledger/tree/checkpoint.js";
-import { parseCheckpoint } from "../ledger/tree/checkpoint.js";
+import { type Checkpoint, parseCheckpoint } from "../ledger/tree/checkpoint.js";
 
 export type Artefact =
   | { readonly kind: "token" | "proof"; readonly chain: Chain; readonly invocation?: Invocation }

@@ -1,8 +1,7 @@
 /** Who a ledger's roots seem to be. It keeps a command from signing what no gate would honour; gates check their own. */
 
 import { Refusal } from "../core/base/refusal.js";
-import type { Did } from "../core/crypto/identity.js";
-import { toDid } from "../core/crypto/identity.js";
+import { type Did, toDid } from "../core/crypto/identity.js";
 import type { Ledger } from "../ledger/ledger.js";
 import { ledgerRoots } from "../ledger/roots.js";
 import type { LedgerAccess } from "./recording.js";

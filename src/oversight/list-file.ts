@@ -7,8 +7,7 @@ import { MILLISECONDS } from "../core/base/time.js";
 import type { AnySigner } from "../core/crypto/identity.js";
 import type { Signed } from "../core/crypto/statement.js";
 import { writeJson } from "../core/json/write.js";
-import type { Seal } from "../core/statements/revocation-list.js";
-import { parseRevocationList, type RevocationList, sealList } from "../core/statements/revocation-list.js";
+import { parseRevocationList, type RevocationList, type Seal, sealList } from "../core/statements/revocation-list.js";
 import { decode, exists, fileFailure, readBytes, readText } from "../system/files.js";
 import { watched } from "../system/watched.js";
 

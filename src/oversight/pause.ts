@@ -1,14 +1,11 @@
 /** Pausing and resuming, and who may do each. */
-import type { AnySigner, Did } from "../core/crypto/identity.js";
-import { toDid } from "../core/crypto/identity.js";
-import type { Pause } from "../core/statements/pause.js";
-import { inForce, PAUSE, RESUME } from "../core/statements/pause.js";
+import { type AnySigner, type Did, toDid } from "../core/crypto/identity.js";
+import { inForce, PAUSE, type Pause, RESUME } from "../core/statements/pause.js";
 import { pausesOf } from "../ledger/facts/facts.js";
 import { FACT } from "../ledger/facts/keys.js";
 import { FactSheet } from "../ledger/facts/sheet.js";
 import { checkIsRoot, knownRoots } from "./known-roots.js";
-import type { LedgerAccess } from "./recording.js";
-import { checkAccess, storeStatement } from "./recording.js";
+import { checkAccess, type LedgerAccess, storeStatement } from "./recording.js";
 
 export interface PauseOptions {
   /** The agent, as a DID or a hex key. If omitted, every call at every gate of the ledger. */

@@ -2,8 +2,7 @@
 
 import { usage } from "../core/base/usage.js";
 import type { AnySigner } from "../core/crypto/identity.js";
-import type { KeyRevocationOptions, Revocation } from "../core/statements/revocation.js";
-import { revokeKey } from "../core/statements/revocation.js";
+import { type KeyRevocationOptions, type Revocation, revokeKey } from "../core/statements/revocation.js";
 import type { Ledger } from "../ledger/ledger.js";
 import { isStrangerTo } from "./known-roots.js";
 

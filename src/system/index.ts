@@ -1,13 +1,24 @@
 /** What the command line may use of this folder. */
 
-export * from "./child-env.js";
-export * from "./files.js";
-export * from "./hash-input.js";
-export * from "./home.js";
-export * from "./http-access.js";
-export * from "./listen.js";
-export * from "./process/foreground.js";
-export * from "./save.js";
-export * from "./settings-text.js";
-export * from "./shell-word.js";
-export * from "./watched.js";
+export { childEnvironment, withhold } from "./child-env.js";
+export {
+  decode,
+  exists,
+  fileFailure,
+  isInline,
+  isSameFile,
+  nameOf,
+  readBytes,
+  readInput,
+  readText,
+  takeStdin,
+} from "./files.js";
+export { hashOfInput } from "./hash-input.js";
+export { homeKernel, homeLedger, keysFolder, userConfigFiles } from "./home.js";
+export { isLoopback } from "./http-access.js";
+export type { Address } from "./listen.js";
+export { endLike } from "./process/foreground.js";
+export { replaceFile, type Write } from "./save.js";
+export { parseSettingsText } from "./settings-text.js";
+export { shellWord } from "./shell-word.js";
+export { watched } from "./watched.js";

@@ -7,8 +7,7 @@
 import { caught, messageOf, Refusal } from "../../core/base/refusal.js";
 import type { Entry } from "../../core/json/lines.js";
 import type { OpenedLine, Reviewed } from "../../ledger/records/open.js";
-import type { Placed } from "../../ledger/records/unknown.js";
-import { placed, refusalIn, UnknownRecord } from "../../ledger/records/unknown.js";
+import { type Placed, placed, refusalIn, UnknownRecord } from "../../ledger/records/unknown.js";
 import type { Checkpoint } from "../../ledger/tree/checkpoint.js";
 import { openAll } from "./line-reader.js";
 import { gravest, type Problem, problem, unopened } from "./problem.js";

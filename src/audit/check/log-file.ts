@@ -6,8 +6,7 @@ import type { Entry } from "../../core/json/lines.js";
 import { databaseUrl } from "../../ledger/stores/location.js";
 import { fileFailure, nameOf, takeStdin } from "../../system/files.js";
 import { isEvidence } from "../evidence/evidence-check.js";
-import type { Source } from "./source.js";
-import { logSource, POLL_INTERVAL } from "./source.js";
+import { logSource, POLL_INTERVAL, type Source } from "./source.js";
 
 const CHUNK = 2 ** 19;
 

@@ -4,10 +4,8 @@ import { attempt } from "../../core/base/refusal.js";
 import { type Did, didOf, toDid } from "../../core/crypto/identity.js";
 import { parseJson } from "../../core/json/parse.js";
 import { field } from "../../core/json/value.js";
-import type { Freeze } from "../../core/kernel/policy.js";
-import { FREEZE } from "../../core/kernel/policy.js";
-import type { Revocation } from "../../core/statements/revocation.js";
-import { REVOCATION } from "../../core/statements/revocation.js";
+import { FREEZE, type Freeze } from "../../core/kernel/policy.js";
+import { REVOCATION, type Revocation } from "../../core/statements/revocation.js";
 import type { SignedRecord } from "../../ledger/records/unknown.js";
 import { type Problem, problem } from "./problem.js";
 

@@ -8,11 +8,9 @@ import { revocationsOf } from "../../ledger/facts/facts.js";
 import { FACT } from "../../ledger/facts/keys.js";
 import { FactSheet } from "../../ledger/facts/sheet.js";
 import { type Ledger, pages } from "../../ledger/ledger.js";
-import type { OpenedLine } from "../../ledger/records/open.js";
-import { checkStatementsKnown, openLine, type Reviewed } from "../../ledger/records/open.js";
+import { checkStatementsKnown, type OpenedLine, openLine, type Reviewed } from "../../ledger/records/open.js";
 import { agentOf, openRecord } from "../../ledger/records/record.js";
-import type { Placed, SignedRecord } from "../../ledger/records/unknown.js";
-import { placed, UnknownRecord } from "../../ledger/records/unknown.js";
+import { type Placed, placed, type SignedRecord, UnknownRecord } from "../../ledger/records/unknown.js";
 import { type Problem, problem, unopened } from "../check/problem.js";
 import type { Recorders } from "../check/trust.js";
 

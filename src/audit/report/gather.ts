@@ -90,7 +90,7 @@ function recordsOf(scratch: TempStore, cited: readonly Place[]): Listed[] {
     .sort(inOrder);
 }
 
-function traceOf(input: string, steps: Iterable<Step>): Trace {
+function shownTrace(input: string, steps: Iterable<Step>): Trace {
   const producers = { items: [] as TracedCall[], total: 0 };
   const downstream = { items: [] as TracedCall[], total: 0 };
   const agents = new Set<Did>();
@@ -116,7 +116,7 @@ export async function gatherReport(audit: Audit, input?: string): Promise<Report
     },
   });
   notes.settle(result.logs);
-  const trace = input === undefined ? undefined : traceOf(input, tracer?.from(input, result.logs) ?? []);
+  const trace = input === undefined ? undefined : shownTrace(input, tracer?.from(input, result.logs) ?? []);
   const findings = TYPES.flatMap((type) => result.findings.filter((one) => one.type === type).slice(0, SHOWN.findings));
   const events = eventsOf(scratch);
   const cited = [

@@ -1,13 +1,13 @@
-import type { Approval } from "../../core/index.js";
-import { authenticate, parseJson, Refusal, underOwnRoot, usage } from "../../core/index.js";
+import { type Approval, authenticate, parseJson, Refusal, underOwnRoot, usage } from "../../core/index.js";
 import type { Ledger } from "../../ledger/index.js";
-import type { Inbox, WaitingCall } from "../../oversight/index.js";
 import {
   checkMayAnswer,
+  type Inbox,
   reviewProof,
   signAnswer,
   stillNeeded,
   storeStatement,
+  type WaitingCall,
   waitingCalls,
   watchLists,
 } from "../../oversight/index.js";
@@ -18,11 +18,9 @@ import { OUTPUT_FLAG, SIGNER_FLAGS, signerOf } from "../flags/signer.js";
 import { COUNT, DURATION, parsed, text } from "../flags/values.js";
 import { VERIFIER_FLAGS } from "../flags/verifier.js";
 import { defineCommand, excludes } from "../framework/command.js";
-import type { Given } from "../framework/flag.js";
-import { one, toggle } from "../framework/flag.js";
+import { type Given, one, toggle } from "../framework/flag.js";
 import { readDocumentWith } from "../io/documents.js";
-import type { Output } from "../io/output.js";
-import { jsonLine } from "../io/output.js";
+import { jsonLine, type Output } from "../io/output.js";
 import { askFor, cancelled } from "../io/prompts.js";
 import { deliver } from "../io/save.js";
 import { isInteractive } from "../io/terminal.js";

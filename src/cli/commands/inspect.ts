@@ -6,8 +6,7 @@ import { defineCommand } from "../framework/command.js";
 import { readNamed, textOf } from "../io/documents.js";
 import { recognise } from "../io/file-kind.js";
 import { styled } from "../io/terminal.js";
-import type { View } from "../views/inspect.js";
-import { viewOf } from "../views/inspect.js";
+import { type View, viewOf } from "../views/inspect.js";
 
 const NO_TRUST = "Trust has not been established: anyone can sign a file like this. To check it against a root, use";
 

@@ -1,13 +1,13 @@
 import { existsSync } from "node:fs";
-import type { Chain } from "../../core/index.js";
-import { quote, Refusal, usage, within } from "../../core/index.js";
-import type { Findings, Material } from "../../mediation/index.js";
+import { type Chain, quote, Refusal, usage, within } from "../../core/index.js";
 import {
   ANSWER_BYTES,
   assess,
   challenge,
   checkLifetime,
+  type Findings,
   MATERIAL_BYTES,
+  type Material,
   materialOf,
   promptFor,
   readFindings,
@@ -19,8 +19,7 @@ import { RECORD_FLAGS, recordMinted } from "../flags/ledger.js";
 import { SIGNER_FLAGS, signerOf } from "../flags/signer.js";
 import { DURATION, FILE, text } from "../flags/values.js";
 import { defineCommand, excludes, required } from "../framework/command.js";
-import type { Given } from "../framework/flag.js";
-import { many, one, toggle } from "../framework/flag.js";
+import { type Given, many, one, toggle } from "../framework/flag.js";
 import { readToken } from "../io/documents.js";
 import { recognise } from "../io/file-kind.js";
 import { jsonLine } from "../io/output.js";

@@ -1,6 +1,5 @@
 import { existsSync } from "node:fs";
-import type { AnySigner, Revocation } from "../../core/index.js";
-import { chainIn, revokeLink, toRefusal, usage } from "../../core/index.js";
+import { type AnySigner, chainIn, type Revocation, revokeLink, toRefusal, usage } from "../../core/index.js";
 import { isKeyName, pathsOf } from "../../keys/index.js";
 import { appendToList, reachOfRevocation, revokeKeyNow, sealListFile, storeStatement } from "../../oversight/index.js";
 import { nameOf } from "../../system/index.js";
@@ -11,8 +10,7 @@ import { COUNT, DURATION, FILE, KEY, PAST, text } from "../flags/values.js";
 import { defineCommand, excludes, required } from "../framework/command.js";
 import { type Given, one, toggle } from "../framework/flag.js";
 import { readDocumentWith } from "../io/documents.js";
-import type { Output } from "../io/output.js";
-import { jsonLine } from "../io/output.js";
+import { jsonLine, type Output } from "../io/output.js";
 import { deliver } from "../io/save.js";
 
 const FLAGS = {

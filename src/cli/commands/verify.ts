@@ -1,5 +1,14 @@
-import type { Call, ChainResult, Did, Verdict, VerificationResult } from "../../core/index.js";
-import { Refusal, toRefusal, usage, verificationResult } from "../../core/index.js";
+import {
+  type Call,
+  type ChainResult,
+  type Did,
+  Refusal,
+  toRefusal,
+  usage,
+  type Verdict,
+  type VerificationResult,
+  verificationResult,
+} from "../../core/index.js";
 import { consultProof, consultToken } from "../../gate/index.js";
 import type { Ledger } from "../../ledger/index.js";
 import { watchLists } from "../../oversight/index.js";
@@ -10,11 +19,9 @@ import { withLedger, withLedgerIfAny } from "../flags/ledger.js";
 import { TIME, text } from "../flags/values.js";
 import { gateOf, rootsOf, VERIFIER_FLAGS } from "../flags/verifier.js";
 import { defineCommand, excludes } from "../framework/command.js";
-import type { Given } from "../framework/flag.js";
-import { one, toggle } from "../framework/flag.js";
+import { type Given, one, toggle } from "../framework/flag.js";
 import { readPresented } from "../io/documents.js";
-import type { Output } from "../io/output.js";
-import { exitStatusOf, plainFailure } from "../io/output.js";
+import { exitStatusOf, type Output, plainFailure } from "../io/output.js";
 import { type Line, styled } from "../io/terminal.js";
 
 const VERIFY_FLAGS = {

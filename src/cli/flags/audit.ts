@@ -1,7 +1,6 @@
 /** The flags that say what an audit trusts, and which records a question is about. */
 
-import type { Filter, FindingType } from "../../audit/index.js";
-import { FINDINGS, VERDICT_CLASSES } from "../../audit/index.js";
+import { FINDINGS, type Filter, type FindingType, VERDICT_CLASSES } from "../../audit/index.js";
 import { kindOf, usage } from "../../core/index.js";
 import type { Operand } from "../framework/command.js";
 import { type Given, many, one, setting, toggle, type Value } from "../framework/flag.js";

@@ -1,7 +1,6 @@
 /** The flags that describe a call. */
 
-import type { Json } from "../../core/index.js";
-import { attempt, isObject, parseJson, quote, Refusal, scalarOf, usage, within } from "../../core/index.js";
+import { attempt, isObject, type Json, parseJson, quote, Refusal, scalarOf, usage, within } from "../../core/index.js";
 import { nameOf, readText } from "../../system/index.js";
 import { type Given, many, one, type Value } from "../framework/flag.js";
 import { AMOUNT, text } from "./values.js";

@@ -1,7 +1,6 @@
 /** The flags that mint from a catalogue of MCP tools. They stand for `--read`, `--reversible`, `--action` and `--where`. */
 
-import type { ActionClass, Chain } from "../../core/index.js";
-import { ACTION_CLASSES, pathKey, usage, within } from "../../core/index.js";
+import { ACTION_CLASSES, type ActionClass, type Chain, pathKey, usage, within } from "../../core/index.js";
 import { chooseTools, readCatalogue } from "../../guards/mcp/index.js";
 import { nameOf, parseSettingsText, readText } from "../../system/index.js";
 import { excludes, required } from "../framework/command.js";

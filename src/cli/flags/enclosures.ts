@@ -1,13 +1,17 @@
 /** The flags for what travels with a call, and the signing of one. */
 
-import type { Chain, InvokeOptions, Proof, Statement, StatementType } from "../../core/index.js";
 import {
   APPROVAL,
   ASSESSMENT,
+  type Chain,
+  type InvokeOptions,
   invokeUnder,
   LIMITS,
+  type Proof,
   parseJson,
   Refusal,
+  type Statement,
+  type StatementType,
   soleAudience,
   splitLines,
 } from "../../core/index.js";

@@ -1,9 +1,17 @@
 /** The flags that `delegate` and `attenuate` share: one for each caveat. */
 
-import type { ArgRule, Caveat, DecayTable, Grant } from "../../core/index.js";
-import { ACTION_CLASSES, parseJson, parseOnlyArgs, parseRule, usage } from "../../core/index.js";
-import type { KeyReference } from "../../keys/index.js";
-import { usable } from "../../keys/index.js";
+import {
+  ACTION_CLASSES,
+  type ArgRule,
+  type Caveat,
+  type DecayTable,
+  type Grant,
+  parseJson,
+  parseOnlyArgs,
+  parseRule,
+  usage,
+} from "../../core/index.js";
+import { type KeyReference, usable } from "../../keys/index.js";
 import { excludes } from "../framework/command.js";
 import { type Given, many, one, toggle, type Value } from "../framework/flag.js";
 import { splitPair } from "./call.js";

@@ -1,8 +1,7 @@
 /** Loading the keys that flags name, with the passphrase from a file or from the terminal. */
 
 import type { Did } from "../../core/index.js";
-import type { Identity, KeyOptions, KeyReference } from "../../keys/index.js";
-import { loadIdentity } from "../../keys/index.js";
+import { type Identity, type KeyOptions, type KeyReference, loadIdentity } from "../../keys/index.js";
 import { askPassphrase } from "../io/passphrase.js";
 
 export function unlockedBy(file: string | undefined): KeyOptions {

@@ -1,11 +1,8 @@
 /** The flags that say which ledger, and who signs its records. */
 
-import type { Signer } from "../../core/index.js";
-import { Refusal, toRefusal } from "../../core/index.js";
-import type { KeyReference } from "../../keys/index.js";
-import { loadRecorder, RECORDER } from "../../keys/index.js";
-import type { Ledger } from "../../ledger/index.js";
-import { createLedger, databaseUrl, openLedger } from "../../ledger/index.js";
+import { Refusal, type Signer, toRefusal } from "../../core/index.js";
+import { type KeyReference, loadRecorder, RECORDER } from "../../keys/index.js";
+import { createLedger, databaseUrl, type Ledger, openLedger } from "../../ledger/index.js";
 import type { LedgerAccess } from "../../oversight/index.js";
 import { exists, homeLedger, withhold } from "../../system/index.js";
 import { type Given, one, setting, toggle, type Value } from "../framework/flag.js";

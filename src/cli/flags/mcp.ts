@@ -2,8 +2,7 @@
 
 import { usage } from "../../core/index.js";
 import type { Connect } from "../../guards/mcp/index.js";
-import type { Address } from "../../system/index.js";
-import { childEnvironment } from "../../system/index.js";
+import { type Address, childEnvironment } from "../../system/index.js";
 import type { Operand } from "../framework/command.js";
 import { type Given, many, one, type Value } from "../framework/flag.js";
 import { FILE, listOf, parsed } from "./values.js";

@@ -1,7 +1,6 @@
 /** What `pause` and `resume` share. */
 
-import type { Did } from "../../core/index.js";
-import { within } from "../../core/index.js";
+import { type Did, within } from "../../core/index.js";
 import type { Operand } from "../framework/command.js";
 import { one } from "../framework/flag.js";
 import { findIdentity } from "./keys.js";

@@ -1,6 +1,5 @@
 /** The flags that say who signs. */
-import type { Did, Signer } from "../../core/index.js";
-import { usage } from "../../core/index.js";
+import { type Did, type Signer, usage } from "../../core/index.js";
 import { loadSigner, signingKeyOf } from "../../keys/index.js";
 import { type Given, one, setting } from "../framework/flag.js";
 import { unlockedBy } from "./keys.js";

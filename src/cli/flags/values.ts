@@ -1,7 +1,14 @@
 /** The kinds of value that flags take. Each is parsed or refused; nothing is signed as it was typed. */
 import { resolve } from "node:path";
-import type { JsonNumber } from "../../core/index.js";
-import { HEX_32_PATTERN, parseDuration, parseTime, quote, Refusal, readNumber } from "../../core/index.js";
+import {
+  HEX_32_PATTERN,
+  type JsonNumber,
+  parseDuration,
+  parseTime,
+  quote,
+  Refusal,
+  readNumber,
+} from "../../core/index.js";
 import type { KeyReference } from "../../keys/index.js";
 import type { Value } from "../framework/flag.js";
 

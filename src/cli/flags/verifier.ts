@@ -1,6 +1,5 @@
 /** The flags of every command that verifies, and the gate that they describe. */
-import type { Did } from "../../core/index.js";
-import { usage } from "../../core/index.js";
+import { type Did, usage } from "../../core/index.js";
 import { Gate } from "../../gate/index.js";
 import type { Ledger } from "../../ledger/index.js";
 import { kernelCopyAt, watchLists } from "../../oversight/index.js";

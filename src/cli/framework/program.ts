@@ -2,8 +2,7 @@
 import { Command as Commander, CommanderError, Help, type HelpConfiguration, Option } from "commander";
 import { usage, within } from "../../core/index.js";
 import { loadSettings } from "../config/settings.js";
-import type { Command } from "./command.js";
-import { COMMON_FLAGS, exitsOf } from "./command.js";
+import { COMMON_FLAGS, type Command, exitsOf } from "./command.js";
 import { type Flag, type Flags, longName, syntaxOf } from "./flag.js";
 
 export interface Section {

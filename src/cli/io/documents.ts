@@ -1,7 +1,17 @@
 /** Reading signed documents. What is wrong inside one is a refusal; a file that cannot be read is "cannot decide". */
 
-import type { Chain, Json } from "../../core/index.js";
-import { attempt, expand, openToken, parseJson, Refusal, toCompact, usage, within } from "../../core/index.js";
+import {
+  attempt,
+  type Chain,
+  expand,
+  type Json,
+  openToken,
+  parseJson,
+  Refusal,
+  toCompact,
+  usage,
+  within,
+} from "../../core/index.js";
 import { decode, isInline, nameOf, readInput } from "../../system/index.js";
 import { toggle } from "../framework/flag.js";
 import { recognise } from "./file-kind.js";

@@ -1,7 +1,6 @@
 /** The core knows no flags or commands, so the hints that name them are added here. */
 
-import type { RefusalCode, RefusalTopic } from "../../core/index.js";
-import { Refusal } from "../../core/index.js";
+import { Refusal, type RefusalCode, type RefusalTopic } from "../../core/index.js";
 
 type Wording = Readonly<Partial<Record<RefusalCode | RefusalTopic, string>>>;
 

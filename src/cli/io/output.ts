@@ -1,7 +1,6 @@
 /** All that a command says. Results go to stdout and messages to stderr; with `--json`, stdout holds one object. */
 import { once } from "node:events";
-import type { Json, RefusalDetails } from "../../core/index.js";
-import { Refusal, writeJson } from "../../core/index.js";
+import { type Json, Refusal, type RefusalDetails, writeJson } from "../../core/index.js";
 import { localNames } from "../views/names.js";
 import { withHints } from "./hints.js";
 import { escapeControls, type Line, painterFor, styled, withoutSecrets } from "./terminal.js";

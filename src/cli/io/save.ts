@@ -1,14 +1,11 @@
 /** Where a command's product goes: a file, or stdout. */
 import { statSync } from "node:fs";
 
-import type { Signed } from "../../core/index.js";
-import { usage } from "../../core/index.js";
+import { type Signed, usage } from "../../core/index.js";
 import type { Recorded } from "../../oversight/index.js";
-import type { Write } from "../../system/index.js";
-import { fileFailure, readBytes, replaceFile } from "../../system/index.js";
+import { fileFailure, readBytes, replaceFile, type Write } from "../../system/index.js";
 import { HEAD_BYTES, recognise } from "./file-kind.js";
-import type { Output } from "./output.js";
-import { jsonLine } from "./output.js";
+import { jsonLine, type Output } from "./output.js";
 
 /** Sends what `produce` writes to a file or, with no path, to stdout. If it throws, the file is left as it was. */
 export async function save<T>(

@@ -1,6 +1,5 @@
 /** An audit's summary. */
-import type { AuditResult, FindingType, LogSummary } from "../../audit/index.js";
-import { FINDINGS } from "../../audit/index.js";
+import { type AuditResult, FINDINGS, type FindingType, type LogSummary } from "../../audit/index.js";
 import { clip } from "../../core/index.js";
 import { columns, type Line, styled } from "../io/terminal.js";
 import type { Names } from "./names.js";

@@ -1,7 +1,15 @@
 /** A chain as a tree, and the call at its end. */
 
-import type { Caveat, Chain, Invocation } from "../../core/index.js";
-import { clip, describeCaveat, formatTime, valuesOfType, writeJson } from "../../core/index.js";
+import {
+  type Caveat,
+  type Chain,
+  clip,
+  describeCaveat,
+  formatTime,
+  type Invocation,
+  valuesOfType,
+  writeJson,
+} from "../../core/index.js";
 import { columns, type Line, styled } from "../io/terminal.js";
 import type { Names } from "./names.js";
 

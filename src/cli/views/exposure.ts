@@ -1,7 +1,6 @@
 /** The answer to "this key leaked". */
 import type { Exposure, Reach } from "../../audit/index.js";
-import type { Did } from "../../core/index.js";
-import { clip, formatTime, remainingOf } from "../../core/index.js";
+import { clip, type Did, formatTime, remainingOf } from "../../core/index.js";
 import { shellWord } from "../../system/index.js";
 import { columns, type Line, styled } from "../io/terminal.js";
 import type { Names } from "./names.js";

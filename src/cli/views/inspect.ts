@@ -1,11 +1,9 @@
 /** Each of our files in words, for `inspect`. */
 
-import type { Chain, Invocation } from "../../core/index.js";
-import { chainResult, typeOf } from "../../core/index.js";
+import { type Chain, chainResult, type Invocation, typeOf } from "../../core/index.js";
 import { identityIn, looksSecret } from "../../keys/index.js";
 import type { Ledger } from "../../ledger/index.js";
-import type { Artefact } from "../../oversight/index.js";
-import { tokenStanding } from "../../oversight/index.js";
+import { type Artefact, tokenStanding } from "../../oversight/index.js";
 import { PUBLIC_HALF } from "../flags/keys.js";
 import { columns, type Line, styled } from "../io/terminal.js";
 import { callJson, callLines, chainLines, intentLines, intentsJson, linksJson } from "./chain.js";

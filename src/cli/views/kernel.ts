@@ -1,7 +1,6 @@
 /** A kernel in plain words. */
 
-import type { Denial, Kernel } from "../../core/index.js";
-import { describeRule, describeTable, formatDuration } from "../../core/index.js";
+import { type Denial, describeRule, describeTable, formatDuration, type Kernel } from "../../core/index.js";
 import { columns } from "../io/terminal.js";
 import type { Names } from "./names.js";
 

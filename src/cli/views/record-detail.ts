@@ -1,7 +1,6 @@
 /** One record, and the chain of authority behind it. */
 
-import type { RecordDetail } from "../../audit/index.js";
-import { rowOf } from "../../audit/index.js";
+import { type RecordDetail, rowOf } from "../../audit/index.js";
 import { writeJson } from "../../core/index.js";
 import { isRedacted } from "../../ledger/index.js";
 import { columns, type Line, styled } from "../io/terminal.js";

@@ -1,7 +1,6 @@
 /** A chain's effective rights, after intersection and decay. */
 
-import type { Chain, Remaining } from "../../core/index.js";
-import { formatDuration, formatTime, rightsOf } from "../../core/index.js";
+import { type Chain, formatDuration, formatTime, type Remaining, rightsOf } from "../../core/index.js";
 import { columns } from "../io/terminal.js";
 
 const timeOrNull = (time: number | undefined): string | null => (time === undefined ? null : formatTime(time));

@@ -1,7 +1,6 @@
 /** Records as a table, JSON Lines or CSV, a row at a time. */
 import type { RecordRow } from "../../audit/index.js";
-import type { Json } from "../../core/index.js";
-import { clip, writeJson } from "../../core/index.js";
+import { clip, type Json, writeJson } from "../../core/index.js";
 import { jsonLine } from "../io/output.js";
 import { escapeControls, type Line, painterFor, type Style, styled } from "../io/terminal.js";
 import type { Names } from "./names.js";

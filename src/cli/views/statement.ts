@@ -1,7 +1,6 @@
 /** Any signed statement, field by field. */
 
-import type { Signed } from "../../core/index.js";
-import { clip, formatTime, typeOf, writeJson } from "../../core/index.js";
+import { clip, formatTime, type Signed, typeOf, writeJson } from "../../core/index.js";
 import { columns, type Line, styled } from "../io/terminal.js";
 import type { Names } from "./names.js";
 

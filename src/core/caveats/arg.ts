@@ -5,10 +5,8 @@ import { isList, isObject, type Json } from "../json/value.js";
 import { show } from "../json/write.js";
 import type { Arguments } from "./arguments.js";
 import type { AnyCaveat, CaveatDefinition } from "./definition.js";
-import type { ValueRule } from "./rules/index.js";
-import { describeRule, ruleAdmits, ruleHolds, ruleWidens, valueRuleShapes } from "./rules/index.js";
-import type { OnlyRule } from "./rules/only.js";
-import { describeOnly, onlyObjection, onlyShape, onlyWidens } from "./rules/only.js";
+import { describeRule, ruleAdmits, ruleHolds, ruleWidens, type ValueRule, valueRuleShapes } from "./rules/index.js";
+import { describeOnly, type OnlyRule, onlyObjection, onlyShape, onlyWidens } from "./rules/only.js";
 import { listed } from "./scope.js";
 
 export type ArgRule = ValueRule | OnlyRule;

@@ -15,8 +15,7 @@ import { writeCanonical, writeJson, writeSorted } from "../json/write.js";
 import { sha256 } from "./hash.js";
 import type { AnySigner, Did } from "./identity.js";
 import { checkSignature, type SignatureCheck } from "./signature/index.js";
-import type { SignedBy } from "./signing.js";
-import { signMessage, whenSigned } from "./signing.js";
+import { type SignedBy, signMessage, whenSigned } from "./signing.js";
 
 export type Envelope<P extends Json = JsonObject> = {
   readonly payload: P;

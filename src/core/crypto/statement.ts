@@ -3,13 +3,10 @@ import * as v from "valibot";
 import { quote, Refusal } from "../base/refusal.js";
 import { anyObject, hex32, shaped } from "../json/shape.js";
 import { field, type JsonObject } from "../json/value.js";
-import type { Opened } from "./envelope.js";
-import { altered, type Envelope, envelopeFields, openEnvelope, signEnvelope } from "./envelope.js";
-import type { AnySigner, Did } from "./identity.js";
-import { didOf } from "./identity.js";
+import { altered, type Envelope, envelopeFields, type Opened, openEnvelope, signEnvelope } from "./envelope.js";
+import { type AnySigner, type Did, didOf } from "./identity.js";
 import type { SignatureCheck } from "./signature/index.js";
-import type { SignedBy } from "./signing.js";
-import { whenSigned } from "./signing.js";
+import { type SignedBy, whenSigned } from "./signing.js";
 import type { Verified } from "./verified.js";
 
 export type Statement = { readonly statement: Envelope; readonly public_key: string };

@@ -6,10 +6,8 @@
 
 import { decoded } from "../caveats/paths-and-hosts.js";
 import { foldLoosely } from "../caveats/rules/fold.js";
-import type { ValueRule } from "../caveats/rules/index.js";
-import { denyTestOf } from "../caveats/rules/index.js";
-import type { Json } from "../json/value.js";
-import { isList, isObject } from "../json/value.js";
+import { denyTestOf, type ValueRule } from "../caveats/rules/index.js";
+import { isList, isObject, type Json } from "../json/value.js";
 import type { Denial } from "./policy.js";
 
 export const concerns = (actions: readonly string[] | undefined, action: string): boolean =>

@@ -1,7 +1,6 @@
 /** Turns what an issuer asks for into a link's caveats. The token always states actions, resources, depth and expiry. */
 
-import type { RefusalTopic } from "../base/refusal.js";
-import { quote, Refusal } from "../base/refusal.js";
+import { quote, Refusal, type RefusalTopic } from "../base/refusal.js";
 import { formatTime, MILLISECONDS } from "../base/time.js";
 import type { ArgRule } from "../caveats/arg.js";
 import { DEFAULT_DECAY, type DecayTable, strictest } from "../caveats/decay.js";

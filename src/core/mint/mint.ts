@@ -1,12 +1,9 @@
 /** Signing links and invocations. What is signed here is read back by the verifier's own code before it is returned. */
 
 import { type Caveat, readCaveat } from "../caveats/index.js";
-import type { Opened } from "../crypto/envelope.js";
-import { signEnvelope } from "../crypto/envelope.js";
-import type { AnySigner } from "../crypto/identity.js";
-import { toDid } from "../crypto/identity.js";
-import type { SignedBy } from "../crypto/signing.js";
-import { whenSigned } from "../crypto/signing.js";
+import { type Opened, signEnvelope } from "../crypto/envelope.js";
+import { type AnySigner, toDid } from "../crypto/identity.js";
+import { type SignedBy, whenSigned } from "../crypto/signing.js";
 import type { Statement } from "../crypto/statement.js";
 import { type Document, toJson } from "../json/input.js";
 import type { Json } from "../json/value.js";

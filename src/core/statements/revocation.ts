@@ -2,8 +2,7 @@
 import * as v from "valibot";
 import { clip, Refusal } from "../base/refusal.js";
 import { formatTime } from "../base/time.js";
-import type { AnySigner, Did } from "../crypto/identity.js";
-import { toDid } from "../crypto/identity.js";
+import { type AnySigner, type Did, toDid } from "../crypto/identity.js";
 import type { SignedBy } from "../crypto/signing.js";
 import { type Signed, statementType } from "../crypto/statement.js";
 import { text, time, whole } from "../json/shape.js";

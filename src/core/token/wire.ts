@@ -1,8 +1,7 @@
 /** The shapes of tokens and proofs (step 1 of verification). Nothing returned from here has been authenticated. */
 import * as v from "valibot";
 import { LIMITS } from "../base/limits.js";
-import type { RefusalDetails } from "../base/refusal.js";
-import { quote, Refusal, within } from "../base/refusal.js";
+import { quote, Refusal, type RefusalDetails, within } from "../base/refusal.js";
 import { type Caveat, readCaveat } from "../caveats/index.js";
 import { type Envelope, envelopeFields } from "../crypto/envelope.js";
 import type { Did } from "../crypto/identity.js";

@@ -6,8 +6,7 @@
 import { graver, quote, Refusal } from "../base/refusal.js";
 import { CLOCK_SKEW, formatDuration, formatTime, MILLISECONDS } from "../base/time.js";
 import type { Usage } from "../caveats/definition.js";
-import type { Did } from "../crypto/identity.js";
-import { didOf } from "../crypto/identity.js";
+import { type Did, didOf } from "../crypto/identity.js";
 import { add } from "../json/decimal.js";
 import { HEX_32_PATTERN } from "../json/shape.js";
 import { field, type Json, type JsonNumber } from "../json/value.js";

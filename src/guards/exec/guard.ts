@@ -1,10 +1,8 @@
 /** The gate before a command. */
 import type { Attempt, Gatekeeper, Outcome } from "../../gate/gatekeeper.js";
-import type { Action, Guarded, Warn } from "../../gate/step.js";
-import { runGuarded } from "../../gate/step.js";
+import { type Action, type Guarded, runGuarded, type Warn } from "../../gate/step.js";
 import { fileFailure } from "../../system/files.js";
-import type { Ran } from "../../system/process/foreground.js";
-import { runCommand } from "../../system/process/foreground.js";
+import { type Ran, runCommand } from "../../system/process/foreground.js";
 import type { Template } from "./template.js";
 
 export interface CommandCall extends Required<Pick<Attempt, "proof" | "call">> {

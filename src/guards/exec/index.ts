@@ -1,4 +1,4 @@
 /** What the command line may use of this folder. */
 
-export * from "./guard.js";
-export * from "./template.js";
+export { guardCommand, outcomeOf } from "./guard.js";
+export { Template } from "./template.js";

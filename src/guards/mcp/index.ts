@@ -1,10 +1,10 @@
 /** What the command line may use of this folder. */
 
-export * from "./client/catalogue.js";
-export * from "./client/choose-tools.js";
-export * from "./client/list-tools.js";
-export * from "./client/signing-proxy.js";
-export * from "./guard/guard.js";
-export * from "./guard/modes.js";
-export * from "./protocol/channel.js";
-export * from "./protocol/relay.js";
+export { type Catalogue, catalogueOf, type Entry, readCatalogue } from "./client/catalogue.js";
+export { chooseTools } from "./client/choose-tools.js";
+export { listServerTools } from "./client/list-tools.js";
+export { SigningProxy } from "./client/signing-proxy.js";
+export { Guard } from "./guard/guard.js";
+export { MODE_WORDS } from "./guard/modes.js";
+export type { Connect } from "./protocol/channel.js";
+export type { Service } from "./protocol/relay.js";

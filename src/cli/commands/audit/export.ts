@@ -1,14 +1,11 @@
 import { exportEvidence, exportLog } from "../../../audit/index.js";
-import type { Signer } from "../../../core/index.js";
-import { usage } from "../../../core/index.js";
+import { type Signer, usage } from "../../../core/index.js";
 import { loadRecorder, RECORDER } from "../../../keys/index.js";
-import type { AuditFlags } from "../../flags/audit.js";
-import { AUDIT_FLAGS, FILTER_FLAGS, filterOf, LOG } from "../../flags/audit.js";
+import { AUDIT_FLAGS, type AuditFlags, FILTER_FLAGS, filterOf, LOG } from "../../flags/audit.js";
 import { unlockedBy } from "../../flags/keys.js";
 import { OUTPUT_FLAG, SIGNER_FLAGS } from "../../flags/signer.js";
 import { defineCommand } from "../../framework/command.js";
-import type { Given } from "../../framework/flag.js";
-import { longName, toggle } from "../../framework/flag.js";
+import { type Given, longName, toggle } from "../../framework/flag.js";
 import type { Output } from "../../io/output.js";
 import { deliver, isFile, save } from "../../io/save.js";
 import { withAudit, withSources } from "./shared.js";

@@ -1,8 +1,14 @@
-import type { FindingType, Listed, ListOptions, RecordRow } from "../../../audit/index.js";
-import { isIndexed, listIndexed, listRecords } from "../../../audit/index.js";
+import {
+  type FindingType,
+  isIndexed,
+  type Listed,
+  type ListOptions,
+  listIndexed,
+  listRecords,
+  type RecordRow,
+} from "../../../audit/index.js";
 import { toRefusal, usage } from "../../../core/index.js";
-import type { AuditFlags } from "../../flags/audit.js";
-import { AUDIT_FLAGS, FILTER_FLAGS, FINDING_TYPES, filterOf, LOGS } from "../../flags/audit.js";
+import { AUDIT_FLAGS, type AuditFlags, FILTER_FLAGS, FINDING_TYPES, filterOf, LOGS } from "../../flags/audit.js";
 import { choice, listOf } from "../../flags/values.js";
 import { defineCommand, excludes } from "../../framework/command.js";
 import { many, one, toggle } from "../../framework/flag.js";

@@ -1,11 +1,16 @@
 /** What every audit command does first: work out whom to trust, and set up an audit of what was named. */
 import { availableParallelism } from "node:os";
-import type { AuditOptions, AuditResult, LogFiles } from "../../../audit/index.js";
-import { Audit, ledgerSource, openLogs } from "../../../audit/index.js";
+import {
+  Audit,
+  type AuditOptions,
+  type AuditResult,
+  type LogFiles,
+  ledgerSource,
+  openLogs,
+} from "../../../audit/index.js";
 import { usage, within } from "../../../core/index.js";
 import { pathsOf, RECORDER } from "../../../keys/index.js";
-import type { Ledger } from "../../../ledger/index.js";
-import { parseCheckpoint } from "../../../ledger/index.js";
+import { type Ledger, parseCheckpoint } from "../../../ledger/index.js";
 import { watchLists } from "../../../oversight/index.js";
 import { exists, nameOf, readText } from "../../../system/index.js";
 import { type AuditFlags, failingFindings } from "../../flags/audit.js";

@@ -1,5 +1,4 @@
-import type { Step } from "../../../audit/index.js";
-import { traceOf } from "../../../audit/index.js";
+import { type Step, traceOf } from "../../../audit/index.js";
 import { hashOfInput } from "../../../system/index.js";
 import { AUDIT_FLAGS, LOGS } from "../../flags/audit.js";
 import { defineCommand } from "../../framework/command.js";

@@ -1,12 +1,9 @@
-import type { EvidenceResult } from "../../../audit/index.js";
-import { checkEvidence } from "../../../audit/index.js";
+import { checkEvidence, type EvidenceResult } from "../../../audit/index.js";
 import { usage } from "../../../core/index.js";
-import type { AuditFlags } from "../../flags/audit.js";
-import { AUDIT_FLAGS, FAIL_ON_FLAG, LOGS } from "../../flags/audit.js";
+import { AUDIT_FLAGS, type AuditFlags, FAIL_ON_FLAG, LOGS } from "../../flags/audit.js";
 import { defineCommand } from "../../framework/command.js";
 import type { Output } from "../../io/output.js";
-import type { Line } from "../../io/terminal.js";
-import { styled } from "../../io/terminal.js";
+import { type Line, styled } from "../../io/terminal.js";
 import { summaryLines } from "../../views/audit.js";
 import { rowLine, TABLE_HEAD } from "../../views/rows.js";
 import { AUDIT_EXITS, auditOf, auditOptionsOf, noteGaps, withSources } from "./shared.js";

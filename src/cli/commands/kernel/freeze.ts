@@ -1,5 +1,4 @@
-import type { Freeze } from "../../../core/index.js";
-import { FREEZE, usage } from "../../../core/index.js";
+import { FREEZE, type Freeze, usage } from "../../../core/index.js";
 import { usable } from "../../../keys/index.js";
 import { createLedger } from "../../../ledger/index.js";
 import { freezeKernel, kernelState, signFreeze } from "../../../oversight/index.js";

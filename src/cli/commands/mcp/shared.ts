@@ -2,8 +2,7 @@
 import { Refusal, usage } from "../../../core/index.js";
 import type { Service } from "../../../guards/mcp/index.js";
 import { isLoopback, takeStdin } from "../../../system/index.js";
-import type { LISTEN_FLAGS } from "../../flags/mcp.js";
-import { loadTransports } from "../../flags/mcp.js";
+import { type LISTEN_FLAGS, loadTransports } from "../../flags/mcp.js";
 import type { Given } from "../../framework/flag.js";
 import type { Output } from "../../io/output.js";
 

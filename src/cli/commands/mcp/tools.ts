@@ -1,5 +1,4 @@
-import type { Catalogue, Entry } from "../../../guards/mcp/index.js";
-import { catalogueOf, listServerTools } from "../../../guards/mcp/index.js";
+import { type Catalogue, catalogueOf, type Entry, listServerTools } from "../../../guards/mcp/index.js";
 import { SERVER_OPERAND, serverOf, UPSTREAM_FLAGS } from "../../flags/mcp.js";
 import { FILE } from "../../flags/values.js";
 import { defineCommand } from "../../framework/command.js";

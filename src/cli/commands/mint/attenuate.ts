@@ -1,6 +1,7 @@
+import { MINT_FLAGS } from "../../flags/mint.js";
 import { defineCommand } from "../../framework/command.js";
 import { readToken } from "../../io/documents.js";
-import { MINT_FLAGS, mint } from "./shared.js";
+import { mint } from "./shared.js";
 
 export const attenuate = defineCommand({
   name: "attenuate",

@@ -1,5 +1,6 @@
+import { MINT_FLAGS } from "../../flags/mint.js";
 import { defineCommand } from "../../framework/command.js";
-import { MINT_FLAGS, mint } from "./shared.js";
+import { mint } from "./shared.js";
 
 export const delegate = defineCommand({
   name: "delegate",

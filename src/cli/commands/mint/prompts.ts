@@ -1,13 +1,12 @@
 /** Asks for what the flags of `delegate` or `attenuate` left out. */
 
 import type { Chain } from "../../../core/index.js";
-import type { KeyReference } from "../../../keys/index.js";
-import { listKeys, RECORDER, readKeyText, signingKeyOf } from "../../../keys/index.js";
+import { type KeyReference, listKeys, RECORDER, readKeyText, signingKeyOf } from "../../../keys/index.js";
 import { NAMES, WHERE } from "../../flags/grant.js";
 import { findIdentity } from "../../flags/keys.js";
+import type { MintFlags } from "../../flags/mint.js";
 import { COUNT, DURATION, FILE, KEY, text } from "../../flags/values.js";
 import { askFor, confirm } from "../../io/prompts.js";
-import type { MintFlags } from "./shared.js";
 
 type Answers = { -readonly [K in keyof MintFlags]: MintFlags[K] };
 

@@ -1,8 +1,9 @@
 /** What `delegate` and `attenuate` do: work out a link's caveats, ask where need be, sign, record, then write. */
 
-import type { Caveat, Chain } from "../../../core/index.js";
 import {
   attenuate,
+  type Caveat,
+  type Chain,
   checkAttenuation,
   delegate,
   describeCaveat,
@@ -12,37 +13,20 @@ import {
 } from "../../../core/index.js";
 import { usable } from "../../../keys/index.js";
 import { storeToken, warningsFor } from "../../../oversight/index.js";
-import { CATALOGUE_FLAGS, withCatalogue } from "../../flags/catalogue.js";
-import { GRANT_FLAGS, grantOf, quorumOf } from "../../flags/grant.js";
+import { withCatalogue } from "../../flags/catalogue.js";
+import { grantOf, quorumOf } from "../../flags/grant.js";
 import { findIdentity } from "../../flags/keys.js";
-import { RECORD_FLAGS, recordMinted } from "../../flags/ledger.js";
-import { OUTPUT_FLAG, SIGNER_FLAGS, signerOf } from "../../flags/signer.js";
-import { choice, KEY } from "../../flags/values.js";
+import { recordMinted } from "../../flags/ledger.js";
+import type { MintFlags } from "../../flags/mint.js";
+import { signerOf } from "../../flags/signer.js";
 import { required, signTyped } from "../../framework/command.js";
-import { type Given, one } from "../../framework/flag.js";
-import { COMPACT_FLAG, written } from "../../io/documents.js";
+import { written } from "../../io/documents.js";
 import type { Output } from "../../io/output.js";
 import { cancelled, confirm } from "../../io/prompts.js";
 import { deliver } from "../../io/save.js";
 import { isInteractive } from "../../io/terminal.js";
 import { rightsJson, rightsLines } from "../../views/rights.js";
 import { interview, isComplete } from "./prompts.js";
-
-export const MINT_FLAGS = {
-  ...SIGNER_FLAGS,
-  to: one(KEY, "who it is for: a name, a public key or its file, or a did:agent: identifier"),
-  ...GRANT_FLAGS,
-  ...CATALOGUE_FLAGS,
-  keyEncoding: one(
-    choice("form", ["bytes", "hex"]),
-    "how the token writes its issuer's key: bytes (the default) or hex",
-  ),
-  ...COMPACT_FLAG,
-  ...OUTPUT_FLAG,
-  ...RECORD_FLAGS,
-};
-
-export type MintFlags = Given<typeof MINT_FLAGS>;
 
 async function confirmLink(from: string, to: string, caveats: readonly Caveat[], out: Output): Promise<void> {
   out.say(

@@ -3,8 +3,7 @@
 import { attempt, quote, Refusal, within } from "../../base/refusal.js";
 import { usage } from "../../base/usage.js";
 import { parseJson } from "../../json/parse.js";
-import type { JsonNumber, Scalar } from "../../json/value.js";
-import { isNumber } from "../../json/value.js";
+import { isNumber, type JsonNumber, type Scalar } from "../../json/value.js";
 import type { ArgRule } from "../arg.js";
 import { readCaveat } from "../index.js";
 import type { ValueRule } from "./index.js";

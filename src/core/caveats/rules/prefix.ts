@@ -2,11 +2,9 @@
 import * as v from "valibot";
 import type { Json } from "../../json/value.js";
 import { show } from "../../json/write.js";
-import type { Scan } from "../arguments.js";
-import { readEach } from "../arguments.js";
+import { readEach, type Scan } from "../arguments.js";
 import { allStartWith } from "../paths-and-hosts.js";
-import type { RuleBehaviour } from "./definition.js";
-import { aimed, defineRule } from "./definition.js";
+import { aimed, defineRule, type RuleBehaviour } from "./definition.js";
 import { foldLoosely } from "./fold.js";
 
 export interface PrefixKind<R> {

@@ -2,10 +2,8 @@
 import * as v from "valibot";
 import { compare } from "../../json/decimal.js";
 import { number } from "../../json/shape.js";
-import type { JsonNumber } from "../../json/value.js";
-import { isNumber } from "../../json/value.js";
-import type { Scan } from "../arguments.js";
-import { readEach } from "../arguments.js";
+import { isNumber, type JsonNumber } from "../../json/value.js";
+import { readEach, type Scan } from "../arguments.js";
 import { aimed, defineRule } from "./definition.js";
 
 const bound = v.optional(number);

@@ -1,13 +1,10 @@
 /** `equals` and `one_of`: the argument has one of the values that the rule lists. */
 import * as v from "valibot";
 import { normalSpelling } from "../../json/decimal.js";
-import type { Scalar } from "../../json/value.js";
-import { isNumber, isScalar } from "../../json/value.js";
+import { isNumber, isScalar, type Scalar } from "../../json/value.js";
 import { fingerprint, show } from "../../json/write.js";
-import type { Scan } from "../arguments.js";
-import { readEach } from "../arguments.js";
-import type { RuleBehaviour } from "./definition.js";
-import { aimed, defineRule } from "./definition.js";
+import { readEach, type Scan } from "../arguments.js";
+import { aimed, defineRule, type RuleBehaviour } from "./definition.js";
 import { foldLoosely } from "./fold.js";
 
 const scalar = v.custom<Scalar>(isScalar, "must be text, a number, a boolean or null");

@@ -7,8 +7,7 @@ import type { Grant } from "../../../core/mint/grant.js";
 import type { Chain } from "../../../core/token/chain.js";
 import { rightsOf } from "../../../core/token/rights.js";
 import type { Warn } from "../../../gate/step.js";
-import type { Catalogue, Entry } from "./catalogue.js";
-import { isBoundable, pathRules } from "./catalogue.js";
+import { type Catalogue, type Entry, isBoundable, pathRules } from "./catalogue.js";
 
 export interface ToolChoice {
   readonly classes: readonly ActionClass[];

@@ -3,12 +3,10 @@
  * the guard's ledger shows the attempt.
  */
 
-import type { Hints } from "../../../core/base/refusal.js";
-import { attempt, caught, Refusal } from "../../../core/base/refusal.js";
+import { attempt, caught, type Hints, Refusal } from "../../../core/base/refusal.js";
 import { sha256 } from "../../../core/crypto/hash.js";
 import type { AnySigner } from "../../../core/crypto/identity.js";
-import type { SignedBy } from "../../../core/crypto/signing.js";
-import { whenSigned } from "../../../core/crypto/signing.js";
+import { type SignedBy, whenSigned } from "../../../core/crypto/signing.js";
 import { toJson } from "../../../core/json/input.js";
 import { field, isList, isObject, type JsonObject } from "../../../core/json/value.js";
 import { fingerprint } from "../../../core/json/write.js";

@@ -1,12 +1,10 @@
 /** The server's side: each tool call is verified and recorded, then forwarded without its proof, and its outcome recorded. */
 
-import type { Hints } from "../../../core/base/refusal.js";
-import { attempt, caught, Refusal } from "../../../core/base/refusal.js";
+import { attempt, caught, type Hints, Refusal } from "../../../core/base/refusal.js";
 import type { Authenticated } from "../../../core/statements/proof.js";
 import { escapingPath } from "../../../gate/argument-checks.js";
 import type { Gatekeeper, Refused } from "../../../gate/gatekeeper.js";
-import type { Pass } from "../../../gate/step.js";
-import { passFor } from "../../../gate/step.js";
+import { type Pass, passFor } from "../../../gate/step.js";
 import { awaitedState, readCall, type ToolCall } from "../protocol/call.js";
 import { type Forwarded, type Interceptor, isGreeting, replyHash, withCapabilities } from "../protocol/interceptor.js";
 import { presentedProof, withoutProof } from "../protocol/proof.js";

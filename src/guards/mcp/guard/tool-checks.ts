@@ -2,8 +2,7 @@
 
 import { attempt, quote, Refusal } from "../../../core/base/refusal.js";
 import { lookalikes } from "../../../core/caveats/rules/fold.js";
-import type { JsonObject } from "../../../core/json/value.js";
-import { field, isObject } from "../../../core/json/value.js";
+import { field, isObject, type JsonObject } from "../../../core/json/value.js";
 import type { Chain } from "../../../core/token/chain.js";
 import { constrainedArguments } from "../../../core/token/rights.js";
 import { openToken } from "../../../core/verify/authenticate.js";

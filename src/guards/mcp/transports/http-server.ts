@@ -3,8 +3,7 @@ import { randomUUID } from "node:crypto";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import { messageOf, Refusal } from "../../../core/base/refusal.js";
 import { type Access, forbidden } from "../../../system/http-access.js";
-import type { Address } from "../../../system/listen.js";
-import { listen } from "../../../system/listen.js";
+import { type Address, listen } from "../../../system/listen.js";
 import { Relay, type Service } from "../protocol/relay.js";
 import {
   CODES,

@@ -1,0 +1,25 @@
+/** The flags of `delegate` and `attenuate`. */
+
+import { type Given, one } from "../framework/flag.js";
+import { COMPACT_FLAG } from "../io/documents.js";
+import { CATALOGUE_FLAGS } from "./catalogue.js";
+import { GRANT_FLAGS } from "./grant.js";
+import { RECORD_FLAGS } from "./ledger.js";
+import { OUTPUT_FLAG, SIGNER_FLAGS } from "./signer.js";
+import { choice, KEY } from "./values.js";
+
+export const MINT_FLAGS = {
+  ...SIGNER_FLAGS,
+  to: one(KEY, "who it is for: a name, a public key or its file, or a did:agent: identifier"),
+  ...GRANT_FLAGS,
+  ...CATALOGUE_FLAGS,
+  keyEncoding: one(
+    choice("form", ["bytes", "hex"]),
+    "how the token writes its issuer's key: bytes (the default) or hex",
+  ),
+  ...COMPACT_FLAG,
+  ...OUTPUT_FLAG,
+  ...RECORD_FLAGS,
+};
+
+export type MintFlags = Given<typeof MINT_FLAGS>;
