@@ -46,7 +46,8 @@ export type { Chain, Invocation, Link } from "./core/token/chain.js";
 export { type Rights, rightsOf } from "./core/token/rights.js";
 export type { Proof, Token } from "./core/token/wire.js";
 export { authenticate, openToken, withEnclosures } from "./core/verify/authenticate.js";
-export { type Call, type Decision, decide, type Effects, type Facts, type Policy } from "./core/verify/decide.js";
+export { type Decision, decide, type Effects } from "./core/verify/decide.js";
+export type { Call, Facts, Policy } from "./core/verify/inputs.js";
 export {
   type Verdict,
   type VerificationResult,

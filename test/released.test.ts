@@ -95,3 +95,9 @@ describe.runIf(hasPostgres())("the PostgreSQL ledger, restored from its dump", (
     expect(await audit()).toMatchObject({ exit: 0, records: 25 });
   });
 });
+
+test("calls that the first rules let past a kernel are judged by those rules", async () => {
+  const root = "18a4f5e478133ddb2bc664d3f66a165bfa8131a26768a31ddb3e24d2841c0d89";
+  const audit = await released().json(`audit verify missed-denials.jsonl --root ${root}`);
+  expect(audit).toMatchObject({ exit: 0, findings: [], logs: [{ counts: { calls: { allowed: 3 } } }] });
+});

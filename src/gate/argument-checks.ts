@@ -6,7 +6,7 @@ import { describeCaveat, valuesOfType } from "../core/caveats/index.js";
 import { pathKey } from "../core/caveats/paths-and-hosts.js";
 import { field, type Json } from "../core/json/value.js";
 import { type Chain, caveatsOf } from "../core/token/chain.js";
-import type { Call } from "../core/verify/decide.js";
+import type { Call } from "../core/verify/inputs.js";
 import { RealPaths } from "../system/real-path.js";
 
 const asFolder = (path: string): string => path.replace(/\/?$/, "/");

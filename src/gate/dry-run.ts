@@ -18,13 +18,13 @@ export interface ConsultOptions extends VerifyOptions {
 type Consult<T> = (document: Document, options: ConsultOptions, ledger: FactSource | undefined) => Promise<Verdict<T>>;
 
 function consulting<T extends object>(begin: (document: Document, options: VerifyOptions) => Pending<T>): Consult<T> {
-  return async (document, options, ledger) => {
+  return async (document, { recorder, kernelCopy, ...options }, ledger) => {
     const pending = attempt(() => begin(document, options));
     if (pending instanceof Refusal) return { ok: false, error: pending };
     if (!ledger) return pending.finish();
     const sheet = new FactSheet(ledger);
-    const freezes = await freezesFor(options.recorder, sheet);
-    const kernel = (await kernelInForce(freezes, { copy: options.kernelCopy })) ?? options.kernel;
+    const freezes = await freezesFor(recorder, sheet);
+    const kernel = (await kernelInForce(freezes, { copy: kernelCopy })) ?? options.kernel;
     return pending.proof
       ? judgeOn(pending.proof, sheet, kernel, pending.finish)
       : pending.finish(await standingOf(pending.chain, sheet, kernel));

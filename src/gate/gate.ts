@@ -3,21 +3,16 @@
  * write lock, it reads the clock and the facts, decides, and appends the verdict. No record, no admission.
  */
 
+import { closedOptions } from "../core/base/options.js";
 import { attempt, caught, graver, Refusal } from "../core/base/refusal.js";
+import { RULES_VERSION } from "../core/base/rules-version.js";
 import { type Signer, toDid } from "../core/crypto/identity.js";
 import type { Kernel } from "../core/kernel/policy.js";
 import { callId, termsOf } from "../core/statements/approval.js";
 import type { Authenticated } from "../core/statements/proof.js";
 import type { RevocationList } from "../core/statements/revocation-list.js";
-import {
-  type Call,
-  DEFAULT_MAX_AGE,
-  type Decision,
-  decide,
-  decideUnauthenticated,
-  type Policy,
-  RULES_VERSION,
-} from "../core/verify/decide.js";
+import { DEFAULT_MAX_AGE, type Decision, decide, decideUnauthenticated } from "../core/verify/decide.js";
+import type { Call, Policy } from "../core/verify/inputs.js";
 import { continuedBy, judgeOn, pausesOf, revocationsOf, spendingOf, usualFacts } from "../ledger/facts/facts.js";
 import { checkFrozenFor, freezesFor, type KernelCopy, kernelInForce } from "../ledger/facts/kernel-in-force.js";
 import { FACT } from "../ledger/facts/keys.js";
@@ -30,7 +25,7 @@ import { checkRecorder } from "../ledger/roots.js";
 import type { Admission, Attempt, Gatekeeper, Outcome, Refused, UnsignedAdmission } from "./gatekeeper.js";
 import { type Outside, outsideRevocations } from "./outside-revocations.js";
 
-export interface GateOptions extends Omit<Policy, "roots" | "maxAge"> {
+export interface GateOptions extends Pick<Policy, "audience" | "requireSealed"> {
   readonly ledger: Ledger;
   readonly recorder: Signer;
   /** DIDs or hex public keys. */
@@ -52,6 +47,27 @@ interface GateState extends Outside {
   readonly kernel: Kernel | Refusal | undefined;
 }
 
+const checkGateOptions = closedOptions<GateOptions>("the gate's options", {
+  ledger: "any",
+  recorder: "any",
+  roots: "list",
+  audience: "any",
+  maxAge: "any",
+  requireSealed: "any",
+  lists: "any",
+  revokedIds: "list",
+  kernelCopy: "any",
+  clock: "any",
+});
+
+const checkAttempt = closedOptions<Attempt>("the attempt", {
+  proof: "any",
+  call: "any",
+  via: "any",
+  objection: "any",
+  resumes: "any",
+});
+
 export class Gate implements Gatekeeper {
   private readonly recorder: Recorder;
   /** The facts that it reads whatever the call. */
@@ -60,6 +76,7 @@ export class Gate implements Gatekeeper {
   private readonly outside: () => Outside;
 
   constructor(private readonly options: GateOptions) {
+    checkGateOptions(options);
     const { ledger, recorder, clock, roots, audience, maxAge = DEFAULT_MAX_AGE, requireSealed } = options;
     if (!Number.isSafeInteger(maxAge) || maxAge < 0) {
       throw new Refusal(
@@ -74,7 +91,10 @@ export class Gate implements Gatekeeper {
   }
 
   /** Decides a call and records the verdict. It resolves with `ok` only after the record is durable. */
-  async admit({ proof, call = {}, via = "verify", objection, resumes }: Attempt): Promise<Admission> {
+  async admit(given: Attempt): Promise<Admission> {
+    const misuse = attempt(() => checkAttempt(given));
+    if (misuse) return { ok: false, error: misuse };
+    const { proof, call = {}, via = "verify", objection, resumes } = given;
     const presentation = new Presentation(proof, this.policy.roots);
     const { result } = presentation;
     const genuine = result instanceof Refusal ? undefined : result;
@@ -96,8 +116,11 @@ export class Gate implements Gatekeeper {
   admitUnauthenticated(call: Required<Call>): Promise<UnsignedAdmission> {
     return this.transact([FACT.paused(null)], async (transaction) => {
       const state = await this.state(transaction);
-      const [{ kernel }, pauses] = [state, await pausesOf([], transaction.facts)];
-      const error = kernel instanceof Refusal ? kernel : decideUnauthenticated(call, this.policy, { kernel, pauses });
+      const [{ kernel, lists, fault }, pauses] = [state, await pausesOf([], transaction.facts)];
+      const error =
+        kernel instanceof Refusal
+          ? kernel
+          : graver(fault, decideUnauthenticated(call, this.policy, { kernel, pauses, lists }, transaction.now));
       const { attachment, presented } = unsignedEvidence(call.args, error);
       const names = { ...NOBODY, action: recordedAction(call.action) };
       const verdict = { verdict: error?.code ?? "unauthenticated", charges: [], presented };

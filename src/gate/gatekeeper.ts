@@ -3,7 +3,7 @@
 import type { Refusal } from "../core/base/refusal.js";
 import type { Document } from "../core/json/input.js";
 import type { Authenticated } from "../core/statements/proof.js";
-import type { Call } from "../core/verify/decide.js";
+import type { Call } from "../core/verify/inputs.js";
 import type { Body } from "../ledger/records/kinds.js";
 
 export interface Attempt {

@@ -1,5 +1,6 @@
 /** Turns findings into a signed assessment. The signature covers the hashes of both the material and the findings. */
 
+import { closedOptions } from "../core/base/options.js";
 import { Refusal } from "../core/base/refusal.js";
 import { formatTime, MILLISECONDS } from "../core/base/time.js";
 import { sha256 } from "../core/crypto/hash.js";
@@ -32,12 +33,15 @@ export function checkLifetime(ttl: number = 15 * MILLISECONDS.m): number {
   return ttl;
 }
 
+const checkOptions = closedOptions<AssessOptions>("an assessment's options", { now: "any", ttl: "any" });
+
 export function assess<S extends AnySigner>(
   mediator: S,
   material: Material,
   findings: Findings,
   options: AssessOptions,
 ): SignedBy<S, Mediated> {
+  checkOptions(options);
   const grade = gradeOf(readFindings(findings));
   const payload = {
     subject: material.subject,

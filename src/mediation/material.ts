@@ -1,5 +1,6 @@
 /** Builds the material that a mediator is shown. All of it is untrusted text, and an assessment signs its hash. */
 
+import { closedOptions } from "../core/base/options.js";
 import { Refusal } from "../core/base/refusal.js";
 import { escapeUnits } from "../core/base/text.js";
 import { sha256 } from "../core/crypto/hash.js";
@@ -39,8 +40,13 @@ const UNSEEN = /[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu;
 /** Writes JSON with those characters escaped, so that every reader sees one line with nothing hidden in it. */
 export const oneLine = (value: Json): string => writeSorted(value).replace(UNSEEN, escapeUnits);
 
+const checkQuestion = closedOptions<
+  Partial<Record<"claim" | "action" | "args" | "token" | "context" | "intent", unknown>>
+>("the question", { claim: "any", action: "any", args: "any", token: "any", context: "list", intent: "any" });
+
 /** Material past the limit is refused and never cut, since the part left out could be the part that matters. */
 export function materialOf(question: Question): Material {
+  checkQuestion(question);
   const chain = "token" in question && question.token !== undefined ? openToken(question.token) : undefined;
   const matter: Matter =
     "claim" in question

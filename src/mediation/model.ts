@@ -1,4 +1,6 @@
 /** Running the user's model. It gives findings or it fails, and either way its process group is ended. */
+
+import { closedOptions } from "../core/base/options.js";
 import { attempt, Refusal } from "../core/base/refusal.js";
 import { MILLISECONDS } from "../core/base/time.js";
 import { capture } from "../system/process/capture.js";
@@ -27,8 +29,11 @@ async function run({ command, env, timeout = 2 * MILLISECONDS.m, signal }: Model
   throw failed(ran.fault, ran.stderr ? `its stderr ended with ${oneLine(ran.stderr)}` : undefined);
 }
 
+const checkModel = closedOptions<Model>("the model", { command: "any", env: "any", timeout: "any", signal: "any" });
+
 /** Asks a model to challenge the material. Rejects with `model_failed` unless it exits 0 with findings, in time. */
 export async function challenge(material: Material, model: Model): Promise<Findings> {
+  checkModel(model);
   const answer = await run(model, promptFor(material));
   const findings = attempt(() => parseAnswer(answer.toString()));
   if (!(findings instanceof Refusal)) return findings;

@@ -5,7 +5,8 @@ import { DEFAULT_DECAY } from "../../src/core/caveats/decay.js";
 import { APPROVAL, termsOf } from "../../src/core/statements/approval.js";
 import { ASSESSMENT, callSubject } from "../../src/core/statements/assessment.js";
 import { authenticate } from "../../src/core/verify/authenticate.js";
-import { decide, type Facts } from "../../src/core/verify/decide.js";
+import { decide } from "../../src/core/verify/decide.js";
+import type { Facts } from "../../src/core/verify/inputs.js";
 import { codeOf, MINUTE, NOW, root, signer, tokenOf } from "../support/core.js";
 
 export const [ann, bob, cat, mediator] = ["ann", "bob", "cat", "mediator"].map(signer);

@@ -1,11 +1,11 @@
 import { describe, expect, test } from "vitest";
 import { Refusal } from "../../src/core/base/refusal.js";
+import { RULES_VERSION } from "../../src/core/base/rules-version.js";
 import { formatTime } from "../../src/core/base/time.js";
 import { sha256 } from "../../src/core/crypto/hash.js";
 import { type Revocation, revokeKey, revokeLink } from "../../src/core/statements/revocation.js";
 import { sealList } from "../../src/core/statements/revocation-list.js";
 import { authenticate, openToken } from "../../src/core/verify/authenticate.js";
-import { RULES_VERSION } from "../../src/core/verify/decide.js";
 import type { GateOptions } from "../../src/gate/gate.js";
 import type { Attempt } from "../../src/gate/gatekeeper.js";
 import type { Ledger } from "../../src/ledger/ledger.js";

@@ -1,6 +1,10 @@
 /** An audit of one or more logs: are they intact, does every allowed call hold, and what else do they show? */
+
+import { closedOptions } from "../../core/base/options.js";
+import { quote } from "../../core/base/refusal.js";
+import { usage } from "../../core/base/usage.js";
 import type { Revocation } from "../../core/statements/revocation.js";
-import { FINDINGS_LISTED, type Finding, type FindingType } from "./findings.js";
+import { FINDINGS, FINDINGS_LISTED, type Finding, type FindingType } from "./findings.js";
 import { doubleSpends, lateKnowledge } from "./late-findings.js";
 import { LogAudit, type LogSummary, type Observer, type Reading } from "./log-audit.js";
 import { gravest, type Problem, problem } from "./problem.js";
@@ -30,6 +34,24 @@ export type AuditResult = {
   readonly not_checked: readonly string[];
 };
 
+const checkFields = closedOptions<AuditOptions>("the audit's options", {
+  roots: "list",
+  recorders: "list",
+  revocations: "list",
+  checkpoints: "list",
+  audited: "list",
+  threads: "any",
+  allowRedacted: "any",
+  failOn: "list",
+  onProgress: "any",
+});
+
+export function checkAuditOptions(options: AuditOptions): void {
+  checkFields(options);
+  const unknown = options.failOn?.find((type) => !Object.hasOwn(FINDINGS, type));
+  if (unknown !== undefined) throw usage(`failOn names ${quote(unknown)}, which is not a finding`);
+}
+
 /** Run it, ask it, then close it. */
 export class Audit {
   readonly scratch = new TempStore();
@@ -42,6 +64,7 @@ export class Audit {
     sources: readonly Source[],
     readonly options: AuditOptions,
   ) {
+    checkAuditOptions(options);
     this.recorders = new Recorders(options);
     const context: ReviewContext = {
       scratch: this.scratch,

@@ -54,13 +54,17 @@ const refuteRedacted: Refute = async ({ record: { payload, time }, chain }, root
   return approved && refusal?.kind === "NeedsHuman" ? undefined : refusal?.message;
 };
 
-const refuteUnauthenticated: Refute = async ({ record: { payload, attachment } }, roots, sheet, kernel) => {
+const refuteUnauthenticated: Refute = async ({ record: { payload, attachment, time } }, roots, sheet, kernel) => {
   const call = {
     action: payload.action ?? "",
     args: attachment?.args === undefined ? undefined : parseJson(attachment.args),
   };
-  return decideUnauthenticated(call, { roots, rules: payload.rules }, { kernel, pauses: await pausesOf([], sheet) })
-    ?.message;
+  return decideUnauthenticated(
+    call,
+    { roots, rules: payload.rules },
+    { kernel, pauses: await pausesOf([], sheet) },
+    time,
+  )?.message;
 };
 
 const refuteSigned: Refute = async (

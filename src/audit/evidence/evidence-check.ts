@@ -16,7 +16,7 @@ import { isKind, isRedacted } from "../../ledger/records/record.js";
 import { type SignedRecord, UnknownRecord } from "../../ledger/records/unknown.js";
 import { type Checkpoint, isSignedBy, parseCheckpoint } from "../../ledger/tree/checkpoint.js";
 import { checkInclusion } from "../../ledger/tree/merkle-proofs.js";
-import type { AuditOptions } from "../check/audit.js";
+import { type AuditOptions, checkAuditOptions } from "../check/audit.js";
 import { gravest, type Problem, problem, unopened } from "../check/problem.js";
 import { Recorders } from "../check/trust.js";
 import { type RecordRow, rowOf } from "../queries/rows.js";
@@ -96,6 +96,7 @@ function checkpointProblem(
 }
 
 export function checkEvidence(text: string, options: AuditOptions): EvidenceResult {
+  checkAuditOptions(options);
   const evidence = within("the evidence", () => shaped(evidenceShape, parseJson(text), "evidence file"), "unreadable");
   const checkpoint = parseCheckpoint(evidence.checkpoint);
   const { origin: ledger, size } = checkpoint;

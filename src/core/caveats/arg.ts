@@ -1,11 +1,21 @@
 /** The `arg` caveat: a rule on one argument, or a closed list of argument names, for all actions or for named ones. */
 import * as v from "valibot";
 import { quote } from "../base/refusal.js";
+import { usage } from "../base/usage.js";
 import { isList, isObject, type Json } from "../json/value.js";
 import { show } from "../json/write.js";
 import type { Arguments } from "./arguments.js";
 import type { AnyCaveat, CaveatDefinition } from "./definition.js";
-import { describeRule, ruleAdmits, ruleHolds, ruleWidens, type ValueRule, valueRuleShapes } from "./rules/index.js";
+import {
+  causeOf,
+  describeRule,
+  flawOf,
+  ruleAdmits,
+  ruleHolds,
+  ruleWidens,
+  type ValueRule,
+  valueRuleShapes,
+} from "./rules/index.js";
 import { describeOnly, type OnlyRule, onlyObjection, onlyShape, onlyWidens } from "./rules/only.js";
 import { listed } from "./scope.js";
 
@@ -26,8 +36,14 @@ function objection(rule: ArgRule, args: Arguments): string | undefined {
   if (ruleHolds(rule, args)) return undefined;
   const value = args.scan(rule.name, shown);
   if (value === undefined) return `argument ${quote(rule.name)} is missing`;
-  const isText = rule.rule === "range" && typeof args.get(rule.name) === "string";
-  return `argument ${quote(rule.name)} may not be ${value}${isText ? ", which is text and not a number" : ""}`;
+  const cause = causeOf(rule, args.get(rule.name) as Json);
+  return `argument ${quote(rule.name)} may not be ${value}${cause ? `, ${cause}` : ""}`;
+}
+
+/** Throws for a rule that is well formed, and could still never do what its writer meant. */
+export function checkWritten(rule: ArgRule): void {
+  const flaw = rule.actions?.length === 0 ? "a rule is aimed at no action" : rule.rule !== "only" && flawOf(rule);
+  if (flaw) throw usage(flaw);
 }
 
 /** Whether a rule leaves an argument free to have this value. */

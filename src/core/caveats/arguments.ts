@@ -1,13 +1,18 @@
+import { RULES_VERSION } from "../base/rules-version.js";
 import { field, isList, type Json } from "../json/value.js";
 
 /** Digests an argument's value into whatever a kind of rule needs. */
-export type Scan<T> = (value: Json) => T;
+export type Scan<T> = (value: Json, rules: number) => T;
 
 /** A call's arguments. Each scan of each argument runs once, however many caveats ask for it. */
 export class Arguments {
   private readonly scanned = new Map<Scan<unknown>, Map<Json, unknown>>();
 
-  constructor(readonly all: Json) {}
+  /** `rules` is the version of the rules by which they are read. */
+  constructor(
+    readonly all: Json,
+    readonly rules: number = RULES_VERSION,
+  ) {}
 
   get(name: string): Json | undefined {
     return field(this.all, name);
@@ -26,7 +31,7 @@ export class Arguments {
   private once<T>(scan: Scan<T>, key: string | null, value: Json): T {
     const results = this.scanned.get(scan) ?? new Map<Json, unknown>();
     this.scanned.set(scan, results);
-    if (!results.has(key)) results.set(key, scan(value));
+    if (!results.has(key)) results.set(key, scan(value, this.rules));
     return results.get(key) as T;
   }
 }

@@ -1,4 +1,4 @@
-/** Resources, paths and hosts, put in forms where "is inside" means "starts with". */
+/** Resources and paths, put in forms where "is inside" means "starts with". */
 import type { Json } from "../json/value.js";
 
 const CLIMBS = /\p{Cc}|(?:^|[/\\?#;])\.\. *(?:$|[/\\?#;])/u;
@@ -40,26 +40,6 @@ export function staysInside(value: Json): value is string {
 export function pathKey(value: Json): string | undefined {
   if (!staysInside(value) || !value.startsWith("/")) return undefined;
   return `${value}/`.replace(/\/\.?(?=\/)/g, "");
-}
-
-const reversed = (host: string): string => host.split(".").reverse().join(".");
-
-const ORIGIN = /^(?:https?|wss?):\/\/((?:[\w-]{1,63}\.){0,126}[\w-]{1,63})(?::\d{1,5})?(?=$|[/?#])/i;
-
-/**
- * A web URL's host, reversed and closed by a slash. URLs that parsers read differently have none: some end a host at
- * `;`, and they disagree over user names, backslashes, `ß` and `010.0.0.1`. So the host must be written as it is meant.
- */
-export function hostKey(value: Json): string | undefined {
-  if (typeof value !== "string" || /[\p{Cc} \\]/u.test(value)) return undefined;
-  const [origin = "", written = ""] = ORIGIN.exec(value) ?? [];
-  const host = written.toLowerCase();
-  return URL.canParse(origin) && new URL(origin).hostname === host ? `${reversed(host)}/` : undefined;
-}
-
-/** What every `hostKey` that matches the pattern starts with. `*.example.com` does not match `example.com` itself. */
-export function hostPrefix(pattern: string): string {
-  return pattern.startsWith("*.") ? `${reversed(pattern.slice(2))}.` : `${reversed(pattern)}/`;
 }
 
 /** Whether each of `sorted` starts with one of `prefixes`, in time that does not grow with the length of `sorted`. */

@@ -2,12 +2,12 @@
 
 import { quote, Refusal } from "../base/refusal.js";
 import { instant } from "../base/time.js";
+import { concerns } from "../caveats/rules/deny.js";
 import type { Did } from "../crypto/identity.js";
 import { type Assessment, callSubject, type Level } from "../statements/assessment.js";
 import type { Authenticated } from "../statements/proof.js";
 import { isKeyRevoked, type Revoked } from "../statements/revocation.js";
 import { classesOf } from "../token/rights.js";
-import { concerns } from "./deny.js";
 import type { Kernel } from "./policy.js";
 
 /** The worst level that each mediator has given a call, as far as a ledger has seen. */
@@ -15,8 +15,13 @@ export type Assessed = Readonly<Record<Did, Level>>;
 
 const hint = "have a trusted mediator assess the call, and attach the assessment to the proof";
 
-export function checkAssessed({ mediation }: Kernel, action: string, count: number): Refusal | undefined {
-  if (count > 0 || !mediation || !concerns(mediation.actions, action)) return undefined;
+export function checkAssessed(
+  { mediation }: Kernel,
+  action: string,
+  count: number,
+  rules?: number,
+): Refusal | undefined {
+  if (count > 0 || !mediation || !concerns(mediation.actions, action, rules)) return undefined;
   return new Refusal("assessment_missing", `this gate's kernel needs an assessment for ${quote(action)}`, { hint });
 }
 
@@ -24,7 +29,7 @@ export function checkAssessed({ mediation }: Kernel, action: string, count: numb
 export function levelOf(
   { chain, invocation: { action, args }, assessments }: Authenticated,
   kernel: Kernel,
-  { assessed = {}, revoked, now }: { assessed?: Assessed; revoked: Revoked; now: number },
+  { assessed = {}, revoked, now, rules }: { assessed?: Assessed; revoked: Revoked; now: number; rules?: number },
 ): Level | Refusal | undefined {
   if (!kernel.mediation) return undefined;
   const trusted = kernel.mediation.mediators.filter((mediator) => !isKeyRevoked(mediator, chain.root, revoked));
@@ -41,7 +46,7 @@ export function levelOf(
   if (levels.includes(3)) {
     return new Refusal("assessment_declined", `a mediator assessed this call of ${quote(action)} at level 3`);
   }
-  return checkAssessed(kernel, action, assessments.length) ?? levels.sort().at(-1);
+  return checkAssessed(kernel, action, assessments.length, rules) ?? levels.sort().at(-1);
 }
 
 export function checkDoubt(level: Level | undefined, proof: Authenticated, kernel: Kernel): Refusal | undefined {

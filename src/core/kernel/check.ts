@@ -2,15 +2,16 @@
 
 import { clip, quote, Refusal } from "../base/refusal.js";
 import { CLOCK_SKEW, formatDuration, instant } from "../base/time.js";
+import { Arguments } from "../caveats/arguments.js";
 import { checkDecay, classIn } from "../caveats/decay.js";
 import type { ActionClass } from "../caveats/definition.js";
 import { valuesOfType } from "../caveats/index.js";
 import { BOUNDS } from "../caveats/resource.js";
+import { findDenial } from "../caveats/rules/deny.js";
 import { describeRule } from "../caveats/rules/index.js";
 import type { Json } from "../json/value.js";
 import type { Chain, Link } from "../token/chain.js";
 import { classesOf } from "../token/rights.js";
-import { findDenial } from "./deny.js";
 import type { Kernel } from "./policy.js";
 
 const FIELDS: Readonly<Record<string, readonly string[]>> = {
@@ -23,8 +24,13 @@ const FIELDS: Readonly<Record<string, readonly string[]>> = {
 const denied = (what: string): Refusal =>
   new Refusal("kernel_denied", `this gate's kernel refuses ${what}`, { hint: "no token or approval can lift this" });
 
-export function checkKernelCall({ deny = [] }: Kernel, action: string, args: Json | undefined): Refusal | undefined {
-  const denial = findDenial(deny, action, args);
+export function checkKernelCall(
+  { deny = [] }: Kernel,
+  action: string,
+  args: Json | undefined,
+  rules?: number,
+): Refusal | undefined {
+  const denial = findDenial(deny, action, args === undefined ? undefined : new Arguments(args, rules), rules);
   if (!denial) return undefined;
   const where = denial.where?.length ? ` with ${clip(denial.where.map(describeRule).join(" and "), 400)}` : "";
   return denied(`${quote(action)}${where}${denial.reason ? `: ${clip(denial.reason, 400)}` : ""}`);

@@ -1,8 +1,9 @@
 /** Turns what an issuer asks for into a link's caveats. The token always states actions, resources, depth and expiry. */
 
+import { closedOptions } from "../base/options.js";
 import { quote, Refusal, type RefusalTopic } from "../base/refusal.js";
 import { formatTime, MILLISECONDS } from "../base/time.js";
-import type { ArgRule } from "../caveats/arg.js";
+import { type ArgRule, checkWritten } from "../caveats/arg.js";
 import { DEFAULT_DECAY, type DecayTable, strictest } from "../caveats/decay.js";
 import type { ActionClass } from "../caveats/definition.js";
 import { type Caveat, describeCaveat, isPortable, readCaveat, valuesOfType } from "../caveats/index.js";
@@ -50,6 +51,35 @@ export interface GrantContext {
   /** For a link under another: the parent, and who the new link is for. */
   readonly under?: { readonly parent: Chain; readonly to: string };
 }
+
+const checkGrant = closedOptions<Grant>("the grant", {
+  actions: "list",
+  read: "list",
+  reversible: "list",
+  resources: "list",
+  rules: "list",
+  anyResource: "any",
+  depth: "any",
+  expiresAt: "any",
+  notBefore: "any",
+  audiences: "list",
+  maxCost: "any",
+  maxUses: "any",
+  budget: "any",
+  decay: "any",
+  quorum: "any",
+  intent: "any",
+  caveats: "list",
+  portable: "any",
+});
+
+const checkQuorum = closedOptions<NonNullable<Grant["quorum"]>>("the grant's quorum", {
+  actions: "list",
+  approvers: "list",
+  threshold: "any",
+});
+
+const checkContext = closedOptions<GrantContext>("the grant's context", { now: "any", under: "any" });
 
 const wrong = (message: string, hint?: string, topic?: RefusalTopic): Refusal =>
   new Refusal("usage", message, { hint, topic });
@@ -139,6 +169,7 @@ function decayOf(
 
 function quorumOf({ quorum }: Grant, allowed: readonly string[]): Caveat[] {
   if (!quorum) return [];
+  checkQuorum(quorum);
   const { actions, threshold = 1 } = quorum;
   const approvers = [...new Set(quorum.approvers.map(toDid))];
   const stray = actions.find((action) => !allowed.includes(action));
@@ -151,6 +182,9 @@ function quorumOf({ quorum }: Grant, allowed: readonly string[]): Caveat[] {
 }
 
 export function grantCaveats(grant: Grant, context: GrantContext): Caveat[] {
+  checkGrant(grant);
+  checkContext(context);
+  for (const rule of grant.rules ?? []) checkWritten(readCaveat({ type: "arg", value: rule }).value as ArgRule);
   const parent = context.under?.parent;
   const inherited = caveatsOf(parent?.links ?? []);
   const named = actionsOf(grant);

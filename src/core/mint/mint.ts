@@ -1,5 +1,6 @@
 /** Signing links and invocations. What is signed here is read back by the verifier's own code before it is returned. */
 
+import { closedOptions } from "../base/options.js";
 import { type Caveat, readCaveat } from "../caveats/index.js";
 import { type Opened, signEnvelope } from "../crypto/envelope.js";
 import { type AnySigner, toDid } from "../crypto/identity.js";
@@ -22,11 +23,16 @@ export interface LinkOptions {
   readonly keyEncoding?: "bytes" | "hex";
 }
 
-function signLink<S extends AnySigner>(
-  issuer: S,
-  parent: Chain | undefined,
-  { to, caveats, now, keyEncoding }: LinkOptions,
-): SignedBy<S, Token> {
+const checkLinkOptions = closedOptions<LinkOptions>("a link's options", {
+  to: "any",
+  caveats: "list",
+  now: "any",
+  keyEncoding: "any",
+});
+
+function signLink<S extends AnySigner>(issuer: S, parent: Chain | undefined, options: LinkOptions): SignedBy<S, Token> {
+  checkLinkOptions(options);
+  const { to, caveats, now, keyEncoding } = options;
   const payload = { issuer_did: issuer.did, delegate_did: toDid(to), caveats, parent_hash: parent?.leaf.id ?? null };
   return whenSigned(
     signEnvelope(issuer, payload, now),
@@ -82,6 +88,16 @@ export interface InvokeOptions {
   readonly now: number;
 }
 
+const checkInvokeOptions = closedOptions<InvokeOptions>("a call's options", {
+  action: "any",
+  args: "any",
+  audience: "any",
+  inputs: "list",
+  approvals: "list",
+  assessments: "list",
+  now: "any",
+});
+
 /** Signs one call under a token that `invoker` holds. Whether the token allows the call is for a verifier to say. */
 export function invoke<S extends AnySigner>(invoker: S, token: Document, options: InvokeOptions): SignedBy<S, Proof> {
   return invokeUnder(invoker, openToken(token), options);
@@ -89,6 +105,7 @@ export function invoke<S extends AnySigner>(invoker: S, token: Document, options
 
 /** `invoke`, for a token that is already open. */
 export function invokeUnder<S extends AnySigner>(invoker: S, chain: Chain, options: InvokeOptions): SignedBy<S, Proof> {
+  checkInvokeOptions(options);
   const { action, args = {}, audience, now } = options;
   const some = <T>(items: readonly T[] | undefined): T[] | undefined =>
     items?.length ? [...new Set(items)] : undefined;

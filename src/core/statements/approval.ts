@@ -1,5 +1,6 @@
 /** A human's answer to one call. Anyone can sign one; `weigh-approvals.ts` says whose answers count. */
 import * as v from "valibot";
+import { closedOptions } from "../base/options.js";
 import { Refusal } from "../base/refusal.js";
 import { formatTime, MILLISECONDS } from "../base/time.js";
 import { sha256 } from "../crypto/hash.js";
@@ -52,12 +53,20 @@ export interface AnswerOptions {
   readonly reason?: string;
 }
 
+const checkAnswerOptions = closedOptions<AnswerOptions>("an answer's options", {
+  now: "any",
+  ttl: "any",
+  deny: "any",
+  reason: "any",
+});
+
 /** Signs an approval, or a denial, of the call that `request` makes. */
 export function signApproval<S extends AnySigner>(
   signer: S,
   request: SignedCall,
   options: AnswerOptions,
 ): SignedBy<S, Approval> {
+  checkAnswerOptions(options);
   const { now, ttl = 15 * MILLISECONDS.m, deny, reason } = options;
   if (!(ttl > 0 && ttl <= MILLISECONDS.d)) throw new Refusal("usage", "an approval lasts a day at most");
   const answer = { expires_at: formatTime(now + ttl), decision: deny ? "deny" : "approve", reason } as const;

@@ -68,14 +68,14 @@ function sealFault(
 /** Every list must carry a current, complete seal from a trusted root, and the chain's own root must have sealed one. */
 export function checkSeals(
   lists: readonly RevocationList[],
-  root: Did,
+  root: Did | undefined,
   roots: readonly Did[],
   now: number,
 ): Refusal | undefined {
-  const sealedByRoot = lists.some(({ seals }) => seals.some(({ signer }) => signer === root));
+  const sealedByRoot = lists.some(({ seals }) => seals.some(({ signer }) => signer === (root ?? signer)));
   const fault =
     lists.map((list) => sealFault(list, roots, now)).find(Boolean) ??
-    (sealedByRoot ? undefined : `no revocation list is sealed by the chain's root, ${root}`);
+    (sealedByRoot ? undefined : `no revocation list is sealed by ${root ? `the chain's root, ${root}` : "a root"}`);
   const hint = "fetch the current list, or have the root seal it";
   return fault === undefined ? undefined : new Refusal("revocations_unusable", fault, { hint, topic: "seal_unusable" });
 }

@@ -1,5 +1,6 @@
 /** Revocations, and who may make them. Anyone can sign one; it affects only a chain in which its signer may revoke. */
 import * as v from "valibot";
+import { closedOptions } from "../base/options.js";
 import { clip, Refusal } from "../base/refusal.js";
 import { formatTime } from "../base/time.js";
 import { type AnySigner, type Did, toDid } from "../crypto/identity.js";
@@ -67,12 +68,21 @@ export function checkRevocation(chain: Chain, { revocations = [], isRevoked }: R
   return undefined;
 }
 
+type LinkRevocationOptions = { now: number; reason?: string; link?: number };
+
+const checkLinkOptions = closedOptions<LinkRevocationOptions>("a revocation's options", {
+  now: "any",
+  reason: "any",
+  link: "any",
+});
+
 /** Revokes a token's last link, or the link of that number. Refuses to sign a revocation that would have no effect. */
 export function revokeLink<S extends AnySigner>(
   signer: S,
   chain: Chain,
-  options: { now: number; reason?: string; link?: number },
+  options: LinkRevocationOptions,
 ): SignedBy<S, Revocation> {
+  checkLinkOptions(options);
   const link = chain.links[(options.link ?? chain.leaf.number) - 1];
   if (!link) throw new Refusal("usage", `the token has links 1 to ${chain.leaf.number}`);
   if (!mayRevokeLink(signer.did, chain, link)) {
@@ -96,11 +106,20 @@ export interface KeyRevocationOptions {
   readonly recordsFrom?: { readonly ledger: string; readonly seq: number };
 }
 
+const checkKeyOptions = closedOptions<KeyRevocationOptions>("a revocation's options", {
+  now: "any",
+  reason: "any",
+  compromisedAt: "any",
+  recordsFrom: "any",
+});
+
 export function revokeKey<S extends AnySigner>(
   signer: S,
   subject: string,
-  { now, reason, compromisedAt, recordsFrom }: KeyRevocationOptions,
+  options: KeyRevocationOptions,
 ): SignedBy<S, Revocation> {
+  checkKeyOptions(options);
+  const { now, reason, compromisedAt, recordsFrom } = options;
   const compromised_at = compromisedAt === undefined ? undefined : formatTime(compromisedAt);
   return REVOCATION.sign(signer, { subject: toDid(subject), reason, compromised_at, records_from: recordsFrom }, now);
 }

@@ -24,6 +24,8 @@ export interface CallContext {
   /** Undefined when nothing will be spent in a ledger. */
   readonly usage: ReadonlyMap<string, Usage> | undefined;
   readonly now: number;
+  /** The version of the rules. The default is the current one. */
+  readonly rules?: number;
 }
 
 export interface Authorised {
@@ -34,16 +36,16 @@ export interface Authorised {
 
 export function authorise(proof: Authenticated, facts: Oversight, context: CallContext): Authorised | Refusal {
   const { kernel, assessed } = facts;
-  const { revoked, audience, usage, now } = context;
+  const { revoked, audience, usage, now, rules } = context;
   const { chain, invocation } = proof;
   const { action, args } = invocation;
-  const level = kernel && levelOf(proof, kernel, { assessed, revoked, now });
+  const level = kernel && levelOf(proof, kernel, { assessed, revoked, now, rules });
   if (level instanceof Refusal) return level;
   const classes = classesUnder(kernel, chain, action);
   const kernelStop = kernel && (checkKernelDecay(kernel, chain, action) ?? checkDoubt(level, proof, kernel));
   const objection = (consent: Consent): Refusal | undefined =>
     graver(
-      checkCaveats(chain, { action, args, now, audience, classes, usage, consent }),
+      checkCaveats(chain, { action, args, now, audience, classes, usage, consent, rules }),
       consent.byRoot ? undefined : kernelStop,
     );
 

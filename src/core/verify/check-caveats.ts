@@ -16,6 +16,8 @@ export interface CaveatContext {
   /** What each link has been charged; undefined when this call will not be charged to a ledger. */
   readonly usage: ReadonlyMap<string, Usage> | undefined;
   readonly consent?: Consent;
+  /** The version of the rules. The default is the current one. */
+  readonly rules?: number;
   /** Which caveats to leave out. Only the check of a token without a call leaves any out. */
   readonly skips?: (needs: CaveatDefinition<never>["needs"]) => boolean;
 }
@@ -35,7 +37,7 @@ function refusalFor({ code, message, hint, topic }: Fault, link: Link, caveat: C
 /** Returns the most serious refusal from any caveat. If two are equally serious, the one nearer the root is returned. */
 export function checkCaveats({ links, leaf }: Chain, context: CaveatContext): Refusal | undefined {
   const { action, now, audience, classes, usage, skips, consent = NO_CONSENT } = context;
-  const args = new Arguments(context.args);
+  const args = new Arguments(context.args, context.rules);
   let gravest: Refusal | undefined;
   for (const link of links) {
     const situation: Situation = {

@@ -4,8 +4,8 @@
  */
 
 import { graver, quote, Refusal } from "../base/refusal.js";
+import { knowsRules, RULES_VERSION } from "../base/rules-version.js";
 import { CLOCK_SKEW, formatDuration, formatTime, MILLISECONDS } from "../base/time.js";
-import type { Usage } from "../caveats/definition.js";
 import { type Did, didOf } from "../crypto/identity.js";
 import { add } from "../json/decimal.js";
 import { HEX_32_PATTERN } from "../json/shape.js";
@@ -14,56 +14,17 @@ import { jsonEqual } from "../json/write.js";
 import { checkAssessed } from "../kernel/assessments.js";
 import { checkKernelCall, checkKernelDecay, checkKernelToken, classesUnder } from "../kernel/check.js";
 import type { Level } from "../statements/assessment.js";
-import { checkPauses, type Pause } from "../statements/pause.js";
+import { checkPauses } from "../statements/pause.js";
 import type { Authenticated } from "../statements/proof.js";
 import { checkRevocation, type Revoked } from "../statements/revocation.js";
-import { checkSeals, type RevocationList } from "../statements/revocation-list.js";
+import { checkSeals } from "../statements/revocation-list.js";
 import { type Chain, type Invocation, keysOf, type Link } from "../token/chain.js";
 import { untrustedRoot } from "./authenticate.js";
-import { authorise, type Oversight } from "./authorise.js";
+import { authorise } from "./authorise.js";
 import { checkCaveats } from "./check-caveats.js";
-
-/** The version of these rules, which each record signs so that an audit knows what it is deciding again. */
-export const RULES_VERSION = 1;
-
-/** Whether this release can decide by that version of the rules. It keeps every version that it has had. */
-export const knowsRules = (version: number): boolean =>
-  Number.isInteger(version) && version >= 1 && version <= RULES_VERSION;
+import { type Call, checkInputs, type Facts, type Policy } from "./inputs.js";
 
 export const DEFAULT_MAX_AGE = 5 * MILLISECONDS.m;
-
-/** What the verifier is about to do. A part left out is not compared with the proof. */
-export interface Call {
-  readonly action?: string;
-  readonly args?: Json;
-}
-
-export interface Policy {
-  /** The roots to trust, as DIDs or hex public keys. A chain from any other root is refused. */
-  readonly roots: readonly string[];
-  /** The verifier's own name. */
-  readonly audience?: string;
-  /** The oldest invocation accepted, in milliseconds; null for any age. Five minutes if omitted. */
-  readonly maxAge?: number | null;
-  readonly requireSealed?: boolean;
-  /** The version of the rules to decide by. An audit gives the one that a record names. The default is the current one. */
-  readonly rules?: number;
-}
-
-/** What a ledger knows about this proof, given only by a verifier that will record the verdict in that ledger. */
-export interface Spending {
-  readonly nonceSpent: boolean;
-  /** By link id. */
-  readonly usage: ReadonlyMap<string, Usage>;
-  /** The call was allowed before, and its tool asked for more: it is not a replay, may be old, and is not charged. */
-  readonly continues?: boolean;
-}
-
-export interface Facts extends Revoked, Oversight {
-  readonly pauses?: readonly Pause[];
-  readonly lists?: readonly RevocationList[];
-  readonly spending?: Spending;
-}
 
 /** One use of a link, and exact decimal text for what it cost. */
 export type Charge = { readonly link: string; readonly cost: string };
@@ -85,6 +46,7 @@ export function decide(authenticated: Authenticated, call: Call, given: Policy, 
   const { spending } = facts;
   const [revoked, continues] = [allRevoked(facts), spending?.continues];
   const result =
+    checkInputs(call, policy, facts) ??
     checkTrust(chain, policy) ??
     checkRules(policy) ??
     checkRevocation(chain, revoked) ??
@@ -97,9 +59,10 @@ export function decide(authenticated: Authenticated, call: Call, given: Policy, 
       revoked,
       audience: policy.audience,
       usage: continues ? new Map() : spending?.usage,
+      rules: policy.rules,
       now,
     });
-  const stale = checkLists(chain, policy, facts, now);
+  const stale = checkLists(chain.root, policy, facts, now);
   if (result instanceof Refusal) return { ok: false, error: graver(stale, result) ?? result };
   if (stale) return { ok: false, error: stale };
   const charges = continues ? [] : chargesFor(chain, invocation.args);
@@ -107,16 +70,20 @@ export function decide(authenticated: Authenticated, call: Call, given: Policy, 
   return { ok: true, effects: { charges, approvals, level: result.level } };
 }
 
-/** A guard may be told to let through calls with no proof. A pause and the kernel still apply to them. */
+/** A guard may be told to let through calls with no proof. A pause, the kernel and the seals on lists still apply. */
 export function decideUnauthenticated(
   { action, args }: Call & { readonly action: string },
-  policy: Pick<Policy, "roots" | "rules">,
-  { pauses = [], kernel }: Facts,
+  given: Policy,
+  facts: Facts,
+  now: number,
 ): Refusal | undefined {
+  const [policy, { pauses = [], kernel }] = [withRootDids(given), facts];
+  const { roots, rules } = policy;
   return (
     checkRules(policy) ??
-    checkPauses(pauses, [], withRootDids(policy).roots) ??
-    (kernel && (checkKernelCall(kernel, action, args) ?? checkAssessed(kernel, action, 0)))
+    checkPauses(pauses, [], roots) ??
+    (kernel && (checkKernelCall(kernel, action, args, rules) ?? checkAssessed(kernel, action, 0, rules))) ??
+    checkLists(undefined, policy, facts, now)
   );
 }
 
@@ -149,10 +116,11 @@ export function decideToken(
       audience: policy.audience,
       classes: classesUnder(facts.kernel, chain, action ?? ""),
       usage: undefined,
+      rules: policy.rules,
       skips: (needs) => !known[needs],
     }) ??
     (facts.kernel && action !== undefined ? checkKernelDecay(facts.kernel, chain, action) : undefined);
-  return graver(checkLists(chain, policy, facts, now), refusal);
+  return graver(checkLists(chain.root, policy, facts, now), refusal);
 }
 
 /** The links that count uses or cost. */
@@ -189,19 +157,19 @@ function checkRules({ rules = RULES_VERSION }: Pick<Policy, "rules">): Refusal |
 function checkFloor(
   chain: Chain,
   { action, args }: Call,
-  { roots }: Policy,
+  { roots, rules }: Policy,
   { pauses, kernel }: Facts,
   now: number,
 ): Refusal | undefined {
   return (
     (pauses && checkPauses(pauses, keysOf(chain), roots)) ??
-    (kernel && action !== undefined ? checkKernelCall(kernel, action, args) : undefined) ??
+    (kernel && action !== undefined ? checkKernelCall(kernel, action, args, rules) : undefined) ??
     (kernel && checkKernelToken(kernel, chain, now))
   );
 }
 
 function checkLists(
-  { root }: Chain,
+  root: Did | undefined,
   { requireSealed, roots }: Policy,
   { lists = [] }: Facts,
   now: number,

@@ -1,13 +1,16 @@
 /** Verification in one call, for a verifier that records nothing. */
 
-import { attempt, Refusal } from "../base/refusal.js";
+import { closedOptions } from "../base/options.js";
+import { attempt, Refusal, within } from "../base/refusal.js";
 import { type Did, toDid } from "../crypto/identity.js";
 import { type Document, toJson } from "../json/input.js";
 import type { Json } from "../json/value.js";
+import { readKernel } from "../kernel/policy.js";
 import type { Authenticated } from "../statements/proof.js";
 import { type Chain, keysOf } from "../token/chain.js";
 import { authenticate, checkRoot, openToken } from "./authenticate.js";
-import { type Call, decide, decideToken, type Facts, type Policy } from "./decide.js";
+import { decide, decideToken } from "./decide.js";
+import type { Call, Facts, Policy } from "./inputs.js";
 
 export interface VerifyOptions
   extends Omit<Policy, "roots" | "rules">,
@@ -66,6 +69,26 @@ export interface Pending<T> {
 
 type TokenResult = ChainResult & { readonly holder_did: Did };
 
+const checkFields = closedOptions<VerifyOptions>("the verifier's options", {
+  roots: "list",
+  now: "any",
+  action: "any",
+  args: "any",
+  audience: "any",
+  maxAge: "any",
+  requireSealed: "any",
+  revocations: "list",
+  isRevoked: "any",
+  lists: "list",
+  kernel: "any",
+});
+
+/** Throws for a field that the verifier does not know, in the options or in their kernel. */
+export function checkVerifyOptions(options: VerifyOptions): void {
+  checkFields(options);
+  if (options.kernel) within("the verifier's options", () => readKernel(options.kernel), "usage");
+}
+
 function pending<T>(
   chain: Chain,
   options: VerifyOptions,
@@ -98,6 +121,7 @@ function pending<T>(
 }
 
 export function pendingProof(proof: Document, options: VerifyOptions): Pending<VerificationResult> {
+  checkVerifyOptions(options);
   const authenticated = authenticate(proof, options.roots);
   const begun = pending(authenticated.chain, options, (call, policy, facts) => {
     const decision = decide(authenticated, call, policy, facts, options.now);
@@ -107,6 +131,7 @@ export function pendingProof(proof: Document, options: VerifyOptions): Pending<V
 }
 
 export function pendingToken(token: Document, options: VerifyOptions): Pending<TokenResult> {
+  checkVerifyOptions(options);
   const chain = openToken(token);
   checkRoot(chain, options.roots);
   const result = { holder_did: chain.leaf.delegate, ...chainResult(chain) };

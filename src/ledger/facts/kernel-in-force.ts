@@ -59,10 +59,16 @@ export async function kernelInForce(
   const frozen = own ?? latest;
   if (frozen && roots && !roots.includes(frozen.by))
     throw unusable(`this gate's kernel was last frozen by ${frozen.by}, which is not one of its roots`);
-  const kept = await (own || !latest ? copy : undefined)?.(frozen?.file ?? null).catch((error: unknown) => {
+  // Another recorder's freeze names a file on another machine, so only a copy that was kept here is compared with it.
+  const kept = await copy?.(own?.file ?? null).catch((error: unknown) => {
     throw error instanceof Refusal ? unusable(`this gate's kernel cannot be read: ${error.message}`) : error;
   });
   if (kept && !frozen) throw unusable("this gate's kernel was never frozen");
-  if (kept && kernelHash(kept) !== frozen?.hash) throw unusable("this gate's kernel was changed after it was frozen");
+  if (kept && kernelHash(kept) !== frozen?.hash)
+    throw unusable(
+      own
+        ? "this gate's kernel was changed after it was frozen"
+        : "this kernel was never frozen for this recorder, and differs from the ledger's latest",
+    );
   return frozen && policyOf(frozen);
 }

@@ -1,6 +1,7 @@
 /** The part of checking a record that needs no other record: its signature, and that of the invocation beside it. */
 
 import { attempt, kindOf, quote, Refusal } from "../../core/base/refusal.js";
+import { knowsRules } from "../../core/base/rules-version.js";
 import type { SignatureCheck } from "../../core/crypto/signature/index.js";
 import { unknownType } from "../../core/crypto/statement.js";
 import { parseJson } from "../../core/json/parse.js";
@@ -9,7 +10,6 @@ import { FREEZE, readKernel } from "../../core/kernel/policy.js";
 import type { Chain, Invocation } from "../../core/token/chain.js";
 import { invocationShape } from "../../core/token/wire.js";
 import { openStoredInvocation, openToken } from "../../core/verify/authenticate.js";
-import { knowsRules } from "../../core/verify/decide.js";
 import { enclosuresOf } from "./action.js";
 import { STATEMENT_TYPES } from "./entries.js";
 import type { Payload } from "./kinds.js";

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { decoded, hostKey, staysInside } from "../../../src/core/caveats/paths-and-hosts.js";
+import { decoded, staysInside } from "../../../src/core/caveats/paths-and-hosts.js";
+import { hostKey } from "../../../src/core/caveats/rules/host.js";
 import { callUnder } from "../../support/core.js";
 
 test.each([

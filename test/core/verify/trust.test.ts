@@ -1,8 +1,9 @@
 import { spawnSync } from "node:child_process";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { RULES_VERSION } from "../../../src/core/base/rules-version.js";
 import { authenticate } from "../../../src/core/verify/authenticate.js";
-import { decide, decideToken, decideUnauthenticated, RULES_VERSION } from "../../../src/core/verify/decide.js";
+import { decide, decideToken, decideUnauthenticated } from "../../../src/core/verify/decide.js";
 import { codeFrom, codeOf, NOW, proofOf, root, stranger, tokenOf } from "../../support/core.js";
 
 const proof = authenticate(proofOf(tokenOf()), [root.did]);

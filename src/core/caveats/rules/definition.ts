@@ -18,10 +18,14 @@ export interface RuleBehaviour<R> {
   /** Whether a token's rule allows the call. If the rule cannot read the argument, it does not. */
   allows(rule: R, args: Arguments): boolean;
   /** Makes the test that a kernel's deny rule applies to each value. A value that it cannot read is denied. */
-  denies(rule: R): (item: Json) => boolean;
+  denies(rule: R, rules: number): (item: Json) => boolean;
   /** Whether a child's rule asks for something that its parent's rule does not give. */
   widens(rule: R, parent: ParentRule<R>): boolean;
   describe(rule: R): string;
+  /** Why the rule could never do what its writer meant. Such a rule is not signed, though a signed one is still read. */
+  flaw?(rule: R): string | undefined;
+  /** Why a value fails, where that is not plain from the value. It follows the value in a message. */
+  cause?(rule: R, value: Json): string | undefined;
 }
 
 export type RuleDefinition<S extends v.GenericSchema> = RuleBehaviour<v.InferInput<S>> & { readonly shape: S };

@@ -1,17 +1,60 @@
 /** `host`: the argument is a web URL on one of the listed hosts. */
+
 import * as v from "valibot";
+import { memoize } from "../../base/memoize.js";
+import { quote } from "../../base/refusal.js";
+import { RULES_VERSION } from "../../base/rules-version.js";
 import { text } from "../../json/shape.js";
-import { hostKey, hostPrefix } from "../paths-and-hosts.js";
+import type { Json } from "../../json/value.js";
 import { aimed, defineRule } from "./definition.js";
 import { startingWith } from "./prefix.js";
 
 const host = text(/^(?:\*\.)?[a-z0-9_][a-z0-9_.-]{0,252}$/, "a lowercase ASCII host name, which may start with *.");
 
-export const hostRule = defineRule(
-  v.strictObject({ ...aimed, rule: v.literal("host"), hosts: v.array(host) }),
-  startingWith({
+const reversed = (name: string): string => name.split(".").reverse().join(".");
+
+const ORIGIN = /^(?:https?|wss?):\/\/((?:[\w-]{1,63}\.){0,126}[\w-]{1,63})(\.?)(?::\d{1,5})?(?=$|[/?#])/i;
+
+/**
+ * A web URL's host, reversed and closed by a slash. URLs that parsers read differently have none: some end a host at
+ * `;`, and they disagree over user names, backslashes, `ß` and `010.0.0.1`. So the host must be written as it is meant.
+ */
+export function hostKey(value: Json, rules: number = RULES_VERSION): string | undefined {
+  if (typeof value !== "string" || /[\p{Cc} \\]/u.test(value)) return undefined;
+  const [origin = "", written = "", dot = ""] = ORIGIN.exec(value) ?? [];
+  const name = written.toLowerCase();
+  if (dot && rules === 1) return undefined;
+  return URL.canParse(origin) && new URL(origin).hostname === name + dot ? `${reversed(name)}/` : undefined;
+}
+
+/** The host that a URL would have if it were written so, without a closing dot. Undefined if no URL can have it. */
+export const readHost: (pattern: string) => string | undefined = memoize((pattern) => {
+  const isWild = pattern.startsWith("*.");
+  const url = `https://${isWild ? `x${pattern.slice(1)}` : pattern}/`;
+  if (/[\s/\\?#@:*]/.test(url.slice(8, -1)) || !URL.canParse(url)) return undefined;
+  const name = new URL(url).hostname.replace(/\.$/, "");
+  if (hostKey(`https://${name}`) !== `${reversed(name)}/`) return undefined;
+  return isWild ? `*${name.slice(1)}` : name;
+});
+
+/** What every `hostKey` that matches the pattern starts with. `*.example.com` does not match `example.com` itself. */
+export function hostPrefix(written: string, rules: number = RULES_VERSION): string {
+  const pattern = rules === 1 ? written : (readHost(written) ?? written.replace(/\.+$/, ""));
+  return pattern.startsWith("*.") ? `${reversed(pattern.slice(2))}.` : `${reversed(pattern)}/`;
+}
+
+export const hostRule = defineRule(v.strictObject({ ...aimed, rule: v.literal("host"), hosts: v.array(host) }), {
+  ...startingWith({
     keyOf: hostKey,
-    prefixesOf: ({ hosts }) => hosts.map(hostPrefix),
+    prefixesOf: ({ hosts }, rules) => hosts.map((pattern) => hostPrefix(pattern, rules)),
     describe: ({ name, hosts }) => `${name} on host ${hosts.join(", ")}`,
   }),
-);
+  flaw({ hosts }) {
+    const impossible = hosts.find((pattern) => readHost(pattern) === undefined);
+    return impossible && `no URL can have the host ${quote(impossible)}`;
+  },
+  cause: (_, value) =>
+    typeof value === "string" && hostKey(value) === undefined
+      ? "whose host is not in the one spelling that all parsers read alike: an http or ws URL, with an ASCII (xn--) name or a dotted IPv4 address, and no user name"
+      : undefined,
+});

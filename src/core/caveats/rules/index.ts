@@ -30,7 +30,12 @@ export const ruleHolds = (rule: ValueRule, args: Arguments): boolean => behaviou
 export const ruleAdmits = (rule: ValueRule, value: Json): boolean =>
   ruleHolds(rule, new Arguments({ [rule.name]: value }));
 
-export const denyTestOf = (rule: ValueRule): ((item: Json) => boolean) => behaviourOf(rule).denies(rule);
+export const denyTestOf = (rule: ValueRule, rules: number): ((item: Json) => boolean) =>
+  behaviourOf(rule).denies(rule, rules);
+
+export const causeOf = (rule: ValueRule, value: Json): string | undefined => behaviourOf(rule).cause?.(rule, value);
+
+export const flawOf = (rule: ValueRule): string | undefined => behaviourOf(rule).flaw?.(rule);
 
 /** Whether `rule` asks for more than `above`, a parent's rule on the same argument, gives. */
 export function ruleWidens(rule: ValueRule, above: ValueRule): boolean {

@@ -4,8 +4,9 @@ import { attempt, quote, Refusal, within } from "../../base/refusal.js";
 import { usage } from "../../base/usage.js";
 import { parseJson } from "../../json/parse.js";
 import { isNumber, type JsonNumber, type Scalar } from "../../json/value.js";
-import type { ArgRule } from "../arg.js";
+import { type ArgRule, checkWritten } from "../arg.js";
 import { readCaveat } from "../index.js";
+import { readHost } from "./host.js";
 import type { ValueRule } from "./index.js";
 
 const AIM = /^([^\s=<>,]+(?:, ?[^\s=<>,]+)*):\s+(.+)$/su;
@@ -58,13 +59,17 @@ function items(list: string): string[] {
   return found.map(([, item]) => item as string);
 }
 
+/** An ASCII host keeps its spelling, because a frozen kernel's hash depends on it. The verifier reads it as a URL's. */
+function hostIn(written: string): string {
+  return /^[\w.*-]+$/.test(written) ? written.toLowerCase() : (readHost(written) ?? written);
+}
+
 function ruleOf(name: string, operator: string, operand: string): ValueRule {
   if (operator.startsWith("=")) return { rule: "equals", name, value: literal(operand) };
   if (operator === "in") return { rule: "one_of", name, values: items(operand).map(literal) };
   if (operator === "prefix") return { rule: "prefix", name, prefix: unquoted(operand) };
   if (operator === "under") return { rule: "under", name, folders: items(operand).map(unquoted) };
-  if (operator === "host")
-    return { rule: "host", name, hosts: items(operand).map((host) => unquoted(host).toLowerCase()) };
+  if (operator === "host") return { rule: "host", name, hosts: items(operand).map((host) => hostIn(unquoted(host))) };
   return { rule: "range", name, [BOUNDS[operator] as string]: boundOf(operand) };
 }
 
@@ -72,8 +77,10 @@ function aimed(given: string, read: (rest: string) => ArgRule): ArgRule {
   const [, actions, rest = given.trim()] = AIM.exec(given.trim()) ?? [];
   const rule = { ...read(rest), ...(actions && { actions: actions.split(/, ?/) }) };
   const caveat = attempt(() => readCaveat({ type: "arg", value: rule }));
-  if (!(caveat instanceof Refusal)) return caveat.value as ArgRule;
-  throw new Refusal("usage", `${quote(given)}: ${caveat.message.replace(/^.*?: (\w+)s\.\d+/, "each $1")}`);
+  if (caveat instanceof Refusal)
+    throw usage(`${quote(given)}: ${caveat.message.replace(/^.*?: (\w+)s\.\d+/, "each $1")}`);
+  checkWritten(caveat.value as ArgRule);
+  return caveat.value as ArgRule;
 }
 
 /** Reads one rule, such as `amount<=100`. It throws a refusal for text that it cannot read or that is ambiguous. */

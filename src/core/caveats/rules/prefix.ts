@@ -9,8 +9,8 @@ import { foldLoosely } from "./fold.js";
 
 export interface PrefixKind<R> {
   /** Puts a value in the form in which it is compared. Undefined if the rule cannot read the value. */
-  keyOf(value: Json): string | undefined;
-  prefixesOf(rule: R): string[];
+  keyOf(value: Json, rules: number): string | undefined;
+  prefixesOf(rule: R, rules?: number): string[];
   describe(rule: R): string;
 }
 
@@ -20,16 +20,17 @@ export function startingWith<R extends { name: string }>({
   prefixesOf,
   describe,
 }: PrefixKind<R>): RuleBehaviour<R> {
-  const sortedKeys: Scan<string[] | undefined> = (value) => readEach(value, keyOf)?.sort();
+  const sortedKeys: Scan<string[] | undefined> = (value, rules) =>
+    readEach(value, (item) => keyOf(item, rules))?.sort();
   return {
     allows(rule, args) {
       const sorted = args.scan(rule.name, sortedKeys);
-      return sorted !== undefined && allStartWith(sorted, prefixesOf(rule));
+      return sorted !== undefined && allStartWith(sorted, prefixesOf(rule, args.rules));
     },
-    denies(rule) {
-      const prefixes = prefixesOf(rule).map(foldLoosely);
+    denies(rule, rules) {
+      const prefixes = prefixesOf(rule, rules).map(foldLoosely);
       return (item) => {
-        const key = keyOf(item);
+        const key = keyOf(item, rules);
         return key === undefined || prefixes.some((prefix) => foldLoosely(key).startsWith(prefix));
       };
     },

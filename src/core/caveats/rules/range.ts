@@ -32,6 +32,7 @@ export const rangeRule = defineRule(
   {
     allows: (rule, args) => args.scan(rule.name, extremes)?.every((value) => inRange(rule, value)) ?? false,
     denies: (rule) => (item) => !isNumber(item) || inRange(rule, item),
+    cause: (_, value) => (typeof value === "string" ? "which is text and not a number" : undefined),
     widens(rule, { alike: outer }) {
       if (!outer) return false;
       // A bound that excludes its own value may lie on the parent's edge.
