@@ -65,9 +65,12 @@ describe("a frozen kernel", () => {
       twice("kernel_denied"),
     ]);
     expect(await consulted(ledger, { recorder: recorder.did })).toEqual(twice("ok"));
-    expect(await consulted(ledger, { recorder: sub.did, kernel: LOOSE, kernelCopy: async () => LOOSE })).toEqual(
+    expect(await consulted(ledger, { recorder: sub.did, kernel: LOOSE, kernelCopy: async () => STRICT })).toEqual(
       twice("kernel_denied"),
     );
+    await expect(consulted(ledger, { recorder: sub.did, kernelCopy: async () => LOOSE })).rejects.toMatchObject({
+      code: "kernel_unusable",
+    });
   });
 
   test.each([

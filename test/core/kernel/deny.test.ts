@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { authenticate, decide, parseRule } from "../../../src/index.js";
+import { authenticate, decide, parseRule, verifyProof } from "../../../src/index.js";
 import { codeOf, NOW, proofOf, root, tokenOf } from "../../support/core.js";
 
 const token = tokenOf([]);
@@ -52,7 +52,7 @@ describe("a rule's host is read as a URL's is", () => {
   test.each([
     ["bad.example.", "https://bad.example/"],
     ["bad.example.", "https://BAD.example.:8443/"],
-    ["bad.example", "https://bad.example./"],
+
     ["*.bad.example.", "https://a.bad.example/"],
     ["Bücher.example", "https://xn--bcher-kva.example/"],
     ["bad。example", "https://bad.example/"],
@@ -78,6 +78,15 @@ describe("a rule's host is read as a URL's is", () => {
     "a.example:80",
     "https://a.example",
   ])("%s is refused when it is written", (host) => expect(() => parseRule(`url host "${host}"`)).toThrow(/host/));
+
+  test("a closing dot in a URL is denied, and is refused with its cause by a rule that has none", () => {
+    const [args, under] = [{ url: "https://bad.example./" }, tokenOf({ arg: parseRule("url host bad.example") })];
+    for (const rule of ["url host bad.example", "url host *.example"])
+      expect(verdict(rule, args)).toBe("kernel_denied");
+    expect(verifyProof(proofOf(under, { args }), { roots: [root.did], now: NOW }).error.message).toContain(
+      "ends in a dot",
+    );
+  });
 
   test("a frozen kernel's spelling is kept, so that its hash holds", () => {
     expect(parseRule("url host Bad.Example.").hosts).toEqual(["bad.example."]);

@@ -24,7 +24,7 @@ export function hostKey(value: Json, rules: number = RULES_VERSION): string | un
   const [origin = "", written = "", dot = ""] = ORIGIN.exec(value) ?? [];
   const name = written.toLowerCase();
   if (dot && rules === 1) return undefined;
-  return URL.canParse(origin) && new URL(origin).hostname === name + dot ? `${reversed(name)}/` : undefined;
+  return URL.canParse(origin) && new URL(origin).hostname === name + dot ? `${reversed(name + dot)}/` : undefined;
 }
 
 /** The host that a URL would have if it were written so, without a closing dot. Undefined if no URL can have it. */
@@ -38,23 +38,40 @@ export const readHost: (pattern: string) => string | undefined = memoize((patter
 });
 
 /** What every `hostKey` that matches the pattern starts with. `*.example.com` does not match `example.com` itself. */
-export function hostPrefix(written: string, rules: number = RULES_VERSION): string {
-  const pattern = rules === 1 ? written : (readHost(written) ?? written.replace(/\.+$/, ""));
+function hostPrefix(pattern: string): string {
   return pattern.startsWith("*.") ? `${reversed(pattern.slice(2))}.` : `${reversed(pattern)}/`;
 }
 
+/** A host that is written with a closing dot covers URLs with it and without it. */
+function spellings(written: string, rules: number = RULES_VERSION): string[] {
+  if (rules === 1) return [written];
+  const name = readHost(written) ?? written.replace(/\.+$/, "");
+  return written.endsWith(".") ? [name, `${name}.`] : [name];
+}
+
+const byPrefix = startingWith<{ name: string; hosts: string[] }>({
+  keyOf: hostKey,
+  prefixesOf: ({ hosts }, rules) => hosts.flatMap((written) => spellings(written, rules)).map(hostPrefix),
+  describe: ({ name, hosts }) => `${name} on host ${hosts.join(", ")}`,
+});
+
 export const hostRule = defineRule(v.strictObject({ ...aimed, rule: v.literal("host"), hosts: v.array(host) }), {
-  ...startingWith({
-    keyOf: hostKey,
-    prefixesOf: ({ hosts }, rules) => hosts.map((pattern) => hostPrefix(pattern, rules)),
-    describe: ({ name, hosts }) => `${name} on host ${hosts.join(", ")}`,
-  }),
+  ...byPrefix,
+  denies: (rule, rules) =>
+    byPrefix.denies(
+      rules === 1 ? rule : { ...rule, hosts: rule.hosts.map((name) => name.replace(/\.?$/, ".")) },
+      rules,
+    ),
   flaw({ hosts }) {
     const impossible = hosts.find((pattern) => readHost(pattern) === undefined);
     return impossible && `no URL can have the host ${quote(impossible)}`;
   },
-  cause: (_, value) =>
-    typeof value === "string" && hostKey(value) === undefined
-      ? "whose host is not in the one spelling that all parsers read alike: an http or ws URL, with an ASCII (xn--) name or a dotted IPv4 address, and no user name"
-      : undefined,
+  cause(_, value) {
+    if (typeof value !== "string") return undefined;
+    const key = hostKey(value);
+    if (key?.startsWith(".")) return "whose host ends in a dot, which passes only if the rule's host does too";
+    return key
+      ? undefined
+      : "whose host is not in the one spelling that all parsers read alike: an http or ws URL, with an ASCII (xn--) name or a dotted IPv4 address, and no user name";
+  },
 });
