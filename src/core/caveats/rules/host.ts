@@ -33,7 +33,7 @@ export const readHost: (pattern: string) => string | undefined = memoize((patter
   const url = `https://${isWild ? `x${pattern.slice(1)}` : pattern}/`;
   if (/[\s/\\?#@:*]/.test(url.slice(8, -1)) || !URL.canParse(url)) return undefined;
   const name = new URL(url).hostname.replace(/\.$/, "");
-  if (hostKey(`https://${name}`) !== `${reversed(name)}/`) return undefined;
+  if (name.endsWith(".") || hostKey(`https://${name}`) !== `${reversed(name)}/`) return undefined;
   return isWild ? `*${name.slice(1)}` : name;
 });
 
