@@ -1,7 +1,5 @@
 /** The stdio framing: one message a line. */
 import type { Writable } from "node:stream";
-import type { Json } from "../core/json/value.js";
-import { writeJson } from "../core/json/write.js";
 
 /** Each line that is not blank. A line past the limit gives one `null`, at once, and the rest of it is skipped. */
 export async function* readLines(input: AsyncIterable<Buffer>, limit: number): AsyncGenerator<Buffer | null> {
@@ -30,6 +28,6 @@ export async function* readLines(input: AsyncIterable<Buffer>, limit: number): A
 }
 
 /** Resolves once the reader has taken it, or is gone. */
-export function writeLine(output: Writable, message: Json): Promise<void> {
-  return new Promise((resolve) => void output.write(`${writeJson(message)}\n`, () => resolve()));
+export function writeLine(output: Writable, line: string): Promise<void> {
+  return new Promise((resolve) => void output.write(`${line}\n`, () => resolve()));
 }

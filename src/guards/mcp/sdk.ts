@@ -8,7 +8,7 @@ import type { Document } from "../../core/json/input.js";
 import type { JsonObject } from "../../core/json/value.js";
 import { type McpToolCallOptions, verifyMcpToolCall } from "./guard/verify.js";
 import { createMcpProof, type Placement, placeProof, without, withoutProof } from "./protocol/proof.js";
-import { refusalResult } from "./protocol/refusals.js";
+import { refusalReply } from "./protocol/refusals.js";
 import { CALL, isRequest, type Message, respond } from "./protocol/rpc.js";
 
 /** Where a handler finds who is calling, in the request's `_meta`. What a client puts there is removed. */
@@ -34,7 +34,7 @@ export function verifyingTransport<T extends McpTransport>(transport: T, options
       const { params = {} } = message;
       const verdict = verifyMcpToolCall(params.name as string, params.arguments, { ...options, meta: params._meta });
       if (!verdict.ok) {
-        const refusal = respond(message.id, { result: refusalResult(message, verdict.error) });
+        const refusal = respond(message.id, refusalReply(message, verdict.error));
         return void transport.send(refusal as never).catch((error) => transport.onerror?.(error));
       }
       const meta = without(withoutProof(params)._meta as JsonObject | undefined, VERIFIED_META);

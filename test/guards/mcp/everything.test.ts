@@ -138,6 +138,20 @@ test("a task that a signed call starts can be followed to its result", async () 
   expect(await desk.statuses()).toEqual(["task"]);
 });
 
+test("the official client shows why a task was refused, and is not offered a list of tasks", async () => {
+  const desk = await mcpDesk({ action_scope: ["echo"] });
+  const client = await connected(transportTo(desk, sign(guard(node(packaged("server-everything"), "stdio")))));
+  expect(Object.keys(client.getServerCapabilities().tasks).sort()).toEqual(["cancel", "requests"]);
+  const steps = [];
+  const call = { name: "simulate-research-query", arguments: { topic: "tides" } };
+  for await (const step of client.experimental.tasks.callToolStream(call, undefined, { task: {} })) steps.push(step);
+  const [{ verdict }] = await desk.records("action");
+  const message = expect.stringContaining("trustchain refused this call, and the tool did not run");
+  expect(steps).toMatchObject([
+    { type: "error", error: { message, data: { "trustchain/refusal": { code: verdict } } } },
+  ]);
+});
+
 test("the conformance suite gives each scenario the same verdict through the pair as directly", async () => {
   const desk = await mcpDesk();
   const verdicts = async (url: string) => {

@@ -12,6 +12,10 @@ import { eventually, fixture, guard, hosted, listening, mcpDesk, rawClient, text
 const JSON_TYPE = { "content-type": "application/json" };
 const EVENTS = { "content-type": "text/event-stream" };
 const rpc = (message: object) => JSON.stringify({ jsonrpc: "2.0", ...message });
+const _meta = {
+  "io.modelcontextprotocol/protocolVersion": "2026-07-28",
+  "io.modelcontextprotocol/clientCapabilities": {},
+};
 const INITIALIZE = rpc({ id: 0, method: "initialize" });
 
 async function send(url: string, body: string | Buffer, headers = {}, method = "POST") {
@@ -45,6 +49,8 @@ describe("a listener", () => {
       [{ "content-type": "application/json; charset=utf-7" }, 415],
       [{ "content-encoding": "gzip" }, 415],
       [{ "mcp-method": "tools/list" }, 400],
+      [{ "mcp-protocol-version": "2025-06-18" }, 200],
+      ...["1900-01-01", "2099-01-01", "not-a-version", ""].map((version) => [{ "mcp-protocol-version": version }, 400]),
       [{ "mcp-session-id": undefined }, 400],
       [{ "mcp-session-id": "unknown" }, 404],
     ];
@@ -54,6 +60,10 @@ describe("a listener", () => {
         JSON.stringify(headers),
       ).toBe(status);
     }
+    for (const method of ["GET", "DELETE"]) {
+      const { status, body } = await send(url, "", { "mcp-session-id": session, "mcp-protocol-version": "1" }, method);
+      expect([status, JSON.parse(body).error]).toMatchObject([400, { code: -32022, data: { requested: "1" } }]);
+    }
     expect((await send(url, `[${INITIALIZE}]`)).status).toBe(400);
     expect((await send(url, Buffer.alloc(33 * 2 ** 20), { "transfer-encoding": "chunked" })).status).toBe(413);
     expect((await send(url, "", {}, "GET")).status).toBe(405);
@@ -61,7 +71,6 @@ describe("a listener", () => {
 
   test("holds the headers of 2026-07-28 to the body", async () => {
     const { desk, url } = await listener();
-    const _meta = { "io.modelcontextprotocol/protocolVersion": "2026-07-28" };
     const call = rpc({ id: 1, method: "tools/call", params: { name: "echo", _meta } });
     const right = { "mcp-protocol-version": "2026-07-28", "mcp-method": "tools/call", "mcp-name": "echo" };
     const wrong = Object.keys(right).flatMap((name) => [{ [name]: undefined }, { [name]: "2025-11-25" }]);
@@ -69,12 +78,40 @@ describe("a listener", () => {
       const { status, body } = await send(url, call, { ...right, ...headers });
       expect([status, JSON.parse(body).error.code], JSON.stringify(headers)).toEqual([400, -32020]);
     }
-    expect((await send(url, call.replace(/,"_meta":\{.*?\}/, ""), right)).status).toBe(400);
+    expect((await send(url, rpc({ id: 1, method: "tools/call", params: { name: "echo" } }), right)).status).toBe(400);
     const opening = call.replace("tools/call", "initialize");
     expect((await send(url, opening, { ...right, "mcp-method": "initialize" })).status).toBe(400);
     expect(await desk.verdicts()).toEqual([]);
     for (const name of ["echo", "=?base64?ZWNobw==?="])
       expect((await send(url, call, { ...right, "mcp-name": name })).status).toBe(200);
+  });
+
+  test("holds a call of 2026-07-28 to its _meta and its Mcp-Param headers, before the gate sees it", async () => {
+    const desk = await mcpDesk();
+    const url = await listening(desk, guard(fixture("modern.js"), "--mode optional --listen 0"));
+    const standard = { "mcp-protocol-version": "2026-07-28", "mcp-method": "tools/call", "mcp-name": "locate" };
+    const locate = async (region, header, meta = _meta) => {
+      const call = rpc({ id: 1, method: "tools/call", params: { name: "locate", arguments: { region }, _meta: meta } });
+      const { status, body } = await send(url, call, { ...standard, "mcp-param-region": header });
+      return [status, JSON.parse(body).error?.code];
+    };
+    for (const key of Object.keys(_meta)) {
+      for (const value of [undefined, 7])
+        expect(await locate("eu", "eu", { ..._meta, [key]: value })).toEqual([400, -32602]);
+    }
+    for (const [region, header] of [
+      ["eu", "us"],
+      ["eu", "EU"],
+      ["eu"],
+      [undefined, "eu"],
+      [["eu"], "eu"],
+      ["eu", "=?base64?ZXU?="],
+      [42, "43"],
+    ])
+      expect(await locate(region, header), `${region} and ${header}`).toEqual([400, -32020]);
+    expect(await desk.verdicts()).toEqual([]);
+    for (const [region, header] of [["eu", "eu"], ["eu", "=?base64?ZXU=?="], ["", ""], [42, "42.0"], [null], []])
+      expect(await locate(region, header), `${region} and ${header}`).toEqual([200, undefined]);
   });
 
   test("gives each session a server of its own, and outlives a crash or a DELETE", async () => {
@@ -165,7 +202,7 @@ describe("an upstream", () => {
   test("that redirects, fails or says nothing fails that call, and no other", async () => {
     const answers = {
       redirect: (response) => response.writeHead(307, { location: "/elsewhere" }).end(),
-      denied: (response) => response.writeHead(401).end("<html>"),
+      broken: (response) => response.writeHead(500).end("<html>"),
       page: (response) => response.writeHead(200).end("<html>"),
       silent: (response) => response.writeHead(200, EVENTS).end(),
       cut: (response) => response.destroy(),
@@ -175,8 +212,56 @@ describe("an upstream", () => {
     for (const name of Object.keys(answers))
       messages.push((await ask("tools/call", { name })).error.message.split("answer: ")[1]);
     const ended = "its response ended without one";
-    expect(messages).toEqual(["HTTP status 307", "HTTP status 401", ended, ended, "socket hang up"]);
+    expect(messages).toEqual(["HTTP status 307", "HTTP status 500", ended, ended, "socket hang up"]);
     expect([requests.length, await desk.statuses()]).toEqual([5, Array(5).fill("interrupted")]);
+  });
+
+  test.for([
+    ["", "<html>", "give them with --upstream-headers"],
+    [
+      "--upstream-headers headers.txt",
+      rpc({ id: null, error: { code: 1, message: "no" } }),
+      "did not accept those in --upstream-headers",
+    ],
+  ])("that answers 401 is said to want credentials, with flags %j", async ([flags, body, advice]) => {
+    const desk = await mcpDesk();
+    desk.write("headers.txt", "Authorization: Bearer sesame\n");
+    const { url } = await hosted((_, response) => response.writeHead(401).end(body));
+    const { error } = await rawClient(desk, guard(url, flags)).ask("initialize");
+    for (const said of [error.message, (await desk.run(tools(url, flags))).stderr]) {
+      expect(said).toMatch(new RegExp(`wants credentials .*${advice}`));
+      expect(said).not.toMatch(/did not answer|sesame/);
+    }
+  });
+
+  test("that forgets a session gets one new one, and no call that may have run is sent again", async () => {
+    let [sessions, live] = [0, ""];
+    const ran = [];
+    const { desk, ask, call } = await through(({ id, method, params }, response, { headers }) => {
+      if (method === "initialize") {
+        live = `s${++sessions}`;
+        return response
+          .writeHead(200, { ...JSON_TYPE, "mcp-session-id": live })
+          .end(rpc({ id, result: { protocolVersion: params.protocolVersion } }));
+      }
+      if (headers["mcp-session-id"] !== live || params?.name === "never")
+        return response.writeHead(404).end(rpc({ id: null, error: { code: -32001, message: "gone" } }));
+      if (method !== "tools/call") return response.writeHead(method ? 202 : 405).end();
+      ran.push(params.name);
+      if (params.name === "unknown")
+        return response.writeHead(404).end(rpc({ id, error: { code: -32601, message: "no" } }));
+      if (params.name !== "cut") return response.writeHead(200, JSON_TYPE).end(rpc({ id, result: { live } }));
+      live = "";
+      response.writeHead(200, EVENTS).end("id: e1\nretry: 1\ndata:\n\n");
+    });
+    const errorOf = async (name) => (await ask("tools/call", { name })).error;
+    await ask("initialize", { protocolVersion: "2025-11-25" });
+    expect((await errorOf("cut")).message).toContain("may have run");
+    expect(await Promise.all([call("a"), call("b")])).toEqual([{ live: "s2" }, { live: "s2" }]);
+    expect([(await errorOf("unknown")).code, sessions]).toEqual([-32601, 2]);
+    expect([(await errorOf("never")).message, sessions]).toEqual([expect.stringContaining("404"), 3]);
+    expect(ran.sort()).toEqual(["a", "b", "cut", "unknown"]);
+    expect(await desk.statuses()).toEqual(["interrupted", "ok", "ok", "error", "interrupted"]);
   });
 
   test("has headers whose faults are named by line, and never shown", async () => {

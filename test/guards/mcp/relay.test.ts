@@ -63,7 +63,7 @@ test("stdout carries messages only, with the server's numbers exact, and an unre
   const raw = (text: string) => ask("tools/call", { name: "raw", arguments: { text } });
   await raw('Server ready!\n{"jsonrpc":"2.0","id":ID,"result":{"n":9007199254740993}}');
   expect(texts).toEqual(['{"jsonrpc":"2.0","id":"n1","result":{"n":9007199254740993}}']);
-  expect((await raw('{"jsonrpc":"2.0","id":ID,"result":{"a":1,"a":2}}')).error.message).toContain("duplicate key");
+  expect((await raw('{"jsonrpc":"2.0","id":ID,"result":7}')).error.message).toContain("result must be an object");
   child.stdin.end();
   expect(await ended).toMatchObject({ status: 0, stderr: expect.stringContaining("left out: not valid JSON") });
 });

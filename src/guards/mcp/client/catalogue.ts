@@ -7,8 +7,9 @@ import { quote, Refusal } from "../../../core/base/refusal.js";
 import type { ArgRule } from "../../../core/caveats/arg.js";
 import { ACTION_CLASSES, type ActionClass } from "../../../core/caveats/definition.js";
 import { names, shaped } from "../../../core/json/shape.js";
-import { field, isList, type Json, type JsonObject } from "../../../core/json/value.js";
-import { propertiesOf } from "../protocol/tool-list.js";
+import { field, type Json, type JsonObject } from "../../../core/json/value.js";
+import { argumentsOf } from "../protocol/schema.js";
+import { isPath, nestedPaths } from "./path-arguments.js";
 
 const entryShape = v.strictObject({
   name: v.string(),
@@ -24,40 +25,6 @@ const catalogueShape = v.strictObject({ type: v.literal("catalogue/1"), tools: v
 export type Entry = v.InferInput<typeof entryShape>;
 export type Catalogue = v.InferInput<typeof catalogueShape>;
 
-const PATH_WORD =
-  /(?:^|_)(?:(?:file|dir|path)(?:name|path)?|folder|director(?:y|ie)|source|src|destination|dest|dst|cwd|workdir|root)s?$/;
-
-const isPathName = (name: string): boolean =>
-  PATH_WORD.test(
-    name
-      .replace(/(?<=[a-z\d])(?=[A-Z])|-/g, "_")
-      .toLowerCase()
-      .replace(/(?<=file|dir)_name/, ""),
-  );
-
-/** A schema, the alternatives that it allows, and the items of any that is a list. */
-function forms(schema: Json | undefined): Json[] {
-  if (schema === undefined) return [];
-  const inner = ["anyOf", "oneOf", "allOf", "items"].flatMap((key) => field(schema, key) ?? []);
-  return [schema, ...inner.flatMap(forms)];
-}
-
-function isPath(name: string, schema: Json | undefined): boolean {
-  const all = forms(schema);
-  if (all.some((form) => /path$/.test(String(field(form, "format"))))) return true;
-  const types = all.flatMap((form) => field(form, "type") ?? []);
-  return isPathName(name) && (types.length === 0 || types.includes("string")) && !isList(field(schema, "enum"));
-}
-
-function nestedPaths(schema: Json | undefined, prefix: string): string[] {
-  return forms(schema)
-    .flatMap((form) => Object.entries(propertiesOf(form)))
-    .flatMap(([name, inner]) => [
-      ...(isPath(name, inner) ? [prefix + name] : []),
-      ...nestedPaths(inner, `${prefix}${name}.`),
-    ]);
-}
-
 /** With no annotations, the protocol takes a tool to be destructive. */
 function classOf({ annotations }: JsonObject): ActionClass {
   if (field(annotations, "readOnlyHint") === true) return "read";
@@ -65,19 +32,20 @@ function classOf({ annotations }: JsonObject): ActionClass {
 }
 
 function entryOf(tool: JsonObject): Entry {
-  const properties = Object.entries(propertiesOf(tool.inputSchema));
-  const nested = properties.flatMap(([name, schema]) => nestedPaths(schema, `${name}.`));
+  const properties = [...argumentsOf(tool)].filter(([name]) => name.isWellFormed());
+  const nested = properties.flatMap(([name, schemas]) => nestedPaths(name, schemas, tool.inputSchema));
   return {
     name: tool.name as string,
     class: classOf(tool),
     arguments: properties.map(([name]) => name),
-    paths: properties.filter(([name, schema]) => isPath(name, schema)).map(([name]) => name),
+    paths: properties.filter(([name, schemas]) => isPath(name, schemas, tool.inputSchema)).map(([name]) => name),
     ...(nested.length > 0 && { nested_paths: nested }),
   };
 }
 
+/** A name with a lone surrogate is left out, since no call can hold it. */
 export function catalogueOf(tools: Iterable<JsonObject>): Catalogue {
-  return { type: "catalogue/1", tools: Array.from(tools, entryOf) };
+  return { type: "catalogue/1", tools: Array.from(tools, entryOf).filter(({ name }) => name.isWellFormed()) };
 }
 
 export function readCatalogue(value: Json): Catalogue {

@@ -6,8 +6,8 @@
 import { LIMITS } from "../../../core/base/limits.js";
 import { sha256 } from "../../../core/crypto/hash.js";
 import { field, isList, type Json } from "../../../core/json/value.js";
-import { replyHash } from "../protocol/interceptor.js";
 import type { Reply } from "../protocol/rpc.js";
+import { replyHash } from "../protocol/spelling.js";
 
 const MOST_HELD = 16 * LIMITS.inputs;
 const MOST_BLOCKS = 16;

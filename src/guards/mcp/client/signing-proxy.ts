@@ -18,7 +18,7 @@ import { openStoredInvocation } from "../../../core/verify/authenticate.js";
 import { awaitedState, readCall, type ToolCall } from "../protocol/call.js";
 import { type Forwarded, type Interceptor, isGreeting, withCapabilities } from "../protocol/interceptor.js";
 import { type Placement, placeProof } from "../protocol/proof.js";
-import { REFUSAL_META, refusalResult } from "../protocol/refusals.js";
+import { isRefusal, refusalReply } from "../protocol/refusals.js";
 import { CALL, CODES, failure, type Reply, type Request } from "../protocol/rpc.js";
 import { Citations } from "./citations.js";
 
@@ -79,7 +79,7 @@ export class SigningProxy implements Interceptor {
       return { forward, answered: (reply) => this.shown(reply, method) };
     if (method !== CALL) return { forward };
     const answer = (signed: Forwarded | Refusal): Forwarded | Reply =>
-      signed instanceof Refusal ? { result: refusalResult(forward, this.options.hints?.(signed) ?? signed) } : signed;
+      signed instanceof Refusal ? refusalReply(forward, this.options.hints?.(signed) ?? signed) : signed;
     const signed = attempt(() => this.sign(forward));
     return signed instanceof Promise ? caught(signed).then(answer) : answer(signed);
   }
@@ -99,7 +99,7 @@ export class SigningProxy implements Interceptor {
       answered: (reply) => {
         const state = awaitedState(reply);
         if (state && this.awaiting.push({ key: callKey(call, state), proof }) > MOST_AWAITING) this.awaiting.shift();
-        if (field(reply.result?._meta, REFUSAL_META) !== undefined) return reply;
+        if (isRefusal(reply)) return reply;
         if (reply.result && this.citations) {
           const { id, envelope } = openStoredInvocation(proof.invocation.proof, proof.invoker_public_key);
           this.citations.recorded(id, envelope.payload.inputs ?? []);

@@ -6,10 +6,11 @@ import { escapingPath } from "../../../gate/argument-checks.js";
 import type { Gatekeeper, Refused } from "../../../gate/gatekeeper.js";
 import { type Pass, passFor } from "../../../gate/step.js";
 import { awaitedState, readCall, type ToolCall } from "../protocol/call.js";
-import { type Forwarded, type Interceptor, isGreeting, replyHash, withCapabilities } from "../protocol/interceptor.js";
+import { type Forwarded, type Interceptor, isGreeting, withCapabilities } from "../protocol/interceptor.js";
 import { presentedProof, withoutProof } from "../protocol/proof.js";
-import { refusalResult } from "../protocol/refusals.js";
+import { refusalReply } from "../protocol/refusals.js";
 import { CALL, CODES, failure, type Reply, type Request } from "../protocol/rpc.js";
+import { replyHash } from "../protocol/spelling.js";
 import type { ToolList } from "../protocol/tool-list.js";
 import { MethodPolicy, taskOf } from "./methods.js";
 import type { McpAuthMode } from "./modes.js";
@@ -60,7 +61,7 @@ export class Guard implements Interceptor {
     const verdict = await passFor<Admitted>(gate, admitting, warn);
     if (!verdict.ok) {
       if (verdict.error.kind === "CannotDecide") warn(`a call was refused: ${verdict.error.message}`);
-      return { result: refusalResult(request, this.options.hints?.(verdict.error) ?? verdict.error, verdict.record) };
+      return refusalReply(request, this.options.hints?.(verdict.error) ?? verdict.error, verdict.record);
     }
     const forward = { ...request, params: { ...params, arguments: (call as ToolCall).args } };
     return this.forwarded(forward, verdict);

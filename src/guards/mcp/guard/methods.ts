@@ -2,7 +2,8 @@
 
 import { quote } from "../../../core/base/refusal.js";
 import { foldName, lookalikes } from "../../../core/caveats/rules/fold.js";
-import { field, isList, type JsonObject } from "../../../core/json/value.js";
+import { field, isList, isObject, type JsonObject } from "../../../core/json/value.js";
+import { without } from "../protocol/proof.js";
 import { CALL, LISTEN, type Reply, type Request } from "../protocol/rpc.js";
 
 /** These keep a connection going, and give away nothing but the list of tools. */
@@ -22,6 +23,12 @@ const ALWAYS = [
 /** Open for a task that an admitted call started. */
 const ON_TASKS = ["tasks/get", "tasks/result", "tasks/update", "tasks/cancel"];
 const MOST_TASKS = 10_000;
+
+/** The capabilities that each promise one method. */
+const FEATURES = [
+  ["tasks", "list"],
+  ["resources", "subscribe"],
+] as const;
 
 const FAMILIES = { resources: "resources/", prompts: "prompts/", completions: "completion/" };
 
@@ -57,11 +64,20 @@ export class MethodPolicy {
     if (this.tasks.add(task).size > MOST_TASKS) this.tasks.delete(this.tasks.values().next().value);
   }
 
-  /** Leaves out what is wholly closed, so that a client does not ask for it. */
+  /** Leaves out what is closed, so that a client does not ask for it. */
   advertised(capabilities: JsonObject): JsonObject {
     const isClosed = (family: string): boolean =>
       !this.isOpen(family) && !this.allowed.some((one) => one.startsWith(family));
     const closed = Object.entries(FAMILIES).filter(([, family]) => isClosed(family));
-    return { ...capabilities, ...Object.fromEntries(closed.map(([name]) => [name, undefined])) };
+    const narrowed = FEATURES.flatMap(([name, feature]) =>
+      isObject(capabilities[name]) && !this.isOpen(`${name}/${feature}`)
+        ? [[name, without(capabilities[name], feature)]]
+        : [],
+    );
+    return {
+      ...capabilities,
+      ...Object.fromEntries(narrowed),
+      ...Object.fromEntries(closed.map(([name]) => [name, undefined])),
+    };
   }
 }

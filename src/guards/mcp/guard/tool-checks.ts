@@ -7,13 +7,12 @@ import type { Chain } from "../../../core/token/chain.js";
 import { constrainedArguments } from "../../../core/token/rights.js";
 import { openToken } from "../../../core/verify/authenticate.js";
 import type { ToolCall } from "../protocol/call.js";
-import { propertiesOf } from "../protocol/tool-list.js";
+import { ALWAYS_APPLIED, argumentsOf } from "../protocol/schema.js";
 
 /** A tool's definition; undefined if the server does not list it, and a refusal if it would not say. */
 type Definition = JsonObject | Refusal | undefined;
 
-const argumentsOf = (tool: Definition): JsonObject =>
-  tool instanceof Refusal ? {} : propertiesOf(field(tool, "inputSchema"));
+const listed = (tool: Definition): JsonObject | undefined => (tool instanceof Refusal ? undefined : tool);
 
 /** Whether the checks below will read the definition. It may be wrong about a forged proof, which is refused anyway. */
 export function needsDefinition({ action, args }: ToolCall, proof: JsonObject | Refusal | undefined): boolean {
@@ -24,7 +23,8 @@ export function needsDefinition({ action, args }: ToolCall, proof: JsonObject | 
 }
 
 export function ambiguousArguments({ args }: ToolCall, tool: Definition): Refusal | undefined {
-  const twins = lookalikes(args, argumentsOf(tool));
+  // Names in different alternatives of a schema may be two spellings of one argument.
+  const twins = lookalikes(args, Object.fromEntries(argumentsOf(listed(tool), ALWAYS_APPLIED)));
   return (
     twins && new Refusal("argument_unsafe", `the server may take arguments ${twins.map(quote).join(" and ")} as one`)
   );
@@ -37,8 +37,8 @@ export function unboundArgument(
   tool: Definition,
   declared: readonly string[],
 ): Refusal | undefined {
-  const taken = argumentsOf(tool);
-  const name = constrainedArguments(chain, action).find((one) => !declared.includes(one) && !Object.hasOwn(taken, one));
+  const taken = argumentsOf(listed(tool));
+  const name = constrainedArguments(chain, action).find((one) => !declared.includes(one) && !taken.has(one));
   if (name === undefined) return undefined;
   if (tool instanceof Refusal) return tool;
   const cause = tool ? `tool ${quote(action)} takes no such argument` : `the server lists no tool ${quote(action)}`;

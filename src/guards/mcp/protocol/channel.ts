@@ -19,6 +19,7 @@ import {
   respond,
   Unreadable,
 } from "./rpc.js";
+import { Declined } from "./tool-list.js";
 
 /** A connection to a server, over any transport. */
 export interface Upstream {
@@ -37,6 +38,8 @@ export interface UpstreamEvents {
    * until this resolves.
    */
   receive(message: Message | Unreadable, about?: Id): Promise<void>;
+  /** Resolves when all that was received has been passed on. The transport should not start on more before then. */
+  ready(): Promise<void>;
   /** Reports that one request will get no answer. */
   failed(id: Id, reason: string): void;
   /** Reports that the connection is gone, so no request will get an answer. */
@@ -77,6 +80,7 @@ export class Channel {
   ) {
     this.upstream = options.connect({
       receive: (message, about) => this.inOrder(() => this.receive(message, about)),
+      ready: () => this.inbound,
       failed: (id, reason) => void this.inOrder(() => this.settle(id, reason)),
       lost: (reason) => void this.abandon(reason).then(() => options.lost(reason)),
     });
@@ -100,9 +104,11 @@ export class Channel {
     const reply = await new Promise<Reply | string>((settle) => {
       void this.ask(request, { request, emit: this.options.emit, settle });
     }).finally(() => clearTimeout(timer));
-    if (typeof reply !== "string" && reply.result) return reply.result;
-    const cause = typeof reply === "string" ? reply : clip(String(field(reply.error, "message")), 300);
-    throw new Refusal("server_unavailable", `the server did not answer ${method}: ${cause}`);
+    if (typeof reply === "string") throw new Refusal("server_unavailable", `${method} failed: ${reply}`);
+    if (reply.result) return reply.result;
+    const said = field(reply.error, "message");
+    const cause = typeof said === "string" ? clip(said.toWellFormed(), 300) : "it gave no reason";
+    throw new Declined("server_unavailable", `the server refused ${method}: ${cause}`);
   }
 
   /** Returns false if the request is not waiting for an answer. */

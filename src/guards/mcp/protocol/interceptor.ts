@@ -1,7 +1,5 @@
 /** The interface that the guard and the signer both implement. Each decides what happens to a client's messages. */
-import { sha256 } from "../../../core/crypto/hash.js";
 import { isObject, type JsonObject } from "../../../core/json/value.js";
-import { fingerprint } from "../../../core/json/write.js";
 import type { Reply, Request } from "./rpc.js";
 import type { ToolList } from "./tool-list.js";
 
@@ -28,11 +26,6 @@ export interface Connection {
 }
 
 export type MakeInterceptor = (connection: Connection) => Interceptor;
-
-/**
- * Hashes a reply in its RFC 8785 form. The guard records this as a call's output, and the signer cites it as an input.
- */
-export const replyHash = ({ result, error }: Reply): string => sha256(fingerprint(result ?? error ?? null));
 
 export const isGreeting = (method: string): boolean => method === "initialize" || method === "server/discover";
 

@@ -1,8 +1,8 @@
 /** Turns a refusal into a tool's result. The text is for the model to read, and `_meta` is for programs. */
 
 import type { Refusal } from "../../../core/base/refusal.js";
-import type { JsonObject } from "../../../core/json/value.js";
-import { type Request, versionOf } from "./rpc.js";
+import { field, isObject, type JsonObject } from "../../../core/json/value.js";
+import { CODES, type Reply, type Request, versionOf } from "./rpc.js";
 
 export const REFUSAL_META = "trustchain/refusal";
 
@@ -16,7 +16,7 @@ function advice({ kind, code }: Refusal): string {
   return "Sending the same call again will not help. Tell the user.";
 }
 
-export function refusalResult(request: Request, refusal: Refusal, record?: number): JsonObject {
+export function refusalReply(request: Request, refusal: Refusal, record?: number): Reply {
   const { caveat } = refusal.details;
   const waits = refusal.kind === "NeedsHuman" && record !== undefined;
   const hint = waits ? `at the guard, run trustchain approve --pending --request ${record} --key KEY` : refusal.hint;
@@ -26,10 +26,16 @@ export function refusalResult(request: Request, refusal: Refusal, record?: numbe
     advice(refusal),
     hint && `For the user: ${hint}`,
   ];
+  const text = lines.filter(Boolean).join("\n");
+  const _meta = { [REFUSAL_META]: { ...refusal.toJSON(), record } as JsonObject };
+  const stateless = versionOf(request) !== undefined;
+  // A client that asked for a task takes only a task or an error, and would show any other result as a broken reply.
+  if (!stateless && isObject(request.params?.task))
+    return { error: { code: CODES.invalidRequest, message: text, data: _meta } };
   return {
-    ...(versionOf(request) !== undefined && { resultType: "complete" }),
-    isError: true,
-    content: [{ type: "text", text: lines.filter(Boolean).join("\n") }],
-    _meta: { [REFUSAL_META]: { ...refusal.toJSON(), record } as JsonObject },
+    result: { ...(stateless && { resultType: "complete" }), isError: true, content: [{ type: "text", text }], _meta },
   };
 }
+
+export const isRefusal = ({ result, error }: Reply): boolean =>
+  field(result?._meta ?? error?.data, REFUSAL_META) !== undefined;

@@ -5,6 +5,7 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { messageOf } from "../../../core/base/refusal.js";
 import { field, type JsonObject } from "../../../core/json/value.js";
+import { Backlog } from "./backlog.js";
 import { Channel, type ChannelOptions, type Sink } from "./channel.js";
 import type { Forwarded, Interceptor, MakeInterceptor } from "./interceptor.js";
 import { renamed, restored, tokenOf } from "./routing.js";
@@ -29,6 +30,15 @@ export interface Service extends Pick<ChannelOptions, "connect" | "warn"> {
   readonly filter: MakeInterceptor;
 }
 
+/** What a transport knows of a client's message. */
+export interface Arrival {
+  readonly bytes: number;
+  /** Takes a request's answer, and any other message about it. */
+  readonly emit?: Sink;
+  /** Says why a call's headers do not fit its arguments, given the tool's definition. */
+  readonly mismatch?: (tool: JsonObject | undefined) => string | undefined;
+}
+
 /** A request that has not been answered. */
 export interface PendingRequest {
   readonly request: Request;
@@ -37,15 +47,19 @@ export interface PendingRequest {
   /** Resolves once the request has ended and its outcome is recorded. */
   readonly over: Promise<void>;
   readonly finish: () => void;
-  forwarded?: Forwarded;
+  forwarded?: Omit<Forwarded, "forward">;
   cancelled?: boolean;
 }
 
 const MOST_IN_FLIGHT = 4096;
+const MOST_MIB_IN_FLIGHT = 128;
 /** How long calls in flight have to finish once the client has sent its last message. */
 const LAST_CALLS = 5000;
 
 export class Relay {
+  /** What the server has not yet taken. A transport reads from its client only while this has room. */
+  readonly unsent = new Backlog();
+  private bytesInFlight = 0;
   private readonly channel: Channel;
   private readonly filter: Interceptor;
   private readonly tools = new ToolList((method, params) => this.channel.query(method, params));
@@ -64,19 +78,18 @@ export class Relay {
     this.filter = service.filter({ tools: this.tools, toolsChanged: () => this.announce() });
   }
 
-  /** Takes a client's message. If it is a request, its answer and any other message about it go to `emit`. */
-  accept(message: Message, emit: Sink = this.client.emit): PendingRequest | undefined {
-    if (isRequest(message)) return this.request(message, emit);
+  accept(message: Message, arrival: Arrival): PendingRequest | undefined {
+    if (isRequest(message)) return this.request(message, arrival);
     if (message.method === CANCELLED) {
       const pending = [...this.pendingRequests].findLast(({ request }) => request.id === message.params?.requestId);
       if (pending && !this.client.shared) this.cancel(pending, message.params);
     } else if (message.method === undefined) {
       // A client's answer skips the queue. The queue may be waiting for the server's list of tools, while the server
       // waits for this answer.
-      void this.channel.upstream.send(message);
+      this.unsent.hold(arrival.bytes, this.channel.upstream.send(message));
     } else if (this.filter.passes(message.method)) {
       this.initialized ||= message.method === "notifications/initialized";
-      this.inOrder(() => this.channel.upstream.send(message));
+      this.inOrder(arrival, () => this.channel.upstream.send(message));
     }
     return undefined;
   }
@@ -97,6 +110,7 @@ export class Relay {
   close(): Promise<void> {
     this.closing ??= (async () => {
       this.filter.close?.();
+      this.unsent.lift();
       await Promise.all([this.channel.abandon("the connection was closed"), this.channel.upstream.close()]);
       await this.landed();
     })();
@@ -107,34 +121,54 @@ export class Relay {
     return Promise.all([...this.pendingRequests].map(({ over }) => over));
   }
 
-  private inOrder(job: () => Promise<void>): void {
+  private inOrder({ bytes }: Arrival, job: () => Promise<void>): void {
     this.outbound = this.outbound.then(job).catch((error: unknown) => this.service.warn(messageOf(error)));
+    this.unsent.hold(bytes, this.outbound);
   }
 
-  private request(request: Request, emit: Sink): PendingRequest {
+  private request(request: Request, arrival: Arrival): PendingRequest {
+    const { bytes, emit = this.client.emit } = arrival;
     let finish = (): void => undefined;
     const over = new Promise<void>((resolve) => {
-      finish = () => resolve(void this.pendingRequests.delete(pending));
+      finish = () => {
+        if (this.pendingRequests.delete(pending)) this.bytesInFlight -= bytes;
+        resolve();
+      };
     });
     const pending: PendingRequest = { request, id: this.channel.nextId(), emit, over, finish };
     const fail = (reason: string): Promise<void> => this.answer(pending, failure(CODES.internal, reason));
-    if (this.pendingRequests.add(pending).size > MOST_IN_FLIGHT)
-      void fail(`more than ${MOST_IN_FLIGHT} requests are in flight`);
-    else this.inOrder(() => this.forward(pending).catch((error: unknown) => fail(messageOf(error))));
+    this.bytesInFlight += bytes;
+    if (this.pendingRequests.add(pending).size > MOST_IN_FLIGHT || this.bytesInFlight > MOST_MIB_IN_FLIGHT * 2 ** 20)
+      void fail(`more than ${MOST_IN_FLIGHT} requests, or ${MOST_MIB_IN_FLIGHT} MiB of them, are in flight`);
+    else this.inOrder(arrival, () => this.forward(pending, arrival).catch((error: unknown) => fail(messageOf(error))));
     return pending;
   }
 
-  private async forward(pending: PendingRequest): Promise<void> {
+  private definition(call: Request): Promise<JsonObject | undefined> {
+    return this.tools.find(call, true).catch(() => undefined);
+  }
+
+  /** The list of tools may be out of date, so a mismatch counts only if a fresh list shows it too. */
+  private async mismatchOf(request: Request, { mismatch }: Arrival): Promise<string | undefined> {
+    if (request.method !== CALL || !mismatch?.(await this.definition(request))) return undefined;
+    this.tools.forget();
+    return mismatch(await this.definition(request));
+  }
+
+  private async forward(pending: PendingRequest, arrival: Arrival): Promise<void> {
+    const mismatch = arrival.mismatch && (await this.mismatchOf(pending.request, arrival));
+    if (mismatch) return this.answer(pending, failure(CODES.headerMismatch, mismatch));
     const { request, id, emit } = pending;
     if (pending.cancelled || this.closing)
       return this.answer(pending, failure(CODES.internal, "the connection was closed"));
     const handling = await this.filter.request(request);
     if (!("forward" in handling)) return this.answer(pending, handling);
-    pending.forwarded = handling;
+    const { forward, ...forwarded } = handling;
+    pending.forwarded = forwarded;
     const mirrors = this.channel.upstream.mirrorsArguments && request.method === CALL && versionOf(request);
-    const tool = mirrors ? await this.tools.find(request, true).catch(() => undefined) : undefined;
+    const tool = mirrors ? await this.definition(request) : undefined;
     if (pending.cancelled) return this.abandon(pending, "cancelled");
-    const sent = renamed(handling.forward, id, this.client.shared);
+    const sent = renamed(forward, id, this.client.shared);
     const settle = (reply: Reply | string): Promise<void> => this.settle(pending, reply);
     await this.channel.ask(sent, { request, token: tokenOf(sent), emit, settle }, tool);
   }

@@ -18,6 +18,7 @@ export const CODES = {
   parse: -32700,
   invalidRequest: -32600,
   methodNotFound: -32601,
+  invalidParams: -32602,
   internal: -32603,
   headerMismatch: -32020,
   missingCapability: -32021,
@@ -42,8 +43,8 @@ export const isRequest = (message: Message): message is Request =>
 
 export const respond = (id: Id | null, reply: Reply): Message => ({ jsonrpc: "2.0", id, ...reply });
 export const notice = (method: string, params?: JsonObject): Message => ({ jsonrpc: "2.0", method, params });
-export const failure = (code: number, message: string): Reply => ({
-  error: { code, message: `trustchain: ${message}` },
+export const failure = (code: number, message: string, data?: Json): Reply => ({
+  error: { code, message: `trustchain: ${message}`, data },
 });
 
 export const metaOf = ({ params }: Message, key: string): Json | undefined => field(params?._meta, key);
@@ -75,12 +76,13 @@ const FIELDS = {
   error: { jsonrpc, id: v.nullish(id), error: anyObject },
 };
 
-function checkMessage(value: Json, from: keyof typeof MESSAGE_BYTES): Message {
+export function checkMessage(value: Json, from: keyof typeof MESSAGE_BYTES): Message {
   if (isList(value)) throw new Refusal("malformed", "batches are not accepted: send each message alone");
   const kind = (["result", "error"] as const).find((name) => field(value, name) !== undefined) ?? "method";
   // A client may send no unknown field, because a server that ignores case would read `Method` as `method`.
   const shape = from === "client" ? v.strictObject(FIELDS[kind]) : v.looseObject(FIELDS[kind]);
   const message = shaped(shape, value, "JSON-RPC message") as Message;
+  if (from === "server") return message;
   if (message.method === undefined || message.id !== undefined || message.method.startsWith("notifications/")) {
     return message;
   }
@@ -95,15 +97,14 @@ export class Unreadable {
   readonly isResponse: boolean = false;
   private readonly code: number = CODES.parse;
 
+  /** `value` is undefined if the message is not JSON at all. */
   constructor(
     readonly reason: string,
-    text = "",
+    value?: unknown,
   ) {
-    try {
-      const { id, method } = JSON.parse(text) ?? {};
-      this.code = CODES.invalidRequest;
-      if (isId(id)) [this.id, this.isResponse] = [id, method === undefined];
-    } catch {}
+    const id = field(value, "id");
+    if (value !== undefined) this.code = CODES.invalidRequest;
+    if (isId(id)) [this.id, this.isResponse] = [id, field(value, "method") === undefined];
   }
 
   /** The error to send back. */
@@ -112,13 +113,21 @@ export class Unreadable {
   }
 }
 
-export function readMessage(data: Uint8Array | string, from: keyof typeof MESSAGE_BYTES): Message | Unreadable {
+function rejected(reason: string, text: string): Unreadable {
+  try {
+    return new Unreadable(reason, JSON.parse(text));
+  } catch {
+    return new Unreadable(reason);
+  }
+}
+
+export function readFromClient(data: Uint8Array): Message | Unreadable {
   let text: string;
   try {
-    text = typeof data === "string" ? data : new TextDecoder("utf-8", { fatal: true }).decode(data);
+    text = new TextDecoder("utf-8", { fatal: true }).decode(data);
   } catch {
-    return new Unreadable("the message is not UTF-8", Buffer.from(data).toString());
+    return rejected("the message is not UTF-8", Buffer.from(data).toString());
   }
-  const message = attempt(() => checkMessage(parseJson(text, MESSAGE_BYTES[from]), from));
-  return message instanceof Refusal ? new Unreadable(message.message, text) : message;
+  const message = attempt(() => checkMessage(parseJson(text, MESSAGE_BYTES.client), "client"));
+  return message instanceof Refusal ? rejected(message.message, text) : message;
 }

@@ -3,10 +3,14 @@
  */
 
 import { Refusal } from "../../../core/base/refusal.js";
-import { field, isList, isNumber, isObject, type Json, type JsonObject } from "../../../core/json/value.js";
+import { isList, isNumber, isObject, type Json, type JsonObject } from "../../../core/json/value.js";
 import { metaOf, type Request, reserved, versionOf } from "./rpc.js";
+import { writeMessage } from "./spelling.js";
 
 export type Query = (method: string, params: JsonObject) => Promise<JsonObject>;
+
+/** The server answered a query with an error. */
+export class Declined extends Refusal {}
 
 interface Listing {
   readonly tools: ReadonlyMap<string, JsonObject>;
@@ -20,23 +24,24 @@ const LONGEST_HELD = 60_000;
 
 export async function listTools(query: Query, _meta?: JsonObject): Promise<Listing> {
   const tools = new Map<string, JsonObject>();
+  const followed = new Set<string>();
   let [cursor, ttl]: [Json | undefined, number] = [undefined, LONGEST_HELD];
   for (let pages = 0; pages < MOST_PAGES; pages++) {
-    const page = await query("tools/list", { cursor, _meta });
+    const page: JsonObject | undefined = await query("tools/list", { cursor, _meta }).catch((error: unknown) => {
+      // Some servers mean the end by an empty cursor. Asked for it, they refuse it or start again.
+      if (cursor === "" && error instanceof Declined) return undefined;
+      throw error;
+    });
+    if (!page) return { tools, ttl };
     for (const tool of isList(page.tools) ? page.tools : []) {
       if (isObject(tool) && typeof tool.name === "string") tools.set(tool.name, tool);
     }
     if (_meta) ttl = Math.min(ttl, isNumber(page.ttlMs) ? Number(page.ttlMs) : 0);
     cursor = page.nextCursor;
-    if (!cursor) return { tools, ttl };
+    if ((!cursor && cursor !== "") || followed.has(writeMessage(cursor))) return { tools, ttl };
+    followed.add(writeMessage(cursor));
   }
   throw new Refusal("server_unavailable", `the server's list of tools has more than ${MOST_PAGES} pages`);
-}
-
-/** The schemas of a tool's arguments, or of an object's fields, by name. */
-export function propertiesOf(schema: Json | undefined): JsonObject {
-  const properties = field(schema, "properties");
-  return isObject(properties) ? properties : {};
 }
 
 const ENVELOPE = ["protocolVersion", "clientInfo", "clientCapabilities"].map(reserved);

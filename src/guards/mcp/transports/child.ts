@@ -7,7 +7,9 @@ import { tooLarge } from "../../../core/json/parse.js";
 import { readLines, writeLine } from "../../../system/lines.js";
 import { Child } from "../../../system/process/child.js";
 import type { Connect } from "../protocol/channel.js";
-import { MESSAGE_BYTES, readMessage } from "../protocol/rpc.js";
+import { MESSAGE_BYTES } from "../protocol/rpc.js";
+import { readFromServer } from "../protocol/server-messages.js";
+import { writeMessage } from "../protocol/spelling.js";
 
 /** How long a server has after its input ends, and again after SIGTERM. */
 const GRACE = 1000;
@@ -32,7 +34,7 @@ export function childServer(command: readonly string[], env: NodeJS.ProcessEnv):
     const read = async (): Promise<string | undefined> => {
       for await (const line of readLines(stdout, MESSAGE_BYTES.server)) {
         if (!line) return `the server sent a message ${tooLarge(MESSAGE_BYTES.server).message}`;
-        await receive(readMessage(line, "server"));
+        for (const message of readFromServer(line)) await receive(message);
       }
       return undefined;
     };
@@ -42,7 +44,7 @@ export function childServer(command: readonly string[], env: NodeJS.ProcessEnv):
     );
     return {
       mirrorsArguments: false,
-      send: async (message) => void writeLine(stdin, message),
+      send: (message) => writeLine(stdin, writeMessage(message)),
       end: () => void stdin.end(),
       async close() {
         stdin.end();

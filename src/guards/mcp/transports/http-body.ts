@@ -1,6 +1,8 @@
 /** Reading the body of an HTTP request or response. */
 import type { IncomingMessage } from "node:http";
+import { pipeline } from "node:stream";
 import { MIMEType } from "node:util";
+import { createBrotliDecompress, createUnzip } from "node:zlib";
 import { createParser, type EventSourceMessage } from "eventsource-parser";
 import { tooLarge } from "../../../core/json/parse.js";
 import { MESSAGE_BYTES } from "../protocol/rpc.js";
@@ -17,12 +19,24 @@ export function mediaType({ headers }: IncomingMessage): string | undefined {
   }
 }
 
+const DECODERS = new Map([
+  ["gzip", createUnzip],
+  ["deflate", createUnzip],
+  ["br", createBrotliDecompress],
+]);
+
+/** The bytes of a body. Some servers compress theirs unasked. */
+function chunksOf(body: IncomingMessage): AsyncIterable<Buffer> {
+  const decoder = DECODERS.get(body.headers["content-encoding"]?.toLowerCase() ?? "");
+  return decoder ? pipeline(body, decoder(), () => undefined) : body.iterator({ destroyOnReturn: false });
+}
+
 /** Throws a refusal as soon as it is known to be past the limit. */
 export async function readBody(body: IncomingMessage, limit: number): Promise<Buffer> {
   if (Number(body.headers["content-length"]) > limit) throw tooLarge(limit);
   const chunks: Buffer[] = [];
   let size = 0;
-  for await (const chunk of body.iterator({ destroyOnReturn: false })) {
+  for await (const chunk of chunksOf(body)) {
     size += chunk.length;
     if (size > limit) throw tooLarge(limit);
     chunks.push(chunk);
@@ -39,6 +53,7 @@ export interface Position {
 /** The data of each message event, until the stream ends or breaks. */
 export async function* readEvents(body: IncomingMessage, position: Position): AsyncGenerator<string> {
   const events: EventSourceMessage[] = [];
+  const decoder = new TextDecoder();
   let overflowed = false;
   const parser = createParser({
     maxBufferSize: MESSAGE_BYTES.server,
@@ -49,8 +64,8 @@ export async function* readEvents(body: IncomingMessage, position: Position): As
     },
   });
   try {
-    for await (const text of body.setEncoding("utf8").iterator({ destroyOnReturn: false })) {
-      parser.feed(text);
+    for await (const chunk of chunksOf(body)) {
+      parser.feed(decoder.decode(chunk, { stream: true }));
       if (overflowed) break;
       for (const { id, event = "message", data } of events.splice(0)) {
         position.id = id ?? position.id;

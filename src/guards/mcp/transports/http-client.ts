@@ -5,40 +5,57 @@
 import * as http from "node:http";
 import * as https from "node:https";
 import { setTimeout as delay } from "node:timers/promises";
-import { messageOf } from "../../../core/base/refusal.js";
 import type { Json } from "../../../core/json/value.js";
-import { writeJson } from "../../../core/json/write.js";
+import { Backlog } from "../protocol/backlog.js";
 import type { Connect, Upstream, UpstreamEvents } from "../protocol/channel.js";
 import {
   CANCELLED,
   type Id,
   isRequest,
-  MESSAGE_BYTES,
   type Message,
+  notice,
   type Request,
-  readMessage,
+  TOOLS_CHANGED,
   Unreadable,
   versionOf,
 } from "../protocol/rpc.js";
+import { writeMessage } from "../protocol/spelling.js";
 import { EVENT_STREAM, mirroredHeaders, SESSION, VERSION } from "./headers.js";
-import { mediaType, type Position, readBody, readEvents } from "./http-body.js";
+import type { Position } from "./http-body.js";
+import { BadStatus, causeOf, discard, isEventStream, messagesIn } from "./http-response.js";
 
 type Headers = Readonly<Record<string, string>>;
 
+interface Session {
+  /** Its id and its protocol version, once the server has given them. */
+  readonly headers: Record<string, string>;
+  /** The request that opened it. */
+  greeting?: Request;
+  /** The session that takes its place. All the requests that find this one ended share that one. */
+  successor?: Promise<Session>;
+}
+
+const INITIALIZED = "notifications/initialized";
 const RETRY = 1000;
-/** For a message that has no answer to wait for. */
+/** For a message that has no answer to wait for, and for a new session. */
 const PROMPTLY = 10_000;
+/** A server may send no headers until its tool has finished, so a request counts as taken this long after it is sent. */
+const TAKEN = 1000;
 
 export const httpServer =
   (url: URL, headers: Headers = {}): Connect =>
   (events) =>
     new HttpUpstream(url, headers, events);
 
+const hasEnded = (session: Session, error: unknown): boolean =>
+  error instanceof BadStatus && error.status === 404 && SESSION in session.headers;
+
 class HttpUpstream implements Upstream {
   readonly mirrorsArguments = true;
   private readonly streams = new Map<Id, { readonly stateless: boolean; readonly stop: AbortController }>();
   private readonly closed = new AbortController();
-  private readonly session: Record<string, string> = {};
+  private readonly untaken = new Backlog();
+  private session: Session = { headers: {} };
 
   constructor(
     private readonly url: URL,
@@ -50,12 +67,11 @@ class HttpUpstream implements Upstream {
     if (isRequest(message)) {
       const answered = this.ask(message, tool);
       // What follows needs the session's id.
-      return message.method === "initialize" ? answered : undefined;
+      return message.method === "initialize" ? answered : this.untaken.room();
     }
     const cancelled = message.method === CANCELLED ? this.streams.get(message.params?.requestId as Id) : undefined;
-    if (!cancelled?.stateless) await this.post(message, AbortSignal.timeout(PROMPTLY)).then(discard, () => undefined);
+    if (!cancelled?.stateless) await this.tell(this.session, message);
     cancelled?.stop.abort();
-    if (message.method === "notifications/initialized") void this.listen();
   }
 
   end(): void {}
@@ -63,86 +79,127 @@ class HttpUpstream implements Upstream {
   async close(): Promise<void> {
     this.closed.abort();
     for (const { stop } of this.streams.values()) stop.abort();
-    if (this.session[SESSION]) await this.open("DELETE", {}, AbortSignal.timeout(RETRY)).then(discard, () => undefined);
+    const { headers } = this.session;
+    if (headers[SESSION]) await this.open("DELETE", headers, AbortSignal.timeout(RETRY)).then(discard, () => undefined);
   }
 
-  private open(method: string, own: Headers, signal: AbortSignal, body?: string): Promise<http.IncomingMessage> {
-    const headers = { ...this.headers, ...this.session, accept: `application/json, ${EVENT_STREAM}`, ...own };
+  private open(method: string, own: Headers, signal: AbortSignal, body?: Buffer): Promise<http.IncomingMessage> {
+    const headers = { ...this.headers, accept: `application/json, ${EVENT_STREAM}`, ...own };
     return new Promise((resolve, reject) => {
-      (this.url.protocol === "https:" ? https : http)
-        .request(this.url, { method, headers, signal }, resolve)
-        .on("error", reject)
-        .end(body);
+      const request = (this.url.protocol === "https:" ? https : http).request(this.url, { method, headers, signal });
+      const taken = new Promise((done) => {
+        request
+          .on("response", done)
+          .on("close", done)
+          .on("finish", () => setTimeout(done, TAKEN).unref());
+      });
+      if (body) this.untaken.hold(body.length, taken);
+      request.on("response", resolve).on("error", reject).end(body);
     });
   }
 
-  private post(message: Message, signal: AbortSignal, tool?: Json): Promise<http.IncomingMessage> {
+  private post(session: Session, message: Message, signal: AbortSignal, tool?: Json): Promise<http.IncomingMessage> {
     const mirrored = versionOf(message) === undefined ? {} : mirroredHeaders(message, tool);
-    return this.open("POST", { ...mirrored, "content-type": "application/json" }, signal, writeJson(message));
+    const headers = { ...session.headers, ...mirrored, "content-type": "application/json" };
+    return this.open("POST", headers, signal, Buffer.from(writeMessage(message)));
   }
 
-  private get({ id }: Position, signal: AbortSignal): Promise<http.IncomingMessage> {
-    return this.open("GET", id ? { "last-event-id": id } : {}, signal);
+  private get(session: Session, { id }: Position, signal: AbortSignal): Promise<http.IncomingMessage> {
+    return this.open("GET", { ...session.headers, ...(id && { "last-event-id": id }) }, signal);
+  }
+
+  private async tell(session: Session, message: Message): Promise<void> {
+    await this.post(session, message, AbortSignal.timeout(PROMPTLY)).then(discard, () => undefined);
+    if (message.method === INITIALIZED) void this.listen(session);
   }
 
   private async ask(request: Request, tool: Json | undefined): Promise<void> {
-    const [stop, stateless] = [new AbortController(), versionOf(request) !== undefined];
-    const position: Position = { retry: RETRY };
-    this.streams.set(request.id, { stateless, stop });
+    const [stop, { session }] = [new AbortController(), this];
+    this.streams.set(request.id, { stateless: versionOf(request) !== undefined, stop });
     try {
-      let response = await this.post(request, stop.signal, tool);
-      const session = response.headers[SESSION];
-      if (request.method === "initialize" && typeof session === "string") this.session[SESSION] = session;
-      while (!(await this.relay(response, position, request))) {
-        if (stateless || !position.id) throw new Error("its response ended without one");
-        await delay(position.retry, undefined, stop);
-        response = await this.get(position, stop.signal);
-      }
+      await this.exchange(session, request, stop.signal, tool).catch(async (error: unknown) => {
+        if (!hasEnded(session, error)) throw error;
+        // The server turned the request itself away, so it has not run.
+        await this.exchange(await this.successorOf(session), request, stop.signal, tool);
+      });
     } catch (error) {
-      this.events.failed(request.id, `the server at ${this.url.origin} did not answer: ${messageOf(error)}`);
+      const cause = causeOf(error, Object.keys(this.headers).length > 0);
+      this.events.failed(request.id, `the server at ${this.url.origin} ${cause}`);
     } finally {
       this.streams.delete(request.id);
     }
   }
 
-  /** Passes on what a response holds. Resolves with whether that answered the request. */
-  private async relay(response: http.IncomingMessage, position: Position, request?: Request): Promise<boolean> {
-    const { statusCode: status } = response;
-    if (status === 404 && request && this.session[SESSION]) this.events.lost("the server ended the session");
-    if (status === 200 && mediaType(response) === EVENT_STREAM) {
-      let answered = false;
-      for await (const data of readEvents(response, position)) {
-        answered = await this.deliver(readMessage(data, "server"), request);
-        if (answered) break;
-      }
-      return answered;
+  /** Sends a request once, and follows its stream until the answer. */
+  private async exchange(session: Session, request: Request, signal: AbortSignal, tool?: Json): Promise<void> {
+    const position: Position = { retry: RETRY };
+    const response = await this.post(session, request, signal, tool);
+    const id = response.headers[SESSION];
+    if (request.method === "initialize" && typeof id === "string" && Number(response.statusCode) < 300) {
+      [session.headers[SESSION], session.greeting] = [id, request];
     }
-    const message = readMessage(
-      await readBody(response, MESSAGE_BYTES.server).finally(() => response.destroy()),
-      "server",
-    );
-    if (status !== 200 && (message instanceof Unreadable || !message.error)) throw new Error(`HTTP status ${status}`);
-    return this.deliver(message, request);
+    let answered = await this.relay(session, response, position, request);
+    while (!answered) {
+      if (versionOf(request) !== undefined || !position.id) throw new Error("its response ended without one");
+      await delay(position.retry, undefined, { signal });
+      const rest = await this.get(session, position, signal);
+      answered = await this.relay(session, rest, position, request).catch((error: unknown) => {
+        throw hasEnded(session, error) ? new Error("it ended the session, and the request may have run") : error;
+      });
+    }
   }
 
-  private async deliver(message: Message | Unreadable, request?: Request): Promise<boolean> {
-    const answers = message instanceof Unreadable ? message.isResponse : message.method === undefined;
-    const version = message instanceof Unreadable ? undefined : message.result?.protocolVersion;
-    if (request?.method === "initialize" && typeof version === "string") this.session[VERSION] = version;
-    await this.events.receive(message, request?.id);
-    return answers && request !== undefined && (message.id ?? request.id) === request.id;
+  private successorOf(ended: Session): Promise<Session> {
+    ended.successor ??= this.renew(ended).catch((error: unknown) => {
+      ended.successor = undefined;
+      throw error;
+    });
+    return ended.successor;
+  }
+
+  /** Greets the server again in the client's own words. No channel waits for id 0, so the answer goes no further. */
+  private async renew(ended: Session): Promise<Session> {
+    const session: Session = { headers: {} };
+    const signal = AbortSignal.any([this.closed.signal, AbortSignal.timeout(PROMPTLY)]);
+    await this.exchange(session, { ...(ended.greeting as Request), id: 0 }, signal);
+    if (session.headers[VERSION] !== ended.headers[VERSION]) {
+      throw new Error("it ended the session, and would not start another in the same protocol version");
+    }
+    await this.tell(session, notice(INITIALIZED));
+    this.session = session;
+    // The server may have been restarted with other tools.
+    void this.events.receive(notice(TOOLS_CHANGED));
+    return session;
+  }
+
+  /** Passes on what a response holds. Resolves with whether that answered the request. */
+  private async relay(
+    session: Session,
+    response: http.IncomingMessage,
+    position: Position,
+    request?: Request,
+  ): Promise<boolean> {
+    await this.events.ready();
+    let answered = false;
+    for await (const message of messagesIn(response, position, SESSION in session.headers)) {
+      const answers = message instanceof Unreadable ? message.isResponse : message.method === undefined;
+      const version = message instanceof Unreadable ? undefined : message.result?.protocolVersion;
+      if (request?.method === "initialize" && typeof version === "string") session.headers[VERSION] = version;
+      await this.events.receive(message, request?.id);
+      answered ||= answers && request !== undefined && (message.id ?? request.id) === request.id;
+      if (answered && isEventStream(response)) break;
+    }
+    return answered;
   }
 
   /** Keeps open the stream on which a server says what belongs to no request, for as long as it offers one. */
-  private async listen(): Promise<void> {
+  private async listen(session: Session): Promise<void> {
     const position: Position = { retry: RETRY };
-    while (!this.closed.signal.aborted) {
-      const response = await this.get(position, this.closed.signal).catch(() => undefined);
-      if (response && (response.statusCode !== 200 || mediaType(response) !== EVENT_STREAM)) return discard(response);
-      if (response) await this.relay(response, position).catch(() => undefined);
+    while (!this.closed.signal.aborted && !session.successor) {
+      const response = await this.get(session, position, this.closed.signal).catch(() => undefined);
+      if (response && !isEventStream(response)) return discard(response);
+      if (response) await this.relay(session, response, position).catch(() => undefined);
       await delay(position.retry, undefined, this.closed).catch(() => undefined);
     }
   }
 }
-
-const discard = (response: http.IncomingMessage): void => void response.on("error", () => undefined).resume();

@@ -1,8 +1,9 @@
 /** An HTTP response that carries messages: as one JSON body or, once something precedes the answer, as events. */
 import type { ServerResponse } from "node:http";
-import { writeJson } from "../../../core/json/write.js";
-import { CODES, failure, type Id, MESSAGE_BYTES, type Message, respond } from "../protocol/rpc.js";
+import { CODES, failure, type Id, type Message, respond } from "../protocol/rpc.js";
+import { writeMessage } from "../protocol/spelling.js";
 import { EVENT_STREAM } from "./headers.js";
+import type { Outbox } from "./outbox.js";
 
 const KEEP_ALIVE = 15_000;
 
@@ -14,7 +15,7 @@ const STATUS = new Map<unknown, number>([
 ]);
 
 export function sendJson(response: ServerResponse, status: number, message: Message): void {
-  response.writeHead(status, { "content-type": "application/json" }).end(writeJson(message));
+  response.writeHead(status, { "content-type": "application/json" }).end(writeMessage(message));
 }
 
 export function reject(response: ServerResponse, status: number, reason: string, id: Id | null = null): void {
@@ -22,9 +23,18 @@ export function reject(response: ServerResponse, status: number, reason: string,
 }
 
 export class HttpReply {
-  constructor(private readonly response: ServerResponse) {
-    const timer = setInterval(() => this.write(":\n\n"), KEEP_ALIVE).unref();
-    response.on("close", () => clearInterval(timer));
+  /** The writes that the client has not taken. Node does not always call back for them if the connection breaks. */
+  private readonly unwritten = new Set<() => void>();
+
+  constructor(
+    private readonly response: ServerResponse,
+    private readonly outbox: Outbox,
+  ) {
+    const timer = setInterval(() => this.isOpen && this.open().write(":\n\n"), KEEP_ALIVE).unref();
+    response.on("close", () => {
+      clearInterval(timer);
+      for (const done of this.unwritten) done();
+    });
   }
 
   get isOpen(): boolean {
@@ -39,21 +49,27 @@ export class HttpReply {
     return this;
   }
 
-  /** An answer ends the response. */
-  send(message: Message): void {
-    const answers = message.method === undefined;
-    if (answers && !this.response.headersSent) sendJson(this.response, STATUS.get(message.error?.code) ?? 200, message);
-    else this.write(`event: message\ndata: ${writeJson(message)}\n\n`);
+  /** An answer ends the response. Resolves when the next message may follow. */
+  send(message: Message): Promise<void> | void {
+    if (!this.isOpen) return;
+    const [answers, text] = [message.method === undefined, writeMessage(message)];
+    const whole = answers && !this.response.headersSent;
+    if (whole) this.response.writeHead(STATUS.get(message.error?.code) ?? 200, { "content-type": "application/json" });
+    const room = this.open().write(whole ? text : `event: message\ndata: ${text}\n\n`);
     if (answers) this.end();
+    return room;
   }
 
   end(): void {
     if (this.isOpen) this.open().response.end();
   }
 
-  /** A client that has stopped reading is dropped, rather than let it hold up others or fill the memory. */
-  private write(text: string): void {
-    if (this.response.writableLength > MESSAGE_BYTES.server) this.response.destroy();
-    if (this.isOpen) this.open().response.write(text);
+  private write(text: string): Promise<void> | void {
+    const written = new Promise<void>((resolve) => {
+      const done = (): void => resolve(void this.unwritten.delete(done));
+      this.unwritten.add(done);
+      this.response.write(text, done);
+    });
+    return this.outbox(text.length, written, this.response);
   }
 }

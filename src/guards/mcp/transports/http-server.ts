@@ -2,23 +2,17 @@
 import { randomUUID } from "node:crypto";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import { messageOf, Refusal } from "../../../core/base/refusal.js";
+import type { Json } from "../../../core/json/value.js";
 import { type Access, forbidden } from "../../../system/http-access.js";
 import { type Address, listen } from "../../../system/listen.js";
-import { Relay, type Service } from "../protocol/relay.js";
-import {
-  CODES,
-  failure,
-  isRequest,
-  MESSAGE_BYTES,
-  type Message,
-  readMessage,
-  respond,
-  Unreadable,
-} from "../protocol/rpc.js";
-import { headerMismatch, isStateless, SESSION } from "./headers.js";
+import { type Arrival, Relay, type Service } from "../protocol/relay.js";
+import { isRequest, MESSAGE_BYTES, type Message, readFromClient, respond, Unreadable } from "../protocol/rpc.js";
+import { argumentMismatch, isStateless, SESSION } from "./headers.js";
 import { mediaType, readBody } from "./http-body.js";
+import { badRequest, unsupportedVersion } from "./http-checks.js";
 import { HttpReply, reject, sendJson } from "./http-reply.js";
 import { HttpSession } from "./http-session.js";
+import { droppingOutbox } from "./outbox.js";
 
 export interface Listening {
   readonly url: string;
@@ -53,6 +47,7 @@ class Endpoint {
   /** Requests of revision 2026-07-28 belong to no session, and all go through this one. */
   private shared: Relay | undefined;
   private readonly closing = new Set<Promise<unknown>>();
+  private readonly outbox = droppingOutbox();
   private closed = false;
 
   constructor(
@@ -68,6 +63,8 @@ class Endpoint {
     if (!request.headers[SESSION] || (request.method !== "GET" && request.method !== "DELETE")) {
       return reject(response.setHeader("allow", "POST"), 405, "send each message with POST");
     }
+    const unsupported = unsupportedVersion(request.headers);
+    if (unsupported) return sendJson(response, 400, respond(null, unsupported));
     const session = this.sessionOf(request, response);
     if (request.method === "GET" || !session) return session?.get(response);
     this.leave(request.headers[SESSION] as string);
@@ -86,21 +83,24 @@ class Endpoint {
     if (mediaType(request) !== "application/json" || (headers["content-encoding"] ?? "identity") !== "identity") {
       return reject(response, 415, "the body must be application/json, in UTF-8 and not compressed");
     }
-    const message = readMessage(await readBody(request, MESSAGE_BYTES.client), "client");
+    await (this.sessions.get(String(headers[SESSION]))?.turn() ?? this.shared?.unsent.turn());
+    const body = await readBody(request, MESSAGE_BYTES.client);
+    const message = readFromClient(body);
     if (message instanceof Unreadable) return sendJson(response, 400, message.answer());
     if (this.closed) return reject(response, 503, "the listener is closing", message.id);
-    const mismatch = headerMismatch(headers, message);
-    if (mismatch) return sendJson(response, 400, respond(message.id ?? null, failure(CODES.headerMismatch, mismatch)));
+    const fault = badRequest(headers, message);
+    if (fault) return sendJson(response, 400, respond(message.id ?? null, fault));
     if (isStateless(headers, message)) {
       // It would settle the revision of a server that others share.
       if (message.method === "initialize") return reject(response, 400, "this revision has no initialize", message.id);
-      return this.stateless(message, response);
+      const mismatch = (tool?: Json): string | undefined => argumentMismatch(headers, message, tool);
+      return this.stateless(message, { bytes: body.length, mismatch }, response);
     }
     const opens = message.method === "initialize" && !headers[SESSION];
-    (opens ? this.open(response) : this.sessionOf(request, response))?.post(message, response);
+    (opens ? this.open(response) : this.sessionOf(request, response))?.post(message, body.length, response);
   }
 
-  private stateless(message: Message, response: ServerResponse): void {
+  private stateless(message: Message, arrival: Arrival, response: ServerResponse): void {
     if (!isRequest(message)) {
       response.writeHead(202).end();
       return;
@@ -112,8 +112,8 @@ class Endpoint {
     };
     const relay: Relay = this.shared ?? new Relay(this.service, { shared: true, emit: () => undefined, lost });
     this.shared = relay;
-    const reply = new HttpReply(response);
-    const pending = relay.accept(message, (answer) => reply.send(answer));
+    const reply = new HttpReply(response, this.outbox);
+    const pending = relay.accept(message, { ...arrival, emit: (answer) => reply.send(answer) });
     response.on("close", () => pending && relay.cancel(pending));
   }
 

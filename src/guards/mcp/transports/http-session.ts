@@ -1,8 +1,11 @@
 /** A session of the revisions before 2026-07-28: one client, its open streams, and a server connection of its own. */
 import type { ServerResponse } from "node:http";
+import { Backlog } from "../protocol/backlog.js";
+import type { Sink } from "../protocol/channel.js";
 import { Relay, type Service } from "../protocol/relay.js";
 import { isRequest, type Message } from "../protocol/rpc.js";
 import { HttpReply } from "./http-reply.js";
+import { waitingOutbox } from "./outbox.js";
 
 /** A client may leave without a word, and its server would then run for ever. */
 const IDLE = 30 * 60_000;
@@ -11,6 +14,8 @@ const MOST_UNSENT = 1000;
 export class HttpSession {
   private readonly relay: Relay;
   private readonly answering = new Set<HttpReply>();
+  private readonly unread = new Backlog();
+  private readonly outbox = waitingOutbox(this.unread);
   private standing: HttpReply | undefined;
   private closed = false;
   private readonly unsent: Message[] = [];
@@ -32,21 +37,29 @@ export class HttpSession {
     return this.answering.size === 0 && !this.standing?.isOpen;
   }
 
-  post(message: Message, response: ServerResponse): void {
+  /** Resolves when the client's next message may be read. */
+  async turn(): Promise<void> {
+    await this.unread.room();
+    await this.relay.unsent.turn();
+  }
+
+  post(message: Message, bytes: number, response: ServerResponse): void {
     this.timer.refresh();
     if (!isRequest(message)) {
-      this.relay.accept(message);
+      this.relay.accept(message, { bytes });
       response.writeHead(202).end();
       return;
     }
-    const reply = new HttpReply(response).open();
+    const reply = new HttpReply(response, this.outbox).open();
     this.answering.add(reply);
     response.on("close", () => this.answering.delete(reply));
     this.flush(reply);
-    const pending = this.relay.accept(message, (answer) => {
-      reply.send(answer);
+    const emit: Sink = (answer) => {
+      const room = reply.send(answer);
       if (answer.error && message.method === "initialize") this.leave();
-    });
+      return room;
+    };
+    const pending = this.relay.accept(message, { bytes, emit });
     void pending?.over.then(() => reply.end());
   }
 
@@ -54,25 +67,26 @@ export class HttpSession {
   get(response: ServerResponse): void {
     this.timer.refresh();
     this.standing?.end();
-    this.standing = new HttpReply(response).open();
+    this.standing = new HttpReply(response, this.outbox).open();
     this.flush(this.standing);
   }
 
   async close(): Promise<void> {
     this.closed = true;
     clearTimeout(this.timer);
+    this.unread.lift();
     await this.relay.close();
     this.standing?.end();
   }
 
   /** A server on stdio does not say which request a message is about. On that request's stream it keeps its order. */
-  private emit(message: Message): void {
+  private emit(message: Message): Promise<void> | void {
     const reply = [...this.answering, this.standing].find((one) => one?.isOpen);
-    if (reply) reply.send(message);
-    else if (this.unsent.push(message) > MOST_UNSENT) this.unsent.shift();
+    if (reply) return reply.send(message);
+    if (this.unsent.push(message) > MOST_UNSENT) this.unsent.shift();
   }
 
   private flush(reply: HttpReply): void {
-    for (const message of this.unsent.splice(0)) reply.send(message);
+    for (const message of this.unsent.splice(0)) void reply.send(message);
   }
 }

@@ -2,8 +2,11 @@
 import type { Readable, Writable } from "node:stream";
 import { tooLarge } from "../../../core/json/parse.js";
 import { readLines, writeLine } from "../../../system/lines.js";
+import { Backlog } from "../protocol/backlog.js";
+import type { Sink } from "../protocol/channel.js";
 import { Relay, type Service } from "../protocol/relay.js";
-import { MESSAGE_BYTES, type Message, readMessage, Unreadable } from "../protocol/rpc.js";
+import { MESSAGE_BYTES, readFromClient, Unreadable } from "../protocol/rpc.js";
+import { writeMessage } from "../protocol/spelling.js";
 
 /** Resolves when the server has ended: with the reason, if it did so while its client was still there. */
 export async function serveStdio(
@@ -12,7 +15,12 @@ export async function serveStdio(
   output: Writable,
   stop: Promise<unknown>,
 ): Promise<string | undefined> {
-  const emit = (message: Message): Promise<void> => writeLine(output, message);
+  const unread = new Backlog();
+  const emit: Sink = (message) => {
+    const line = writeMessage(message);
+    unread.hold(line.length, writeLine(output, line));
+    return unread.room();
+  };
   let [lost, inputEnded]: [(reason?: string) => void, boolean] = [() => undefined, false];
   const broken = new Promise<string | undefined>((resolve) => {
     lost = resolve;
@@ -20,9 +28,11 @@ export async function serveStdio(
   const relay = new Relay(service, { emit, lost: (reason) => lost(inputEnded ? undefined : reason) });
   const read = async (): Promise<void> => {
     for await (const line of readLines(input, MESSAGE_BYTES.client)) {
-      const message = line ? readMessage(line, "client") : new Unreadable(tooLarge(MESSAGE_BYTES.client).message);
+      const message = line ? readFromClient(line) : new Unreadable(tooLarge(MESSAGE_BYTES.client).message);
       if (message instanceof Unreadable) await emit(message.answer());
-      else relay.accept(message);
+      else relay.accept(message, { bytes: line?.length ?? 0 });
+      await relay.unsent.room();
+      await unread.room();
     }
     inputEnded = true;
     await relay.end();
@@ -33,6 +43,7 @@ export async function serveStdio(
   void stop.then(leave);
   const reason = await broken;
   input.destroy();
+  unread.lift();
   await relay.close();
   return reason;
 }
