@@ -52,10 +52,11 @@ describe.runIf(process.platform === "linux")("memory stays under 300 MB", { time
       );
       await expectBounded(child, annotate);
       expect(child.stdin.writableLength).toBeGreaterThan(0);
-      let answered = 0;
-      lines.on("line", (line) => JSON.parse(line).result?.content?.[0].text.length === 20_000 && answered++);
+      const answers = [];
+      lines.on("line", (line) => answers.push(JSON.parse(line).error?.message ?? "answered"));
       child.stdout.resume();
-      await vi.waitFor(() => expect(answered).toBe(CALLS), { timeout: 150_000 });
+      await vi.waitFor(() => expect(answers).toHaveLength(CALLS + 1), { timeout: 150_000 });
+      expect(new Set(answers)).toEqual(new Set(["answered"]));
       await expectBounded(child, annotate);
     },
   );

@@ -21,7 +21,7 @@ import {
 } from "./support.js";
 
 const STDIO = node(packaged("server-everything"), "stdio");
-const OPEN = "--allow-method resources/*,prompts/*,completion/complete";
+const OPEN = "--allow-method resources/*,prompts/*,completion/complete,tasks/list";
 
 const CALLS = {
   echo: { message: "naïve 🚀\n\u2028" },
