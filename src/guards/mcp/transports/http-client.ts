@@ -39,8 +39,12 @@ const INITIALIZED = "notifications/initialized";
 const RETRY = 1000;
 /** For a message that has no answer to wait for, and for a new session. */
 const PROMPTLY = 10_000;
-/** A server may send no headers until its tool has finished, so a request counts as taken this long after it is sent. */
-const TAKEN = 1000;
+/**
+ * A request counts as taken once its response begins, which at some servers is only when the tool has finished. So that
+ * slow calls cannot stop the rest, each counts for at most this many bytes, and a full backlog still lets one through
+ * at this interval.
+ */
+const [MOST_COUNTED, TRICKLE] = [2 ** 20, 250];
 
 export const httpServer =
   (url: URL, headers: Headers = {}): Connect =>
@@ -67,7 +71,9 @@ class HttpUpstream implements Upstream {
     if (isRequest(message)) {
       const answered = this.ask(message, tool);
       // What follows needs the session's id.
-      return message.method === "initialize" ? answered : this.untaken.room();
+      if (message.method === "initialize") return answered;
+      const room = this.untaken.room();
+      return room && Promise.race([room, delay(TRICKLE)]);
     }
     const cancelled = message.method === CANCELLED ? this.streams.get(message.params?.requestId as Id) : undefined;
     if (!cancelled?.stateless) await this.tell(this.session, message);
@@ -87,13 +93,8 @@ class HttpUpstream implements Upstream {
     const headers = { ...this.headers, accept: `application/json, ${EVENT_STREAM}`, ...own };
     return new Promise((resolve, reject) => {
       const request = (this.url.protocol === "https:" ? https : http).request(this.url, { method, headers, signal });
-      const taken = new Promise((done) => {
-        request
-          .on("response", done)
-          .on("close", done)
-          .on("finish", () => setTimeout(done, TAKEN).unref());
-      });
-      if (body) this.untaken.hold(body.length, taken);
+      const taken = new Promise((done) => request.on("response", done).on("close", done));
+      if (body) this.untaken.hold(Math.min(body.length, MOST_COUNTED), taken);
       request.on("response", resolve).on("error", reject).end(body);
     });
   }
