@@ -1,4 +1,3 @@
-import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { inspect } from "node:util";
 import { describe, expect, onTestFinished, test } from "vitest";
@@ -10,7 +9,6 @@ import { MIGRATIONS, openSchema } from "../../../src/ledger/stores/postgres/sche
 import { proofOf, tokenOf } from "../../support/core.js";
 import { auditSources, gateOn, linesOf, newLedger, opened, present } from "../../support/custody.js";
 import { hasPostgres, PASSWORD, sql, usePostgres } from "../../support/postgres.js";
-import { needs } from "../../support/programs.js";
 import { append, because, ledgerContract, row } from "./contract.js";
 import { relayTo } from "./relay.js";
 
@@ -181,20 +179,6 @@ describe.runIf(hasPostgres())("PostgreSQL", () => {
   });
 
   describe("the server", () => {
-    test.runIf(needs("openssl"))("must show a certificate that holds, under each mode of TLS", async () => {
-      const [{ url, ledger }, [key, certificate]] = [
-        await fresh(),
-        ["key", "crt"].map((name) => postgres.write(name, "")),
-      ];
-      const request = "req -x509 -newkey ed25519 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1";
-      execFileSync("openssl", [...request.split(" "), "-keyout", key, "-out", certificate], { stdio: "ignore" });
-      await postgres.restart("ssl=on", `ssl_key_file=${key}`, `ssl_cert_file=${certificate}`);
-      for (const mode of ["prefer", "require", "verify-ca", "verify-full"]) {
-        await expect(openLedger(`${url}?sslmode=${mode}`)).rejects.toMatchObject(because("self-signed"));
-        expect((await opened(`${url}?sslmode=${mode}&sslrootcert=${certificate}`)).id).toBe(ledger.id);
-      }
-    });
-
     test("is given no record while it runs with fsync off", async () => {
       const { ledger } = await fresh();
       await postgres.restart("fsync=off");

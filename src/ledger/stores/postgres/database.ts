@@ -6,6 +6,7 @@ import { Client, Pool, type PoolClient, type QueryResult } from "pg";
 import { messageOf, Refusal } from "../../../core/base/refusal.js";
 import { ledgerFailure, noLedger } from "../../ledger.js";
 import type { DatabaseUrl } from "../location.js";
+import { takeTls } from "./tls.js";
 
 /** Runs SQL and returns the rows of its last statement. Queries that are sent together share one round trip. */
 export type Query = <T>(sql: string, values?: unknown[]) => Promise<T[]>;
@@ -60,13 +61,12 @@ export class Database {
     const connect = 1000 * takeTimeout(parameters, "connect_timeout");
     const lock = takeTimeout(parameters, "lock_timeout");
     const idle = takeTimeout(parameters, "idle_in_transaction_session_timeout");
-    // Anyone who can pose as the server can make a gate accept a replay, so TLS always checks the certificate.
-    if (/^(?:prefer|require|verify-ca)$/.test(parameters.get("sslmode") ?? ""))
-      parameters.set("sslmode", "verify-full");
+    const tls = takeTls(url, parameters);
     this.place = url.place;
     this.pool = new Pool({
       Client: TidyClient,
       connectionString: `${url.base}?${parameters}`,
+      ...tls,
       fallback_application_name: "trustchain",
       pipeline: true,
       max: 4,
