@@ -3,7 +3,7 @@ description: Fail the job unless a proof, under a trusted root, allows exactly t
 
 inputs:
   proof:
-    description: The proof, as its compact form, as JSON, or as the path of a file
+    description: The path of a file that holds the proof. The proof itself works too, but the runner prints it in the job's log
     required: true
   root:
     description: The roots to trust, one a line. Each is hex, did:key or did:agent, and never a file in the checkout
@@ -42,7 +42,8 @@ runs:
   steps:
     - name: Build trustchain
       shell: bash
-      run: cd "$GITHUB_ACTION_PATH" && npm ci --ignore-scripts --no-audit --no-fund && npm run build:cli
+      # The bundler is a development dependency, which npm leaves out if the job sets NODE_ENV=production.
+      run: cd "$GITHUB_ACTION_PATH" && npm ci --include=dev --include=optional --ignore-scripts --no-audit --no-fund && npm run build:cli
     - name: Verify the proof
       id: verify
       shell: bash

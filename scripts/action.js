@@ -33,6 +33,9 @@ const settings = ["require-sealed", "ledger", "recorder"]
   .filter(input)
   .map((name) => [`TRUSTCHAIN_${name.toUpperCase().replace("-", "_")}`, input(name)]);
 const isText = input("proof").startsWith("{");
+if (isText || /^tc1\.[\w-]{40}/.test(input("proof"))) {
+  console.error("::warning::the runner prints inputs in this log, where a proof can be read and replayed; pass a file");
+}
 
 const { status, stdout } = spawnSync(
   process.execPath,

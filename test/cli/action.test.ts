@@ -3,7 +3,7 @@ import { defaultLoadersSync } from "cosmiconfig";
 import { expect, test } from "vitest";
 import { toCompact } from "../../src/index.js";
 import { secretPem } from "../../src/keys/export.js";
-import { type Desk, PROJECT } from "../support/cli.js";
+import { type Desk, newDesk, PROJECT } from "../support/cli.js";
 import { coder, link, proofOf, root, seedOf, sub } from "../support/core.js";
 import { deskWithChain } from "./story.js";
 
@@ -74,6 +74,32 @@ test("text from an input or a proof stays text in the shell, the log and the out
     expect(ran.stdout.trimEnd()).not.toContain("\n");
   }
   expect(desk.exists("ran")).toBe(false);
+});
+
+test("the build installs the bundler even if the job sets NODE_ENV=production", async () => {
+  const desk = newDesk();
+  desk.write("bundler/package.json", '{"name":"bundler","version":"1.0.0"}');
+  const scripts = { "build:cli": "test -e node_modules/bundler" };
+  desk.write("package.json", JSON.stringify({ scripts, devDependencies: { bundler: "file:bundler" } }));
+  const env = { NODE_ENV: "production", GITHUB_ACTION_PATH: desk.folder, HOME: desk.home, npm_config_offline: "true" };
+  const ran = await desk.sh(`npm install --package-lock-only --no-audit && ${action.runs.steps[0].run}`, { env });
+  expect(ran.status, ran.stderr).toBe(0);
+});
+
+test("the workflow in docs/ci.md keeps the proof out of the log", async () => {
+  const desk = deskWithChain();
+  const [, text] = /```yaml\n(on:[^`]*)```/.exec(readFileSync(`${PROJECT}/docs/ci.md`, "utf8"));
+  // A runner prints each step's script, inputs and variables after it has filled in their expressions.
+  expect(text).not.toMatch(/\$\{\{[^}]*(?:inputs|event)/);
+  const [save, verify] = defaultLoadersSync[".yaml"]("workflow.yml", text).jobs.deploy.steps;
+  const proof = await desk.ok("invoke coder.token --action deploy --arg resource=staging/web --audience ci --compact");
+  const event = desk.write("event.json", JSON.stringify({ inputs: { proof } }));
+  const saved = await desk.sh(save.run, { env: { GITHUB_EVENT_PATH: event, RUNNER_TEMP: desk.folder } });
+  const file = verify.with.proof.replace(/\$\{\{ runner.temp }}/, desk.folder);
+  const ran = await run(desk, { ...verify.with, proof: file, root: root.publicKey });
+  expect([saved.status, ran.status, ran.stderr]).toEqual([0, 0, ""]);
+  expect(JSON.stringify([saved, ran])).not.toContain(proof.slice(0, 60));
+  expect((await run(desk, { proof })).stderr).toMatch(/^::warning::.*pass a file/);
 });
 
 test("the recipes in docs/ci.md are one command, which passes only the proof for its call", async () => {
