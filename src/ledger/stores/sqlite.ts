@@ -42,6 +42,19 @@ function migrate(db: DatabaseSyncInstance, from: number): void {
   db.exec(`PRAGMA user_version = ${MIGRATIONS.length}`);
 }
 
+/** Makes a new name in the folder durable. Windows and some network file systems cannot sync a folder, and say so. */
+function syncFolder(path: string): void {
+  let folder: number | undefined;
+  try {
+    folder = openSync(path, "r");
+    fsyncSync(folder);
+  } catch (error) {
+    if (!["EPERM", "EISDIR", "EINVAL", "ENOTSUP"].includes((error as NodeJS.ErrnoException).code ?? "")) throw error;
+  } finally {
+    if (folder !== undefined) closeSync(folder);
+  }
+}
+
 /** Creates a ledger, whole or not at all. Returns false, and changes nothing, if the file exists. */
 export function createSqliteLedger(path: string, id: string): boolean {
   const journal = existsSync(`${path}-wal`);
@@ -59,9 +72,7 @@ export function createSqliteLedger(path: string, id: string): boolean {
     db.exec("COMMIT; PRAGMA journal_mode = WAL");
     db.close();
     linkSync(draft, path);
-    const folder = openSync(dirname(path), "r");
-    fsyncSync(folder);
-    closeSync(folder);
+    syncFolder(dirname(path));
     return true;
   } catch (error) {
     if ((error as NodeJS.ErrnoException).syscall === "link" && existsSync(path)) return false;

@@ -26,7 +26,9 @@ export class Child {
   readonly ended: Promise<Ending>;
   private readonly group: boolean;
 
-  constructor([program = "", ...args]: readonly string[], { group = false, ...options }: ChildOptions) {
+  constructor([program = "", ...args]: readonly string[], { group: wanted = false, ...options }: ChildOptions) {
+    // Windows has no process groups, so a signal sent to one there would reach nobody.
+    const group = wanted && process.platform !== "win32";
     const child = spawn(program, args, { ...options, detached: group });
     [this.process, this.group] = [child, group];
     child.stdin?.on("error", ignore);
