@@ -1,4 +1,5 @@
 /** What the command line may use of this folder. */
 
 export { type ConsultOptions, consultProof, consultToken } from "./dry-run.js";
+export { withSpellings } from "./folder-spellings.js";
 export { Gate } from "./gate.js";

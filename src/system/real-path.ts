@@ -28,6 +28,20 @@ export class RealPaths {
     return this.follow(path);
   }
 
+  /**
+   * An absolute path with each name in the Unicode form that the disk has. A name stays as it is written if it is there
+   * in that form, is not there in any, or could mean two entries.
+   */
+  spelling(path: string): string {
+    const found: string[] = [];
+    for (const name of path.split("/")) {
+      const entries = /\P{ASCII}/u.test(name) ? this.entries(`${found.join("/")}/`).get(loosely(name)) : undefined;
+      const [only, another] = entries?.filter((entry) => entry.normalize() === name.normalize()) ?? [];
+      found.push(only !== undefined && another === undefined ? only : name);
+    }
+    return found.join("/");
+  }
+
   private follow(path: string): string[] {
     const real = ifThere(() => realpathSync.native(path));
     if (real !== undefined) return [real];

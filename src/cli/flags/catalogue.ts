@@ -1,6 +1,7 @@
 /** The flags that mint from a catalogue of MCP tools. They stand for `--read`, `--reversible`, `--action` and `--where`. */
 
 import { ACTION_CLASSES, type ActionClass, type Chain, pathKey, usage, within } from "../../core/index.js";
+import { withSpellings } from "../../gate/index.js";
 import { chooseTools, readCatalogue } from "../../guards/mcp/index.js";
 import { nameOf, parseSettingsText, readText } from "../../system/index.js";
 import { excludes, required } from "../framework/command.js";
@@ -30,6 +31,7 @@ export async function withCatalogue<F extends Flags>(flags: F, parent: Chain | u
   if (classes.length + names.length === 0) throw usage("--catalogue needs --class or --tool");
   const value = await parseSettingsText(path, await readText(path));
   const catalogue = within(nameOf(path), () => readCatalogue(value), "usage");
-  const { actions, rules, ...classed } = chooseTools(catalogue, { classes, names, under, parent }, out.warn);
+  const folders = under && withSpellings(under, parent);
+  const { actions, rules, ...classed } = chooseTools(catalogue, { classes, names, under: folders, parent }, out.warn);
   return { ...flags, ...classed, action: actions, where: rules ? [...(flags.where ?? []), ...rules] : flags.where };
 }

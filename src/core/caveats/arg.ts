@@ -18,6 +18,7 @@ import {
 } from "./rules/index.js";
 import { describeOnly, type OnlyRule, onlyObjection, onlyShape, onlyWidens } from "./rules/only.js";
 import { listed } from "./scope.js";
+import { unicodeFormNote } from "./unicode-form.js";
 
 export type ArgRule = ValueRule | OnlyRule;
 
@@ -37,7 +38,8 @@ function objection(rule: ArgRule, args: Arguments): string | undefined {
   const value = args.scan(rule.name, shown);
   if (value === undefined) return `argument ${quote(rule.name)} is missing`;
   const cause = causeOf(rule, args.get(rule.name) as Json);
-  return `argument ${quote(rule.name)} may not be ${value}${cause ? `, ${cause}` : ""}`;
+  const form = unicodeFormNote(args.get(rule.name), (text) => ruleAdmits(rule, text));
+  return `argument ${quote(rule.name)} may not be ${value}${cause ? `, ${cause}` : form}`;
 }
 
 /** Throws for a rule that is well formed, and could still never do what its writer meant. */

@@ -4,6 +4,7 @@ import { names } from "../json/shape.js";
 import type { AnyCaveat, CaveatDefinition, Fault, Situation } from "./definition.js";
 import { staysInside } from "./paths-and-hosts.js";
 import { listed } from "./scope.js";
+import { unicodeFormNote } from "./unicode-form.js";
 
 const matches = (pattern: string, resource: string, inside: () => boolean | undefined): boolean =>
   pattern.endsWith("*") ? resource.startsWith(pattern.slice(0, -1)) && inside() === true : resource === pattern;
@@ -20,8 +21,11 @@ function check(patterns: readonly string[], { args }: Situation): Fault | undefi
     };
   }
   const inside = (): boolean | undefined => args.scan("resource", staysInside);
-  if (patterns.some((pattern) => matches(pattern, resource, inside))) return undefined;
-  const reason = inside() ? "" : ': it holds a ".." segment, a control character or too much percent-encoding';
+  const allows = (text: string): boolean => patterns.some((pattern) => matches(pattern, text, inside));
+  if (allows(resource)) return undefined;
+  const reason = inside()
+    ? unicodeFormNote(resource, allows)
+    : ': it holds a ".." segment, a control character or too much percent-encoding';
   return { code, message: `resource ${quote(resource)} is not allowed${reason}` };
 }
 
