@@ -5,15 +5,7 @@ import { createRequire } from "node:module";
 import { build } from "esbuild";
 
 const { dependencies, optionalDependencies, version } = JSON.parse(readFileSync("package.json", "utf8"));
-const neededAtStart = [
-  "commander",
-  "chalk",
-  "valibot",
-  "env-paths",
-  "@noble/ed25519",
-  "@noble/hashes",
-  "@exodus/bytes",
-];
+const neededAtStart = ["commander", "chalk", "valibot", "@noble/ed25519", "@noble/hashes", "@exodus/bytes"];
 
 const cliOnly = process.argv.includes("--cli");
 

@@ -1,14 +1,16 @@
 /** Wherever a key is asked for: the key itself, a name in the home, or a file, in that order. */
-import { existsSync, statSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { attempt, caught, Refusal } from "../core/base/refusal.js";
 import { usage } from "../core/base/usage.js";
 import { type Did, didOf, isUsableKey, type Signer, signerFromSeed } from "../core/crypto/identity.js";
 import { DID_PATTERN } from "../core/json/shape.js";
 import { decode, exists, nameOf, readInput } from "../system/files.js";
-import { shellWord } from "../system/shell-word.js";
+import { ifHome } from "../system/home.js";
 import { isLiteral, looksSecret, readPublicKey, readSeed, WRONG_PASSPHRASE } from "./formats.js";
+import { checkPrivate } from "./permissions.js";
 import { ensureKey, isKeyName, KEY_BYTES, pathsOf, RECORDER } from "./store.js";
+import { wrappedKey } from "./wrapping.js";
 
 /** A key by name, by file or as itself. */
 export interface KeyReference {
@@ -46,17 +48,21 @@ function mayBeSecret(text: string): boolean {
 }
 
 function locate({ text, folder, isRoot }: KeyReference, half: "secret" | "public"): string {
-  const paths = isKeyName(text) ? pathsOf(text) : undefined;
+  const paths = isKeyName(text) ? ifHome(() => pathsOf(text)) : undefined;
   const own = paths && [paths[half], paths.secret, paths.public].find(exists);
   if (own) return own;
   const path = folder ? resolve(folder, text) : text;
-  if (isRoot && paths && !folder && !text.includes(".") && existsSync(path))
+  if (isRoot && isKeyName(text) && !folder && !text.includes(".") && existsSync(path))
     throw missing(`the home has no key named ${text}`, `to trust the file of that name here, write ./${text}`);
   if (text === "-" || existsSync(path)) return path;
+  const wrapped = wrappedKey(text, "the key given");
+  if (wrapped) throw wrapped;
   const shown = mayBeSecret(text) ? "by that name" : nameOf(text);
   throw missing(
     `there is no key or file ${shown}`,
-    "trustchain key list shows the names; trustchain keygen NAME makes a key",
+    isKeyName(text) && !paths
+      ? "this user has no usable home directory to keep keys in; set TRUSTCHAIN_HOME"
+      : "trustchain key list shows the names; trustchain keygen NAME makes a key",
   );
 }
 
@@ -69,10 +75,11 @@ export async function readKeyText(reference: KeyReference, half: "secret" | "pub
     if (text.code === "too_large") throw new Refusal("unreadable", `${nameOf(path)}: ${text.message}`);
     throw missing(`${nameOf(path)} is not a key in text form`, "convert DER to PEM with openssl pkey -inform DER");
   }
-  const stat = path === "-" || process.platform === "win32" ? undefined : statSync(path);
-  if (stat?.isFile() && stat.mode & 0o077 && looksSecret(text)) {
-    throw missing(`${path} is a secret key that others can read or change`, `run: chmod 600 ${shellWord(path)}`);
-  }
+  if (path !== "-" && looksSecret(text)) checkPrivate(path);
+  // In a file, a PEM block is found whatever surrounds it.
+  const wrapped =
+    isLiteral(text) || text.includes("-----BEGIN ") ? undefined : wrappedKey(text, `the key in ${nameOf(path)}`);
+  if (wrapped) throw wrapped;
   return { place: nameOf(path), text };
 }
 

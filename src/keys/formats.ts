@@ -2,9 +2,11 @@
 import { createPrivateKey, createPublicKey, type JsonWebKey, type KeyObject } from "node:crypto";
 import { fromBase58 } from "@exodus/bytes/base58.js";
 import { clip, Refusal } from "../core/base/refusal.js";
+import { signerFromSeed } from "../core/crypto/identity.js";
 import { parseVerifierKey } from "../core/crypto/verifier-key.js";
 import { parseJson } from "../core/json/parse.js";
 import { field, isList, type Json } from "../core/json/value.js";
+import { halvesOf } from "./pkcs8.js";
 
 export type Passphrase = () => Promise<string>;
 
@@ -43,6 +45,22 @@ function bytesOf(key: KeyObject, part: "x" | "d"): Buffer {
     throw wrongType([key.asymmetricKeyType, key.asymmetricKeyDetails?.namedCurve ?? []].flat().join(" "));
   }
   return Buffer.from(key.export({ format: "jwk" })[part] as string, "base64url");
+}
+
+/** Refuses a seed whose file states another public key, since its owner would trust one key and sign with another. */
+function agreeing(seed: Buffer, stated: Buffer | undefined): Buffer {
+  if (!stated || stated.toString("hex") === signerFromSeed(seed).publicKey) return seed;
+  throw bad("its public half does not match its secret half, so it is damaged or was put together from two keys");
+}
+
+function fromPkcs8(pem: string): Buffer {
+  const { secret, stated } = halvesOf(Buffer.from(pem.replace(/-----.*-----/g, ""), "base64"));
+  return agreeing(bytesOf(createPrivateKey({ key: secret, format: "der", type: "pkcs8" }), "d"), stated);
+}
+
+function fromJwk(key: JsonWebKey): Buffer {
+  const seed = bytesOf(createPrivateKey({ key, format: "jwk" }), "d");
+  return agreeing(seed, key.x ? Buffer.from(key.x, "base64url") : undefined);
 }
 
 export function looksSecret(text: string): boolean {
@@ -102,7 +120,8 @@ async function fromOpenSsh(pem: string, passphrase: Passphrase): Promise<Buffer>
     );
   }
   if (key.type !== "ed25519") throw wrongType(key.type);
-  return key.parts.find(({ name }) => (name as string) === "k")?.data as Buffer;
+  const part = (wanted: string): Buffer | undefined => key.parts.find(({ name }) => name === wanted)?.data;
+  return agreeing(part("k") as Buffer, part("A"));
 }
 
 async function fromAge(pem: string, passphrase: Passphrase): Promise<string> {
@@ -117,13 +136,13 @@ export function readSeed(text: string, passphrase: Passphrase): Promise<Uint8Arr
   return parsing(async () => {
     // 64 hex digits are how public keys are written, and anyone could sign with the key that has one as its seed.
     if (!looksSecret(text)) throw bad("it is not a secret key: expected PKCS#8 PEM, OpenSSH or JWK");
-    if (text.startsWith("{"))
-      return bytesOf(createPrivateKey({ key: parseJson(text) as JsonWebKey, format: "jwk" }), "d");
+    if (text.startsWith("{")) return fromJwk(parseJson(text) as JsonWebKey);
     const [, legacyType] = /-----BEGIN (RSA|DSA|EC) PRIVATE KEY/.exec(text) ?? [];
     if (legacyType) throw wrongType(legacyType);
     const { label, pem = text } = pemOf(text) ?? {};
     if (label === "AGE ENCRYPTED FILE") return readSeed((await fromAge(pem, passphrase)).trim(), passphrase);
     if (label === "OPENSSH PRIVATE KEY") return fromOpenSsh(pem, passphrase);
+    if (label === "PRIVATE KEY") return fromPkcs8(pem);
     if (label !== "ENCRYPTED PRIVATE KEY") return bytesOf(createPrivateKey({ key: pem, passphrase: "" }), "d");
     return bytesOf(
       await parsing(async () => createPrivateKey({ key: pem, passphrase: await passphrase() }), WRONG_PASSPHRASE),

@@ -5,7 +5,7 @@ import { attempt } from "../core/base/refusal.js";
 import { usage } from "../core/base/usage.js";
 import { type Did, didOf, generateSeed, signerFromSeed } from "../core/crypto/identity.js";
 import { decode, exists, fileFailure, readBytes } from "../system/files.js";
-import { keysFolder } from "../system/home.js";
+import { homeHas, keysFolder } from "../system/home.js";
 import { createFile } from "../system/save.js";
 import { secretPem } from "./export.js";
 
@@ -28,7 +28,7 @@ export function pathsOf(name: string, folder = keysFolder()): { secret: string; 
 }
 
 export function listKeys(): StoredKey[] {
-  const files = exists(keysFolder()) ? readdirSync(keysFolder()) : [];
+  const files = homeHas(keysFolder) ? readdirSync(keysFolder()) : [];
   const names = files.filter((file) => /\.(?:key|pub)$/.test(file)).map((file) => file.slice(0, -4));
   return [...new Set(names.filter(isKeyName))].sort().map((name) => {
     const hex = String(attempt(() => decode(readBytes(pathsOf(name).public, KEY_BYTES)))).trim();

@@ -2,14 +2,13 @@
 
 import type { Kernel } from "../core/kernel/policy.js";
 import type { KernelCopy } from "../ledger/facts/kernel-in-force.js";
-import { exists } from "../system/files.js";
-import { homeKernel } from "../system/home.js";
+import { homeHas, homeKernel } from "../system/home.js";
 import { watched } from "../system/watched.js";
 import { parseKernelFile } from "./kernel-file.js";
 
 /** The file that was named, or else the one that was frozen, or else the home's if it has one. */
 export function kernelPath(named: string | undefined, frozenFile: string | null | undefined): string | undefined {
-  return named ?? frozenFile ?? (exists(homeKernel()) ? homeKernel() : undefined);
+  return named ?? frozenFile ?? (homeHas(homeKernel) ? homeKernel() : undefined);
 }
 
 /** For a gate's `kernelCopy` option. The file is read again whenever it changes. */

@@ -3,7 +3,7 @@
 import { mkdirSync } from "node:fs";
 import { dirname } from "node:path";
 import { usage } from "../core/base/usage.js";
-import { homeKernel } from "../system/home.js";
+import { homeKernel, ifHome } from "../system/home.js";
 import { createFile } from "../system/save.js";
 import { parseSettingsText } from "../system/settings-text.js";
 
@@ -44,6 +44,6 @@ require_fields: true
 export async function writeStarterKernel(file: string): Promise<void> {
   const isJson = file.toLowerCase().endsWith(".json");
   const text = isJson ? `${JSON.stringify(await parseSettingsText("", STARTER_YAML), null, 2)}\n` : STARTER_YAML;
-  if (file === homeKernel()) mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+  if (file === ifHome(homeKernel)) mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
   if (!createFile(file, text, 0o644)) throw usage(`${file} already exists, and is not overwritten`);
 }

@@ -8,10 +8,10 @@ export async function parseSettingsText(path: string, text: string): Promise<Jso
   const plain = (): Json => JSON.parse(JSON.stringify(parseJson(text)));
   if (path.toLowerCase().endsWith(".json")) return within(nameOf(path), plain, "unreadable");
   // Only cosmiconfig's loaders are used. Its explorers run `.config/config.js` from the working directory whatever their
-  // options, and their `$import` could add roots.
-  const { defaultLoadersSync } = await import("cosmiconfig");
+  // options, and their `$import` could add roots. Its main module also fails to load for a user with no home.
+  const { loadYaml } = await import("cosmiconfig/dist/loaders.js");
   try {
-    return defaultLoadersSync[".yaml"](path, text) ?? {};
+    return loadYaml(path, text) ?? {};
   } catch (error) {
     const { reason = "it cannot be parsed", mark } = error as { reason?: string; mark?: { line: number } };
     throw new Refusal(

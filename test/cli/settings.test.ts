@@ -85,7 +85,12 @@ test.for([{ HOME: "" }, { HOME: "." }, { XDG_CONFIG_HOME: "." }, { XDG_CONFIG_HO
   async (odd) => {
     const desk = hostileDesk();
     const env = { TRUSTCHAIN_HOME: undefined, XDG_CONFIG_HOME: undefined, HOME: desk.path("user"), ...odd };
-    expectFailure(await desk.run("verify proof.json", { env }), 2, "set TRUSTCHAIN_HOME");
+    expectFailure(
+      await desk.run("verify proof.json", { env }),
+      2,
+      odd.XDG_CONFIG_HOME ? "XDG_CONFIG_HOME is not" : "--root is required",
+    );
+    expectFailure(await desk.run("keygen root", { env }), 2, "set TRUSTCHAIN_HOME");
   },
 );
 

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { type AnySigner, chainIn, type Revocation, revokeLink, toRefusal, usage } from "../../core/index.js";
 import { isKeyName, pathsOf } from "../../keys/index.js";
 import { appendToList, reachOfRevocation, revokeKeyNow, sealListFile, storeStatement } from "../../oversight/index.js";
-import { nameOf } from "../../system/index.js";
+import { homeHas, nameOf } from "../../system/index.js";
 import { findIdentity } from "../flags/keys.js";
 import { RECORD_FLAGS, recordMinted, withLedger, withLedgerIfAny } from "../flags/ledger.js";
 import { OUTPUT_FLAG, SIGNER_FLAGS, signerOf } from "../flags/signer.js";
@@ -30,7 +30,7 @@ const FLAGS = {
 type RevokeFlags = Given<typeof FLAGS>;
 
 const namesKey = (path: string): boolean =>
-  !existsSync(path) && (path.startsWith("did:") || (isKeyName(path) && existsSync(pathsOf(path).public)));
+  !existsSync(path) && (path.startsWith("did:") || (isKeyName(path) && homeHas(() => pathsOf(path).public)));
 
 async function seal(flags: RevokeFlags, root: AnySigner, out: Output): Promise<number> {
   const path = required(flags, "list");

@@ -4,7 +4,7 @@ import { Refusal, type Signer, toRefusal } from "../../core/index.js";
 import { type KeyReference, loadRecorder, RECORDER } from "../../keys/index.js";
 import { createLedger, databaseUrl, type Ledger, openLedger } from "../../ledger/index.js";
 import type { LedgerAccess } from "../../oversight/index.js";
-import { exists, homeLedger, withhold } from "../../system/index.js";
+import { homeHas, homeLedger, withhold } from "../../system/index.js";
 import { type Given, one, setting, toggle, type Value } from "../framework/flag.js";
 import { findRoots, unlockedBy } from "./keys.js";
 import { FILE, KEY } from "./values.js";
@@ -47,7 +47,7 @@ export async function withLedger<T>(flags: LedgerFlag, work: (ledger: Ledger) =>
 
 /** A ledger that was named must be there. The home's need not be. */
 export function withLedgerIfAny<T>(flags: LedgerFlag, work: (ledger: Ledger | undefined) => Promise<T>): Promise<T> {
-  return flags.ledger === undefined && !exists(homeLedger()) ? work(undefined) : withLedger(flags, work);
+  return flags.ledger === undefined && !homeHas(homeLedger) ? work(undefined) : withLedger(flags, work);
 }
 
 export function findRecorder({ recorder, passphraseFile }: Given<typeof RECORDER_FLAGS>): Promise<Signer> {

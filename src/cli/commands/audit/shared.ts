@@ -12,7 +12,7 @@ import { usage, within } from "../../../core/index.js";
 import { pathsOf, RECORDER } from "../../../keys/index.js";
 import { type Ledger, parseCheckpoint } from "../../../ledger/index.js";
 import { watchLists } from "../../../oversight/index.js";
-import { exists, nameOf, readText } from "../../../system/index.js";
+import { homeHas, nameOf, readText } from "../../../system/index.js";
 import { type AuditFlags, failingFindings } from "../../flags/audit.js";
 import { findIdentity, findRoots } from "../../flags/keys.js";
 import { withLedger } from "../../flags/ledger.js";
@@ -40,7 +40,7 @@ async function readCheckpoint(path: string): Promise<ReturnType<typeof parseChec
 }
 
 export async function auditOptionsOf(flags: AuditFlags, { ledger }: Pick<AuditInput, "ledger">): Promise<AuditOptions> {
-  const own = ledger && exists(pathsOf(RECORDER).secret) ? [{ text: RECORDER }] : [];
+  const own = ledger && homeHas(() => pathsOf(RECORDER).secret) ? [{ text: RECORDER }] : [];
   const recorders = await Promise.all([...(flags.recorder ?? []), ...own].map(findIdentity));
   const roots = await findRoots(flags.root);
   if (roots.length + recorders.length === 0) {
