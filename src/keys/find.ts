@@ -75,6 +75,7 @@ export async function readKeyText(reference: KeyReference, half: "secret" | "pub
     if (text.code === "too_large") throw new Refusal("unreadable", `${nameOf(path)}: ${text.message}`);
     throw missing(`${nameOf(path)} is not a key in text form`, "convert DER to PEM with openssl pkey -inform DER");
   }
+  if (!text) throw new Refusal("unreadable", `${nameOf(path)} is empty, so it is not a key`);
   if (path !== "-" && looksSecret(text)) checkPrivate(path);
   // In a file, a PEM block is found whatever surrounds it.
   const wrapped =

@@ -75,3 +75,7 @@ test.for([
 test("a file that is still in base64 is told the cause", async () => {
   expectFailure(await show(base64(PEM)), 2, "k.pem is encoded in base64");
 });
+
+test("an empty file is called empty", async () => {
+  expectFailure(await show("\n"), 2, "k.pem is empty");
+});
