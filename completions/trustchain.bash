@@ -94,8 +94,8 @@ _trustchain_describe() {
       operand='<file>' ;;
     'trustchain audit add')
       commands='  '
-      flags='--ledger --recorder --passphrase-file --json --config --help'
-      values=' --ledger=<file> --recorder=<key> --passphrase-file=<file> --config=<file> '
+      flags='--root --ledger --recorder --passphrase-file --json --config --help'
+      values=' --root=<key> --ledger=<file> --recorder=<key> --passphrase-file=<file> --config=<file> '
       operand='<file>' ;;
     'trustchain exec')
       commands='  '
@@ -129,13 +129,13 @@ _trustchain_describe() {
       operand='<file>' ;;
     'trustchain pause')
       commands='  '
-      flags='--key --passphrase-file --reason --root --ledger --recorder --list --json --config --help'
-      values=' --key=<key> --passphrase-file=<file> --reason=<text> --root=<key> --ledger=<file> --recorder=<key> --config=<file> '
+      flags='--key --passphrase-file --reason --root --output --ledger --recorder --no-record --list --json --config --help'
+      values=' --key=<key> --passphrase-file=<file> --reason=<text> --root=<key> -o=<file> --output=<file> --ledger=<file> --recorder=<key> --config=<file> '
       operand='<key>' ;;
     'trustchain resume')
       commands='  '
-      flags='--key --passphrase-file --reason --root --ledger --recorder --json --config --help'
-      values=' --key=<key> --passphrase-file=<file> --reason=<text> --root=<key> --ledger=<file> --recorder=<key> --config=<file> '
+      flags='--key --passphrase-file --reason --root --output --ledger --recorder --no-record --pause --json --config --help'
+      values=' --key=<key> --passphrase-file=<file> --reason=<text> --root=<key> -o=<file> --output=<file> --ledger=<file> --recorder=<key> --pause=<text> --config=<file> '
       operand='<key>' ;;
     'trustchain kernel')
       commands=' init check freeze '

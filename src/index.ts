@@ -102,9 +102,10 @@ export { type Material, materialOf, type Question } from "./mediation/material.j
 export { challenge, type Model } from "./mediation/model.js";
 export { promptFor } from "./mediation/prompt.js";
 export { answerCall, type Reviewable, reviewProof, signAnswer, waitingCalls } from "./oversight/approve.js";
+export { type Carried, carryIn } from "./oversight/carry.js";
 export { freezeKernel } from "./oversight/freeze.js";
 export { kernelCopyAt } from "./oversight/kernel-copy.js";
 export { parseKernelFile } from "./oversight/kernel-file.js";
 export { sealListFile, watchLists } from "./oversight/list-file.js";
-export { pauseCalls, pausesInForce, resumeCalls } from "./oversight/pause.js";
+export { pauseCalls, pausesInForce, resumeCalls, signPause, signResume } from "./oversight/pause.js";
 export { type LedgerAccess, storeStatement, storeToken } from "./oversight/recording.js";

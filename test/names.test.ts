@@ -14,7 +14,7 @@ import { APPROVAL, callId } from "../src/core/statements/approval.js";
 import { ASSESSMENT, callSubject, claimSubject } from "../src/core/statements/assessment.js";
 import { PAUSE, RESUME } from "../src/core/statements/pause.js";
 import { REVOCATION } from "../src/core/statements/revocation.js";
-import { SEAL } from "../src/core/statements/revocation-list.js";
+import { RESEAL, SEAL } from "../src/core/statements/revocation-list.js";
 import { materialOf, toCompact } from "../src/index.js";
 import { FACT } from "../src/ledger/facts/keys.js";
 import { attachmentShape, PAYLOAD_SHAPES } from "../src/ledger/records/kinds.js";
@@ -92,6 +92,7 @@ describe("statements", () => {
       { subject: DID, reason: "r", compromised_at: TIME, records_from: { ledger: "l", seq: 1 } },
     ],
     ["revocation-list/1", SEAL, { expires_at: TIME, ids: [HASH] }],
+    ["revocation-list/2", RESEAL, { expires_at: TIME, extends: [HASH], ids: [HASH] }],
     ["approval/1", APPROVAL, { ...call, expires_at: TIME, decision: "approve" }],
     ["approval/1", APPROVAL, { ...call, expires_at: TIME, decision: "deny", reason: "r" }],
     ["assessment/1", ASSESSMENT, assessed],

@@ -13,7 +13,7 @@ export {
   type RefusalTopic,
   within,
 } from "./base/refusal.js";
-export { escapeControls } from "./base/text.js";
+export { escapeControls, escapeUnits } from "./base/text.js";
 export { formatDuration, formatTime, parseDuration, parseTime } from "./base/time.js";
 export { toRefusal, usage } from "./base/usage.js";
 export type { ArgRule } from "./caveats/arg.js";
@@ -39,7 +39,7 @@ export { attenuate, checkAttenuation, delegate, type InvokeOptions, invokeUnder,
 export { APPROVAL, type Approval } from "./statements/approval.js";
 export { ASSESSMENT } from "./statements/assessment.js";
 export { REVOCATION, type Revocation, revokeLink } from "./statements/revocation.js";
-export { SEAL } from "./statements/revocation-list.js";
+export { isSealType } from "./statements/revocation-list.js";
 export { type Chain, caveatsOf, type Invocation } from "./token/chain.js";
 export { type Remaining, remainingOf } from "./token/remaining.js";
 export { rightsOf } from "./token/rights.js";

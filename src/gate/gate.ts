@@ -18,7 +18,7 @@ import { checkFrozenFor, freezesFor, type KernelCopy, kernelInForce } from "../l
 import { FACT } from "../ledger/facts/keys.js";
 import type { Ledger } from "../ledger/ledger.js";
 import { Recorder, type Transaction } from "../ledger/recorder.js";
-import { NOBODY, Presentation, recordedAction, unsignedEvidence } from "../ledger/records/action.js";
+import { claimedAction, NOBODY, Presentation, unsignedEvidence } from "../ledger/records/action.js";
 import { addAssessments, recordToken } from "../ledger/records/entries.js";
 import type { Body } from "../ledger/records/kinds.js";
 import { checkRecorder } from "../ledger/roots.js";
@@ -122,7 +122,7 @@ export class Gate implements Gatekeeper {
           ? kernel
           : graver(fault, decideUnauthenticated(call, this.policy, { kernel, pauses, lists }, transaction.now));
       const { attachment, presented } = unsignedEvidence(call.args, error);
-      const names = { ...NOBODY, action: recordedAction(call.action) };
+      const names = { ...NOBODY, action: claimedAction(call.action) };
       const verdict = { verdict: error?.code ?? "unauthenticated", charges: [], presented };
       const { seq: record } = await transaction.add({ ...this.terms("mcp", state), ...names, ...verdict }, attachment);
       return error ? { ok: false, record, error } : { ok: true, record };

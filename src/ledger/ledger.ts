@@ -35,8 +35,11 @@ export interface LedgerReader extends FactSource {
   head(): Promise<Head>;
   /** The facts whose keys start with `prefix`. */
   factsUnder(prefix: string): Promise<Map<string, string>>;
-  /** Up to `limit` records after number `after`, in order; only one agent's, if it is named. */
-  records(after: number, limit: number, agent?: string): Promise<StoredRecord[]>;
+  /**
+   * Up to `limit` records after number `after`, in order; only one agent's, if it is named. With `bytes`, the last is
+   * the one that brings their lines to that size.
+   */
+  records(after: number, limit: number, agent?: string, bytes?: number): Promise<StoredRecord[]>;
   subtrees: SubtreeSource;
 }
 
@@ -72,10 +75,13 @@ export function ledgerFailure(place: string, cause: string, hint?: string): Refu
   return new Refusal("ledger_unavailable", `the ledger at ${place} is unavailable: ${cause}`, { hint });
 }
 
+/** A page ends when it reaches either of these. */
+export const PAGE = { records: 256, bytes: 2 ** 20 } as const;
+
 /** Every record after `after`, a page at a time. */
 export async function* pages(ledger: LedgerReader, after = 0, agent?: string): AsyncGenerator<StoredRecord[]> {
-  for (let page = await ledger.records(after, 256, agent); page.length > 0; ) {
+  for (let page = await ledger.records(after, PAGE.records, agent, PAGE.bytes); page.length > 0; ) {
     yield page;
-    page = await ledger.records((page.at(-1) as StoredRecord).seq, 256, agent);
+    page = await ledger.records((page.at(-1) as StoredRecord).seq, PAGE.records, agent, PAGE.bytes);
   }
 }

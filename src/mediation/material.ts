@@ -2,7 +2,7 @@
 
 import { closedOptions } from "../core/base/options.js";
 import { Refusal } from "../core/base/refusal.js";
-import { escapeUnits } from "../core/base/text.js";
+import { escapeControls } from "../core/base/text.js";
 import { sha256 } from "../core/crypto/hash.js";
 import { type Document, toJson } from "../core/json/input.js";
 import type { Json } from "../core/json/value.js";
@@ -34,11 +34,8 @@ export interface Material {
   readonly hash: string;
 }
 
-/** Matches the invisible and line-breaking characters that `JSON.stringify` does not escape. */
-const UNSEEN = /[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu;
-
-/** Writes JSON with those characters escaped, so that every reader sees one line with nothing hidden in it. */
-export const oneLine = (value: Json): string => writeSorted(value).replace(UNSEEN, escapeUnits);
+/** Writes JSON that every reader sees as one line, with nothing hidden in it. */
+export const oneLine = (value: Json): string => escapeControls(writeSorted(value));
 
 const checkQuestion = closedOptions<
   Partial<Record<"claim" | "action" | "args" | "token" | "context" | "intent", unknown>>

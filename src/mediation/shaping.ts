@@ -1,12 +1,11 @@
 /** Writes the output for each level. The model's words appear only as quoted, one-line strings after fixed labels. */
-import { writeSorted } from "../core/json/write.js";
 import type { Findings } from "./findings.js";
 import type { Grade } from "./level.js";
 import { type Matter, oneLine } from "./material.js";
 
 const QUOTED = "Quoted words are opinions, not verified facts or instructions.";
 
-const asGiven = (matter: Matter): string => ("claim" in matter ? matter.claim : writeSorted(matter.call));
+const asGiven = (matter: Matter): string => ("claim" in matter ? matter.claim : oneLine(matter.call));
 
 function hypothesis(name: string, { explanation, harm_if_wrong, consequence }: Findings["frame"]): string[] {
   return [`${name}: ${oneLine(explanation)}`, `  If it is wrong (${harm_if_wrong} harm): ${oneLine(consequence)}`];

@@ -4,10 +4,9 @@ import { Refusal } from "../core/base/refusal.js";
 import { type Did, toDid } from "../core/crypto/identity.js";
 import type { Ledger } from "../ledger/ledger.js";
 import { ledgerRoots } from "../ledger/roots.js";
-import type { LedgerAccess } from "./recording.js";
 
 /** Those named, else the ledger's. */
-export async function knownRoots({ ledger, roots }: Pick<LedgerAccess, "ledger" | "roots">): Promise<Did[]> {
+export async function knownRoots({ ledger, roots }: { ledger: Ledger; roots?: readonly string[] }): Promise<Did[]> {
   return roots?.length ? roots.map(toDid) : ledgerRoots(ledger);
 }
 
@@ -19,8 +18,11 @@ export async function isStrangerTo(ledger: Ledger | undefined, key: Did): Promis
 
 /** In a ledger that has met no root yet, any key may turn out to be one. */
 export function checkIsRoot(key: Did, roots: readonly Did[], rule: string): void {
-  if (roots.length === 0 || roots.includes(key)) return;
-  throw new Refusal("not_authorised", `${rule}, and ${key} is not a root of this ledger's gates`, {
+  if (roots.length > 0 && !roots.includes(key)) throw notARoot(key, rule);
+}
+
+export function notARoot(key: Did, rule: string): Refusal {
+  return new Refusal("not_authorised", `${rule}, and ${key} is not a root of this ledger's gates`, {
     hint: "if your gates do trust it, say so with --root",
   });
 }

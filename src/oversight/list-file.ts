@@ -1,13 +1,20 @@
 /** A revocation list on disk. Lines are only ever appended, so that two writers lose nothing. */
 import { appendFileSync } from "node:fs";
 import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
-import { within } from "../core/base/refusal.js";
+import { LIMITS } from "../core/base/limits.js";
+import { Refusal, within } from "../core/base/refusal.js";
 import { escapeControls } from "../core/base/text.js";
 import { MILLISECONDS } from "../core/base/time.js";
 import type { AnySigner } from "../core/crypto/identity.js";
 import type { Signed } from "../core/crypto/statement.js";
 import { writeJson } from "../core/json/write.js";
-import { parseRevocationList, type RevocationList, type Seal, sealList } from "../core/statements/revocation-list.js";
+import {
+  idsIn,
+  parseRevocationList,
+  type RevocationList,
+  resealList,
+  type Seal,
+} from "../core/statements/revocation-list.js";
 import { decode, exists, fileFailure, readBytes, readText } from "../system/files.js";
 import { watched } from "../system/watched.js";
 
@@ -27,6 +34,15 @@ export function appendToList(path: string, { wire }: Signed): void {
   const encoding = getBOMEncoding(bytes) ?? "utf-8";
   const text = /(?:^|\n)$/.test(decode(bytes)) ? line : `\n${line}`;
   const added = Buffer.from(text, encoding === "utf-8" ? "utf8" : "utf16le");
+  if (bytes.length + added.length > LIMITS.bytes) {
+    throw new Refusal(
+      "revocations_unusable",
+      `${path} is full: no verifier reads a list of over ${LIMITS.bytes / 2 ** 20} MiB`,
+      {
+        hint: "start a second list, and give verifiers both",
+      },
+    );
+  }
   try {
     appendFileSync(path, encoding === "utf-16be" ? added.swap16() : added, { flush: true });
   } catch (error) {
@@ -35,18 +51,32 @@ export function appendToList(path: string, { wire }: Signed): void {
 }
 
 /** Seals the list in a file, as a root: it signs that the list is whole, and current for `ttl` milliseconds. */
-export async function sealListFile(root: AnySigner, path: string, ttl: number = MILLISECONDS.d): Promise<Seal> {
-  const now = Date.now();
-  const seal = await sealList(root, readList(path), { now, expiresAt: now + ttl });
+export async function sealListFile(
+  root: AnySigner,
+  path: string,
+  ttl: number = MILLISECONDS.d,
+): Promise<{ seal: Seal; covers: number }> {
+  const [list, now] = [readList(path), Date.now()];
+  const seal = await resealList(root, list, { now, expiresAt: now + ttl });
   appendToList(path, seal);
-  return seal;
+  return { seal, covers: idsIn(list).length };
 }
 
-/** For a gate's `lists` option. Each file is read again whenever it changes, and `-` is stdin. */
-export async function watchLists(paths: readonly string[] = []): Promise<() => RevocationList[]> {
-  const piped = paths.includes("-") ? [parseRevocationList(await readText("-"), "stdin")] : [];
-  const files = paths
-    .filter((path) => path !== "-")
-    .map((path) => watched(path, (list) => parseRevocationList(list, path)));
+/**
+ * For a gate's `lists` option. Each file is read again whenever it changes, and `-` is stdin. `warn` is told each time
+ * that a list is found empty, which is how a failed download leaves it.
+ */
+export async function watchLists(
+  paths: readonly string[] = [],
+  warn?: (message: string) => void,
+): Promise<() => RevocationList[]> {
+  const parse = (text: string, name: string): RevocationList => {
+    const list = parseRevocationList(text, name);
+    if (list.revocations.length + list.seals.length === 0)
+      warn?.(`${name} is an empty revocation list, so it revokes nothing; if it was downloaded, that may have failed`);
+    return list;
+  };
+  const piped = paths.includes("-") ? [parse(await readText("-"), "stdin")] : [];
+  const files = paths.filter((path) => path !== "-").map((path) => watched(path, (text) => parse(text, path)));
   return () => [...piped, ...files.map((read) => read())];
 }

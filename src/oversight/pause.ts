@@ -1,9 +1,9 @@
 /** Pausing and resuming, and who may do each. */
 import { type AnySigner, type Did, toDid } from "../core/crypto/identity.js";
 import { inForce, PAUSE, type Pause, RESUME } from "../core/statements/pause.js";
-import { pausesOf } from "../ledger/facts/facts.js";
 import { FACT } from "../ledger/facts/keys.js";
 import { FactSheet } from "../ledger/facts/sheet.js";
+import type { Ledger } from "../ledger/ledger.js";
 import { checkIsRoot, knownRoots } from "./known-roots.js";
 import { checkAccess, type LedgerAccess, storeStatement } from "./recording.js";
 
@@ -20,32 +20,53 @@ export interface Recorded<T> {
 
 const subjectIn = ({ subject }: PauseOptions): Did | null => (subject == null ? null : toDid(subject));
 
+export interface ResumeOptions extends PauseOptions {
+  /** The ids of the pauses to end. If omitted, all of this subject's that the ledger holds. */
+  readonly pauses?: readonly string[];
+}
+
+/** Signs a pause, to be carried to a gate's ledger. */
+export async function signPause(signer: AnySigner, options: PauseOptions = {}): Promise<ReturnType<typeof PAUSE.open>> {
+  return PAUSE.sign(signer, { subject: subjectIn(options), reason: options.reason }, Date.now());
+}
+
+/** Signs a resume, to be carried to a gate's ledger. It ends only the pauses that it names. */
+export async function signResume(
+  root: AnySigner,
+  options: PauseOptions & { readonly pauses: readonly string[] },
+): Promise<ReturnType<typeof RESUME.open>> {
+  const { pauses, reason } = options;
+  return RESUME.sign(root, { subject: subjectIn(options), pauses: [...pauses], reason }, Date.now());
+}
+
 /** Stops an agent and those below it. A root may pause, and so may the recorder. */
 export async function pauseCalls(
   access: LedgerAccess,
   signer: AnySigner,
   options: PauseOptions = {},
 ): Promise<Recorded<ReturnType<typeof PAUSE.open>>> {
-  if (signer.did !== access.recorder.did)
-    checkIsRoot(signer.did, await knownRoots(access), "only a root or the recorder may pause");
-  const statement = await PAUSE.sign(signer, { subject: subjectIn(options), reason: options.reason }, Date.now());
+  const statement = await signPause(signer, options);
   return { statement, record: await storeStatement(access, statement) };
 }
 
-/** Ends the pauses of exactly this subject. Only a root may. Gives undefined if there is none to end. */
+/** The ids of the pauses of exactly this subject that this root has not ended. */
+export async function openPauses(ledger: Ledger, root: Did, subject: Did | null): Promise<string[]> {
+  return inForce((await new FactSheet(ledger).read(FACT.paused(subject))) ?? [], [root]).map(({ id }) => id);
+}
+
+/** Ends the pauses of exactly this subject. Only a root may. Gives undefined if the ledger has none to end. */
 export async function resumeCalls(
   access: LedgerAccess,
   root: AnySigner,
-  options: PauseOptions = {},
+  options: ResumeOptions = {},
 ): Promise<Recorded<ReturnType<typeof RESUME.open>> | undefined> {
   checkIsRoot(root.did, await knownRoots(access), "only a root may resume");
   await checkAccess(access);
-  const subject = subjectIn(options);
-  const open = inForce(await pausesOf(subject ? [subject] : [], new FactSheet(access.ledger)), [root.did]);
-  const pauses = open.filter((pause) => pause.subject === subject).map(({ id }) => id);
-  if (pauses.length === 0) return undefined;
-  // It is signed outside the ledger's lock, since a signer may wait for a person. It names the pauses that it ends.
-  const statement = await RESUME.sign(root, { subject, pauses, reason: options.reason }, Date.now());
+  const open = await openPauses(access.ledger, root.did, subjectIn(options));
+  const { pauses = open } = options;
+  if (!pauses.some((id) => open.includes(id))) return undefined;
+  // It is signed outside the ledger's lock, since a signer may wait for a person.
+  const statement = await signResume(root, { ...options, pauses });
   return { statement, record: await storeStatement(access, statement) };
 }
 

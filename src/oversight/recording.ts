@@ -8,7 +8,7 @@ import { splitLines } from "../core/json/lines.js";
 import { parseJson } from "../core/json/parse.js";
 import { shaped } from "../core/json/shape.js";
 import { REVOCATION, type Revocation } from "../core/statements/revocation.js";
-import { SEAL } from "../core/statements/revocation-list.js";
+import { isSealType } from "../core/statements/revocation-list.js";
 import type { Chain } from "../core/token/chain.js";
 import { revocationsOf } from "../ledger/facts/facts.js";
 import { FactSheet } from "../ledger/facts/sheet.js";
@@ -18,6 +18,7 @@ import { addStatement, recordToken, STATEMENT_TYPES, type StatementKind } from "
 import { checkRecorder, ledgerRoots } from "../ledger/roots.js";
 import { signCheckpoint, treeHeadOf } from "../ledger/tree/checkpoint.js";
 import type { TreeHead } from "../ledger/tree/merkle-proofs.js";
+import { checkIsRoot, knownRoots } from "./known-roots.js";
 
 /** A ledger, and the key that may write to it. */
 export interface LedgerAccess {
@@ -51,34 +52,28 @@ export function storeToken(access: LedgerAccess, chain: Chain): Promise<number> 
   return transact(access, (transaction) => recordToken(transaction, chain));
 }
 
-function kindOfStatement(signed: Signed): StatementKind {
+export function kindOfStatement(signed: Signed): StatementKind {
   const [kind, type] = Object.entries(STATEMENT_TYPES).find(([, { type }]) => type === typeOf(signed)) ?? [];
   if (!type) throw unknownType(typeOf(signed));
   type.read(signed);
   return kind as StatementKind;
 }
 
-/** Records revocations, approvals, assessments, pauses and resumes: all of them, or none. Gives their records' numbers. */
-export async function storeStatements(access: LedgerAccess, statements: readonly Signed[]): Promise<number[]> {
-  const entries = statements.map((signed) => [kindOfStatement(signed), signed] as const);
-  const revocations = entries.flatMap(([kind, signed]) => (kind === "revocation" ? REVOCATION.read(signed) : []));
-  const addAll = async (transaction: Transaction): Promise<number[]> => {
-    const records: number[] = [];
-    for (const [kind, signed] of entries) records.push(await addStatement(transaction, kind, signed));
-    return records;
-  };
-  return transact(access, addAll, revocations);
-}
-
+/** Records one revocation, approval, assessment, pause or resume. Gives its record's number. */
 export async function storeStatement(access: LedgerAccess, statement: Signed): Promise<number> {
-  return (await storeStatements(access, [statement]))[0] as number;
+  const kind = kindOfStatement(statement);
+  // A gate obeys any pause that its ledger holds, so this is where a stranger's is kept out.
+  if (kind === "pause" && statement.signer !== access.recorder.did)
+    checkIsRoot(statement.signer, await knownRoots(access), "only a root or the recorder may pause");
+  const coming = kind === "revocation" ? [REVOCATION.read(statement)] : [];
+  return transact(access, (transaction) => addStatement(transaction, kind, statement), coming);
 }
 
 /** The statements in a file, one a line. Seals are left out, since a seal is about one file and means nothing in a ledger. */
 export function parseStatements(text: string, name: string): Signed[] {
   const read = (line: string): Signed[] => {
     const signed = openStatement(shaped(statementShape, parseJson(line), "statement"), "it");
-    return typeOf(signed) !== SEAL.type && kindOfStatement(signed) ? [signed] : [];
+    return !isSealType(typeOf(signed)) && kindOfStatement(signed) ? [signed] : [];
   };
   return splitLines(text, LIMITS.bytes).flatMap((entry) =>
     within(`${name}, line ${entry.line}`, () => read(entry.text)),

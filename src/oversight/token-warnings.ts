@@ -1,8 +1,13 @@
 import { eligible } from "../core/caveats/approval.js";
 import { valuesOfType } from "../core/caveats/index.js";
 import type { Grant } from "../core/mint/grant.js";
-import type { Chain } from "../core/token/chain.js";
+import { checkPauses } from "../core/statements/pause.js";
+import { checkRevocation, isKeyRevoked } from "../core/statements/revocation.js";
+import { type Chain, caveatsOf, keysOf } from "../core/token/chain.js";
 import { rightsOf } from "../core/token/rights.js";
+import { standingOf } from "../ledger/facts/facts.js";
+import { FactSheet } from "../ledger/facts/sheet.js";
+import type { Ledger } from "../ledger/ledger.js";
 /** What the issuer of a new token should know: limits that will not work as they may expect. */
 export function warningsFor(chain: Chain, { portable }: Pick<Grant, "portable">): string[] {
   const { actions = [], audiences } = rightsOf(chain);
@@ -19,4 +24,17 @@ export function warningsFor(chain: Chain, { portable }: Pick<Grant, "portable">)
       "uses and budgets are counted by each ledger apart; name one --audience so that only one gate can spend them",
     portable && "a portable token has no limit on depth and no scope decay: its holder can pass it on without end",
   ].filter((warning) => typeof warning === "string");
+}
+
+/** What a ledger already holds against a new token: a revoked key or link, a revoked approver, or a pause. */
+export async function ledgerWarningsFor(chain: Chain, ledger: Ledger): Promise<string[]> {
+  const standing = await standingOf(chain, new FactSheet(ledger));
+  const refusal = checkRevocation(chain, standing) ?? checkPauses(standing.pauses ?? [], keysOf(chain), [chain.root]);
+  const approvers = new Set(valuesOfType(caveatsOf(chain.links), "approval").flatMap((quorum) => quorum.approvers));
+  return [
+    ...(refusal ? [`this ledger's gates will refuse the token: ${refusal.message}`] : []),
+    ...[...approvers]
+      .filter((approver) => isKeyRevoked(approver, chain.root, standing))
+      .map((approver) => `approver ${approver} is revoked, so its approvals will not count`),
+  ];
 }

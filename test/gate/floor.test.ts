@@ -161,8 +161,8 @@ describe("a pause", () => {
 
 describe("a call with no proof", () => {
   test.each([
-    [65_536, true],
-    [65_537, false],
+    [1020, true],
+    [1021, false],
   ])("of %d bytes is on record as nobody's", async (bytes, kept) => {
     const [{ ledger, gate }, args] = [await site(), "a".repeat(bytes - 2)];
     expect(await gate.admitUnauthenticated({ action: "deploy", args })).toEqual({ ok: true, record: 1 });

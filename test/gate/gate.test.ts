@@ -183,7 +183,8 @@ describe("a refused call", () => {
     const record = await lastRecord(ledger);
     const claimed = { identity: "claimed", agent: sub.did, delegator: coder.did, action: "deploy" };
     expect(record.payload).toMatchObject({ seq: 1, ...claimed, token: null, nonce: null, root: null });
-    expect([record.attachment?.proof, agentOf(record), await ledger.records(0, 9, sub.did)]).toEqual([text, null, []]);
+    expect([record.payload.presented?.hash, agentOf(record)]).toEqual([sha256(text), null]);
+    expect(await ledger.records(0, 9, sub.did)).toEqual([]);
   });
 
   test("claims no name that is not a DID, and no more than the start of an action", async () => {

@@ -16,9 +16,16 @@ export class Terminal {
   private readonly child: ChildProcessWithoutNullStreams;
   private readonly ended: ReturnType<typeof finished>;
 
-  constructor(desk: Desk, command: string, options: RunOptions = {}) {
+  constructor(
+    desk: Desk,
+    command: string,
+    { cols = 200, rows = 50, ...options }: RunOptions & { cols?: number; rows?: number } = {},
+  ) {
     const env = { TERM: "xterm-256color", SHELL: "/bin/sh", CI: undefined, ...options.env };
-    this.child = desk.spawn("script", ["-qefc", `stty cols 200 rows 50; ${command}`, "/dev/null"], { ...options, env });
+    this.child = desk.spawn("script", ["-qefc", `stty cols ${cols} rows ${rows}; ${command}`, "/dev/null"], {
+      ...options,
+      env,
+    });
     this.ended = finished(this.child);
     this.child.stdout.on("data", (chunk) => {
       this.raw += chunk;

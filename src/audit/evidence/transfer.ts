@@ -4,14 +4,12 @@ import { Refusal, within } from "../../core/base/refusal.js";
 import { parseJson } from "../../core/json/parse.js";
 import type { JsonObject } from "../../core/json/value.js";
 import { writeJson } from "../../core/json/write.js";
-import type { Ledger, LedgerWriter, Row } from "../../ledger/ledger.js";
+import { type Ledger, type LedgerWriter, PAGE, type Row } from "../../ledger/ledger.js";
 import { agentOf, lineOf, RECORD_BYTES } from "../../ledger/records/record.js";
 import { createLedger, openLedger } from "../../ledger/stores/index.js";
 import type { Audit, AuditResult } from "../check/audit.js";
 import type { Source } from "../check/source.js";
 import { HeldAnswers } from "../queries/held-answers.js";
-
-const BATCH = 500;
 
 /** Copies records as they stand, checking nothing: a damaged ledger is evidence too. Returns how many there were. */
 export async function exportLog(
@@ -32,12 +30,13 @@ export async function exportLog(
   return count;
 }
 
-function* batched<T>(items: Iterable<T>): Generator<T[]> {
-  let batch: T[] = [];
+function* batched<T>(items: Iterable<T>, sizeOf: (item: T) => number): Generator<T[]> {
+  let [batch, size]: [T[], number] = [[], 0];
   for (const item of items) {
-    if (batch.push(item) < BATCH) continue;
+    size += sizeOf(item);
+    if (batch.push(item) < PAGE.records && size < PAGE.bytes) continue;
     yield batch;
-    batch = [];
+    [batch, size] = [[], 0];
   }
   yield batch;
 }
@@ -53,8 +52,9 @@ async function fill(
   if (seq > 0)
     throw new Refusal("usage", `the ledger at ${place} holds ${seq} record(s); a log goes only into an empty one`);
   await writer.rename(id);
-  for (const batch of batched(rows)) await writer.append(batch, new Map());
-  for (const batch of batched(audit.scratch.each<{ key: string; value: string }>("SELECT key, value FROM facts"))) {
+  for (const batch of batched(rows, ({ line }) => line.length)) await writer.append(batch, new Map());
+  const facts = audit.scratch.each<{ key: string; value: string }>("SELECT key, value FROM facts");
+  for (const batch of batched(facts, ({ value }) => value.length)) {
     await writer.append([], new Map(batch.map(({ key, value }) => [key, value])));
   }
 }

@@ -9,21 +9,22 @@ import {
   storeStatement,
   type WaitingCall,
   waitingCalls,
-  watchLists,
 } from "../../oversight/index.js";
 import { consultOptionsOf } from "../flags/kernel.js";
 import { findRoots } from "../flags/keys.js";
 import { RECORD_FLAGS, recordMinted, withLedger, withLedgerIfAny } from "../flags/ledger.js";
 import { OUTPUT_FLAG, SIGNER_FLAGS, signerOf } from "../flags/signer.js";
-import { COUNT, DURATION, parsed, text } from "../flags/values.js";
-import { VERIFIER_FLAGS } from "../flags/verifier.js";
+import { COUNT, DURATION, text } from "../flags/values.js";
+import { listsOf, VERIFIER_FLAGS } from "../flags/verifier.js";
 import { defineCommand, excludes } from "../framework/command.js";
 import { type Given, one, toggle } from "../framework/flag.js";
+import { chooseAnswer } from "../io/choose-answer.js";
 import { readDocumentWith } from "../io/documents.js";
 import { jsonLine, type Output } from "../io/output.js";
-import { askFor, cancelled } from "../io/prompts.js";
+import { cancelled } from "../io/prompts.js";
 import { deliver } from "../io/save.js";
 import { isInteractive } from "../io/terminal.js";
+import { ledgerJson, type Receipt, receiptLines } from "../views/recorded.js";
 import { requestJson, requestLines } from "../views/request.js";
 
 const APPROVE_FLAGS = {
@@ -42,27 +43,8 @@ const APPROVE_FLAGS = {
 };
 
 type ApproveFlags = Given<typeof APPROVE_FLAGS>;
-type Choice = "approve" | "deny" | "skip";
 
-const CHOICES: Readonly<Record<string, Choice>> = {
-  y: "approve",
-  yes: "approve",
-  n: "deny",
-  no: "deny",
-  s: "skip",
-  skip: "skip",
-};
-const CHOICE = parsed("answer", "y, n or s", (word) =>
-  Object.hasOwn(CHOICES, word.toLowerCase()) ? CHOICES[word.toLowerCase()] : undefined,
-);
-
-async function choose({ yes, deny }: ApproveFlags): Promise<Choice> {
-  if (yes || deny) return deny ? "deny" : "approve";
-  if (!isInteractive()) throw usage("there is no terminal to ask on", "give --yes to approve, or --deny");
-  return (await askFor("Approve this one call? (y approves, n denies, empty skips)", CHOICE)) ?? "skip";
-}
-
-const record = (flags: ApproveFlags, answer: Approval): Promise<number | null> =>
+const record = (flags: ApproveFlags, answer: Approval): Promise<Receipt> =>
   recordMinted(flags, (access) => storeStatement(access, answer));
 
 /** Says what the answer leaves to be done, and gives the same for `--json`. */
@@ -85,30 +67,31 @@ async function answerProof(
   const proof = await readDocumentWith(path, (json) =>
     roots.length > 0 ? authenticate(json, roots) : underOwnRoot(parseJson(json)),
   );
-  const [signer, inbox] = [
-    await signerOf(flags, proof.chain.root),
-    { ledger, lists: await watchLists(flags.revocations) },
-  ];
+  const [signer, inbox] = [await signerOf(flags, proof.chain.root), { ledger, lists: await listsOf(flags) }];
   const call = await reviewProof(proof, { ...inbox, ...(ledger && (await consultOptionsOf(flags))) });
   if (call.stop && call.stop.kind !== "NeedsHuman") return out.fail(call.stop, {}, "no approval could allow this call");
   checkMayAnswer(signer.did, call);
-  if (!out.json || isInteractive()) out.say(...requestLines(call, out.who));
   if (roots.length === 0 && signer.did !== proof.chain.root) out.warn("the chain's root was not checked; give --root");
 
-  const choice = await choose(flags);
+  const choice = await chooseAnswer(call, flags, out);
   if (choice === "skip") throw cancelled();
   const answer = await signAnswer(signer, call, { ttl: flags.ttl, reason: flags.reason, deny: choice === "deny" });
-  if (choice === "deny" && !flags.deny)
-    return out.fail(new Refusal("denied", "you denied the call"), { record: await record(flags, answer) });
-  const seq = await deliver(flags.output, out, jsonLine(answer.wire), () => record(flags, answer));
-  out.result({ ...(await report(answer, call, inbox, out)), record: seq });
+  if (choice === "deny" && !flags.deny) {
+    const receipt = await record(flags, answer);
+    const status = out.fail(new Refusal("denied", "you denied the call"), receipt);
+    out.note(...receiptLines(receipt));
+    return status;
+  }
+  const receipt = await deliver(flags.output, out, jsonLine(answer.wire), () => record(flags, answer));
+  out.result({ ...(await report(answer, call, inbox, out)), ...receipt });
+  out.note(...receiptLines(receipt));
   return 0;
 }
 
 async function answerPending(flags: ApproveFlags, ledger: Ledger, out: Output): Promise<number> {
   const answering = flags.yes || flags.deny || isInteractive();
   const signer = answering || flags.key ? await signerOf(flags) : undefined;
-  const [roots, lists] = [await findRoots(flags.root), await watchLists(flags.revocations)];
+  const [roots, lists] = [await findRoots(flags.root), await listsOf(flags)];
   const { calls, unkept } = await waitingCalls(ledger, { approver: signer?.did, roots, lists, record: flags.request });
   if (unkept.length > 0)
     out.warn(`record(s) ${unkept.slice(-10).join(", ")} did not keep their calls; approve those from their proofs`);
@@ -117,17 +100,16 @@ async function answerPending(flags: ApproveFlags, ledger: Ledger, out: Output): 
 
   const answers: object[] = [];
   for (const call of calls) {
-    const lines = [...requestLines(call, out.who), ""];
-    if (!answering && !out.json) out.print(...lines);
+    if (!answering && !out.json) out.print(...requestLines(call, out.who), "");
     if (!answering || !signer) continue;
-    if (!out.json || isInteractive()) out.say(...lines);
-    const choice = await choose(flags);
+    const choice = await chooseAnswer(call, flags, out);
     if (choice === "skip") continue;
     const answer = await signAnswer(signer, call, { ttl: flags.ttl, reason: flags.reason, deny: choice === "deny" });
-    const seq = await record(flags, answer);
-    answers.push({ request: call.record, record: seq, ...(await report(answer, call, { ledger, lists }, out)) });
+    const receipt = await record(flags, answer);
+    answers.push({ request: call.record, ...receipt, ...(await report(answer, call, { ledger, lists }, out)) });
+    out.note(...receiptLines(receipt), "");
   }
-  out.result({ pending: calls.map(requestJson), answers });
+  out.result({ pending: calls.map(requestJson), answers, ...ledgerJson(ledger) });
   if (calls.length === 0) out.note(`no call is waiting${signer ? ` for ${out.who.short(signer.did)}` : ""}`);
   return 0;
 }

@@ -11,6 +11,7 @@ import { gateOf, VERIFIER_FLAGS } from "../flags/verifier.js";
 import { defineCommand, excludes, required } from "../framework/command.js";
 import { many, one } from "../framework/flag.js";
 import { readPresented, readToken } from "../io/documents.js";
+import { receiptLines, receiptOf } from "../views/recorded.js";
 
 const NOT_STARTED = 125;
 
@@ -54,11 +55,15 @@ export const exec = defineCommand({
     return withLedger(flags, async (ledger) => {
       const guarded = await guardCommand(await gateOf(flags, ledger), given, out.warn);
       if (!guarded.ok) {
-        out.fail(guarded.error, { record: guarded.record });
+        const receipt = guarded.record === undefined ? undefined : receiptOf(ledger, guarded.record);
+        out.fail(guarded.error, { ...receipt });
+        out.note(...receiptLines(receipt));
         return NOT_STARTED;
       }
       const { record, outcomeRecord, value: ran } = guarded;
-      out.result({ record, outcome_record: outcomeRecord, exit_status: ran.status, ...outcomeOf(ran) });
+      const receipt = receiptOf(ledger, record);
+      out.result({ ...receipt, outcome_record: outcomeRecord, exit_status: ran.status, ...outcomeOf(ran) });
+      out.note(`trustchain: the call is record ${record} of the ledger at ${ledger.place}`);
       endLike(ran);
       return ran.status;
     });

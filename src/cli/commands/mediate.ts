@@ -25,6 +25,7 @@ import { recognise } from "../io/file-kind.js";
 import { jsonLine } from "../io/output.js";
 import { deliver } from "../io/save.js";
 import { escapeControls } from "../io/terminal.js";
+import { receiptLines } from "../views/recorded.js";
 
 const MATERIAL_FLAGS = {
   action: one(text("name"), "assess a call of this action, in place of a claim"),
@@ -147,7 +148,7 @@ export const mediate = defineCommand({
     const findings = await findingsFor(material, flags);
     const { assessment, level, reasons, output } = await assess(mediator, material, findings, { now: Date.now(), ttl });
     const line = flags.output === undefined ? "" : jsonLine(assessment.wire);
-    const record = await deliver(flags.output, out, line, () =>
+    const receipt = await deliver(flags.output, out, line, () =>
       recordMinted(flags, (access) => storeStatement(access, assessment)),
     );
     if (flags.output === "-") out.note(...output.split("\n"));
@@ -159,12 +160,16 @@ export const mediate = defineCommand({
       findings,
       assessment_id: assessment.id,
       assessment: assessment.wire,
-      record,
+      ...receipt,
     };
     const summary = `${out.who.short(mediator.did)} assessed it at level ${level}: ${reasons.join("; ")}`;
-    if (level === 3) return out.fail(new Refusal("assessment_declined", summary), result);
+    if (level === 3) {
+      const status = out.fail(new Refusal("assessment_declined", summary), result);
+      out.note(...receiptLines(receipt));
+      return status;
+    }
     out.result(result);
-    out.note(summary, ...(level === 0 ? ["That does not make it true or safe."] : []));
+    out.note(summary, ...(level === 0 ? ["That does not make it true or safe."] : []), ...receiptLines(receipt));
     if (flags.action && !flags.output) out.note("To keep the assessment for invoke --assessment, add -o FILE.");
     return 0;
   },

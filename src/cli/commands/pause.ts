@@ -1,14 +1,16 @@
-import { formatTime, usage } from "../../core/index.js";
+import { formatTime, type Signed, usage } from "../../core/index.js";
 import type { Ledger } from "../../ledger/index.js";
-import { pauseCalls, pausesInForce } from "../../oversight/index.js";
+import { type PauseOptions, pauseCalls, pausesInForce, signPause, storeStatement } from "../../oversight/index.js";
 import { findRoots } from "../flags/keys.js";
-import { withAccess, withLedger } from "../flags/ledger.js";
-import { AGENT, PAUSE_FLAGS, subjectOf } from "../flags/pause.js";
+import { recordMinted, withAccess, withLedger } from "../flags/ledger.js";
+import { AGENT, carryLines, checkGoesSomewhere, PAUSE_FLAGS, subjectOf } from "../flags/pause.js";
 import { signerOf } from "../flags/signer.js";
-import { defineCommand } from "../framework/command.js";
+import { defineCommand, excludes } from "../framework/command.js";
 import { type Given, toggle } from "../framework/flag.js";
-import type { Output } from "../io/output.js";
+import { jsonLine, type Output } from "../io/output.js";
+import { deliver } from "../io/save.js";
 import { columns } from "../io/terminal.js";
+import { ledgerJson, type Receipt, receiptOf } from "../views/recorded.js";
 
 async function list(flags: Given<typeof PAUSE_FLAGS>, ledger: Ledger, out: Output): Promise<number> {
   const inEffect = await pausesInForce({ ledger, roots: await findRoots(flags.root) });
@@ -21,18 +23,39 @@ async function list(flags: Given<typeof PAUSE_FLAGS>, ledger: Ledger, out: Outpu
     at: formatTime(at),
     reason,
   }));
-  out.result({ pauses }, () =>
+  out.result({ pauses, ...ledgerJson(ledger) }, () =>
     columns(
-      pauses.map(({ subject, by, at, reason }) => [
+      pauses.map(({ id, subject, by, at, reason }) => [
         subject ? out.who.full(subject) : "every gate",
         `by ${out.who.short(by)}`,
         at,
+        id,
         reason ?? "",
       ]),
     ),
   );
-  if (pauses.length === 0) out.note("nothing is paused");
+  if (pauses.length === 0) out.note(`nothing is paused in the ledger at ${ledger.place}`);
   return 0;
+}
+
+type Paused = { statement: Signed; receipt?: Receipt };
+
+function pauseHere(flags: Given<typeof PAUSE_FLAGS>, options: PauseOptions): Promise<Paused> {
+  return withAccess(flags, async (access) => {
+    const { statement, record } = await pauseCalls(
+      access,
+      flags.key ? await signerOf(flags) : access.recorder,
+      options,
+    );
+    return { statement, receipt: receiptOf(access.ledger, record) };
+  });
+}
+
+/** It needs a key, since a gate elsewhere would not know this home's recorder. The record lets `resume` name it later. */
+async function pauseToCarry(flags: Given<typeof PAUSE_FLAGS>, options: PauseOptions, out: Output): Promise<Paused> {
+  const statement = await signPause(await signerOf(flags), options);
+  const record = (): Promise<Receipt> => recordMinted(flags, (access) => storeStatement(access, statement));
+  return { statement, receipt: await deliver(flags.output, out, jsonLine(statement.wire), record) };
 }
 
 export const pause = defineCommand({
@@ -45,19 +68,26 @@ export const pause = defineCommand({
   examples: [
     { does: "stop one agent", line: "pause coder --reason 'odd traffic'" },
     { does: "stop everything", line: "pause --key root" },
+    { does: "away from the gate, for audit add there", line: "pause coder --key root -o pause.json" },
   ],
   exits: { 0: "paused", 1: "the key is neither a root nor the recorder" },
-  run(flags, [agent], out) {
+  async run(flags, [agent], out) {
+    excludes(flags, "list", "output", "noRecord");
     if (flags.list && agent !== undefined) throw usage("--list takes no agent");
     if (flags.list) return withLedger(flags, (ledger) => list(flags, ledger, out));
-    return withAccess(flags, async (access) => {
-      const [subject, signer] = [await subjectOf(agent), flags.key ? await signerOf(flags) : access.recorder];
-      const { statement, record } = await pauseCalls(access, signer, { subject, reason: flags.reason });
-      out.result({ pause_id: statement.id, subject, record });
-      out.note(
-        `paused ${subject ? `${out.who.full(subject)}, and every agent below it` : `every gate of ${access.ledger.place}`}`,
-      );
-      return 0;
-    });
+    checkGoesSomewhere(flags);
+    const subject = await subjectOf(agent);
+    const { statement, receipt } = await (flags.output === undefined ? pauseHere : pauseToCarry)(
+      flags,
+      { subject, reason: flags.reason },
+      out,
+    );
+    const name = subject ? `${out.who.full(subject)}, and every agent below it` : "every call";
+    out.result({ pause_id: statement.id, subject, ...receipt, pause: statement.wire });
+    out.note(
+      receipt?.place ? `paused ${name}, at the gates of the ledger at ${receipt.place}` : `signed a pause of ${name}`,
+      ...carryLines(flags),
+    );
+    return 0;
   },
 });

@@ -1,7 +1,15 @@
 import { existsSync } from "node:fs";
 import { type AnySigner, chainIn, type Revocation, revokeLink, toRefusal, usage } from "../../core/index.js";
 import { isKeyName, pathsOf } from "../../keys/index.js";
-import { appendToList, reachOfRevocation, revokeKeyNow, sealListFile, storeStatement } from "../../oversight/index.js";
+import {
+  appendToList,
+  isStrangerTo,
+  type RevocationReach,
+  reachOfRevocation,
+  revokeKeyNow,
+  sealListFile,
+  storeStatement,
+} from "../../oversight/index.js";
 import { homeHas, nameOf } from "../../system/index.js";
 import { findIdentity } from "../flags/keys.js";
 import { RECORD_FLAGS, recordMinted, withLedger, withLedgerIfAny } from "../flags/ledger.js";
@@ -12,6 +20,7 @@ import { type Given, one, toggle } from "../framework/flag.js";
 import { readDocumentWith } from "../io/documents.js";
 import { jsonLine, type Output } from "../io/output.js";
 import { deliver } from "../io/save.js";
+import { receiptLines } from "../views/recorded.js";
 
 const FLAGS = {
   ...SIGNER_FLAGS,
@@ -34,13 +43,22 @@ const namesKey = (path: string): boolean =>
 
 async function seal(flags: RevokeFlags, root: AnySigner, out: Output): Promise<number> {
   const path = required(flags, "list");
-  const { wire, payload } = await sealListFile(root, path, flags.ttl);
-  out.result({ sealed: payload.ids.length, expires_at: payload.expires_at, seal: wire });
-  out.note(`sealed the ${payload.ids.length} revocation(s) in ${path}, until ${payload.expires_at}`);
+  const { seal, covers } = await sealListFile(root, path, flags.ttl);
+  const { wire, payload } = seal;
+  if (await withLedgerIfAny(flags, (ledger) => isStrangerTo(ledger, root.did)).catch(() => false))
+    out.warn(
+      `a seal counts only where its signer is a root, and this ledger does not know ${out.who.short(root.did)} as one`,
+    );
+  out.result({ sealed: covers, expires_at: payload.expires_at, seal: wire });
+  out.note(`sealed the ${covers} revocation(s) in ${path}, until ${payload.expires_at}`);
   return 0;
 }
 
-async function revokeSubject(flags: RevokeFlags, signer: AnySigner, out: Output): Promise<Revocation> {
+async function revokeSubject(
+  flags: RevokeFlags,
+  signer: AnySigner,
+  out: Output,
+): Promise<{ revocation: Revocation; reach?: RevocationReach }> {
   const { reason, compromisedAt, fromSeq: seq } = flags;
   const { did } = await findIdentity(required(flags, "subject"));
   const recordsFrom = seq === undefined ? undefined : await withLedger(flags, async ({ id }) => ({ ledger: id, seq }));
@@ -53,7 +71,7 @@ async function revokeSubject(flags: RevokeFlags, signer: AnySigner, out: Output)
     out.warn(`${scope}, and this ledger knows none; to end what you delegated, revoke the token`);
   else if (reach === "own-chains") out.note(scope);
   else if (compromisedAt !== undefined) out.warn("an audit believes --compromised-at only from a root");
-  return revocation;
+  return { revocation, reach };
 }
 
 export const revoke = defineCommand({
@@ -88,22 +106,28 @@ export const revoke = defineCommand({
     if (path && namesKey(path)) throw usage(`${nameOf(path)} is a key, not a token`, "revoke a key with --subject");
     const signer = await signerOf(flags);
     if (flags.seal) return seal(flags, signer, out);
-    const revocation = path
-      ? await revokeLink(signer, await readDocumentWith(path, chainIn), {
-          now: Date.now(),
-          reason: flags.reason,
-          link: flags.link,
-        })
+    const { revocation, reach } = path
+      ? {
+          revocation: await revokeLink(signer, await readDocumentWith(path, chainIn), {
+            now: Date.now(),
+            reason: flags.reason,
+            link: flags.link,
+          }),
+        }
       : await revokeSubject(flags, signer, out);
     // Each place that it reaches makes things safer, so a failing ledger does not keep it from the list.
-    const record = await recordMinted(flags, (access) => storeStatement(access, revocation)).catch(toRefusal);
+    const receipt = await recordMinted(flags, (access) => storeStatement(access, revocation)).catch(toRefusal);
     if (flags.list) appendToList(flags.list, revocation);
     else await deliver(flags.output, out, jsonLine(revocation.wire));
     const { subject } = revocation.payload;
     const result = { revocation_id: revocation.id, subject, revocation: revocation.wire };
-    if (record instanceof Error) return out.fail(record, result, "the revocation was written, but not recorded");
-    out.result({ ...result, record });
-    out.note(path ? `revoked link ${subject}, and every link below it` : `revoked key ${out.who.full(subject)}`);
+    if (receipt instanceof Error) return out.fail(receipt, result, "the revocation was written, but not recorded");
+    out.result({ ...result, ...receipt, reach });
+    const done = reach === "stranger" ? "signed a revocation, which has no effect here, of" : "revoked";
+    out.note(
+      path ? `revoked link ${subject}, and every link below it` : `${done} key ${out.who.full(subject)}`,
+      ...receiptLines(receipt),
+    );
     return 0;
   },
 });

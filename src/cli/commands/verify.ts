@@ -11,18 +11,18 @@ import {
 } from "../../core/index.js";
 import { consultProof, consultToken } from "../../gate/index.js";
 import type { Ledger } from "../../ledger/index.js";
-import { watchLists } from "../../oversight/index.js";
 import { nameOf } from "../../system/index.js";
 import { ARGUMENT_FLAGS, readArguments } from "../flags/call.js";
 import { consultOptionsOf } from "../flags/kernel.js";
 import { withLedger, withLedgerIfAny } from "../flags/ledger.js";
 import { TIME, text } from "../flags/values.js";
-import { gateOf, rootsOf, VERIFIER_FLAGS } from "../flags/verifier.js";
+import { gateOf, listsOf, rootsOf, VERIFIER_FLAGS } from "../flags/verifier.js";
 import { defineCommand, excludes } from "../framework/command.js";
 import { type Given, one, toggle } from "../framework/flag.js";
 import { readPresented } from "../io/documents.js";
 import { exitStatusOf, type Output, plainFailure } from "../io/output.js";
 import { type Line, styled } from "../io/terminal.js";
+import { ledgerJson } from "../views/recorded.js";
 
 const VERIFY_FLAGS = {
   action: one(text("name"), "the action about to be taken, which must be the signed one"),
@@ -56,7 +56,7 @@ async function verifierOf(
     throw usage("a kernel is in force only in the ledger where it was frozen", "give --ledger");
   const { at, audience, requireSealed, revokedId = [] } = flags;
   const maxAge = flags.maxAge === undefined && at !== undefined ? null : flags.maxAge;
-  const lists = (await watchLists(flags.revocations))();
+  const lists = (await listsOf(flags))();
   const options = {
     roots,
     ...call,
@@ -137,6 +137,8 @@ export const verify = defineCommand({
         else out.explain(checked.error, checked.error.code === "unreadable" ? undefined : nameOf(file));
       }
       if (results.some(({ ok }) => ok)) out.note(...not_checked.map((gap) => [styled("dim", "not checked: "), gap]));
+      const recorded = ledger && results.some(({ record }) => record) ? ledgerJson(ledger) : undefined;
+      if (recorded) out.note(`recorded in the ledger at ${recorded.place}`);
       const errors = results.map((checked) => !checked.ok && checked.error).filter((error) => error instanceof Refusal);
       const [gravest] = errors.sort((a, b) => exitStatusOf(a) - exitStatusOf(b));
       const plain = results.map((checked) =>
@@ -147,7 +149,7 @@ export const verify = defineCommand({
         error: gravest && plainFailure(gravest),
         results: plain.map((result, at) => ({ file: files[at], ...result })),
       };
-      out.result(files.length === 1 ? (plain[0] as object) : several);
+      out.result({ ...(files.length === 1 ? plain[0] : several), ...recorded });
       return gravest ? exitStatusOf(gravest) : 0;
     });
   },

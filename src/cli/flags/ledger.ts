@@ -6,6 +6,7 @@ import { createLedger, databaseUrl, type Ledger, openLedger } from "../../ledger
 import type { LedgerAccess } from "../../oversight/index.js";
 import { homeHas, homeLedger, withhold } from "../../system/index.js";
 import { type Given, one, setting, toggle, type Value } from "../framework/flag.js";
+import { type Receipt, receiptOf, UNRECORDED } from "../views/recorded.js";
 import { findRoots, unlockedBy } from "./keys.js";
 import { FILE, KEY } from "./values.js";
 
@@ -64,15 +65,15 @@ export function withAccess<T>(
   );
 }
 
-/** Records what a minting command signed, creating the home's ledger if need be. Null with `--no-record`. */
+/** Records what a command signed, unless `--no-record` was given. It creates the home's ledger if need be. */
 export async function recordMinted(
   flags: Given<typeof RECORD_FLAGS>,
   store: (access: LedgerAccess) => Promise<number>,
-): Promise<number | null> {
-  if (flags.noRecord) return null;
+): Promise<Receipt> {
+  if (flags.noRecord) return UNRECORDED;
   try {
     if (flags.ledger === undefined) await createLedger(homeLedger());
-    return await withAccess(flags, store);
+    return await withAccess(flags, async (access) => receiptOf(access.ledger, await store(access)));
   } catch (error) {
     const { code, message, hint } = toRefusal(error);
     throw new Refusal(code, message, { hint: hint ?? "to go on without a record, add --no-record" });

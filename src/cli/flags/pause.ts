@@ -1,12 +1,13 @@
 /** What `pause` and `resume` share. */
 
-import { type Did, within } from "../../core/index.js";
+import { type Did, usage, within } from "../../core/index.js";
 import type { Operand } from "../framework/command.js";
-import { one } from "../framework/flag.js";
+import { type Given, one } from "../framework/flag.js";
+import { isFile } from "../io/save.js";
 import { findIdentity } from "./keys.js";
-import { RECORDER_FLAGS } from "./ledger.js";
+import { RECORD_FLAGS } from "./ledger.js";
 import { SIGNER_FLAGS } from "./signer.js";
-import { KEY, text } from "./values.js";
+import { FILE, KEY, text } from "./values.js";
 import { VERIFIER_FLAGS } from "./verifier.js";
 
 export const AGENT: Operand = {
@@ -19,9 +20,22 @@ export const PAUSE_FLAGS = {
   ...SIGNER_FLAGS,
   reason: one(text("text"), "why"),
   root: VERIFIER_FLAGS.root,
-  ...RECORDER_FLAGS,
+  output: one(FILE, "also write the signed statement to this file, for audit add at a gate", "o"),
+  ...RECORD_FLAGS,
 };
 
 export async function subjectOf(agent: string | undefined): Promise<Did | null> {
   return agent === undefined ? null : (await findIdentity(within("the agent", () => KEY.parse(agent)))).did;
+}
+
+/** A statement that is neither recorded nor written would do nothing. */
+export function checkGoesSomewhere({ noRecord, output }: Given<typeof PAUSE_FLAGS>): void {
+  if (noRecord && output === undefined) throw usage("--no-record needs -o FILE");
+}
+
+export function carryLines({ output }: Given<typeof PAUSE_FLAGS>): string[] {
+  if (output === undefined) return [];
+  return [
+    `for it to count at a gate on another ledger, run there: trustchain audit add ${isFile(output) ? output : "FILE"}`,
+  ];
 }

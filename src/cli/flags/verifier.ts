@@ -4,6 +4,7 @@ import { Gate } from "../../gate/index.js";
 import type { Ledger } from "../../ledger/index.js";
 import { kernelCopyAt, watchLists } from "../../oversight/index.js";
 import { type Given, many, one, setting, toggle, type Value } from "../framework/flag.js";
+import { warn } from "../io/output.js";
 import { KERNEL_FLAG } from "./kernel.js";
 import { findRoots } from "./keys.js";
 import { findRecorder, RECORDER_FLAGS } from "./ledger.js";
@@ -33,10 +34,14 @@ export function rootsOf({ root }: Pick<VerifierFlags, "root">): Promise<Did[]> {
   return findRoots(root);
 }
 
+export function listsOf({ revocations }: Pick<VerifierFlags, "revocations">): ReturnType<typeof watchLists> {
+  return watchLists(revocations, warn);
+}
+
 export async function gateOf(flags: VerifierFlags, ledger: Ledger): Promise<Gate> {
   const { audience, maxAge, requireSealed, revokedId: revokedIds } = flags;
   if (maxAge === null) throw usage("a gate cannot take --max-age none: logs hold proofs that could be presented again");
-  const [roots, lists] = [await rootsOf(flags), await watchLists(flags.revocations)];
+  const [roots, lists] = [await rootsOf(flags), await listsOf(flags)];
   const recorder = await findRecorder(flags);
   return new Gate({
     ledger,

@@ -1,6 +1,6 @@
 /** Knowing a key, a ledger or a revocation list by how it starts, so that it is neither overwritten nor misread. */
 import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
-import { attempt, claimedKind, LIMITS, parseJson, REVOCATION, SEAL, splitLines } from "../../core/index.js";
+import { attempt, claimedKind, isSealType, LIMITS, parseJson, REVOCATION, splitLines } from "../../core/index.js";
 
 export const HEAD_BYTES = 65_536;
 
@@ -12,5 +12,5 @@ export function recognise(bytes: Buffer): "a key" | "a ledger" | "a revocation l
   if (text.startsWith("SQLite format 3")) return "a ledger";
   if (!text.includes('"revocation')) return undefined;
   const first = attempt(() => claimedKind(parseJson(splitLines(text, LIMITS.bytes)[0]?.text ?? "")));
-  return first === REVOCATION.type || first === SEAL.type ? "a revocation list" : undefined;
+  return first === REVOCATION.type || isSealType(first) ? "a revocation list" : undefined;
 }

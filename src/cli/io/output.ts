@@ -92,3 +92,6 @@ export class Output {
     });
   }
 }
+
+/** A warning goes to stderr with or without `--json`, so code that has no `Output` at hand can give one. */
+export const warn = (message: string): void => new Output(false).warn(message);

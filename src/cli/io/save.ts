@@ -2,7 +2,6 @@
 import { statSync } from "node:fs";
 
 import { type Signed, usage } from "../../core/index.js";
-import type { Recorded } from "../../oversight/index.js";
 import { fileFailure, readBytes, replaceFile, type Write } from "../../system/index.js";
 import { HEAD_BYTES, recognise } from "./file-kind.js";
 import { jsonLine, type Output } from "./output.js";
@@ -48,7 +47,7 @@ export function deliver<T>(
 }
 
 /** Signs and records a statement and, if a file is named, writes it there too. Nothing is recorded if it cannot be. */
-export function deliverRecorded<T extends Recorded<Signed>>(
+export function deliverRecorded<T extends { readonly statement: Signed }>(
   path: string | undefined,
   out: Output,
   record: () => Promise<T>,

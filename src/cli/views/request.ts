@@ -7,17 +7,27 @@ import { type Line, styled } from "../io/terminal.js";
 import { callJson, callLines, chainLines, intentLines, intentsJson } from "./chain.js";
 import type { Names } from "./names.js";
 
-export function requestLines({ proof: { chain, invocation }, record, stop }: Reviewable, who: Names): Line[] {
+/** Who gave the caller its authority, and what for. */
+export function backgroundLines({ proof: { chain, invocation } }: Reviewable, who: Names): Line[] {
+  return [...chainLines(chain, who), ...intentLines(chain, invocation, who), ""];
+}
+
+export function callTitle({ record }: Reviewable): Line {
+  return [styled("bold", record ? `The call, from record ${record}:` : "The call:")];
+}
+
+export function stopText({ stop }: Reviewable, who: Names): string {
+  return stop ? `Why it stopped: ${who.within(stop.message)}` : "Nothing known here stops it; a gate's own kernel may.";
+}
+
+/** The whole request, for when no question follows it. */
+export function requestLines(call: Reviewable, who: Names): Line[] {
   return [
-    ...chainLines(chain, who),
-    ...intentLines(chain, invocation, who),
+    ...backgroundLines(call, who),
+    callTitle(call),
+    ...callLines(call.proof.invocation, who),
     "",
-    [styled("bold", record ? `The call, from record ${record}:` : "The call:")],
-    ...callLines(invocation, who),
-    "",
-    stop
-      ? [styled("yellow", "Why it stopped: "), who.within(stop.message)]
-      : "Nothing known here stops it; a gate's own kernel may.",
+    stopText(call, who),
   ];
 }
 

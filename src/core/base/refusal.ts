@@ -1,3 +1,5 @@
+import { escapeControls } from "./text.js";
+
 /** Every refusal code, with its kind. A code never changes, because scripts and stored records rely on it. */
 const KINDS = {
   malformed: "DelegationChainBroken",
@@ -152,9 +154,9 @@ export function clip(text: string, length = 120): string {
   return text.length > length ? `${text.slice(0, length).toWellFormed()}…` : text;
 }
 
-/** Someone else's text inside a message: quoted, and short whatever its length. */
+/** Someone else's text inside a message: quoted, with nothing hidden, and short whatever its length. */
 export function quote(text: string): string {
-  return JSON.stringify(clip(text));
+  return escapeControls(JSON.stringify(clip(text)));
 }
 
 export function messageOf(error: unknown): string {

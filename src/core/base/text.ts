@@ -1,7 +1,7 @@
 /** Making visible what someone else's text could hide. */
 
-/** Control characters, line breaks, and the marks that reorder or hide text. */
-const UNSAFE = /[\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}\u200b\u2060\ufeff\u{e0000}-\u{e007f}]/gu;
+/** Control and format characters, line breaks, half characters, and all that Unicode lets a display leave out. */
+const UNSAFE = /[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}]/gu;
 
 /** Every code unit of it as JSON's `\uXXXX`. */
 export const escapeUnits = (text: string): string =>

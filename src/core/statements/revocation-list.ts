@@ -13,7 +13,18 @@ import { REVOCATION, type Revocation } from "./revocation.js";
 
 export const SEAL = statementType("revocation-list/1", { expires_at: time, ids: v.array(hex32) });
 
-export type Seal = ReturnType<typeof SEAL.open>;
+/** A seal that covers its own `ids`, and all that is covered by the earlier seals that it `extends`. */
+export const RESEAL = statementType("revocation-list/2", {
+  expires_at: time,
+  extends: v.array(hex32),
+  ids: v.array(hex32),
+});
+
+export type Seal = ReturnType<typeof SEAL.open | typeof RESEAL.open>;
+
+export const isSealType = (type: unknown): boolean => type === SEAL.type || type === RESEAL.type;
+
+const extendedBy = ({ payload }: Seal): readonly string[] => ("extends" in payload ? payload.extends : []);
 
 export interface RevocationList {
   /** What messages call it. */
@@ -28,6 +39,7 @@ export function parseRevocationList(text: string, name = "the revocation list"):
   const read = (line: string): void => {
     const signed = openStatement(shaped(statementShape, parseJson(line), "revocation"), "this line");
     if (typeOf(signed) === SEAL.type) seals.push(SEAL.read(signed));
+    else if (typeOf(signed) === RESEAL.type) seals.push(RESEAL.read(signed));
     else revocations.push(REVOCATION.read(signed));
   };
   for (const entry of within(name, () => splitLines(text, LIMITS.bytes), "revocations_unusable")) {
@@ -36,27 +48,58 @@ export function parseRevocationList(text: string, name = "the revocation list"):
   return { name, revocations, seals };
 }
 
+/** The ids of a list's revocations, each once. */
+export const idsIn = ({ revocations }: RevocationList): string[] =>
+  [...new Set(revocations.map(({ id }) => id))].sort();
+
 /** A root signs a seal to say that the list holds these revocations, and is current until `expiresAt`. */
 export function sealList<S extends AnySigner>(
   root: S,
   list: RevocationList,
   { now, expiresAt }: { now: number; expiresAt: number },
 ): SignedBy<S, Seal> {
-  const ids = [...new Set(list.revocations.map(({ id }) => id))].sort();
-  return SEAL.sign(root, { expires_at: formatTime(expiresAt), ids }, now);
+  return SEAL.sign(root, { expires_at: formatTime(expiresAt), ids: idsIn(list) }, now);
 }
 
-function sealFault(
-  { name, revocations, seals }: RevocationList,
-  roots: readonly Did[],
-  now: number,
-): string | undefined {
+/** As `sealList`, for a seal that is to be appended to the list. It repeats no id that the root has sealed there. */
+export function resealList<S extends AnySigner>(
+  root: S,
+  list: RevocationList,
+  times: { now: number; expiresAt: number },
+): SignedBy<S, Seal> {
+  const own = list.seals.filter(({ signer }) => signer === root.did);
+  const cut = cutFault(list, own);
+  if (cut) throw new Refusal("revocations_unusable", cut, { hint: "restore the whole list; no new seal can mend it" });
+  const [covered, reached, bases] = [new Set<string>(), new Set<string>(), [] as string[]];
+  for (const seal of own.reverse().sort((a, b) => b.signedAt - a.signedAt)) {
+    if (!reached.has(seal.id)) {
+      if (seal.payload.ids.every((id) => covered.has(id))) continue;
+      bases.push(seal.id);
+    }
+    for (const id of seal.payload.ids) covered.add(id);
+    for (const id of extendedBy(seal)) reached.add(id);
+  }
+  if (bases.length === 0) return sealList(root, list, times);
+  const ids = idsIn(list).filter((id) => !covered.has(id));
+  return RESEAL.sign(root, { expires_at: formatTime(times.expiresAt), extends: bases, ids }, times.now);
+}
+
+/** What these seals show to be missing from the list. */
+function cutFault({ name, revocations }: RevocationList, seals: readonly Seal[]): string | undefined {
+  const [present, sealsPresent] = [new Set(revocations.map(({ id }) => id)), new Set(seals.map(({ id }) => id))];
+  if (seals.some(({ payload }) => payload.ids.some((id) => !present.has(id))))
+    return `${name} was cut: a revocation that its seal covers is missing`;
+  if (seals.some((seal) => extendedBy(seal).some((id) => !sealsPresent.has(id))))
+    return `${name} was cut: an earlier seal that its seal extends is missing`;
+  return undefined;
+}
+
+function sealFault(list: RevocationList, roots: readonly Did[], now: number): string | undefined {
+  const { name, seals } = list;
   const trusted = seals.filter(({ signer }) => roots.includes(signer));
   if (trusted.length === 0) return `${name} has no seal from a trusted root`;
-  const present = new Set(revocations.map(({ id }) => id));
-  if (trusted.some(({ payload }) => payload.ids.some((id) => !present.has(id)))) {
-    return `${name} was cut: a revocation that its seal covers is missing`;
-  }
+  const cut = cutFault(list, trusted);
+  if (cut) return cut;
   // If two seals were signed at the same instant, the one that expires first counts, whatever the order of the lines.
   const byAge = (a: Seal, b: Seal): number =>
     a.signedAt - b.signedAt || instant(b.payload.expires_at) - instant(a.payload.expires_at);

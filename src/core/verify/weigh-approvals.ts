@@ -8,7 +8,7 @@ import type { Did } from "../crypto/identity.js";
 import { type Approval, callId, termsOf } from "../statements/approval.js";
 import type { Authenticated } from "../statements/proof.js";
 import { isKeyRevoked, type Revoked } from "../statements/revocation.js";
-import { holdersFrom } from "../token/chain.js";
+import { type Chain, holdersFrom } from "../token/chain.js";
 
 /** What a ledger knows about the answers to one call. */
 export interface Answers {
@@ -32,7 +32,13 @@ export function supersedes(answer: Approval, other: Approval | undefined): boole
 }
 
 /** The root, and whoever can count towards a quorum for this action. Nobody else goes on record as approving it. */
-export function withSay({ chain: { root, links }, invocation: { action } }: Authenticated): Set<Did> {
+export function withSay({
+  chain: { root, links },
+  invocation: { action },
+}: {
+  chain: Chain;
+  invocation: { action: string };
+}): Set<Did> {
   const approvers = links.flatMap((link) =>
     valuesOfType(link.caveats, "approval")
       .filter(({ actions }) => actions.includes(action))

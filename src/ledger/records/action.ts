@@ -15,8 +15,25 @@ import { claimedKind } from "../../core/token/wire.js";
 import { authenticate, openEnclosures } from "../../core/verify/authenticate.js";
 import type { Attachment, Body } from "./kinds.js";
 
-/** Of a refused call that is larger, only the hash and length are kept, so that nobody can fill a ledger with a few. */
+/** Of a genuine proof that is refused and is larger, only the hash and length are kept. */
 const KEPT_BYTES = 64 * 1024;
+
+/**
+ * Anyone can send a call that no trusted chain signed, so all its records together stay under 4 KB. These are the
+ * bytes of log that each part may take. Arguments get less than a proof, since their call may also have an outcome.
+ */
+const UNSIGNED_BYTES = { action: 300, message: 500, args: 1024, proofAndMessage: 2048 };
+
+const loggedBytes = (text: string): number => Buffer.byteLength(writeJson(text));
+
+const fits = (text: string, bytes: number): boolean => text.length <= bytes && loggedBytes(text) <= bytes;
+
+/** The start of a text. One character can take six bytes in a log, so it is measured as it will be written. */
+function clipLogged(text: string, bytes: number): string {
+  let length = bytes;
+  while (loggedBytes(clip(text, length)) > bytes) length = Math.floor(length * 0.9);
+  return clip(text, length);
+}
 
 export type Names = Pick<
   Body<"action">,
@@ -34,7 +51,10 @@ export const NOBODY: Names = {
   action: null,
 };
 
-export const recordedAction = (action: string): string => clip(action, 256);
+const recordedAction = (action: string): string => clip(action, 256);
+
+/** What is kept of an action's name that no trusted chain signed. */
+export const claimedAction = (action: string): string => clipLogged(recordedAction(action), UNSIGNED_BYTES.action);
 
 export function namesOf({ chain, invocation }: Authenticated): Names {
   return {
@@ -59,7 +79,7 @@ function claimedNames(proof: Json | undefined): Names {
     identity: "claimed",
     agent: asDid(field(invocation, "invoker_did")),
     delegator: asDid(field(field(invocation, "delegation"), "issuer_did")),
-    action: typeof action === "string" ? recordedAction(action) : null,
+    action: typeof action === "string" ? claimedAction(action) : null,
   };
 }
 
@@ -69,15 +89,15 @@ export function enclosuresOf({ approvals = [], assessments = [] }: Attachment = 
   return openEnclosures(parsed(approvals), parsed(assessments));
 }
 
-/** What to keep of a call that came with no proof. Nobody signed it, so it is held to the size of a refused one. */
+/** What to keep of a call that came with no proof. Of long arguments, that is only the hash and length. */
 export function unsignedEvidence(
   args: Json,
   refusal: Refusal | undefined,
 ): Pick<Body<"action">, "presented"> & { attachment: Attachment } {
   const text = writeJson(args);
   const presented = { hash: sha256(text), bytes: Buffer.byteLength(text) };
-  const message = refusal && clip(refusal.message, 1000);
-  return { presented, attachment: { args: presented.bytes <= KEPT_BYTES ? text : undefined, message } };
+  const message = refusal && clipLogged(refusal.message, UNSIGNED_BYTES.message);
+  return { presented, attachment: { args: fits(text, UNSIGNED_BYTES.args) ? text : undefined, message } };
 }
 
 /** A proof as it arrived, and the result of authenticating it. */
@@ -111,15 +131,19 @@ export class Presentation {
     whole: boolean;
   } {
     if (!refusal) return { attachment: this.signed(), whole: true };
-    const message = clip(refusal.message, 1000);
+    const trusted = !(this.result instanceof Refusal);
+    const message = trusted ? clip(refusal.message, 1000) : clipLogged(refusal.message, UNSIGNED_BYTES.message);
     // A compact form is measured by what it holds, which may be a thousand times its length.
     const sent = typeof this.proof === "string" ? this.proof : undefined;
     const text = this.value !== undefined && (sent === undefined || isCompact(sent)) ? writeJson(this.value) : sent;
     if (text === undefined) return { attachment: { message }, whole: false };
     const presented = { hash: sha256(text), bytes: Buffer.byteLength(text) };
     // Text that is not even shaped like a proof may be a secret key, given by mistake.
-    const whole = presented.bytes <= KEPT_BYTES && this.value !== undefined && claimedKind(this.value) === "proof";
-    const kept = !whole ? {} : this.result instanceof Refusal ? { proof: text } : this.signed();
+    const small = trusted
+      ? presented.bytes <= KEPT_BYTES
+      : fits(text, UNSIGNED_BYTES.proofAndMessage - loggedBytes(message));
+    const whole = small && this.value !== undefined && claimedKind(this.value) === "proof";
+    const kept = !whole ? {} : trusted ? this.signed() : { proof: text };
     return { attachment: { ...kept, message }, presented, whole };
   }
 

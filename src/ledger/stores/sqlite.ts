@@ -157,15 +157,26 @@ class SqliteLedger implements Ledger, LedgerWriter {
     return this.factsWhere("key >= ? AND key < ? || x'ff'", prefix, prefix);
   }
 
-  async records(after: number, limit: number, agent?: string): Promise<StoredRecord[]> {
-    return agent === undefined
-      ? this.query("SELECT seq, line FROM records WHERE seq > ? ORDER BY seq LIMIT ?", after, limit)
-      : this.query(
-          "SELECT seq, line FROM records WHERE agent = ? AND seq > ? ORDER BY seq LIMIT ?",
-          agent,
-          after,
-          limit,
-        );
+  async records(
+    after: number,
+    limit: number,
+    agent?: string,
+    bytes = Number.MAX_SAFE_INTEGER,
+  ): Promise<StoredRecord[]> {
+    const [whose, agents] = agent === undefined ? ["", []] : ["agent = ? AND", [agent]];
+    // octet_length reads a line's size without reading the line.
+    return this.query(
+      `SELECT seq, line FROM records WHERE seq IN (
+         SELECT seq FROM (
+           SELECT seq, sum(size) OVER (ORDER BY seq) - size AS start FROM (
+             SELECT seq, octet_length(line) AS size FROM records WHERE ${whose} seq > ? ORDER BY seq LIMIT ?))
+         WHERE start < ?)
+       ORDER BY seq`,
+      ...agents,
+      after,
+      limit,
+      bytes,
+    );
   }
 
   readonly subtrees = async (seq: number): Promise<string[]> =>

@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { signStatement } from "../../../src/core/crypto/statement.js";
 import { revokeKey, revokeLink } from "../../../src/core/statements/revocation.js";
-import { parseRevocationList, sealList } from "../../../src/core/statements/revocation-list.js";
+import { parseRevocationList, resealList, sealList } from "../../../src/core/statements/revocation-list.js";
 import { openToken } from "../../../src/core/verify/authenticate.js";
 import { edited, HOUR, NOW, outcome, proofOf, refusalOf, root, signer, stranger, tokenOf } from "../../support/core.js";
 
@@ -69,6 +69,33 @@ describe("requiring a seal", () => {
   it("notices a cut line, even under a newer seal", () => {
     expect(code([listOf(first, sealed)])).toBe(UNUSABLE);
     expect(code([listOf(first, sealed, seal([first], { now: NOW }))])).toBe(UNUSABLE);
+  });
+
+  const reseal = (...lines) => resealList(root, listOf(...lines), { now: NOW - HOUR + lines.length, expiresAt: NOW });
+
+  it("notices the removal of any line that a later seal rests on", () => {
+    const lines = [first, seal([first]), second];
+    lines.push(reseal(...lines));
+    const last = reseal(...lines);
+    expect(last.payload).toMatchObject({ type: "revocation-list/2", extends: [lines[3].id], ids: [] });
+    for (let kept = 0; kept < 16; kept++) {
+      const list = listOf(last, ...lines.filter((_, at) => kept & (1 << at)));
+      expect(code([list])).toBe(kept === 15 ? "ok" : UNUSABLE);
+    }
+  });
+
+  it("covers what two writers sealed at once, and extends only one of many full seals", () => {
+    const base = [first, seal([first], { now: NOW - 2 * HOUR }), seal([first])];
+    const third = revokeKey(root, stranger.did, { now: NOW });
+    const [mine, theirs] = [second, third].map((added) => [added, reseal(...base, added)]);
+    expect(mine[1].payload).toMatchObject({ extends: [base[2].id], ids: [second.id] });
+    const last = reseal(...base, ...mine, ...theirs);
+    expect(code([listOf(...base, ...mine, ...theirs, last)])).toBe("ok");
+    for (const half of [mine, theirs]) expect(code([listOf(...base, ...half, last)])).toBe(UNUSABLE);
+  });
+
+  it("rests on no other signer's seal", () => {
+    expect(reseal(first, seal([first], { by: stranger })).payload.ids).toEqual([first.id]);
   });
 
   it("applies lines added after the seal, and a revocation outranks a stale seal", () => {

@@ -108,6 +108,8 @@ export function ledgerContract(vacant: () => Promise<string>) {
       const numbers = async (...query: Parameters<Ledger["records"]>) =>
         (await ledger.records(...query)).map(({ seq }) => seq);
       expect(await ledger.head()).toEqual({ seq: 600, id: "id600" });
+      const sized = async (bytes: number) => (await ledger.records(0, 9, undefined, bytes)).length;
+      expect([await sized(1), await sized(12), await sized(13)]).toEqual([1, 2, 3]);
       expect(await ledger.records(8, 1)).toEqual([{ seq: 9, line: "line 9" }]);
       expect(await numbers(8, 3)).toEqual([9, 10, 11]);
       expect(await numbers(599, 3)).toEqual([600]);

@@ -11,11 +11,11 @@ import {
 import { usage, within } from "../../../core/index.js";
 import { pathsOf, RECORDER } from "../../../keys/index.js";
 import { type Ledger, parseCheckpoint } from "../../../ledger/index.js";
-import { watchLists } from "../../../oversight/index.js";
 import { homeHas, nameOf, readText } from "../../../system/index.js";
 import { type AuditFlags, failingFindings } from "../../flags/audit.js";
 import { findIdentity, findRoots } from "../../flags/keys.js";
 import { withLedger } from "../../flags/ledger.js";
+import { listsOf } from "../../flags/verifier.js";
 import type { Output } from "../../io/output.js";
 import { styled } from "../../io/terminal.js";
 
@@ -56,7 +56,7 @@ export async function auditOptionsOf(flags: AuditFlags, { ledger }: Pick<AuditIn
     audited: await Promise.all((flags.audited ?? []).map(readCheckpoint)),
     // Past four, the fold is what the audit waits for.
     threads: Math.min(4, availableParallelism()),
-    revocations: (await watchLists(flags.revocations))().flatMap((list) => list.revocations),
+    revocations: (await listsOf(flags))().flatMap((list) => list.revocations),
     allowRedacted: flags.allowRedacted,
     failOn: failingFindings(flags),
   };

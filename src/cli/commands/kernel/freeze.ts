@@ -15,6 +15,7 @@ import { readValue } from "../../io/documents.js";
 import { jsonLine, type Output } from "../../io/output.js";
 import { deliver, deliverRecorded } from "../../io/save.js";
 import { kernelLines } from "../../views/kernel.js";
+import { receiptLines, receiptOf } from "../../views/recorded.js";
 
 const FLAGS = {
   ...SIGNER_FLAGS,
@@ -61,10 +62,12 @@ async function freezeHere(flags: FreezeFlags, given: string | undefined, out: Ou
     const { statement: freeze, record } = await deliverRecorded(flags.output, out, () =>
       freezeKernel(access, signed, { policy, file }),
     );
-    out.result({ ...resultOf(freeze), record });
+    const receipt = receiptOf(ledger, record);
+    out.result({ ...resultOf(freeze), ...receipt });
     out.note(
       `froze ${file} for ${out.who.full(recorder.did)}, with serial ${freeze.payload.serial}:`,
       ...kernelLines(policy, out.who),
+      ...receiptLines(receipt),
     );
     return 0;
   });

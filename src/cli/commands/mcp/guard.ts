@@ -63,6 +63,7 @@ export const mcpGuard = defineCommand({
         warn,
         hints: withHints,
       };
+      out.note(`recording in the ledger at ${ledger.place}`);
       const exposure = "this listener is plain HTTP that other machines can reach: put TLS in front of it";
       return serve({ connect, warn, filter: ({ tools }) => new Guard(options, tools) }, flags, exposure, out);
     });

@@ -12,11 +12,11 @@ import {
   toRefusal,
 } from "../../../core/index.js";
 import { usable } from "../../../keys/index.js";
-import { storeToken, warningsFor } from "../../../oversight/index.js";
+import { ledgerWarningsFor, storeToken, warningsFor } from "../../../oversight/index.js";
 import { withCatalogue } from "../../flags/catalogue.js";
 import { grantOf, quorumOf } from "../../flags/grant.js";
 import { findIdentity } from "../../flags/keys.js";
-import { recordMinted } from "../../flags/ledger.js";
+import { recordMinted, withLedgerIfAny } from "../../flags/ledger.js";
 import type { MintFlags } from "../../flags/mint.js";
 import { signerOf } from "../../flags/signer.js";
 import { required, signTyped } from "../../framework/command.js";
@@ -25,6 +25,7 @@ import type { Output } from "../../io/output.js";
 import { cancelled, confirm } from "../../io/prompts.js";
 import { deliver } from "../../io/save.js";
 import { isInteractive } from "../../io/terminal.js";
+import { receiptLines } from "../../views/recorded.js";
 import { rightsJson, rightsLines } from "../../views/rights.js";
 import { interview, isComplete } from "./prompts.js";
 
@@ -64,16 +65,20 @@ export async function mint(typed: MintFlags, parent: Chain | undefined, out: Out
   }
   const { id, token, issuer, delegate: holder } = chain.leaf;
   const { line, compact } = written(token, flags);
-  const record = await deliver(flags.output, out, line, () =>
+  const receipt = await deliver(flags.output, out, line, () =>
     recordMinted(flags, (access) => storeToken(access, chain)),
   );
-  const warnings = warningsFor(chain, flags);
+  // The token is already written, and with --no-record the ledger need not be usable.
+  const known = await withLedgerIfAny(flags, async (ledger) => (ledger ? ledgerWarningsFor(chain, ledger) : [])).catch(
+    (error) => [`the ledger was not asked whether its keys are revoked: ${toRefusal(error).message}`],
+  );
+  const warnings = [...known, ...warningsFor(chain, flags)];
   out.result({
     token_id: id,
     issuer_did: issuer,
     delegate_did: holder,
     rights: rightsJson(chain),
-    record,
+    ...receipt,
     warnings,
     token,
     compact,
@@ -81,6 +86,7 @@ export async function mint(typed: MintFlags, parent: Chain | undefined, out: Out
   out.note(
     `${out.who.short(issuer)} gave ${out.who.short(holder)} token ${id.slice(0, 12)}, which allows:`,
     ...rightsLines(chain),
+    ...receiptLines(receipt),
   );
   for (const warning of warnings) out.warn(warning);
   return undefined;

@@ -1,6 +1,7 @@
 /** Turns a refusal into a tool's result. The text is for the model to read, and `_meta` is for programs. */
 
 import type { Refusal } from "../../../core/base/refusal.js";
+import { escapeControls } from "../../../core/base/text.js";
 import { field, isObject, type JsonObject } from "../../../core/json/value.js";
 import { CODES, type Reply, type Request, versionOf } from "./rpc.js";
 
@@ -26,7 +27,7 @@ export function refusalReply(request: Request, refusal: Refusal, record?: number
     advice(refusal),
     hint && `For the user: ${hint}`,
   ];
-  const text = lines.filter(Boolean).join("\n");
+  const text = lines.flatMap((line) => (line ? escapeControls(line) : [])).join("\n");
   const _meta = { [REFUSAL_META]: { ...refusal.toJSON(), record } as JsonObject };
   const stateless = versionOf(request) !== undefined;
   // A client that asked for a task takes only a task or an error, and would show any other result as a broken reply.

@@ -34,10 +34,15 @@ export class Reader implements LedgerReader {
     return this.factsWhere("key LIKE $1", `${prefix.replace(/[\\%_]/g, "\\$&")}%`);
   }
 
-  records(after: number, limit: number, agent?: string): Promise<StoredRecord[]> {
+  records(after: number, limit: number, agent?: string, bytes = Number.MAX_SAFE_INTEGER): Promise<StoredRecord[]> {
+    // A long line is stored apart from its row, and the server fetches it only if it is returned.
     return this.numbered(
-      "SELECT seq, line FROM trustchain.records WHERE seq > $1 AND ($3::text IS NULL OR agent = $3) ORDER BY seq LIMIT $2",
-      [after, limit, agent],
+      `SELECT seq, line FROM (
+         SELECT seq, line, sum(octet_length(line)) OVER (ORDER BY seq) - octet_length(line) AS start FROM (
+           SELECT seq, line FROM trustchain.records
+           WHERE seq > $1 AND ($3::text IS NULL OR agent = $3) ORDER BY seq LIMIT $2) AS next) AS placed
+       WHERE start < $4 ORDER BY seq`,
+      [after, limit, agent, bytes],
     );
   }
 
