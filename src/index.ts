@@ -16,8 +16,9 @@ export { Refusal, type RefusalCode, type RefusalKind } from "./core/base/refusal
 export type { ArgRule } from "./core/caveats/arg.js";
 export { DEFAULT_DECAY, type DecayTable } from "./core/caveats/decay.js";
 export type { ActionClass } from "./core/caveats/definition.js";
+export type { Entries, GrantEntry } from "./core/caveats/entries.js";
 export { type Caveat, describeCaveat } from "./core/caveats/index.js";
-export { parseRule } from "./core/caveats/rules/parse.js";
+export { parseRule, type Rule } from "./core/caveats/where.js";
 export {
   type AnySigner,
   type AsyncSigner,

@@ -5,7 +5,7 @@ import { quote, Refusal, within } from "../core/base/refusal.js";
 import { parseDuration } from "../core/base/time.js";
 import { usage } from "../core/base/usage.js";
 import { classesShape, tableShape } from "../core/caveats/decay.js";
-import { parseRule } from "../core/caveats/rules/parse.js";
+import { parseCondition } from "../core/caveats/rules/parse.js";
 import { toDid } from "../core/crypto/identity.js";
 import { anyObject, DID_PATTERN, shaped, text, whole } from "../core/json/shape.js";
 import { type Kernel, readKernel } from "../core/kernel/policy.js";
@@ -60,7 +60,7 @@ export async function parseKernelFile(path: string, source: string): Promise<Ker
       version: 1,
       deny: deny?.map(({ actions: names, where, reason }) => ({
         actions: names && listed(names),
-        where: where === undefined ? undefined : listed(where).map((rule) => parseRule(rule)),
+        where: where === undefined ? undefined : listed(where).map((rule) => parseCondition(rule)),
         reason,
       })),
       max_lifetime: lifetime === undefined ? undefined : lifetimeIn(lifetime),

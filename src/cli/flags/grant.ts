@@ -9,6 +9,7 @@ import {
   parseJson,
   parseOnlyArgs,
   parseRule,
+  type Rule,
   usage,
 } from "../../core/index.js";
 import { type KeyReference, usable } from "../../keys/index.js";
@@ -20,7 +21,7 @@ import { AMOUNT, COUNT, choice, DURATION, KEY, listOf, TIME, text } from "./valu
 
 export const NAMES: Value<string[]> = listOf(text("name"));
 
-export const WHERE: Value<ArgRule> = { name: "rule", parse: parseRule };
+export const WHERE: Value<Rule> = { name: "rule", parse: parseRule };
 export const ONLY_ARGS: Value<ArgRule> = { name: "name,...", parse: parseOnlyArgs };
 
 const CLASS = choice("class", ACTION_CLASSES);
@@ -48,7 +49,7 @@ export const GRANT_FLAGS = {
   resource: many(text("pattern"), 'the "resource" argument must be this or, if it ends in *, start with it'),
   where: many(
     WHERE,
-    "a rule: env=staging, 'amount<=100', 'region in eu,us', 'path under /srv/docs', 'url host *.example.com', 'name prefix tmp-'; for one action, 'deploy: env=staging'",
+    "a rule: env=staging, 'amount<=100', 'region in eu,us', 'path under /srv/docs', 'url host *.example.com', 'name prefix tmp-', 'env!=prod', 'path matches **/*.md', 'command runs git diff *', 'optional order.total<=50'; for one action, 'deploy: env=staging'",
   ),
   onlyArgs: many(ONLY_ARGS, "refuse any argument but these; for one action, 'deploy: env,resource'"),
   anyResource: toggle("set no resource bounds, on purpose"),

@@ -10,6 +10,7 @@ const HINTS: Wording = {
   doubted: "the root can allow this one call with: trustchain approve PROOF --key ROOT",
   scope_decayed: "the root can allow this one call with: trustchain approve PROOF --key ROOT",
   approval_required: "each approver answers with: trustchain approve PROOF --key KEY --root ROOT",
+  root_approval: "the root can allow this one call with: trustchain approve PROOF --key ROOT",
   audience_not_allowed: "both invoke and verify take --audience NAME",
   audience_mismatch: "both invoke and verify take --audience NAME",
   depth_exceeded: "ask the link's issuer for a token with a greater --depth",

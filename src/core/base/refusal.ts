@@ -72,6 +72,7 @@ export type RefusalTopic =
   | "two_classes"
   | "no_actions"
   | "no_bounds"
+  | "root_approval"
   | "bounds_contradict";
 
 export interface RefusalDetails {

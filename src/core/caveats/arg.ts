@@ -1,51 +1,25 @@
 /** The `arg` caveat: a rule on one argument, or a closed list of argument names, for all actions or for named ones. */
 import * as v from "valibot";
 import { quote } from "../base/refusal.js";
-import { usage } from "../base/usage.js";
-import { isList, isObject, type Json } from "../json/value.js";
-import { show } from "../json/write.js";
+import type { Json } from "../json/value.js";
 import type { Arguments } from "./arguments.js";
 import type { AnyCaveat, CaveatDefinition } from "./definition.js";
-import {
-  causeOf,
-  describeRule,
-  flawOf,
-  ruleAdmits,
-  ruleHolds,
-  ruleWidens,
-  type ValueRule,
-  valueRuleShapes,
-} from "./rules/index.js";
+import { valueFault } from "./rules/condition.js";
+import { describeRule, ruleAdmits, ruleHolds, ruleWidens, type ValueRule, valueRuleShapes } from "./rules/index.js";
 import { describeOnly, type OnlyRule, onlyObjection, onlyShape, onlyWidens } from "./rules/only.js";
 import { listed } from "./scope.js";
 import { unicodeFormNote } from "./unicode-form.js";
 
 export type ArgRule = ValueRule | OnlyRule;
 
-export function appliesTo(rule: ArgRule, action: string): boolean {
+export function appliesTo(rule: Pick<ArgRule, "actions">, action: string): boolean {
   return rule.actions?.includes(action) ?? true;
-}
-
-/** A long list or an object is not written out, because many caveats may fail on one huge argument. */
-function shown(value: Json): string {
-  if (isObject(value)) return "an object";
-  return isList(value) && (value.length > 8 || value.some((item) => typeof item === "object")) ? "a list" : show(value);
 }
 
 function objection(rule: ArgRule, args: Arguments): string | undefined {
   if (rule.rule === "only") return onlyObjection(rule, args);
   if (ruleHolds(rule, args)) return undefined;
-  const value = args.scan(rule.name, shown);
-  if (value === undefined) return `argument ${quote(rule.name)} is missing`;
-  const cause = causeOf(rule, args.get(rule.name) as Json);
-  const form = unicodeFormNote(args.get(rule.name), (text) => ruleAdmits(rule, text));
-  return `argument ${quote(rule.name)} may not be ${value}${cause ? `, ${cause}` : form}`;
-}
-
-/** Throws for a rule that is well formed, and could still never do what its writer meant. */
-export function checkWritten(rule: ArgRule): void {
-  const flaw = rule.actions?.length === 0 ? "a rule is aimed at no action" : rule.rule !== "only" && flawOf(rule);
-  if (flaw) throw usage(flaw);
+  return args.get(rule.name) === undefined ? `argument ${quote(rule.name)} is missing` : valueFault(rule, args);
 }
 
 /** Whether a rule leaves an argument free to have this value. */
@@ -82,5 +56,6 @@ export const arg: CaveatDefinition<ArgRule> = {
     const words = rule.rule === "only" ? describeOnly(rule) : describeRule(rule);
     return rule.actions ? `${words} (for ${listed(rule.actions)})` : words;
   },
-  constrains: (rule, action) => (rule.rule !== "only" && appliesTo(rule, action) ? rule.name : undefined),
+  choices: (rule, action) => [rule.rule !== "only" && appliesTo(rule, action) ? [rule] : []],
+  constrains: (rule, action) => (rule.rule !== "only" && appliesTo(rule, action) ? [rule.name] : []),
 };

@@ -3,6 +3,7 @@ import type { RefusalCode, RefusalTopic } from "../base/refusal.js";
 import type { Did } from "../crypto/identity.js";
 import type { Json } from "../json/value.js";
 import type { Arguments } from "./arguments.js";
+import type { Condition } from "./rules/index.js";
 
 /** The protocol's action classes, from the least to the most dangerous. */
 export const ACTION_CLASSES = ["read", "reversible", "write"] as const;
@@ -41,6 +42,8 @@ export interface Situation {
 export interface Fault {
   readonly code: RefusalCode;
   readonly message: string;
+  /** The part of the caveat that concerns this call, where that is not all of it. */
+  readonly allows?: string;
   readonly hint?: string;
   readonly topic?: RefusalTopic;
 }
@@ -60,8 +63,12 @@ export interface CaveatDefinition<V> {
    */
   widens(value: V, above: AnyCaveat): boolean;
   describe(value: V): string;
-  /** The argument whose value it constrains, for this action. */
-  constrains?(value: V, action: string): string | undefined;
+  /** The same in several lines, for a caveat that says too much for one. */
+  lines?(value: V): string[];
+  /** The arguments whose values it constrains, for this action. */
+  constrains?(value: V, action: string): string[];
+  /** For a caveat made of rules: the ways in which a call of this action can pass. Each is a list that must all hold. */
+  choices?(value: V, action: string): Condition[][];
 }
 
 /** A narrowing test that compares only caveats of one type. */

@@ -23,7 +23,7 @@ function pinned<V extends Json>(value: v.GenericSchema<V>): CaveatDefinition<Pin
       return other?.key === own.key && !jsonEqual(other.value, own.value);
     },
     describe: ({ key, value: wanted }) => `${key} = ${show(wanted)}`,
-    constrains: ({ key }) => key,
+    constrains: ({ key }) => [key],
   };
 }
 

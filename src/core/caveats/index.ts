@@ -6,12 +6,14 @@ import { approval } from "./approval.js";
 import { arg } from "./arg.js";
 import { scopeDecay } from "./decay.js";
 import type { CaveatDefinition } from "./definition.js";
+import { entries } from "./entries.js";
 import { context, custom } from "./equality.js";
 import { intent } from "./intent.js";
 import { expiresAt, notBefore } from "./lifetime.js";
 import { anyResource, resource, resourceIn } from "./resource.js";
 import { actionScope, audience, maxDepth } from "./scope.js";
 import { budget, maxCost, maxUses } from "./spending.js";
+import { where } from "./where.js";
 
 /** The types that the specification's other implementations know. */
 const PORTABLE = { action_scope: actionScope, expires_at: expiresAt, max_cost: maxCost, resource, context, custom };
@@ -29,6 +31,8 @@ const DEFINITIONS = {
   budget,
   approval,
   intent,
+  where,
+  entries,
 };
 
 export type CaveatType = keyof typeof DEFINITIONS;
@@ -45,6 +49,10 @@ export function isPortable({ type }: Caveat): boolean {
 
 export function describeCaveat(caveat: Caveat): string {
   return definitionOf(caveat).describe(caveat.value);
+}
+
+export function caveatLines(caveat: Caveat): string[] {
+  return definitionOf(caveat).lines?.(caveat.value) ?? [describeCaveat(caveat)];
 }
 
 /** The values of the caveats of one type. */

@@ -43,7 +43,7 @@ export const resource: CaveatDefinition<string> = {
   check: (pattern, situation) => check([pattern], situation),
   widens: (pattern, above) => widens([pattern], above),
   describe: (pattern) => `resource ${pattern}`,
-  constrains: () => "resource",
+  constrains: () => ["resource"],
 };
 
 export const resourceIn: CaveatDefinition<string[]> = {
@@ -52,11 +52,11 @@ export const resourceIn: CaveatDefinition<string[]> = {
   check,
   widens,
   describe: (patterns) => `resources ${listed(patterns)}`,
-  constrains: () => "resource",
+  constrains: () => ["resource"],
 };
 
 /** The caveat types that bound what a call may touch. */
-export const BOUNDS: readonly string[] = ["resource", "resource_in", "arg", "context", "custom"];
+export const BOUNDS: readonly string[] = ["resource", "resource_in", "arg", "context", "custom", "where", "entries"];
 
 export const anyResource: CaveatDefinition<true> = {
   shape: v.literal(true),

@@ -34,7 +34,7 @@ export const maxCost: CaveatDefinition<JsonNumber> = {
   check: checkCost,
   widens: against("max_cost", exceeds),
   describe: (limit) => `cost at most ${limit} a call`,
-  constrains: () => "cost",
+  constrains: () => ["cost"],
 };
 
 export const maxUses: CaveatDefinition<JsonNumber> = {
@@ -64,5 +64,5 @@ export const budget: CaveatDefinition<JsonNumber> = {
   },
   widens: against("budget", exceeds),
   describe: (limit) => `a budget of ${limit} in all`,
-  constrains: () => "cost",
+  constrains: () => ["cost"],
 };

@@ -1,7 +1,7 @@
 /** A kernel: a gate's own policy, which only tightens. A root freezes it by signing its hash. */
 import * as v from "valibot";
 import { classesShape, tableShape } from "../caveats/decay.js";
-import { valueRuleShapes } from "../caveats/rules/index.js";
+import { conditionShape } from "../caveats/rules/index.js";
 import { sha256 } from "../crypto/hash.js";
 import { statementType } from "../crypto/statement.js";
 import { did, hex32, names, shaped, whole } from "../json/shape.js";
@@ -11,7 +11,7 @@ import { writeCanonical } from "../json/write.js";
 const denial = v.pipe(
   v.strictObject({
     actions: v.optional(names),
-    where: v.optional(v.array(v.variant("rule", valueRuleShapes))),
+    where: v.optional(v.array(conditionShape)),
     reason: v.optional(v.string()),
   }),
   v.check(({ actions, where }) => Boolean(actions?.length ?? where?.length), "must name actions or arguments"),

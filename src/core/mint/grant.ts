@@ -3,11 +3,15 @@
 import { closedOptions } from "../base/options.js";
 import { quote, Refusal, type RefusalTopic } from "../base/refusal.js";
 import { formatTime, MILLISECONDS } from "../base/time.js";
-import { type ArgRule, checkWritten } from "../caveats/arg.js";
+import type { ArgRule } from "../caveats/arg.js";
 import { DEFAULT_DECAY, type DecayTable, strictest } from "../caveats/decay.js";
 import type { ActionClass } from "../caveats/definition.js";
+import { type Entries, offeredActions } from "../caveats/entries.js";
 import { type Caveat, describeCaveat, isPortable, readCaveat, valuesOfType } from "../caveats/index.js";
 import { BOUNDS } from "../caveats/resource.js";
+import type { Condition } from "../caveats/rules/index.js";
+import { checkWritten, parseCondition } from "../caveats/rules/parse.js";
+import type { Rule } from "../caveats/where.js";
 import { toDid } from "../crypto/identity.js";
 import type { JsonNumber } from "../json/value.js";
 import { type Chain, caveatsOf } from "../token/chain.js";
@@ -19,7 +23,9 @@ export interface Grant {
   readonly read?: readonly string[];
   readonly reversible?: readonly string[];
   readonly resources?: readonly string[];
-  readonly rules?: readonly ArgRule[];
+  readonly rules?: readonly Rule[];
+  /** The `allow`, `ask` and `deny` lists. Any action that they offer and the fields above leave out is a write. */
+  readonly entries?: Entries;
   readonly anyResource?: boolean;
   /** Further hops. The default is 0, but narrowing your own token keeps what it had. */
   readonly depth?: number;
@@ -58,6 +64,7 @@ const checkGrant = closedOptions<Grant>("the grant", {
   reversible: "list",
   resources: "list",
   rules: "list",
+  entries: "any",
   anyResource: "any",
   depth: "any",
   expiresAt: "any",
@@ -90,7 +97,13 @@ function stated<T extends Caveat["type"]>(type: T, value: Extract<Caveat, { type
 
 const some = <T>(items: readonly T[] | undefined): T[] | undefined => (items?.length ? [...new Set(items)] : undefined);
 
-function actionsOf({ actions = [], read = [], reversible = [] }: Grant): string[] | undefined {
+function ruleIn(rule: Rule): Condition | ArgRule {
+  return rule.rule === "written"
+    ? parseCondition(rule.text)
+    : (readCaveat({ type: "arg", value: rule }).value as ArgRule);
+}
+
+function actionsOf({ actions = [], read = [], reversible = [], entries }: Grant): string[] | undefined {
   const all = [actions, read, reversible].flatMap((list) => some(list) ?? []);
   const twice = all.find((action, index) => all.indexOf(action) !== index);
   if (twice !== undefined)
@@ -99,25 +112,30 @@ function actionsOf({ actions = [], read = [], reversible = [] }: Grant): string[
       "name it under only one of actions, read and reversible",
       "two_classes",
     );
-  const wild = all.find((action) => action.includes("*"));
+  if (entries) all.push(...offeredActions(entries).filter((action) => !all.includes(action)));
+  const denied = entries?.deny?.flatMap((entry) => entry.actions) ?? [];
+  const wild = [...all, ...denied].find((action) => action.includes("*"));
   if (wild !== undefined)
     throw wrong(`actions are exact names, and ${quote(wild)} looks like a wildcard`, "list each action");
-  return some(all);
+  return entries ? all : some(all);
 }
 
-function boundsOf({ resources, rules = [], anyResource, caveats = [], portable }: Grant): Caveat[] {
+function boundsOf({ resources, rules = [], entries, anyResource, caveats = [], portable }: Grant): Caveat[] {
   const patterns = some(resources) ?? [];
   const inner = patterns.find((pattern) => pattern.slice(0, -1).includes("*"));
   if (inner !== undefined)
     throw wrong(`resource ${quote(inner)} has a * that is not at its end, where it would match only itself`);
   if (anyResource && patterns.length > 0)
     throw wrong("a token cannot both allow any resource and list resources", undefined, "bounds_contradict");
-  const asRule = (rule: ArgRule): Caveat =>
-    portable && rule.rule === "equals" && !rule.actions
-      ? { type: "custom", value: { key: rule.name, value: rule.value } }
-      : { type: "arg", value: rule };
+  const asRule = (given: Rule): Caveat => {
+    const rule = ruleIn(given);
+    if (portable && rule.rule === "equals" && !rule.actions && !("optional" in rule))
+      return { type: "custom", value: { key: rule.name, value: rule.value } };
+    return given.rule === "written" ? { type: "where", value: given.text } : { type: "arg", value: given };
+  };
   return [
     ...(patterns.length > 1 ? stated("resource_in", patterns) : stated("resource", patterns[0])),
+    ...stated("entries", entries),
     ...rules.map(asRule),
     ...caveats,
     ...stated("any_resource", anyResource && !portable ? true : undefined),
@@ -184,13 +202,15 @@ function quorumOf({ quorum }: Grant, allowed: readonly string[]): Caveat[] {
 export function grantCaveats(grant: Grant, context: GrantContext): Caveat[] {
   checkGrant(grant);
   checkContext(context);
-  for (const rule of grant.rules ?? []) checkWritten(readCaveat({ type: "arg", value: rule }).value as ArgRule);
+  const rules = (grant.rules ?? []).map(ruleIn);
+  rules.forEach(checkWritten);
+  if (grant.entries) readCaveat({ type: "entries", value: grant.entries });
   const parent = context.under?.parent;
   const inherited = caveatsOf(parent?.links ?? []);
   const named = actionsOf(grant);
   const actions = named ?? (parent && rightsOf(parent).actions?.map(({ name }) => name));
   if (!actions) throw wrong("a token must name its actions", "give actions, read or reversible", "no_actions");
-  const stray = grant.rules?.flatMap((rule) => rule.actions ?? []).find((action) => !actions.includes(action));
+  const stray = rules.flatMap((rule) => rule.actions ?? []).find((action) => !actions.includes(action));
   if (stray !== undefined) throw wrong(`a rule is aimed at ${quote(stray)}, which is not one of the token's actions`);
 
   const bounds = boundsOf(grant);

@@ -3,6 +3,7 @@
 import { clip, Refusal } from "../base/refusal.js";
 import { type Caveat, definitionOf, describeCaveat } from "../caveats/index.js";
 import { type Link, pointAt } from "./chain.js";
+import { widerRule } from "./wider-rules.js";
 
 /** The first thing that a link at `hop`, with these caveats, asks for beyond what the links above it give. */
 export function findWidening(above: readonly Link[], caveats: readonly Caveat[], hop: number): Refusal | undefined {
@@ -21,7 +22,8 @@ export function findWidening(above: readonly Link[], caveats: readonly Caveat[],
           ? Number(caveat.value) > depthLeft
           : definitionOf(caveat).widens(caveat.value, held),
       );
-      if (wider) return refuse(`this asks for more than the parent gives: ${clip(describeCaveat(wider), 400)}`);
+      const excess = wider ? describeCaveat(wider) : caveats.map((caveat) => widerRule(caveat, held)).find(Boolean);
+      if (excess) return refuse(`this asks for more than the parent gives: ${clip(excess, 400)}`);
     }
   }
   return undefined;

@@ -3,7 +3,7 @@
 import { instant } from "../base/time.js";
 import { type ActionClasses, checkDecay, classIn, strictest } from "../caveats/decay.js";
 import type { ActionClass } from "../caveats/definition.js";
-import { type Caveat, definitionOf, describeCaveat, valuesOfType } from "../caveats/index.js";
+import { type Caveat, caveatLines, definitionOf, describeCaveat, valuesOfType } from "../caveats/index.js";
 import { type Chain, caveatsOf, type Link } from "./chain.js";
 
 export interface Rights {
@@ -36,8 +36,8 @@ export function classesOf({ links }: Chain, action: string, base: ActionClasses 
 
 /** The arguments whose values some caveat constrains for this action. */
 export function constrainedArguments({ links }: Chain, action: string): string[] {
-  const names = caveatsOf(links).map((caveat) => definitionOf(caveat).constrains?.(caveat.value, action));
-  return [...new Set(names.filter((name) => name !== undefined))];
+  const names = caveatsOf(links).flatMap((caveat) => definitionOf(caveat).constrains?.(caveat.value, action) ?? []);
+  return [...new Set(names)];
 }
 
 function common(lists: readonly string[][]): string[] | undefined {
@@ -56,6 +56,7 @@ const SUMMARISED: readonly Caveat["type"][] = [
   "scope_decay",
   "any_resource",
   "intent",
+  "entries",
 ];
 
 const FAMILIES: readonly (readonly Caveat["type"][])[] = [["resource", "resource_in"], ["max_cost"]];
@@ -67,6 +68,16 @@ function withoutImplied(caveats: readonly Caveat[]): Caveat[] {
     const last = lasts.find(({ family }) => family.includes(caveat.type))?.last;
     return !last || last === caveat || definitionOf(last).widens(last.value, caveat);
   });
+}
+
+/** A call must pass the entries of every link, so where several have them, each line says whose it is. */
+function entryLines({ links }: Chain): string[] {
+  const lists = links.flatMap(({ number, caveats }) =>
+    caveats.filter(({ type }) => type === "entries").map((caveat) => ({ number, lines: caveatLines(caveat) })),
+  );
+  return lists.flatMap(({ number, lines }) =>
+    lines.map((line) => (lists.length > 1 ? `link ${number}: ${line}` : line)),
+  );
 }
 
 export function rightsOf(chain: Chain): Rights {
@@ -88,6 +99,9 @@ export function rightsOf(chain: Chain): Rights {
         valuesOfType(link.caveats, "max_depth").map((depth) => Number(depth) - (hops - link.hop)),
       ),
     ),
-    limits: [...new Set(withoutImplied(caveats.filter(({ type }) => !SUMMARISED.includes(type))).map(describeCaveat))],
+    limits: [
+      ...entryLines(chain),
+      ...new Set(withoutImplied(caveats.filter(({ type }) => !SUMMARISED.includes(type))).map(describeCaveat)),
+    ],
   };
 }

@@ -25,12 +25,12 @@ export interface CaveatContext {
 export const UNUSED: Usage = { uses: 0, spent: "0" };
 export const NO_CONSENT: Consent = { byRoot: false, approvers: new Set(), deniers: new Set() };
 
-function refusalFor({ code, message, hint, topic }: Fault, link: Link, caveat: Caveat): Refusal {
+function refusalFor({ code, message, hint, topic, allows }: Fault, link: Link, caveat: Caveat): Refusal {
   return new Refusal(code, message, {
     hint,
     topic,
     link: pointAt(link),
-    caveat: { type: caveat.type, allows: clip(describeCaveat(caveat), 400) },
+    caveat: { type: caveat.type, allows: clip(allows ?? describeCaveat(caveat), 400) },
   });
 }
 

@@ -17,7 +17,7 @@ const placeholdersIn = (word: string): RegExpExecArray[] =>
   [...word.matchAll(PLACEHOLDER)].filter(([, , name]) => name);
 
 function textOf(args: Json, name: string): string {
-  const value = field(args, name);
+  const value = field(args, name) ?? name.split(".").reduce<Json | undefined>(field, args);
   if (value === undefined) {
     const hint = `if the braces are meant for the command, write {{${name}}}`;
     throw new Refusal("argument_unbound", `the command needs argument ${quote(name)}, which the proof lacks`, { hint });

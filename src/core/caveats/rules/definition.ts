@@ -19,6 +19,8 @@ export interface RuleBehaviour<R> {
   allows(rule: R, args: Arguments): boolean;
   /** Makes the test that a kernel's deny rule applies to each value. A value that it cannot read is denied. */
   denies(rule: R, rules: number): (item: Json) => boolean;
+  /** Whether that test takes the value as it is, and not each element of a list, nor the text percent-decoded. */
+  readonly deniesWhole?: boolean;
   /** Whether a child's rule asks for something that its parent's rule does not give. */
   widens(rule: R, parent: ParentRule<R>): boolean;
   describe(rule: R): string;

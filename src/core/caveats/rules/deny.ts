@@ -5,16 +5,15 @@
  */
 
 import { RULES_VERSION } from "../../base/rules-version.js";
-import { isList, isObject, type Json, type JsonObject } from "../../json/value.js";
+import { isObject, type JsonObject } from "../../json/value.js";
 import type { Arguments } from "../arguments.js";
-import { decoded } from "../paths-and-hosts.js";
 import { foldLoosely, foldName } from "./fold.js";
-import { denyTestOf, type ValueRule } from "./index.js";
+import { type Condition, denyTestOf } from "./index.js";
 import { type Readings, readingsOf } from "./readings.js";
 
 export interface DenyEntry {
   readonly actions?: readonly string[];
-  readonly where?: readonly ValueRule[];
+  readonly where?: readonly Condition[];
 }
 
 export function concerns(
@@ -27,18 +26,18 @@ export function concerns(
 }
 
 /** Version 1 of the rules looks only at the top level. */
-function topLevel(args: JsonObject, name: string): Pick<Readings, "values" | "dead"> {
+function topLevel(args: JsonObject, name: string): Readings {
   const named = Object.entries(args).filter(([key]) => foldLoosely(key) === foldLoosely(name));
-  return { values: named.map(([, value = null]) => value), dead: [] };
+  return { values: named.map(([, value = null]) => value), found: true, lacking: false, dead: [] };
 }
 
-export function ruleDenies(rule: ValueRule, args: Arguments): boolean {
+export function ruleDenies(rule: Condition, args: Arguments): boolean {
   if (!isObject(args.all)) return true;
-  const { values, dead } = args.rules === 1 ? topLevel(args.all, rule.name) : readingsOf(args, rule.name);
-  const asWritten = denyTestOf(rule, args.rules);
-  const match = (item: Json): boolean => asWritten(item) || (typeof item === "string" && asWritten(decoded(item)));
+  const { values, found, lacking, dead } =
+    args.rules === 1 ? topLevel(args.all, rule.name) : readingsOf(args, rule.name);
+  if (rule.optional && (!found || lacking || values.includes(null))) return true;
   // A tool may parse text that stands where an object should, and find the name in it.
-  return dead.length > 0 || values.some((value) => (isList(value) && value.length > 0 ? value : [value]).some(match));
+  return dead.length > 0 || values.some(denyTestOf(rule, args.rules));
 }
 
 /** The first entry that the call matches. With no `args`, only a refusal of the whole action can be found. */
@@ -48,7 +47,7 @@ export function findDenial<T extends DenyEntry>(
   args: Arguments | undefined,
   rules?: number,
 ): T | undefined {
-  const matches = (rule: ValueRule): boolean =>
+  const matches = (rule: Condition): boolean =>
     args !== undefined && concerns(rule.actions, action, rules) && ruleDenies(rule, args);
   return entries.find(({ actions, where = [] }) => concerns(actions, action, rules) && where.every(matches));
 }

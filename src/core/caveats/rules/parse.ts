@@ -1,21 +1,27 @@
 /** Argument rules as people write them: `env=staging`, `amount<=100`, `deploy: region in eu,us`. */
 
+import * as v from "valibot";
+import { memoize } from "../../base/memoize.js";
 import { attempt, quote, Refusal, within } from "../../base/refusal.js";
 import { usage } from "../../base/usage.js";
 import { parseJson } from "../../json/parse.js";
+import { shaped } from "../../json/shape.js";
 import { isNumber, type JsonNumber, type Scalar } from "../../json/value.js";
-import { type ArgRule, checkWritten } from "../arg.js";
-import { readCaveat } from "../index.js";
 import { readHost } from "./host.js";
-import type { ValueRule } from "./index.js";
+import { type Condition, conditionShape, flawOf } from "./index.js";
+import type { OnlyRule } from "./only.js";
 
 const AIM = /^([^\s=<>,]+(?:, ?[^\s=<>,]+)*):\s+(.+)$/su;
-const RULE = /^([^\s=<>!~:]+)(?:\s*(<=|>=|==?|<|>)\s*|\s+(in|under|host|prefix)\s+)(.+)$/su;
-const ITEM = /\s*("(?:[^"\\]|\\.)*"|[^,"\s][^,]*?)\s*(?:,(?!\s*$)|$)/gy;
+const RULE = /^([^\s=<>!~:]+)(?:\s*(<=|>=|!=|==?|<|>)\s*|\s+(in|not\s+in|under|host|prefix|matches|runs)\s+)(.+)$/su;
+const ITEM = /\s*("(?:[^"\\]|\\.)*"\s*|[^,"\s][^,]*)(?:,(?!\s*$)|$)/gy;
+/** A pattern may have quotes anywhere, and commas inside them. */
+const PATTERN =
+  /\s*((?:[^,'"\\\s]|\\.|'[^']*'|"(?:[^"\\]|\\.)*")(?:[^,'"\\]|\\.|'[^']*'|"(?:[^"\\]|\\.)*")*)(?:,(?!\s*$)|$)/gsy;
+const NAME_SEGMENTS = 32;
 const BOUNDS: Readonly<Record<string, string>> = { "<=": "max", ">=": "min", "<": "below", ">": "above" };
 
 const FORMS =
-  "write NAME=VALUE, NAME<=NUMBER (or <, >, >=), NAME in A,B, NAME under /FOLDER, NAME host HOST or NAME prefix TEXT";
+  "write NAME=VALUE, NAME<=NUMBER (or <, >, >=), NAME in A,B, NAME under /FOLDER, NAME host HOST, NAME prefix TEXT, NAME!=VALUE, NAME not in A,B, NAME matches GLOB, NAME runs COMMAND,COMMAND, or optional before any of these";
 
 /** Text that would be signed letter for letter, though its writer most likely meant more by it. */
 const AMBIGUOUS: readonly [RegExp, string][] = [
@@ -24,9 +30,17 @@ const AMBIGUOUS: readonly [RegExp, string][] = [
   [/\*$/, "* is no wildcard here: use NAME prefix TEXT or NAME under /FOLDER, without it"],
 ];
 
-function unquoted(item: string): string {
+const AMBIGUOUS_GLOB: readonly [RegExp, string][] = [
+  ...AMBIGUOUS.slice(0, 2),
+  [
+    /[?[\]{}\\]|^[!~]/,
+    "the only wildcards are * and **; put commas between several globs, and write the home folder out",
+  ],
+];
+
+function unquoted(item: string, traps = AMBIGUOUS): string {
   if (item.startsWith('"')) return within(quote(item), () => parseJson(item) as string);
-  const [, advice] = AMBIGUOUS.find(([pattern]) => pattern.test(item)) ?? [];
+  const [, advice] = traps.find(([pattern]) => pattern.test(item)) ?? [];
   if (!advice) return item;
   const hint = `${advice}; to mean this very text, put it in double quotes`;
   throw new Refusal("usage", `${quote(item)} is ambiguous`, { hint });
@@ -52,11 +66,11 @@ export function scalarOf(word: string): Scalar {
 
 const literal = (item: string): Scalar => (item.startsWith('"') ? unquoted(item) : scalarOf(unquoted(item)));
 
-function items(list: string): string[] {
-  const found = [...list.matchAll(ITEM)];
+function items(list: string, item = ITEM): string[] {
+  const found = [...list.matchAll(item)];
   if (found.map(([whole]) => whole).join("") !== list)
     throw new Refusal("usage", `cannot read the list ${quote(list)}`);
-  return found.map(([, item]) => item as string);
+  return found.map(([, text = ""]) => text.trimEnd());
 }
 
 /** An ASCII host keeps its spelling, because a frozen kernel's hash depends on it. The verifier reads it as a URL's. */
@@ -64,37 +78,84 @@ function hostIn(written: string): string {
   return /^[\w.*-]+$/.test(written) ? written.toLowerCase() : (readHost(written) ?? written);
 }
 
-function ruleOf(name: string, operator: string, operand: string): ValueRule {
+/** `a!=b,c` would be read as the one text "b,c", and so let both through. */
+function soleValue(operand: string): Scalar {
+  if (operand.startsWith('"') || !operand.includes(",")) return literal(operand);
+  throw usage(
+    `${quote(operand)} is ambiguous`,
+    "for several values write NAME not in A,B; to mean this very text, put it in double quotes",
+  );
+}
+
+/** As in other lists, a whole item may be in double quotes. */
+const patternIn = (item: string): string => (/^"(?:[^"\\]|\\.)*"$/s.test(item) ? unquoted(item) : item);
+
+function ruleOf(name: string, operator: string, operand: string): Condition {
   if (operator.startsWith("=")) return { rule: "equals", name, value: literal(operand) };
+  if (operator === "!=") return { rule: "none_of", name, values: [soleValue(operand)] };
   if (operator === "in") return { rule: "one_of", name, values: items(operand).map(literal) };
+  if (operator.startsWith("not")) return { rule: "none_of", name, values: items(operand).map(literal) };
   if (operator === "prefix") return { rule: "prefix", name, prefix: unquoted(operand) };
-  if (operator === "under") return { rule: "under", name, folders: items(operand).map(unquoted) };
+  if (operator === "under") return { rule: "under", name, folders: items(operand).map((item) => unquoted(item)) };
   if (operator === "host") return { rule: "host", name, hosts: items(operand).map((host) => hostIn(unquoted(host))) };
+  if (operator === "runs") return { rule: "runs", name, patterns: items(operand, PATTERN).map(patternIn) };
+  if (operator === "matches")
+    return { rule: "matches", name, globs: items(operand).map((item) => unquoted(item, AMBIGUOUS_GLOB)) };
   return { rule: "range", name, [BOUNDS[operator] as string]: boundOf(operand) };
 }
 
-function aimed(given: string, read: (rest: string) => ArgRule): ArgRule {
-  const [, actions, rest = given.trim()] = AIM.exec(given.trim()) ?? [];
-  const rule = { ...read(rest), ...(actions && { actions: actions.split(/, ?/) }) };
-  const caveat = attempt(() => readCaveat({ type: "arg", value: rule }));
-  if (caveat instanceof Refusal)
-    throw usage(`${quote(given)}: ${caveat.message.replace(/^.*?: (\w+)s\.\d+/, "each $1")}`);
-  checkWritten(caveat.value as ArgRule);
-  return caveat.value as ArgRule;
+/** Throws for a rule that is well formed, and could still never do what its writer meant. */
+export function checkWritten(rule: Condition | OnlyRule): void {
+  const flaw = rule.actions?.length === 0 ? "a rule is aimed at no action" : rule.rule !== "only" && flawOf(rule);
+  if (flaw) throw usage(flaw);
 }
 
-/** Reads one rule, such as `amount<=100`. It throws a refusal for text that it cannot read or that is ambiguous. */
-export function parseRule(text: string): ArgRule {
-  return aimed(text, (rest) => {
-    const [, name, sign, word, operand] = RULE.exec(rest) ?? [];
-    if (!name || !operand || (sign && /^[=<>]/.test(operand))) {
-      throw usage(`cannot read the rule ${quote(text)}`, `${FORMS}; to aim it at an action, start with "ACTION: "`);
-    }
-    return ruleOf(name, (sign ?? word) as string, operand);
+function withAim<T extends object>(given: string, read: (rest: string) => T): T & { actions?: string[] } {
+  const [, actions, rest = given.trim()] = AIM.exec(given.trim()) ?? [];
+  return { ...read(rest), ...(actions && { actions: actions.split(/, ?/) }) };
+}
+
+function unaimed(text: string): Condition | undefined {
+  // An argument may itself be called "optional", as in `optional in a,b`.
+  const inner = /^optional\s+(.*)$/su.exec(text)?.[1];
+  const optional = inner !== undefined && RULE.test(inner);
+  const [, name, sign, word, operand] = RULE.exec(optional ? inner : text) ?? [];
+  if (!name || !operand || (sign && /^[=<>]/.test(operand))) return undefined;
+  if (name.split(".").length > NAME_SEGMENTS) throw usage(`a name has at most ${NAME_SEGMENTS} dotted parts`);
+  return { ...ruleOf(name, (sign ?? word) as string, operand), ...(optional && { optional }) };
+}
+
+/**
+ * Reads one rule. It throws a refusal for text that it cannot read or that is ambiguous. Tokens sign rules as text, so
+ * what this makes of a text that it accepts must never change.
+ */
+export function parseCondition(text: string): Condition {
+  const rule = withAim(text, (rest) => {
+    const read = unaimed(rest);
+    if (read) return read;
+    throw usage(`cannot read the rule ${quote(text)}`, `${FORMS}; to aim it at an action, start with "ACTION: "`);
   });
+  const fault = attempt(() => shaped(conditionShape, rule, "rule"));
+  if (fault instanceof Refusal) throw usage(`${quote(text)}: ${fault.message.replace(/^.*?: (\w+)s\.\d+/, "each $1")}`);
+  checkWritten(rule);
+  return rule;
 }
 
 /** Reads a closed list of argument names, such as `deploy: env,resource`. */
-export function parseOnlyArgs(text: string): ArgRule {
-  return aimed(text, (rest) => ({ rule: "only", names: items(rest).map(unquoted) }));
+export function parseOnlyArgs(text: string): OnlyRule {
+  return withAim(text, (rest) => ({ rule: "only", names: items(rest).map((item) => unquoted(item)) }));
 }
+
+export const RULE_LENGTH = 16_384;
+
+/** A rule that a token signs as text, or why it cannot be read. */
+export const signedRule: (text: string) => Condition | Refusal = memoize((text) =>
+  text.length > RULE_LENGTH
+    ? usage(`a rule is at most ${RULE_LENGTH} characters`)
+    : attempt(() => parseCondition(text)),
+);
+
+export const ruleText: v.GenericSchema<string> = v.custom(
+  (text) => typeof text === "string" && !(signedRule(text) instanceof Refusal),
+  "must be a rule that this release can read",
+);

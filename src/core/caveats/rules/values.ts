@@ -1,4 +1,4 @@
-/** `equals` and `one_of`: the argument has one of the values that the rule lists. */
+/** `equals`, `one_of` and `none_of`: the argument has one of the values that the rule lists, or none of them. */
 import * as v from "valibot";
 import { normalSpelling } from "../../json/decimal.js";
 import { isNumber, isScalar, type Scalar } from "../../json/value.js";
@@ -49,4 +49,22 @@ export const oneOfRule = defineRule(
     ({ values }) => values,
     ({ name, values }) => `${name} in ${values.map(show).join(", ")}`,
   ),
+);
+
+export const noneOfRule = defineRule(
+  v.strictObject({ ...aimed, rule: v.literal("none_of"), values: v.array(scalar) }),
+  {
+    allows({ name, values }, args) {
+      const given = args.scan(name, distinct);
+      // A tool takes null to mean its default, which may be one of the values.
+      return given !== undefined && ![null, ...values].some((value) => given.has(fingerprint(value)));
+    },
+    denies({ values }) {
+      const spared = new Set(values.map(fingerprint));
+      return (item) => !isScalar(item) || !spared.has(fingerprint(item));
+    },
+    // It only takes values away.
+    widens: () => false,
+    describe: ({ name, values }) => `${name} ${values.length === 1 ? "!=" : "not in"} ${values.map(show).join(", ")}`,
+  },
 );

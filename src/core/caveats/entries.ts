@@ -1,0 +1,133 @@
+/** The `entries` caveat: a grant file's `allow`, `ask` and `deny` lists, with each rule signed as it was written. */
+import * as v from "valibot";
+import { clip, quote } from "../base/refusal.js";
+import { names } from "../json/shape.js";
+import type { Arguments } from "./arguments.js";
+import type { CaveatDefinition, Fault } from "./definition.js";
+import { conditionFault } from "./rules/condition.js";
+import { concerns, ruleDenies } from "./rules/deny.js";
+import type { Condition } from "./rules/index.js";
+import { ruleText } from "./rules/parse.js";
+import { listed } from "./scope.js";
+import { conditionIn } from "./where.js";
+
+export const ENTRY_LISTS = ["allow", "ask", "deny"] as const;
+export type EntryList = (typeof ENTRY_LISTS)[number];
+
+export type GrantEntry = { actions: string[]; where?: string[] };
+export type Entries = { [L in EntryList]?: GrantEntry[] };
+
+export const [MOST_ENTRIES, MOST_RULES] = [1024, 64];
+
+const unaimed = v.pipe(
+  ruleText,
+  v.check((text) => !conditionIn(text).actions, "must not name actions, since its entry does"),
+);
+const rules = v.pipe(v.array(unaimed), v.maxLength(MOST_RULES, `must have at most ${MOST_RULES} rules`));
+const list = v.optional(
+  v.pipe(
+    v.array(v.strictObject({ actions: names, where: v.optional(rules) })),
+    v.maxLength(MOST_ENTRIES, `must have at most ${MOST_ENTRIES} entries`),
+  ),
+);
+
+const parsed = new WeakMap<GrantEntry, Condition[]>();
+
+export function conditionsOf(entry: GrantEntry): Condition[] {
+  if (!parsed.has(entry)) parsed.set(entry, (entry.where ?? []).map(conditionIn));
+  return parsed.get(entry) as Condition[];
+}
+
+/** How the rules are tried. A guard that sees the disk brings tests of its own, to hold rules to real paths. */
+export interface RuleTests {
+  holds(rule: Condition): boolean;
+  denies(rule: Condition): boolean;
+}
+
+export function testsOn(args: Arguments): RuleTests {
+  return { holds: (rule) => !conditionFault(rule, args), denies: (rule) => ruleDenies(rule, args) };
+}
+
+export interface DecidingEntry {
+  readonly list: EntryList;
+  readonly index: number;
+  readonly entry: GrantEntry;
+}
+
+/** The first `deny` entry that matches, or else the first `allow` entry that holds, or else the first such `ask` entry. */
+export function decidingEntry(entries: Entries, action: string, tests: RuleTests): DecidingEntry | undefined {
+  for (const list of ["deny", "allow", "ask"] as const) {
+    const decides = (entry: GrantEntry): boolean =>
+      list === "deny"
+        ? concerns(entry.actions, action) && conditionsOf(entry).every(tests.denies)
+        : entry.actions.includes(action) && conditionsOf(entry).every(tests.holds);
+    const index = entries[list]?.findIndex(decides) ?? -1;
+    const entry = entries[list]?.[index];
+    if (entry) return { list, index, entry };
+  }
+  return undefined;
+}
+
+export function describeEntry(list: EntryList, { actions, where = [] }: GrantEntry): string {
+  return `${list} ${listed(actions)}${where.length > 0 ? ` where ${where.join(" and ")}` : ""}`;
+}
+
+const linesOf = (entries: Entries): string[] =>
+  ENTRY_LISTS.flatMap((name) => (entries[name] ?? []).map((entry) => describeEntry(name, entry)));
+
+const naming = (action: string, list: readonly GrantEntry[] = []): GrantEntry[] =>
+  list.filter(({ actions }) => actions.includes(action));
+
+const offered = ({ allow, ask }: Entries, action: string): GrantEntry[] => [
+  ...naming(action, allow),
+  ...naming(action, ask),
+];
+
+/** The actions that some `allow` or `ask` entry names. */
+export function offeredActions({ allow = [], ask = [] }: Entries): string[] {
+  return [...new Set([...allow, ...ask].flatMap(({ actions }) => actions))];
+}
+
+function deniedBy(entry: GrantEntry, action: string): Fault {
+  const allows = describeEntry("deny", entry);
+  return entry.where?.length
+    ? {
+        code: "argument_not_allowed",
+        message: `${quote(action)} is denied where ${clip(entry.where.join(" and "), 400)}`,
+        allows,
+      }
+    : { code: "action_not_allowed", message: `action ${quote(action)} is denied`, allows };
+}
+
+function unmatched(entries: Entries, action: string, args: Arguments): Fault {
+  const candidates = offered(entries, action);
+  if (candidates.length === 0) return { code: "action_not_allowed", message: `action ${quote(action)} is not allowed` };
+  const firstFault = (entry: GrantEntry): string | undefined =>
+    conditionsOf(entry)
+      .map((rule) => conditionFault(rule, args))
+      .find(Boolean)?.();
+  const only = { allow: naming(action, entries.allow), ask: naming(action, entries.ask) };
+  const message = [...new Set(candidates.slice(0, 3).map(firstFault))].join("; ");
+  return { code: "argument_not_allowed", message, allows: linesOf(only).join("; ") };
+}
+
+export const entries: CaveatDefinition<Entries> = {
+  shape: v.strictObject({ allow: list, ask: list, deny: list }),
+  needs: "args",
+  check(value, { action, args, consent }) {
+    const decided = decidingEntry(value, action, testsOn(args));
+    if (!decided) return unmatched(value, action, args);
+    if (decided.list === "deny") return deniedBy(decided.entry, action);
+    if (decided.list === "allow" || consent.byRoot) return undefined;
+    const [message, allows] = [`${quote(action)} needs the root's approval`, describeEntry("ask", decided.entry)];
+    return { code: "approval_required", topic: "root_approval", message, allows };
+  },
+  widens: () => false,
+  describe: (value) => linesOf(value).join("; ") || "nothing",
+  lines: linesOf,
+  choices: (value, action) => offered(value, action).map(conditionsOf),
+  constrains: (value, action) =>
+    [...offered(value, action), ...naming(action, value.deny)]
+      .flatMap(conditionsOf)
+      .flatMap(({ name, optional }) => (optional ? [] : name)),
+};

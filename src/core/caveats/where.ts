@@ -1,0 +1,38 @@
+/** The `where` caveat: one rule, signed as it was written. It holds the rules that an `arg` caveat cannot. */
+import { type ArgRule, appliesTo } from "./arg.js";
+import type { CaveatDefinition } from "./definition.js";
+import { conditionFault } from "./rules/condition.js";
+import { type Condition, fitsArg } from "./rules/index.js";
+import { parseCondition, ruleText, signedRule } from "./rules/parse.js";
+
+export type WrittenRule = { readonly rule: "written"; readonly text: string };
+
+/** A rule as a grant takes it. */
+export type Rule = ArgRule | WrittenRule;
+
+/** Reads one rule, such as `amount<=100`. It throws a refusal for text that it cannot read or that is ambiguous. */
+export function parseRule(text: string): Rule {
+  const rule = parseCondition(text);
+  return fitsArg(rule) ? rule : { rule: "written", text: text.trim() };
+}
+
+/** For text whose shape was checked. */
+export const conditionIn = (text: string): Condition => signedRule(text) as Condition;
+
+function ruleFor(text: string, action: string): Condition[] {
+  return [conditionIn(text)].filter((rule) => appliesTo(rule, action));
+}
+
+export const where: CaveatDefinition<string> = {
+  shape: ruleText,
+  needs: "args",
+  check(text, { action, args }) {
+    const [rule] = ruleFor(text, action);
+    const fault = rule && conditionFault(rule, args);
+    return fault && { code: "argument_not_allowed", message: fault() };
+  },
+  widens: () => false,
+  describe: (text) => text,
+  choices: (text, action) => [ruleFor(text, action)],
+  constrains: (text, action) => ruleFor(text, action).flatMap(({ name, optional }) => (optional ? [] : name)),
+};

@@ -1,0 +1,45 @@
+/** Whether a child's rules ask for values that a parent's rules do not give, where either has several entries. */
+
+import { offeredActions } from "../caveats/entries.js";
+import { type Caveat, definitionOf } from "../caveats/index.js";
+import { type Condition, describeRule, ruleWidens } from "../caveats/rules/index.js";
+import { conditionIn } from "../caveats/where.js";
+import { field, type Json } from "../json/value.js";
+
+const LISTS = ["values", "folders", "hosts", "globs", "patterns"] as const;
+
+/** A rule for each item that this one lists, since a parent may give each in another entry. */
+function itemsOf(rule: Condition): Condition[] {
+  const key = rule.rule === "none_of" ? undefined : LISTS.find((name) => name in rule);
+  const items = key && (field(rule, key) as readonly Json[]);
+  return key && items ? items.map((item) => ({ ...rule, [key]: [item] })) : [rule];
+}
+
+function actionsOf(caveat: Caveat, held: Caveat): readonly string[] {
+  if (caveat.type === "entries") return offeredActions(caveat.value);
+  const aim = (one: Caveat): readonly string[] | undefined =>
+    one.type === "where" ? conditionIn(one.value).actions : one.type === "arg" ? one.value.actions : undefined;
+  // A rule for every action only cuts down what a parent's entries give.
+  return aim(caveat) ?? aim(held) ?? (held.type === "entries" ? [] : [""]);
+}
+
+/** Holders choose these lists, and an audit compares them, so the work is bounded. Safety never depends on it. */
+const MOST_COMPARISONS = 100_000;
+
+/** Describes the first of `caveat`'s rules that asks for something which none of `held`'s choices gives. */
+export function widerRule(caveat: Caveat, held: Caveat): string | undefined {
+  const [own, above] = [definitionOf(caveat).choices, definitionOf(held).choices];
+  if (!own || !above || (caveat.type === "arg" && held.type === "arg")) return undefined;
+  let comparisons = 0;
+  for (const action of actionsOf(caveat, held)) {
+    const given = above(held.value, action);
+    for (const rule of own(caveat.value, action).flat().flatMap(itemsOf)) {
+      comparisons += given.length + 1;
+      if (comparisons > MOST_COMPARISONS) return undefined;
+      const exceeds = (choice: Condition[]): boolean =>
+        choice.some((limit) => limit.name === rule.name && ruleWidens(rule, limit));
+      if (given.length > 0 && given.every(exceeds)) return `${describeRule(rule)}${action && ` (for ${action})`}`;
+    }
+  }
+  return undefined;
+}
