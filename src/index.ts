@@ -59,6 +59,9 @@ export {
 export { Gate, type GateOptions } from "./gate/gate.js";
 export type { Admission, Attempt, Gatekeeper, Outcome } from "./gate/gatekeeper.js";
 export type { Guarded } from "./gate/step.js";
+export { parseCalls, recordedCalls, type SampleCall } from "./grants/calls.js";
+export { type GrantFile, grantFrom, parseGrantFile, readGrantFile } from "./grants/file.js";
+export { type TestedCall, testGrant } from "./grants/test.js";
 export { guardFunction } from "./guards/function.js";
 export { type McpAuthMode, parseAuthMode } from "./guards/mcp/guard/modes.js";
 export {

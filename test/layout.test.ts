@@ -19,12 +19,13 @@ const MAY_IMPORT: Record<string, string[]> = {
   gate: ["core", "system", "ledger"],
   oversight: ["core", "system", "keys", "ledger"],
   audit: ["core", "system", "ledger"],
+  grants: ["core", "system", "keys", "ledger", "audit"],
   mediation: ["core", "system"],
   "guards/function.ts": GUARD,
   "guards/exec": GUARD,
   "guards/mcp": GUARD,
-  cli: ["core", "system", "keys", "ledger", "gate", "oversight", "audit", "mediation", "guards"],
-  "index.ts": ["core", "system", "keys", "ledger", "gate", "oversight", "audit", "mediation", "guards"],
+  cli: ["core", "system", "keys", "ledger", "gate", "oversight", "audit", "grants", "mediation", "guards"],
+  "index.ts": ["core", "system", "keys", "ledger", "gate", "oversight", "audit", "grants", "mediation", "guards"],
 };
 
 const sources = new Map(

@@ -15,6 +15,7 @@ export function warningsFor(chain: Chain, { portable }: Pick<Grant, "portable">)
   const counts = chain.leaf.caveats.some(({ type }) => type === "budget" || type === "max_uses");
   const { caveats, delegate: holder } = chain.leaf;
   return [
+    ...ruleWarnings(caveats),
     valuesOfType(caveats, "approval").some((quorum) => eligible(quorum, [holder]).length < Number(quorum.threshold)) &&
       "its quorum can never be met, since the holder's own approval does not count",
     stopped.length > 0 &&

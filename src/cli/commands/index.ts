@@ -15,6 +15,8 @@ import { auditVerify } from "./audit/verify.js";
 import { audit } from "./audit.js";
 import { completion } from "./completion.js";
 import { exec } from "./exec.js";
+import { grantTest } from "./grant/test.js";
+import { grant } from "./grant.js";
 import { inspect } from "./inspect.js";
 import { invoke } from "./invoke.js";
 import { kernelCheck } from "./kernel/check.js";
@@ -56,6 +58,7 @@ export const SECTIONS: readonly Section[] = [
       auditAdd,
     ],
   },
+  { title: "Grant files", commands: [grant, grantTest] },
   { title: "Gates", commands: [exec] },
   { title: "MCP", commands: [mcp, mcpTools, mcpGuard, mcpSign] },
   {

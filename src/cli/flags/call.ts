@@ -1,15 +1,20 @@
 /** The flags that describe a call. */
 
-import { attempt, isObject, type Json, parseJson, quote, Refusal, scalarOf, usage, within } from "../../core/index.js";
+import {
+  attempt,
+  isObject,
+  type Json,
+  parseJson,
+  quote,
+  Refusal,
+  scalarOf,
+  splitPair,
+  usage,
+  within,
+} from "../../core/index.js";
 import { nameOf, readText } from "../../system/index.js";
 import { type Given, many, one, type Value } from "../framework/flag.js";
 import { AMOUNT, text } from "./values.js";
-
-export function splitPair(given: string): [string, string] {
-  const at = given.indexOf("=");
-  if (at < 1) throw usage(`expected NAME=VALUE, not ${quote(given)}`);
-  return [given.slice(0, at), given.slice(at + 1)];
-}
 
 const ARGUMENT: Value<{ name: string; value: Json }> = {
   name: "name=value",

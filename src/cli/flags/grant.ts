@@ -1,13 +1,13 @@
 /** The flags that `delegate` and `attenuate` share: one for each caveat. */
 
 import {
-  ACTION_CLASSES,
   type ArgRule,
   type Caveat,
   type DecayTable,
   type Grant,
-  parseJson,
+  parseDecay,
   parseOnlyArgs,
+  parsePinned,
   parseRule,
   type Rule,
   usage,
@@ -15,32 +15,20 @@ import {
 import { type KeyReference, usable } from "../../keys/index.js";
 import { excludes } from "../framework/command.js";
 import { type Given, many, one, toggle, type Value } from "../framework/flag.js";
-import { splitPair } from "./call.js";
 import { findIdentity } from "./keys.js";
-import { AMOUNT, COUNT, choice, DURATION, KEY, listOf, TIME, text } from "./values.js";
+import { AMOUNT, COUNT, DURATION, KEY, listOf, TIME, text } from "./values.js";
 
 export const NAMES: Value<string[]> = listOf(text("name"));
 
 export const WHERE: Value<Rule> = { name: "rule", parse: parseRule };
 export const ONLY_ARGS: Value<ArgRule> = { name: "name,...", parse: parseOnlyArgs };
 
-const CLASS = choice("class", ACTION_CLASSES);
+const DECAY: Value<DecayTable> = { name: "table", parse: parseDecay };
 
-const DECAY: Value<DecayTable> = {
-  name: "table",
-  parse: (given) =>
-    given.split(",").map((hop) => (hop.trim() === "none" ? [] : hop.split("+").map((name) => CLASS.parse(name)))),
-};
-
-function pinned(type: "context" | "custom", name: string, read: (text: string) => unknown): Value<Caveat> {
-  return {
-    name,
-    parse(given) {
-      const [key, value] = splitPair(given);
-      return { type, value: { key, value: read(value) } } as Caveat;
-    },
-  };
-}
+const pinned = (type: "context" | "custom", name: string): Value<Caveat> => ({
+  name,
+  parse: (given) => parsePinned(type, given),
+});
 
 export const GRANT_FLAGS = {
   action: many<string>(NAMES, "allow these actions; each counts as a write unless a parent says otherwise"),
@@ -61,8 +49,8 @@ export const GRANT_FLAGS = {
   maxCost: one(AMOUNT, 'the most that one call\'s "cost" argument may be'),
   maxUses: one(COUNT, "calls allowed in all, its descendants' included; needs a gate"),
   budget: one(AMOUNT, "cost allowed in all, its descendants' included; needs a gate"),
-  context: many(pinned("context", "name=text", String), "an argument must be this text"),
-  custom: many(pinned("custom", "name=json", parseJson), "an argument must be this JSON value"),
+  context: many(pinned("context", "name=text"), "an argument must be this text"),
+  custom: many(pinned("custom", "name=json"), "an argument must be this JSON value"),
   requireApproval: many<string>(NAMES, "each call of these actions needs a quorum of --approvers"),
   approvers: many<KeyReference>(listOf(KEY), "who may approve; none counts who holds this token or one below it"),
   threshold: one(COUNT, "how many of them must approve (default: 1)"),

@@ -6,11 +6,12 @@ import { CATALOGUE_FLAGS } from "./catalogue.js";
 import { GRANT_FLAGS } from "./grant.js";
 import { RECORD_FLAGS } from "./ledger.js";
 import { OUTPUT_FLAG, SIGNER_FLAGS } from "./signer.js";
-import { choice, KEY } from "./values.js";
+import { choice, FILE, KEY } from "./values.js";
 
 export const MINT_FLAGS = {
   ...SIGNER_FLAGS,
   to: one(KEY, "who it is for: a name, a public key or its file, or a did:agent: identifier"),
+  grant: one(FILE, "take the rights from this YAML or JSON file; other flags may add limits to it"),
   ...GRANT_FLAGS,
   ...CATALOGUE_FLAGS,
   keyEncoding: one(

@@ -4,7 +4,7 @@ import {
   HEX_32_PATTERN,
   type JsonNumber,
   parseDuration,
-  parseTime,
+  parseTypedTime,
   quote,
   Refusal,
   readNumber,
@@ -66,19 +66,13 @@ export const DURATION: Value<number> = parsed(
   parseDuration,
 );
 
-/** RFC 3339, where the seconds may be left out; a date alone is its midnight in UTC. A clock time needs its zone. */
-function readTime(given: string): number | undefined {
-  if (/^\d{4}-\d\d-\d\d$/.test(given)) return parseTime(`${given}T00:00:00Z`);
-  return parseTime(given.replace(/^(.{10}) /, "$1T").replace(/^(.{11}\d\d:\d\d)(?=[Zz+-])/, "$1:00"));
-}
-
 const A_TIME = "a time with its zone, such as 2030-01-31T09:00:00Z or 2030-01-31T10:00+01:00";
 
-export const TIME: Value<number> = parsed("time", A_TIME, readTime);
+export const TIME: Value<number> = parsed("time", A_TIME, parseTypedTime);
 
 export const PAST: Value<number> = parsed("time", `${A_TIME}, or how long ago, such as 2h`, (given) => {
   const ago = parseDuration(given.replace(/ ago$/, ""));
-  return ago === undefined ? readTime(given) : Date.now() - ago;
+  return ago === undefined ? parseTypedTime(given) : Date.now() - ago;
 });
 
 export const COUNT: Value<number> = parsed("n", "a whole number", (given) =>

@@ -3,6 +3,7 @@
 import {
   type Caveat,
   type Chain,
+  caveatLines,
   clip,
   describeCaveat,
   formatTime,
@@ -13,9 +14,11 @@ import {
 import { columns, type Line, styled } from "../io/terminal.js";
 import type { Names } from "./names.js";
 
-function caveatLine(caveat: Caveat, who: Names): string {
+function linesOf(caveat: Caveat, who: Names): string[] {
+  // A grant's entries are shown whole, in the words that they were written in.
+  if (caveat.type === "entries") return caveatLines(caveat);
   const words = clip(describeCaveat(caveat), 1000);
-  return caveat.type === "approval" ? who.within(words) : words;
+  return [caveat.type === "approval" ? who.within(words) : words];
 }
 
 export function chainLines({ root, links }: Chain, who: Names): Line[] {
@@ -24,7 +27,10 @@ export function chainLines({ root, links }: Chain, who: Names): Line[] {
     return [
       [`${indent}└─ `, styled("bold", who.full(delegate))],
       [`${indent}   `, styled("dim", `link ${number}, hop ${hop}, signed ${formatTime(issuedAt)}, id ${id}`)],
-      ...caveats.filter(({ type }) => type !== "intent").map((caveat) => `${indent}   ${caveatLine(caveat, who)}`),
+      ...caveats
+        .filter(({ type }) => type !== "intent")
+        .flatMap((caveat) => linesOf(caveat, who))
+        .map((line) => `${indent}   ${line}`),
     ];
   });
   return [[styled("bold", who.full(root)), ", the root"], ...below];

@@ -46,3 +46,9 @@ export function formatDuration(milliseconds: number): string {
   const unit = (["d", "h", "m", "s"] as const).find((name) => milliseconds >= MILLISECONDS[name]) ?? "ms";
   return `${Number((milliseconds / MILLISECONDS[unit]).toFixed(1))}${unit}`;
 }
+
+/** RFC 3339, where the seconds may be left out; a date alone is its midnight in UTC. A clock time needs its zone. */
+export function parseTypedTime(given: string): number | undefined {
+  if (/^\d{4}-\d\d-\d\d$/.test(given)) return parseTime(`${given}T00:00:00Z`);
+  return parseTime(given.replace(/^(.{10}) /, "$1T").replace(/^(.{11}\d\d:\d\d)(?=[Zz+-])/, "$1:00"));
+}

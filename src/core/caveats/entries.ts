@@ -17,7 +17,8 @@ export type EntryList = (typeof ENTRY_LISTS)[number];
 export type GrantEntry = { actions: string[]; where?: string[] };
 export type Entries = { [L in EntryList]?: GrantEntry[] };
 
-export const [MOST_ENTRIES, MOST_RULES] = [1024, 64];
+export const MOST_ENTRIES = 1024;
+export const MOST_RULES = 64;
 
 const unaimed = v.pipe(
   ruleText,

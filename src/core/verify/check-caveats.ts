@@ -4,6 +4,7 @@ import { clip, graver, Refusal } from "../base/refusal.js";
 import { Arguments } from "../caveats/arguments.js";
 import type { ActionClass, CaveatDefinition, Consent, Fault, Situation, Usage } from "../caveats/definition.js";
 import { type Caveat, definitionOf, describeCaveat } from "../caveats/index.js";
+import { add } from "../json/decimal.js";
 import type { Json } from "../json/value.js";
 import { type Chain, holdersFrom, type Link, pointAt } from "../token/chain.js";
 
@@ -23,6 +24,11 @@ export interface CaveatContext {
 }
 
 export const UNUSED: Usage = { uses: 0, spent: "0" };
+/** What a link has been charged after one more call. */
+export function charged({ uses, spent }: Usage = UNUSED, cost: string): Usage {
+  return { uses: uses + 1, spent: add(spent, cost) };
+}
+
 export const NO_CONSENT: Consent = { byRoot: false, approvers: new Set(), deniers: new Set() };
 
 function refusalFor({ code, message, hint, topic, allows }: Fault, link: Link, caveat: Caveat): Refusal {

@@ -5,14 +5,13 @@
 
 import { Refusal } from "../../core/base/refusal.js";
 import { didOf } from "../../core/crypto/identity.js";
-import { add } from "../../core/json/decimal.js";
 import { parseJson } from "../../core/json/parse.js";
 import { FREEZE, kernelHash, readKernel } from "../../core/kernel/policy.js";
 import { APPROVAL, callId } from "../../core/statements/approval.js";
 import { ASSESSMENT } from "../../core/statements/assessment.js";
 import { PAUSE, RESUME } from "../../core/statements/pause.js";
 import { REVOCATION } from "../../core/statements/revocation.js";
-import { UNUSED } from "../../core/verify/check-caveats.js";
+import { charged } from "../../core/verify/check-caveats.js";
 import { supersedes } from "../../core/verify/weigh-approvals.js";
 import type { Payload, RecordKind } from "../records/kinds.js";
 import type { CustodyRecord } from "../records/record.js";
@@ -30,8 +29,7 @@ const FOLDS: { [K in RecordKind]: Fold<K> } = {
     else facts.set(FACT.nonce(agent, nonce), seq);
     for (const { id } of approvals) facts.set(FACT.spent(id), instruction);
     for (const { link, cost } of charges) {
-      const { uses, spent } = (await facts.read(FACT.usage(link))) ?? UNUSED;
-      facts.set(FACT.usage(link), { uses: uses + 1, spent: add(spent, cost) });
+      facts.set(FACT.usage(link), charged(await facts.read(FACT.usage(link)), cost));
     }
   },
 

@@ -9,6 +9,7 @@ export const delegate = defineCommand({
     "A token states its actions, its resource bounds, how far it may be passed on and when it ends. On a terminal, what the flags leave out is asked for, and the result is shown before it is signed.",
   flags: MINT_FLAGS,
   examples: [
+    { does: "the rights in a grant file", line: "delegate --key root --to coder --grant coder.yaml -o coder.token" },
     {
       does: "deploy to staging for four hours, with one more hop allowed",
       line: "delegate --key root --to coder --action deploy --read status,logs --resource 'staging/*' --ttl 4h --depth 1 -o coder.token",

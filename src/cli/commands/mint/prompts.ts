@@ -18,7 +18,7 @@ function hasBounds({ resource, where, onlyArgs, anyResource, context, custom }: 
 
 /** Under a parent, whatever is not stated is inherited. */
 export function isComplete(flags: MintFlags, parent: Chain | undefined): boolean {
-  return Boolean(flags.to && (parent || (flags.key && hasActions(flags) && hasBounds(flags))));
+  return Boolean(flags.to && (parent || (flags.key && (flags.grant || (hasActions(flags) && hasBounds(flags))))));
 }
 
 function askKey(message: string, secret: boolean): Promise<KeyReference | undefined> {
@@ -68,6 +68,7 @@ export async function interview(flags: MintFlags, parent: Chain | undefined): Pr
     answers.key ??= await askKey("Which key signs?", true);
   }
   answers.to ??= await askKey("Who is it for?", false);
+  if (answers.grant) return answers;
   if (!hasActions(answers)) await askActions(answers, parent);
   if (!hasBounds(answers)) await askBounds(answers, parent);
   if (answers.expires === undefined)

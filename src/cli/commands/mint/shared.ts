@@ -4,13 +4,14 @@ import {
   attenuate,
   type Caveat,
   type Chain,
+  caveatLines,
   checkAttenuation,
   delegate,
-  describeCaveat,
   grantCaveats,
   openToken,
   toRefusal,
 } from "../../../core/index.js";
+import { grantFrom, readGrantFile, tightened } from "../../../grants/index.js";
 import { usable } from "../../../keys/index.js";
 import { ledgerWarningsFor, storeToken, warningsFor } from "../../../oversight/index.js";
 import { withCatalogue } from "../../flags/catalogue.js";
@@ -19,7 +20,7 @@ import { findIdentity } from "../../flags/keys.js";
 import { recordMinted, withLedgerIfAny } from "../../flags/ledger.js";
 import type { MintFlags } from "../../flags/mint.js";
 import { signerOf } from "../../flags/signer.js";
-import { required, signTyped } from "../../framework/command.js";
+import { excludes, required, signTyped } from "../../framework/command.js";
 import { written } from "../../io/documents.js";
 import type { Output } from "../../io/output.js";
 import { cancelled, confirm } from "../../io/prompts.js";
@@ -32,7 +33,7 @@ import { interview, isComplete } from "./prompts.js";
 async function confirmLink(from: string, to: string, caveats: readonly Caveat[], out: Output): Promise<void> {
   out.say(
     `${out.who.full(from)} will give ${out.who.full(to)}:`,
-    ...caveats.map((caveat) => `  ${describeCaveat(caveat)}`),
+    ...caveats.flatMap(caveatLines).map((line) => `  ${line}`),
   );
   if (!(await confirm("Sign it?"))) throw cancelled();
 }
@@ -41,7 +42,8 @@ async function signLink(flags: MintFlags, parent: Chain | undefined, confirming:
   const to = usable(await findIdentity(required(flags, "to"))).did;
   const issuer = await signerOf(flags, parent?.leaf.delegate);
   const now = Date.now();
-  const grant = { ...grantOf(flags, now), quorum: await quorumOf(flags) };
+  const typed = { ...grantOf(flags, now), quorum: await quorumOf(flags) };
+  const grant = flags.grant ? tightened(await grantFrom(await readGrantFile(flags.grant), now), typed) : typed;
   const caveats = await signTyped(() => grantCaveats(grant, { now, under: parent && { parent, to } }));
   if (parent) checkAttenuation(issuer.did, parent, { to, caveats });
   if (confirming) await confirmLink(issuer.did, to, caveats, out);
@@ -52,6 +54,7 @@ async function signLink(flags: MintFlags, parent: Chain | undefined, confirming:
 }
 
 export async function mint(typed: MintFlags, parent: Chain | undefined, out: Output): Promise<number | undefined> {
+  excludes(typed, "grant", "action", "read", "reversible", "catalogue", "portable");
   const given = await withCatalogue(typed, parent, out);
   const asking = isInteractive() && !isComplete(given, parent);
   if (asking && parent) out.say("The parent token allows:", ...rightsLines(parent));

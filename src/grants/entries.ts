@@ -1,0 +1,82 @@
+/** The `allow`, `ask` and `deny` lists of a grant file. */
+
+import { Refusal } from "../core/base/refusal.js";
+import { strictest } from "../core/caveats/decay.js";
+import type { ActionClass } from "../core/caveats/definition.js";
+import {
+  ENTRY_LISTS,
+  type Entries,
+  type EntryList,
+  type GrantEntry,
+  MOST_ENTRIES,
+  MOST_RULES,
+} from "../core/caveats/entries.js";
+import { signedRule } from "../core/caveats/rules/parse.js";
+import type { Grant } from "../core/mint/grant.js";
+import { parseClass } from "../core/mint/typed.js";
+import type { YamlNode } from "../system/yaml-file.js";
+
+export interface ReadEntries extends Required<Pick<Grant, "entries" | "read" | "reversible">> {
+  /** The line at which each entry starts. */
+  readonly lines: Readonly<Partial<Record<EntryList, readonly number[]>>>;
+}
+
+/** An empty list is refused, since the writer most likely meant to fill it in, and it could lift a limit. */
+export function someItems(node: YamlNode, what: string): YamlNode[] {
+  if (node.items().length === 0) throw node.fault(`${what} is an empty list`);
+  return node.items();
+}
+
+export function actionsIn(node: YamlNode): string[] {
+  const exact = (name: string): string | undefined => (/[*,]/.test(name) ? undefined : name);
+  return someItems(node, "the list of actions").map((item) =>
+    item.as("an action's exact name, with no * or comma", exact),
+  );
+}
+
+function ruleIn(node: YamlNode, isListed: boolean): string {
+  const rule = signedRule(node.text().trim());
+  if (rule instanceof Refusal) {
+    const wasSplit = isListed && rule.message.startsWith("cannot read the rule");
+    throw node.fault(
+      rule.message,
+      wasSplit ? `between [ and ], put a rule that holds a comma in quotes; ${rule.hint}` : rule.hint,
+    );
+  }
+  if (rule.actions) throw node.fault("a rule in an entry cannot name actions, since the entry does");
+  return node.text().trim();
+}
+
+function entryIn(node: YamlNode): { entry: GrantEntry; class: ActionClass | undefined } {
+  const { actions, class: kind, where } = node.fields(["actions", "class", "where"]);
+  if (!actions) throw node.fault("an entry must name its actions");
+  const rules = where && someItems(where, "where");
+  if (rules && rules.length > MOST_RULES) throw node.fault(`an entry has at most ${MOST_RULES} rules`);
+  const written = rules?.map((rule) => ruleIn(rule, rule !== where));
+  return { entry: { actions: actionsIn(actions), ...(written && { where: written }) }, class: kind?.read(parseClass) };
+}
+
+/**
+ * A token gives an action one class, so of several it is the strictest. An `allow` entry with no class counts as a
+ * write. An `ask` entry with none does not count, because the root's approval lifts scope decay anyway.
+ */
+export function entriesIn(lists: Partial<Record<EntryList, YamlNode>>): ReadEntries {
+  const entries: Entries = {};
+  const lines: Partial<Record<EntryList, number[]>> = {};
+  const classes = new Map<string, Set<ActionClass>>();
+  for (const name of ENTRY_LISTS) {
+    const list = lists[name];
+    const nodes = !list || list.isEmpty ? [] : list.items();
+    if (list && nodes.length > MOST_ENTRIES) throw list.fault(`${name} has at most ${MOST_ENTRIES} entries`);
+    if (nodes.length === 0) continue;
+    const read = nodes.map(entryIn);
+    [entries[name], lines[name]] = [read.map(({ entry }) => entry), nodes.map(({ line }) => line)];
+    for (const { entry, class: kind = name === "allow" ? "write" : undefined } of name === "deny" ? [] : read) {
+      for (const action of entry.actions)
+        if (kind) classes.set(action, (classes.get(action) ?? new Set<ActionClass>()).add(kind));
+    }
+  }
+  const inClass = (kind: ActionClass): string[] =>
+    [...classes].filter(([, given]) => strictest(given) === kind).map(([action]) => action);
+  return { entries, lines, read: inClass("read"), reversible: inClass("reversible") };
+}

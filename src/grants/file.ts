@@ -1,0 +1,161 @@
+/** A grant file: a token's rights, in YAML or JSON, for a team to keep in git. */
+
+import { dirname, resolve } from "node:path";
+import { parseDuration, parseTypedTime } from "../core/base/time.js";
+import { ENTRY_LISTS } from "../core/caveats/entries.js";
+import type { Caveat } from "../core/caveats/index.js";
+import { parseOnlyArgs, readNumber, scalarOf } from "../core/caveats/rules/parse.js";
+import { parseRule, type Rule } from "../core/caveats/where.js";
+import type { Did } from "../core/crypto/identity.js";
+import type { JsonNumber } from "../core/json/value.js";
+import type { Grant } from "../core/mint/grant.js";
+import { parseClass, parseDecay, parsePinned } from "../core/mint/typed.js";
+import { loadIdentity, usable } from "../keys/find.js";
+import { parseYaml, readYaml, type YamlNode } from "../system/yaml-file.js";
+import { entriesIn, type ReadEntries, someItems } from "./entries.js";
+
+export interface GrantFile {
+  /** All that does not depend on the time or on keys. */
+  readonly grant: Grant & Pick<ReadEntries, "entries">;
+  /** In milliseconds. */
+  readonly ttl?: number;
+  /** Its approvers are keys as the file names them. */
+  readonly quorum?: Grant["quorum"];
+  /** Where a key's relative path starts. */
+  readonly folder?: string;
+  readonly lines: ReadEntries["lines"];
+}
+
+const FIELDS = [
+  "version",
+  ...ENTRY_LISTS,
+  "intent",
+  "ttl",
+  "expires",
+  "not_before",
+  "depth",
+  "audience",
+  "max_cost",
+  "max_uses",
+  "budget",
+  "resource",
+  "where",
+  "only_args",
+  "any_resource",
+  "context",
+  "custom",
+  "require_approval",
+  "approvers",
+  "threshold",
+  "decay",
+  "no_decay",
+] as const;
+
+type Fields = Partial<Record<(typeof FIELDS)[number], YamlNode>>;
+
+const count = (node?: YamlNode): number | undefined =>
+  node?.as("a whole number", (text) => (/^\d{1,15}$/.test(text) ? Number(text) : undefined));
+const amount = (node?: YamlNode): JsonNumber | undefined =>
+  node?.as("a number such as 100 or 0.25", (text) => (text.startsWith("-") ? undefined : readNumber(text)));
+const time = (node?: YamlNode): number | undefined =>
+  node?.as("a time with its zone, such as 2030-01-31T09:00:00Z", parseTypedTime);
+const truth = (node?: YamlNode): boolean | undefined =>
+  node?.as("true or false", (text) => (/^(?:true|false)$/i.test(text) ? text.toLowerCase() === "true" : undefined));
+const each = (node?: YamlNode): YamlNode[] => (node ? someItems(node, "this") : []);
+
+/** As on the command line, one value may hold several names with commas between them. */
+const namesIn = (node?: YamlNode): string[] | undefined =>
+  node &&
+  each(node).flatMap((item) =>
+    item
+      .text()
+      .split(",")
+      .map((name) => name.trim()),
+  );
+
+/** Either `NAME=VALUE` as the flag takes it, or `NAME: VALUE`. */
+function pinnedIn(type: "context" | "custom", node?: YamlNode): Caveat[] {
+  if (!node?.isMap) return each(node).map((item) => item.read((text) => parsePinned(type, text)));
+  return node.pairs().map(([name, value]) => ({
+    type,
+    value: { key: name.text(), value: type === "context" ? value.text() : scalarOf(value.text()) },
+  })) as Caveat[];
+}
+
+/** A list of names is one closed list. An item that names its action is a list of its own. */
+function onlyArgsIn(node?: YamlNode): Rule[] {
+  const [aimedLists, plain] = [true, false].map((isAimed) =>
+    each(node).filter((item) => /:\s/.test(item.text()) === isAimed),
+  ) as [YamlNode[], YamlNode[]];
+  const names = plain.flatMap((item) => item.read(parseOnlyArgs).names);
+  return [
+    ...aimedLists.map((item) => item.read(parseOnlyArgs)),
+    ...(names.length > 0 ? [{ rule: "only", names } as const] : []),
+  ];
+}
+
+/** Either the flag's text, or a list of classes for each hop, as in a kernel. */
+function decayIn({ decay, no_decay }: Fields): Grant["decay"] {
+  if (decay && truth(no_decay)) throw decay.fault("decay cannot be given with no_decay");
+  if (!decay) return truth(no_decay) ? false : undefined;
+  return decay
+    .items()
+    .flatMap((hop) =>
+      hop.items()[0] === hop ? hop.read(parseDecay) : [hop.items().map((name) => name.read(parseClass))],
+    );
+}
+
+function quorumIn({ require_approval: actions, approvers, threshold }: Fields): Grant["quorum"] {
+  if (actions && approvers)
+    return { actions: namesIn(actions) ?? [], approvers: namesIn(approvers) ?? [], threshold: count(threshold) };
+  const stray = actions ?? approvers ?? threshold;
+  if (stray) throw stray.fault("a quorum needs both require_approval and approvers");
+  return undefined;
+}
+
+function grantIn(top: YamlNode, folder?: string): GrantFile {
+  if (top.isEmpty) throw top.fault("the file is empty");
+  const fields = top.fields(FIELDS);
+  if (!fields.version) throw top.fault("a grant file must have version: 1");
+  fields.version.as("1, the only version that this release reads", (text) => (Number(text) === 1 ? 1 : undefined));
+  if (fields.ttl && fields.expires) throw fields.expires.fault("expires cannot be given with ttl");
+  const { lines, ...listed } = entriesIn(fields);
+  if (Object.keys(lines).length === 0) throw top.fault("a grant file needs at least one allow, ask or deny entry");
+  const grant = {
+    ...listed,
+    intent: fields.intent?.text().trim(),
+    expiresAt: time(fields.expires),
+    notBefore: time(fields.not_before),
+    depth: count(fields.depth),
+    audiences: namesIn(fields.audience),
+    maxCost: amount(fields.max_cost),
+    maxUses: count(fields.max_uses),
+    budget: amount(fields.budget),
+    resources: fields.resource && each(fields.resource).map((item) => item.text()),
+    anyResource: truth(fields.any_resource),
+    rules: [...each(fields.where).map((item) => item.read(parseRule)), ...onlyArgsIn(fields.only_args)],
+    caveats: [...pinnedIn("context", fields.context), ...pinnedIn("custom", fields.custom)],
+    decay: decayIn(fields),
+  };
+  const ttl = fields.ttl?.as("a duration such as 30m, 1.5h or 2d", parseDuration);
+  return { grant, ttl, quorum: quorumIn(fields), folder, lines };
+}
+
+/** Reads a grant file's text. An unknown field or a bad rule is refused, with its line. */
+export async function parseGrantFile(text: string, name = "the grant"): Promise<GrantFile> {
+  return grantIn(await parseYaml(name, text));
+}
+
+export async function readGrantFile(path: string): Promise<GrantFile> {
+  return grantIn(await readYaml(path), path === "-" ? undefined : dirname(resolve(path)));
+}
+
+/** The grant as of `now`, with its approvers' keys loaded, ready for `grantCaveats`. */
+export async function grantFrom({ grant, ttl, quorum, folder }: GrantFile, now: number): Promise<Grant> {
+  const didOfKey = async (text: string): Promise<Did> => usable(await loadIdentity({ text, folder })).did;
+  return {
+    ...grant,
+    expiresAt: ttl === undefined ? grant.expiresAt : Math.max(now, grant.notBefore ?? now) + ttl,
+    quorum: quorum && { ...quorum, approvers: await Promise.all(quorum.approvers.map(didOfKey)) },
+  };
+}

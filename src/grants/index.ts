@@ -1,0 +1,6 @@
+/** What the command line may use of this folder. */
+
+export { GRANT_VERDICTS, parseCalls, recordedCalls, type SampleCall } from "./calls.js";
+export { grantFrom, readGrantFile } from "./file.js";
+export { type TestedCall, testGrant } from "./test.js";
+export { tightened } from "./tighten.js";
