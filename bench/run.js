@@ -4,6 +4,7 @@ import { availableParallelism, cpus, tmpdir } from "node:os";
 import { join } from "node:path";
 import { audit } from "./audit.js";
 import { gate } from "./gate.js";
+import { grants } from "./grants.js";
 import { mcp } from "./mcp.js";
 import { row } from "./measure.js";
 import { postgres } from "./postgres.js";
@@ -11,9 +12,13 @@ import { refusals } from "./refusals.js";
 import { command, verify } from "./verify.js";
 
 const PARTS = { verify, command, refusals, mcp, postgres, audit, gate };
-const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS);
+const words = process.argv.slice(2);
+// `grants` takes the folder of its data, so it runs only when it is named.
+const [asked, data] = words.includes("grants") ? words.splice(words.indexOf("grants"), 2) : [];
+if (asked && !data) throw new Error("name the folder of recorded runs after grants");
+const names = words.length > 0 || asked ? words : Object.keys(PARTS);
 if (!names.every((name) => Object.hasOwn(PARTS, name)))
-  throw new Error(`the parts are ${Object.keys(PARTS).join(", ")}`);
+  throw new Error(`the parts are ${Object.keys(PARTS).join(", ")} and grants FOLDER`);
 
 const kept = process.env.BENCH_FOLDER;
 const folder = kept ?? mkdtempSync(join(tmpdir(), "trustchain-bench-"));
@@ -22,6 +27,7 @@ console.log(`${availableParallelism()} cores of ${cpus()[0].model}, Node ${proce
 row("Work", "Measured", "Against", "Ratio", "Target");
 console.log("|---|---|---|---|---|");
 try {
+  if (data) await grants(data);
   for (const name of names) await PARTS[name](folder);
 } finally {
   if (!kept) rmSync(folder, { recursive: true });

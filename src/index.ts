@@ -61,6 +61,7 @@ export type { Admission, Attempt, Gatekeeper, Outcome } from "./gate/gatekeeper.
 export type { Guarded } from "./gate/step.js";
 export { parseCalls, recordedCalls, type SampleCall } from "./grants/calls.js";
 export { type GrantFile, grantFrom, parseGrantFile, readGrantFile } from "./grants/file.js";
+export { suggestGrant } from "./grants/suggest.js";
 export { type TestedCall, testGrant } from "./grants/test.js";
 export { guardFunction } from "./guards/function.js";
 export { type McpAuthMode, parseAuthMode } from "./guards/mcp/guard/modes.js";

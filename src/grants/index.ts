@@ -2,5 +2,6 @@
 
 export { GRANT_VERDICTS, parseCalls, recordedCalls, type SampleCall } from "./calls.js";
 export { grantFrom, readGrantFile } from "./file.js";
+export { suggestGrant } from "./suggest.js";
 export { type TestedCall, testGrant } from "./test.js";
 export { tightened } from "./tighten.js";

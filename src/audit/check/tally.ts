@@ -7,6 +7,9 @@ export const VERDICT_CLASSES = ["allowed", "refused", "needs-human", "cannot-dec
 
 export type VerdictClass = (typeof VERDICT_CLASSES)[number];
 
+/** The verdicts after which a call is made. */
+export const WENT_AHEAD: readonly string[] = ["allowed", "unauthenticated"];
+
 export function classOf(verdict: string): VerdictClass {
   const kind = kindOf(verdict);
   if (verdict === "allowed" || verdict === "unauthenticated") return verdict;

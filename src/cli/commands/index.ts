@@ -15,6 +15,7 @@ import { auditVerify } from "./audit/verify.js";
 import { audit } from "./audit.js";
 import { completion } from "./completion.js";
 import { exec } from "./exec.js";
+import { grantSuggest } from "./grant/suggest.js";
 import { grantTest } from "./grant/test.js";
 import { grant } from "./grant.js";
 import { inspect } from "./inspect.js";
@@ -58,7 +59,7 @@ export const SECTIONS: readonly Section[] = [
       auditAdd,
     ],
   },
-  { title: "Grant files", commands: [grant, grantTest] },
+  { title: "Grant files", commands: [grant, grantTest, grantSuggest] },
   { title: "Gates", commands: [exec] },
   { title: "MCP", commands: [mcp, mcpTools, mcpGuard, mcpSign] },
   {

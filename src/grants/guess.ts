@@ -1,0 +1,104 @@
+/** Guessing a rule for one argument from the values that it was seen to have. It knows kinds of value, and no tool. */
+
+import { readEach } from "../core/caveats/arguments.js";
+import { pathKey } from "../core/caveats/paths-and-hosts.js";
+import { foldName } from "../core/caveats/rules/fold.js";
+import { hostKey } from "../core/caveats/rules/host.js";
+import { scalarOf } from "../core/caveats/rules/parse.js";
+import { commandsIn } from "../core/caveats/rules/shell-line.js";
+import { compare, normalSpelling } from "../core/json/decimal.js";
+import { isNumber, type JsonNumber, type Scalar } from "../core/json/value.js";
+
+export interface Guess {
+  /** What follows the argument's name. Undefined if the argument is best left free. */
+  readonly test?: string;
+  readonly why: string;
+/** Whether the argument says where the call acts, so that leaving it out could lead anywhere. */
+readonly isTarget?: boolean;
+}
+
+const MOST_LISTED = 100;
+const WORD_LENGTH = 100;
+const DATE = /\d{4}-\d\d-\d\d|^\d\d?[/.]\d\d?[/.]\d{2,4}$|^\d\d?:\d\d/;
+
+const distinct = <T>(items: readonly T[]): T[] => [...new Set(items)];
+const lastWord = (name: string): string =>
+  foldName(
+    name
+      .replace(/(?<=[a-z])(?=[A-Z])/g, "_")
+      .split(/[._-]/)
+      .at(-1) ?? "",
+  );
+
+/** A value as a rule reads it back. */
+function spelled(value: Scalar): string {
+  if (typeof value !== "string") return normalSpelling(value as JsonNumber);
+  return /^[\w@/][\w@/.+:-]*(?<!:)$/.test(value) && scalarOf(value) === value ? value : JSON.stringify(value);
+}
+
+function oneOf(values: readonly Scalar[], why: string): Guess {
+  const listed = distinct(
+    values.map((value) => (isNumber(value) || typeof value === "string" ? spelled(value) : String(value))),
+  );
+  if (listed.length > MOST_LISTED) return { why: `it had ${listed.length} values, too many to list` };
+  return { test: listed.length === 1 ? `=${listed[0]}` : ` in ${listed.join(", ")}`, why };
+}
+
+function guessNumbers(name: string, numbers: readonly JsonNumber[]): Guess[] {
+  if (/^ids?$/.test(lastWord(name))) return [oneOf(numbers, "it names something, so it is held to the values seen")];
+  const sorted = numbers.toSorted(compare);
+  const [least, most] = [sorted[0] as JsonNumber, sorted.at(-1) as JsonNumber];
+  return [
+    { test: `<=${spelled(most)}`, why: "a number, held to the greatest seen" },
+    compare(least, 0) >= 0
+      ? { test: ">=0", why: "it was never negative" }
+      : { test: `>=${spelled(least)}`, why: "held to the least seen" },
+  ];
+}
+
+/** The folder that each path is in, without those that lie inside another. A path at the top stands for itself. */
+function foldersOf(keys: readonly string[]): string[] {
+  const folders = distinct(keys.map((key) => key.replace(/(?<=.\/)[^/]+\/$/, ""))).sort();
+  let outer: string | undefined;
+  return folders.flatMap((folder) => {
+    if (outer !== undefined && folder.startsWith(outer)) return [];
+    outer = folder;
+    return folder.slice(0, -1);
+  });
+}
+
+export const isCommandName = (name: string): boolean => /^(?:command|cmd|cmdline|script)$/.test(lastWord(name));
+
+const patternWord = (word: string): string =>
+  /^[\w@%+=:./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+
+function guessText(name: string, texts: readonly string[]): Guess {
+  if (isCommandName(name)) {
+    const commands = readEach(texts, commandsIn)?.flat();
+    if (!commands) return { ...oneOf(texts, "shell lines that are not all literal words, so each is held to its exact text"), isTarget: true };
+    const patterns = distinct(commands.map((words) => words.map(patternWord).join(" ")));
+    return {
+      test: ` runs ${patterns.join(", ")}`,
+      why: "a shell line, held to the commands seen; * can stand for their operands", isTarget: true };
+  }
+  if (readEach(texts, (text) => hostKey(text))) {
+    const hosts = distinct(texts.map((url) => new URL(url).hostname));
+    return { test: ` host ${hosts.join(", ")}`, why: "a URL, held to the hosts seen", isTarget: true };
+  }
+  const paths = readEach(texts, pathKey);
+  if (paths && !paths.includes("/") && texts.every((text) => !/\s\/|^\/[/*]/.test(text)))
+    return { test: ` under ${foldersOf(paths).map(spelled).join(", ")}`, why: "a path, held to the folders seen", isTarget: true };
+  if (texts.some((text) => DATE.test(text))) return { why: "it holds dates or times" };
+  if (texts.some((text) => text === "" || text.length > WORD_LENGTH || /\s/.test(text)))
+    return { why: "it is free text" };
+  return oneOf(texts, "short words, which tend to name a target, held to those seen");
+}
+
+/** `values` are all that the argument had, but null. */
+export function guessesFor(name: string, values: readonly Scalar[]): Guess[] {
+  if (values.every(isNumber)) return guessNumbers(name, values);
+  const texts = values.filter((value) => typeof value === "string");
+  if (texts.length === values.length) return [guessText(name, distinct(texts))];
+  const guess = texts.length > 0 ? guessText("", distinct(texts)) : undefined;
+  return [guess && !guess.test ? guess : oneOf(values, "held to the values seen")];
+}
