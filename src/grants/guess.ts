@@ -13,8 +13,8 @@ export interface Guess {
   /** What follows the argument's name. Undefined if the argument is best left free. */
   readonly test?: string;
   readonly why: string;
-/** Whether the argument says where the call acts, so that leaving it out could lead anywhere. */
-readonly isTarget?: boolean;
+  /** Whether the argument says where the call acts, so that leaving it out could lead anywhere. */
+  readonly isTarget?: boolean;
 }
 
 const MOST_LISTED = 100;
@@ -75,11 +75,17 @@ const patternWord = (word: string): string =>
 function guessText(name: string, texts: readonly string[]): Guess {
   if (isCommandName(name)) {
     const commands = readEach(texts, commandsIn)?.flat();
-    if (!commands) return { ...oneOf(texts, "shell lines that are not all literal words, so each is held to its exact text"), isTarget: true };
+    if (!commands)
+      return {
+        ...oneOf(texts, "shell lines that are not all literal words, so each is held to its exact text"),
+        isTarget: true,
+      };
     const patterns = distinct(commands.map((words) => words.map(patternWord).join(" ")));
     return {
       test: ` runs ${patterns.join(", ")}`,
-      why: "a shell line, held to the commands seen; * can stand for their operands", isTarget: true };
+      why: "a shell line, held to the commands seen; * can stand for their operands",
+      isTarget: true,
+    };
   }
   if (readEach(texts, (text) => hostKey(text))) {
     const hosts = distinct(texts.map((url) => new URL(url).hostname));
@@ -87,7 +93,11 @@ function guessText(name: string, texts: readonly string[]): Guess {
   }
   const paths = readEach(texts, pathKey);
   if (paths && !paths.includes("/") && texts.every((text) => !/\s\/|^\/[/*]/.test(text)))
-    return { test: ` under ${foldersOf(paths).map(spelled).join(", ")}`, why: "a path, held to the folders seen", isTarget: true };
+    return {
+      test: ` under ${foldersOf(paths).map(spelled).join(", ")}`,
+      why: "a path, held to the folders seen",
+      isTarget: true,
+    };
   if (texts.some((text) => DATE.test(text))) return { why: "it holds dates or times" };
   if (texts.some((text) => text === "" || text.length > WORD_LENGTH || /\s/.test(text)))
     return { why: "it is free text" };

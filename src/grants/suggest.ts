@@ -11,7 +11,7 @@ import { signedRule } from "../core/caveats/rules/parse.js";
 import { commandsIn } from "../core/caveats/rules/shell-line.js";
 import { isList, isObject, type Json, type Scalar } from "../core/json/value.js";
 import type { SampleCall } from "./calls.js";
-import { guessesFor, isCommandName } from "./guess.js";
+import { type Guess, guessesFor, isCommandName } from "./guess.js";
 
 export interface SuggestOptions {
   /** Actions that only read. They are allowed with any arguments, whether or not they were seen. */
@@ -46,7 +46,10 @@ function gather(value: Json | undefined, name: string, into: Map<string, Scalar[
 
 /** The strictest form of a rule that every call meets, as the verifier reads it. */
 function fitting(name: string, { test, isTarget }: Guess, calls: readonly Arguments[]): string | undefined {
-  const forms = [...(isTarget || calls.length >= CALLS_TO_REQUIRE ? [`${name}${test}`] : []), `optional ${name}${test}`];
+  const forms = [
+    ...(isTarget || calls.length >= CALLS_TO_REQUIRE ? [`${name}${test}`] : []),
+    `optional ${name}${test}`,
+  ];
   return forms.find((text) => {
     const rule = signedRule(text);
     return (
@@ -65,7 +68,7 @@ function entryLines(action: string, calls: readonly SampleCall[]): string[] {
   const [rules, notes]: [string[], string[]] = [[], []];
   for (const [name, values] of seen) {
     for (const guess of guessesFor(name, values)) {
-const { test, why } = guess;
+      const { test, why } = guess;
       const rule = test && rules.length < 2 * MOST_RULES ? fitting(name, guess, all) : undefined;
       if (rule) rules.push(comment(`${clip(name)}: ${why}`), `- ${scalar(rule)}`);
       else notes.push(comment(`${clip(name)} is left free: ${test ? "no rule fits all that was seen" : why}`));

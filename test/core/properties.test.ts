@@ -34,7 +34,21 @@ const pattern = pick([...PATHS, "*", "/a*", "/a/*"]);
 const aim = fc.option(some(ACTIONS), { nil: undefined, freq: 2 });
 const rule = (rule: string, fields: object) => fc.record({ rule: pick([rule]), actions: aim, ...fields });
 
+const written = pick([
+  ...["resource!=/a", "resource not in /a,/c", "optional note=x", "resource matches /a/**", "resource matches **/c"],
+  ...["order.price<=1", "optional order.price>=1", "command runs ls *", "command runs ls **, rm *", "cost<=2"],
+]);
+const entryList = fc.array(fc.record({ actions: some(ACTIONS), where: fc.array(written, { maxLength: 1 }) }), {
+  maxLength: 2,
+});
+
 const VALUES = {
+  where: written,
+  entries: fc.record({
+    allow: entryList.map((list) => [...list, { actions: ["status", "deploy"] }]),
+    ask: entryList,
+    deny: entryList,
+  }),
   action_scope: some(ACTIONS),
   expires_at: time,
   not_before: time,
@@ -64,7 +78,16 @@ const caveatOf = (types: string[]) =>
   fc.oneof(...types.map((type) => fc.record({ type: pick([type]), value: VALUES[type] })));
 const call = fc.record({
   action: pick(ACTIONS),
-  args: fc.record({ resource: pick(PATHS), cost: small }),
+  args: fc.record(
+    {
+      resource: pick(PATHS),
+      cost: small,
+      note: pick(["x", "y"]),
+      order: fc.array(fc.record({ price: small }), { maxLength: 2 }),
+      command: pick(["ls a", "ls -l", "ls; rm a", "ls $a"]),
+    },
+    { requiredKeys: ["resource", "cost", "command"] },
+  ),
   audience: pick(["ci", undefined]),
 });
 
@@ -78,6 +101,7 @@ function allows(token, call, uses: number) {
 
 it.each([
   ["any caveats", Object.keys(VALUES)],
+  ["grant files' rules", ["where", "entries"]],
   ["decay and depth", ["scope_decay", "max_depth"]],
 ])("with %s, no child allows a call that its parent refuses", (_, types) => {
   const step = fc.record({ to: small, limits: fc.array(caveatOf(types), { maxLength: 2 }) });

@@ -11,6 +11,7 @@ import { parseDuration } from "../../src/core/base/time.js";
 import { readCaveat } from "../../src/core/caveats/index.js";
 import { pathKey } from "../../src/core/caveats/paths-and-hosts.js";
 import { hostKey } from "../../src/core/caveats/rules/host.js";
+import { commandsIn } from "../../src/core/caveats/rules/shell-line.js";
 import { LineSplitter, splitLines } from "../../src/core/json/lines.js";
 import { survey } from "../../src/core/json/prescan.js";
 import * as library from "../../src/index.js";
@@ -152,7 +153,49 @@ test("inspect tells any file's kind, or refuses it", async () => {
 });
 
 test("a rule that is read is a caveat that a verifier reads", async () => {
-  await fuzz(mutated(...RULES), WHERE.parse, (value) => expect(readCaveat({ type: "arg", value }).value).toBe(value));
+  const written = [
+    "a!=b",
+    "a not in b,c",
+    "optional a.b<=1",
+    "p matches **/.env*, /a/*",
+    "c runs git diff *, echo 'a, b' **",
+  ];
+  await fuzz(mutated(...RULES, ...written), WHERE.parse, (rule) => {
+    const caveat = rule.rule === "written" ? { type: "where", value: rule.text } : { type: "arg", value: rule };
+    expect(readCaveat(caveat)).toBe(caveat);
+  });
+});
+
+test("a shell line that is read gives the same words once they are quoted again", async () => {
+  const lines = mutated("git diff 'a b' \"c\" d\\ e 2>&1 | cat >/dev/null && ls; pwd\nid");
+  await fuzz(lines, commandsIn, (commands) => {
+    const quoted = commands.map((words) => words.map((word) => `'${word.replaceAll("'", "'\\''")}'`).join(" "));
+    expect(commandsIn(quoted.join(";"))).toEqual(commands);
+  });
+});
+
+test("a grant file that is read gives a token whose entries are its own, or a refusal", async () => {
+  const yaml =
+    "version: 1\nttl: 8h\nallow:\n  - &a {actions: [a], where: [b.c<=5, optional d prefix e]}\nask: [*a]\ndeny:\n  - actions: a\n    where: p matches **/x\n";
+  const mint = async (text: string) => {
+    const { grant } = await library.parseGrantFile(text);
+    return { grant, caveats: library.grantCaveats(grant, { now: NOW }) };
+  };
+  await fuzz(
+    mutated(yaml, '{"version":1,"allow":[{"actions":["a"],"where":"c runs ls *"}]}'),
+    mint,
+    ({ grant, caveats }) => expect(caveats).toContainEqual({ type: "entries", value: grant.entries }),
+  );
+});
+
+test("a file of calls that is read is what JSON.parse reads", async () => {
+  await fuzz(
+    mutated('{"action":"a","args":{"b":"c"},"expect":"ask"}\n{"action":"d"}'),
+    library.parseCalls,
+    (calls, text) => {
+      for (const { action, line } of calls) expect(action).toBe(JSON.parse(text.split("\n")[line - 1].trim()).action);
+    },
+  );
 });
 
 test("a time is the instant that Date reads, and a duration is a positive whole number", async () => {

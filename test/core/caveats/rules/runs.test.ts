@@ -1,0 +1,160 @@
+import { execFileSync, spawnSync } from "node:child_process";
+import { readdirSync } from "node:fs";
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { commandsIn } from "../../../../src/core/caveats/rules/shell-line.js";
+import { BIN, newDesk } from "../../../support/cli.js";
+import { seeded } from "../../../support/core.js";
+import { which } from "../../../support/programs.js";
+import { denies, holds } from "../../../support/rules.js";
+
+const RULE = `c runs npm test, "git status", git diff *, grep ** done, git commit -m 'a, b'`;
+
+test.each([
+  "npm test",
+  "  npm\t'te'st ;\n",
+  "npm test && git status || git diff; git diff a b | npm test\ngit status",
+  "npm test 2>&1 >/dev/null",
+  "npm test 2>> /dev/null &>/dev/null",
+  "git diff HEAD~1 HEAD@{1} 'a b' \"*.ts\" \\$x a#b '$(id)' \"end$\"",
+  "git diff \\\n  a",
+  "grep -rn --color=never x done",
+  'git commit -m "a, b"',
+])("%j passes", (c) => expect(holds(RULE, { c })).toBe(true));
+
+test.each([
+  ...["", " ", ";", "# npm test", "npm", "npm test x", "./npm test", "/usr/bin/npm test", "NPM test", "npm test; rm x"],
+  ...["git diff -O", "git diff '--output=x'", "git diff \\-x", "git -c a=b diff", "git commit -m a, b"],
+  ...[
+    "$x",
+    "$(id)",
+    "`id`",
+    '"$x"',
+    '"`id`"',
+    "$'a'",
+    '$"a"',
+    "$((1))",
+    "$[1]",
+    "<(id)",
+    "*",
+    "a?",
+    "[ab]",
+    "{a,b}",
+    "{1..2}",
+  ].map((word) => `git diff ${word}`),
+  ...["~", "~root", "a=~", "@(a)", "!(a)", "'a", "a\\", "a\\\nb", "a\rb", "a\0", "# x"].map(
+    (word) => `git diff ${word}`,
+  ),
+  ...[
+    ">x",
+    ">>x",
+    "<x",
+    "</dev/null",
+    "<<<a",
+    "<<E\nE",
+    ">&2",
+    ">/dev/null/../x",
+    "3>/dev/null",
+    "&>/dev/null a",
+    "2>&10",
+    "&",
+    "|& npm test",
+    "&&",
+    ";;",
+  ].map((rest) => `git diff ${rest}`),
+  ...[
+    "A=1 npm test",
+    "a[$(id)]=1 npm test",
+    "(npm test)",
+    "{ npm test; }",
+    "! npm test",
+    "time npm test",
+    "f() { npm test; }",
+    "coproc npm test",
+    "if npm test; then npm test; fi",
+    ">/dev/null",
+  ],
+  ...["$(".repeat(20_000), "(".repeat(20_000), `git diff ${"a".repeat(128 * 1024)}`],
+])("case %# fails", (c) => expect(holds(RULE, { c }), c.slice(0, 80)).toBe(false));
+
+test.each([
+  ["ls; rm x", true],
+  ["rm -rf x", true],
+  ["/bin/rm x", true],
+  ["'r'm", true],
+  ["ls $(echo x)", true],
+  ["A=1 ls", true],
+  [["rm", "x"], true],
+  ["ls rm; date +%3b", false],
+  ["rmdir x", false],
+  ["echo x | xargs rm", false],
+])("as a deny rule, runs rm * on %j: %s", (c, isDenied) => expect(denies("c runs rm *", { c })).toBe(isDenied));
+
+test("Bash runs exactly the commands that were seen, for each generated line that the rule allows", () => {
+  const desk = newDesk();
+  // Each stub logs its words in one write. All exit 0 but `no`, so that both sides of && and || can be made to run.
+  for (const name of ["aa", "bb", "no", "evil"])
+    desk.write(
+      `stubs/${name}`,
+      `#!/bin/sh\nline=${name}; for word; do line="$line\u001f$word"; done\nprintf '%s\u001e' "$line" >>"$LOG"\n[ ${name} != no ]\n`,
+      0o755,
+    );
+  desk.write("cwd/x", "");
+  const bit = fc.constantFrom(
+    ...'x y -z = : , .. / % ^ + @ é ~ # ! { } [ ] * ? $ ` \' " \\ ( ) < > & 2 1 evil $x $(evil) \\\' \\" \\$ \\\\ \'\' "" \'$x\' "\'" \'"\' "\\$" "\\a" "$" \'*\' \\* a='.split(
+      " ",
+    ),
+    ...["\\ ", "' '", '"a b"', "'\n'", '"\n"', "\\\n", "\u00a0", "\t"],
+  );
+  const word = fc.oneof(
+    { weight: 5, arbitrary: fc.array(bit, { minLength: 1, maxLength: 3 }).map((bits) => bits.join("")) },
+    fc.constantFrom("2>&1", ">/dev/null", "&>/dev/null", "2> /dev/null", ">x"),
+  );
+  const command = (...names: string[]) =>
+    fc
+      .tuple(fc.constantFrom(...names), fc.array(word, { maxLength: 3 }))
+      .map(([name, words]) => [name, ...words].join(" "));
+  const succeeding = command("aa", "bb", "a'a'", '"bb"', "\\aa");
+  const step = fc.oneof(
+    fc.tuple(succeeding, fc.constantFrom(";", "\n", " && ", "&&\n", "|", " | ", " ; ", " & ", ";\n\n")),
+    fc.tuple(command("no"), fc.constant(" || ")),
+  );
+  const lines = fc.sample(
+    fc.tuple(fc.array(step, { maxLength: 2 }), succeeding).map((parts) => parts.flat(2).join("")),
+    seeded(4000),
+  );
+  const allowed = [...new Set(lines)].filter((c) => holds("c runs aa **, bb **, no **", { c }));
+  expect(allowed.length).toBeGreaterThan(500);
+  const bash = which("bash");
+  allowed.forEach((line, at) => {
+    const env = { PATH: desk.path("stubs"), LOG: desk.path(`log${at}`), HOME: "/home", x: "expanded" };
+    expect(spawnSync(bash, ["--norc", "-c", line], { env, cwd: desk.path("cwd"), stdio: "ignore" }).status, line).toBe(
+      0,
+    );
+    const seen = commandsIn(line).map((words) => words.join("\u001f"));
+    // The commands of a pipeline run at the same time.
+    expect(desk.read(`log${at}`).split("\u001e").slice(0, -1).sort(), JSON.stringify(line)).toEqual(seen.sort());
+  });
+  expect(readdirSync(desk.path("cwd"))).toEqual(["x"]);
+});
+
+test("the shell parser is loaded only for a token that has a runs rule", async () => {
+  const desk = newDesk();
+  await desk.keys("root", "coder");
+  const spy = desk.write(
+    "spy.cjs",
+    'process.on("exit", () => console.log(Object.keys(require.cache).some((path) => path.includes("unbash"))));',
+  );
+  const loads = async (rule: string) => {
+    await desk.ok(
+      `delegate --key root --to coder --action shell --where '${rule}' -o t`,
+      "invoke t --action shell --arg c=ls -o p",
+    );
+    const words = ["-r", spy, BIN, "verify", "p", "--root", "root"];
+    return execFileSync(process.execPath, words, { cwd: desk.folder, env: desk.env, stdio: "pipe", encoding: "utf8" })
+      .trim()
+      .split("\n")
+      .at(-1);
+  };
+  expect([await loads("c!=rm"), await loads("c runs ls")]).toEqual(["false", "true"]);
+});
