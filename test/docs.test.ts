@@ -75,3 +75,12 @@ test("every link leads to a page and a heading, and every page has a link to it"
   }
   expect(PAGES.filter((page) => !reached.has(page))).toEqual([]);
 });
+
+test("the commands of docs/grants.md run as written", async () => {
+  const [desk, page] = [newDesk(), "docs/grants.md"];
+  desk.write("coder.yaml", blocks(page, "yaml").join("\n"));
+  desk.write("calls.jsonl", blocks(page, "jsonl").join("\n"));
+  const ran = await desk.sh(`set -ex\n${scriptOf([...blocks("README.md", "sh").slice(0, 2), ...blocks(page, "sh")])}`);
+  expect(ran.status, ran.stderr).toBe(0);
+  expect(desk.read("learned.yaml")).toContain("resource=staging/web");
+});

@@ -5,7 +5,7 @@ export { FINDINGS, type FindingType } from "./check/findings.js";
 export type { LogSummary } from "./check/log-audit.js";
 export { type LogFiles, openLogs } from "./check/log-file.js";
 export { ledgerSource } from "./check/source.js";
-export { VERDICT_CLASSES, WENT_AHEAD } from "./check/tally.js";
+export { VERDICT_CLASSES } from "./check/tally.js";
 export { checkEvidence, type EvidenceResult } from "./evidence/evidence-check.js";
 export { exportEvidence } from "./evidence/export.js";
 export { exportLog, importLog } from "./evidence/transfer.js";

@@ -1,66 +1,59 @@
 /** Checks that guards share. The token's rules hold for the arguments as written, but not for what they lead to. */
 
 import { clip, quote, Refusal } from "../core/base/refusal.js";
-import { appliesTo } from "../core/caveats/arg.js";
-import { describeCaveat, valuesOfType } from "../core/caveats/index.js";
+import { type ArgRule, appliesTo } from "../core/caveats/arg.js";
+import { Arguments } from "../core/caveats/arguments.js";
+import { decidingEntry, describeEntry, type Entries, testsOn } from "../core/caveats/entries.js";
+import { type Caveat, describeCaveat } from "../core/caveats/index.js";
 import { pathKey } from "../core/caveats/paths-and-hosts.js";
+import { conditionIn } from "../core/caveats/where.js";
 import { field, type Json } from "../core/json/value.js";
 import { type Chain, caveatsOf } from "../core/token/chain.js";
 import type { Call } from "../core/verify/inputs.js";
 import { RealPaths } from "../system/real-path.js";
+import { realTests, wayOut } from "./real-rules.js";
 
-const asFolder = (path: string): string => path.replace(/\/?$/, "/");
-
-/**
- * The real folders that a rule's folders stand for. A folder that the disk has only in another Unicode form stands for
- * that one. If a rule spells one name in two forms and the disk has both, only the first counts.
- */
-function realFolders(paths: RealPaths, folders: readonly string[]): string[] {
-  const real = (path: string): string => paths.of(path)[0] as string;
-  const meant = new Map<string, string>();
-  return folders.flatMap((folder) => {
-    const written = real(folder);
-    const found = paths.of(folder).length > 1 ? real(paths.spelling(folder)) : written;
-    if (!meant.has(folder.normalize())) meant.set(folder.normalize(), found);
-    return meant.get(folder.normalize()) === found ? [written, found] : [];
-  });
+function leavesFolder(paths: RealPaths, rule: ArgRule, { action, args }: Required<Call>): string | undefined {
+  if (rule.rule !== "under" || !appliesTo(rule, action)) return undefined;
+  const given = [field(args, rule.name) ?? []].flat() as Json[];
+  // Any other value is refused by the rule itself.
+  const absolute = [...new Set(given)].filter((value): value is string => pathKey(value) !== undefined);
+  const escaping = absolute.find((path) => wayOut(paths, path, rule.folders));
+  return (
+    escaping && `argument ${quote(rule.name)} may not be ${quote(escaping)}, ${wayOut(paths, escaping, rule.folders)}`
+  );
 }
 
-const isInside = (path: string, folders: readonly string[]): boolean =>
-  folders.some((folder) => asFolder(path).startsWith(asFolder(folder)));
-
-/** Says why a path may lead out of the folders. Undefined if each place that it leads to is in one of them. */
-function wayOut(paths: RealPaths, path: string, folders: readonly string[]): string | undefined {
-  const unknown = "whose real path is not known to be in the folder";
-  try {
-    const homes = realFolders(paths, folders);
-    const outside = paths.of(path).find((real) => !isInside(real, homes));
-    if (outside === undefined) return undefined;
-    const isTwin = isInside(
-      outside.normalize(),
-      homes.map((home) => home.normalize()),
-    );
-    return isTwin ? "which is in another folder, whose name differs only in its Unicode form (NFC or NFD)" : unknown;
-  } catch {
-    return unknown;
-  }
+/** A `where` caveat is one entry that must hold. */
+function asEntries(caveat: Caveat, action: string): Entries | undefined {
+  if (caveat.type === "entries") return caveat.value;
+  const applies = caveat.type === "where" && appliesTo(conditionIn(caveat.value), action);
+  return applies ? { allow: [{ actions: [action], where: [caveat.value] }] } : undefined;
 }
 
-/** Holds each `under` rule to the real path. The message keeps to itself where the link leads. */
-export function escapingPath({ links }: Chain, { action, args }: Required<Call>): Refusal | undefined {
-  const paths = new RealPaths();
-  for (const rule of valuesOfType(caveatsOf(links), "arg")) {
-    if (rule.rule !== "under" || !appliesTo(rule, action)) continue;
-    const given = [field(args, rule.name) ?? []].flat() as Json[];
-    // Any other value is refused by the rule itself.
-    const absolute = [...new Set(given)].filter((value): value is string => pathKey(value) !== undefined);
-    const escaping = absolute.find((path) => wayOut(paths, path, rule.folders));
-    if (escaping === undefined) continue;
-    return new Refusal(
-      "argument_not_allowed",
-      `argument ${quote(rule.name)} may not be ${quote(escaping)}, ${wayOut(paths, escaping, rule.folders)}`,
-      { caveat: { type: "arg", allows: clip(describeCaveat({ type: "arg", value: rule }), 400) } },
-    );
+const RANK = { allow: 2, ask: 1, deny: 0 };
+
+function faresWorse(paths: RealPaths, entries: Entries, action: string, args: Arguments): string | undefined {
+  const [written, real] = [testsOn(args), realTests(paths, args)].map((tests) => decidingEntry(entries, action, tests));
+  if (RANK[real?.list ?? "deny"] >= RANK[written?.list ?? "deny"]) return undefined;
+  return real?.list === "deny"
+    ? `a path really leads to a place that is denied: ${clip(describeEntry("deny", real.entry), 400)}`
+    : "a path's real path is not known to be in a place that the token allows";
+}
+
+/** Holds the token's rules on paths to the real paths. The message keeps to itself where a link leads. */
+export function escapingPath({ links }: Chain, call: Required<Call>): Refusal | undefined {
+  const [paths, args] = [new RealPaths(), new Arguments(call.args)];
+  for (const caveat of caveatsOf(links)) {
+    const entries = asEntries(caveat, call.action);
+    const fault =
+      caveat.type === "arg"
+        ? leavesFolder(paths, caveat.value, call)
+        : entries && faresWorse(paths, entries, call.action, args);
+    if (fault)
+      return new Refusal("argument_not_allowed", fault, {
+        caveat: { type: caveat.type, allows: clip(describeCaveat(caveat), 400) },
+      });
   }
   return undefined;
 }

@@ -7,13 +7,11 @@ import { closedOptions } from "../core/base/options.js";
 import { attempt, caught, graver, Refusal } from "../core/base/refusal.js";
 import { RULES_VERSION } from "../core/base/rules-version.js";
 import { type Signer, toDid } from "../core/crypto/identity.js";
-import type { Kernel } from "../core/kernel/policy.js";
-import { callId, termsOf } from "../core/statements/approval.js";
 import type { Authenticated } from "../core/statements/proof.js";
 import type { RevocationList } from "../core/statements/revocation-list.js";
-import { DEFAULT_MAX_AGE, type Decision, decide, decideUnauthenticated } from "../core/verify/decide.js";
+import { DEFAULT_MAX_AGE, decideUnauthenticated } from "../core/verify/decide.js";
 import type { Call, Policy } from "../core/verify/inputs.js";
-import { continuedBy, judgeOn, pausesOf, revocationsOf, spendingOf, usualFacts } from "../ledger/facts/facts.js";
+import { pausesOf, revocationsOf, usualFacts } from "../ledger/facts/facts.js";
 import { checkFrozenFor, freezesFor, type KernelCopy, kernelInForce } from "../ledger/facts/kernel-in-force.js";
 import { FACT } from "../ledger/facts/keys.js";
 import type { Ledger } from "../ledger/ledger.js";
@@ -23,6 +21,7 @@ import { addAssessments, recordToken } from "../ledger/records/entries.js";
 import type { Body } from "../ledger/records/kinds.js";
 import { checkRecorder } from "../ledger/roots.js";
 import type { Admission, Attempt, Gatekeeper, Outcome, Refused, UnsignedAdmission } from "./gatekeeper.js";
+import { type GateState, type Judgement, judge } from "./judge.js";
 import { type Outside, outsideRevocations } from "./outside-revocations.js";
 
 export interface GateOptions extends Pick<Policy, "audience" | "requireSealed"> {
@@ -38,13 +37,6 @@ export interface GateOptions extends Pick<Policy, "audience" | "requireSealed"> 
   /** The gate always works under the kernel frozen in its ledger. With this, it also stops if its own copy differs. */
   readonly kernelCopy?: KernelCopy;
   readonly clock?: () => number;
-}
-
-type RecordedVerdict = Pick<Body<"action">, "verdict" | "charges" | "approvals" | "call" | "level" | "continues">;
-
-/** What the gate holds at one moment. A kernel that is a refusal stops every call. */
-interface GateState extends Outside {
-  readonly kernel: Kernel | Refusal | undefined;
 }
 
 const checkGateOptions = closedOptions<GateOptions>("the gate's options", {
@@ -66,6 +58,7 @@ const checkAttempt = closedOptions<Attempt>("the attempt", {
   via: "any",
   objection: "any",
   resumes: "any",
+  observe: "any",
 });
 
 export class Gate implements Gatekeeper {
@@ -94,21 +87,23 @@ export class Gate implements Gatekeeper {
   async admit(given: Attempt): Promise<Admission> {
     const misuse = attempt(() => checkAttempt(given));
     if (misuse) return { ok: false, error: misuse };
-    const { proof, call = {}, via = "verify", objection, resumes } = given;
+    const { proof, call, via = "verify", objection, resumes, observe } = given;
     const presentation = new Presentation(proof, this.policy.roots);
     const { result } = presentation;
     const genuine = result instanceof Refusal ? undefined : result;
     const objected = genuine && attempt(() => objection?.(genuine));
     return this.transact(genuine ? usualFacts(genuine) : [], async (transaction) => {
       const state = await this.state(transaction);
-      const { error, ...verdict } = genuine
-        ? await this.judge(genuine, { call, resumes }, objected, state, transaction)
+      const { error, observed, ...verdict }: Judgement = genuine
+        ? await judge({ proof: genuine, call, resumes, observe, objected }, this.policy, state, transaction)
         : { error: result as Refusal, verdict: (result as Refusal).code, charges: [] };
-      const { attachment, presented, whole } = presentation.evidence(error);
+      const { attachment, presented, whole } = presentation.evidence(error, observed);
       if (whole && genuine) await recordToken(transaction, genuine.chain);
       const body = { ...this.terms(via, state), ...presentation.names(), ...verdict, presented };
       const { seq: record } = await transaction.add(body, attachment);
-      return error ? { ok: false, record, error } : { ok: true, record, authenticated: result as Authenticated };
+      return error
+        ? { ok: false, record, error }
+        : { ok: true, record, authenticated: result as Authenticated, ...(observed && { observed }) };
     });
   }
 
@@ -135,37 +130,6 @@ export class Gate implements Gatekeeper {
       await this.checkRecorder(transaction);
       return (await transaction.add({ kind: "outcome", of, ...outcome })).seq;
     }, this.ownFacts);
-  }
-
-  private async judge(
-    proof: Authenticated,
-    { call = {}, resumes }: Pick<Attempt, "call" | "resumes">,
-    objected: Refusal | undefined,
-    { kernel, fault, lists, isRevoked }: GateState,
-    transaction: Transaction,
-  ): Promise<RecordedVerdict & { error?: Refusal }> {
-    if (kernel instanceof Refusal) return { error: kernel, verdict: kernel.code, charges: [] };
-    const { facts: sheet, now } = transaction;
-    await addAssessments(transaction, proof.assessments, kernel);
-    const of = await continuedBy(proof, resumes, sheet);
-    const spending = await spendingOf(proof, sheet, of !== undefined);
-    const decision: Decision = await judgeOn(proof, sheet, kernel, (facts) =>
-      decide(proof, call, this.policy, { ...facts, spending, lists, isRevoked }, now),
-    );
-    // A replay or a call out of scope is on record as that, even while a list is unreadable.
-    const error = graver(graver(fault, decision.ok ? undefined : decision.error), objected);
-    if (error || !decision.ok) {
-      const { code, kind } = error as Refusal;
-      return { error, verdict: code, charges: [], call: kind === "NeedsHuman" ? callId(termsOf(proof)) : undefined };
-    }
-    const { charges, approvals, level } = decision.effects;
-    return {
-      verdict: "allowed",
-      charges: [...charges],
-      level,
-      ...(approvals.length > 0 && { approvals: [...approvals], call: callId(termsOf(proof)) }),
-      ...(of !== undefined && { continues: { of, state: resumes as string } }),
-    };
   }
 
   private async state(transaction: Transaction): Promise<GateState> {

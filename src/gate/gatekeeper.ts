@@ -16,12 +16,22 @@ export interface Attempt {
   readonly objection?: (authenticated: Authenticated) => Refusal | undefined;
   /** The hash of the state that this call carries. If an outcome `awaits` it, the call is that action's continuation. */
   readonly resumes?: string;
+  /** Admits a call that only its token's limits would refuse, and records it as observed, which is not authorised. */
+  readonly observe?: boolean;
 }
 
 /** `record` is missing only if the ledger could not be written, or this recorder may not write to it. */
 export type Refused = { readonly ok: false; readonly record?: number; readonly error: Refusal };
 
-export type Admission = { readonly ok: true; readonly record: number; readonly authenticated: Authenticated } | Refused;
+export type Admission =
+  | {
+      readonly ok: true;
+      readonly record: number;
+      readonly authenticated: Authenticated;
+      /** Why the token would have refused the call, if it was only observed. */
+      readonly observed?: Refusal;
+    }
+  | Refused;
 
 export type Outcome = Omit<Body<"outcome">, "kind" | "of">;
 

@@ -1,6 +1,7 @@
 /** What the command line may use of this folder. */
 
 export type { Ledger } from "./ledger.js";
+export { WENT_AHEAD } from "./records/kinds.js";
 export { isRedacted } from "./records/record.js";
 export { createLedger, openLedger, placeOf } from "./stores/index.js";
 export { databaseUrl } from "./stores/location.js";

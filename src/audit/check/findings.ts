@@ -11,6 +11,7 @@ export const FINDINGS = {
   "after-revocation": "a call was allowed after a revocation that its gate had not seen",
   flagged: "a call went ahead though a mediator doubted it",
   unauthenticated: "a call went ahead with no proof",
+  observed: "a guard that only observes let through a call that was not authorised",
   "no-outcome": "an action was started and no outcome was recorded",
   "clock-backwards": "a record is dated before its recorder's previous one",
 } as const;

@@ -13,6 +13,7 @@ import { checkFrozenFor, freezesFor, kernelInForce } from "../../ledger/facts/ke
 import { FACT } from "../../ledger/facts/keys.js";
 import type { FactSheet } from "../../ledger/facts/sheet.js";
 import { enclosuresOf, type Names, namesOf } from "../../ledger/records/action.js";
+import { spentProof } from "../../ledger/records/kinds.js";
 import { type CustodyRecord, isRedacted } from "../../ledger/records/record.js";
 import { isUnknown } from "../../ledger/records/unknown.js";
 
@@ -46,7 +47,7 @@ const refuteRedacted: Refute = async ({ record: { payload, time }, chain }, root
     decideToken(
       chain,
       { action: payload.action ?? undefined },
-      { roots, rules: payload.rules },
+      { roots, rules: payload.rules, observing: payload.verdict === "observed" },
       await standingOf(chain, sheet, kernel),
       time,
     );
@@ -83,7 +84,13 @@ const refuteSigned: Refute = async (
   const continued = await continuedBy(proof, payload.continues?.state, sheet);
   if (continued !== payload.continues?.of) return UNAWAITED;
 
-  const policy = { roots, audience: payload.audience ?? undefined, maxAge: payload.max_age, rules: payload.rules };
+  const policy = {
+    roots,
+    audience: payload.audience ?? undefined,
+    maxAge: payload.max_age,
+    rules: payload.rules,
+    observing: payload.verdict === "observed",
+  };
   const spending = await spendingOf(proof, sheet, continued !== undefined);
   // Whatever a gate's own lists set aside, the approvals that its record spends must be enough.
   const spends = new Set(payload.approvals?.map(({ id }) => id));
@@ -109,7 +116,7 @@ export async function redecide(
 ): Promise<string | undefined> {
   const { payload, recorder } = recorded.record;
   const redacted = isRedacted(recorded.record);
-  const refute = payload.verdict !== "allowed" ? refuteUnauthenticated : redacted ? refuteRedacted : refuteSigned;
+  const refute = !spentProof(payload.verdict) ? refuteUnauthenticated : redacted ? refuteRedacted : refuteSigned;
   const trusted = roots.length > 0 ? roots : payload.roots;
   const work = async (): Promise<string | undefined> => {
     const freezes = await freezesFor(recorder, sheet);

@@ -10,6 +10,7 @@ import { findWidening } from "../../core/token/narrowing.js";
 import { fold } from "../../ledger/facts/fold.js";
 import { FACT } from "../../ledger/facts/keys.js";
 import { FactSheet } from "../../ledger/facts/sheet.js";
+import { spentProof, WENT_AHEAD } from "../../ledger/records/kinds.js";
 import { checkStatementsKnown, type OpenedLine, type Reviewed } from "../../ledger/records/open.js";
 import { agentOf, type CustodyRecord, isKind } from "../../ledger/records/record.js";
 import { type Finding, type FindingType, findingFor } from "./findings.js";
@@ -87,7 +88,7 @@ export class Review {
     recorders.noteGateRoots(payload.roots);
     const granted = payload.token !== null && (await this.sheet.read(FACT.grant(payload.token))) !== undefined;
     const chain = granted ? scratch.chain(payload.token as string) : undefined;
-    if (payload.verdict !== "allowed" && payload.verdict !== "unauthenticated") {
+    if (!WENT_AHEAD.includes(payload.verdict)) {
       checkStatementsKnown(record);
       const type = findingFor(payload.verdict);
       if (type) this.found(type, record, attachment?.message ?? payload.verdict);
@@ -95,9 +96,11 @@ export class Review {
     }
     if (payload.verdict === "unauthenticated")
       this.found("unauthenticated", record, "a guard let it through with no proof");
-    else if (payload.level)
+    if (payload.verdict === "observed")
+      this.found("observed", record, `its token would have refused it: ${attachment?.message ?? payload.unmet}`);
+    if (payload.level)
       this.found("flagged", record, `it went ahead after a mediator assessed it at level ${payload.level}`);
-    if (payload.verdict === "allowed")
+    if (spentProof(payload.verdict))
       scratch.run(
         "INSERT INTO allowed VALUES (?, ?, ?, ?, ?, ?)",
         this.log,

@@ -1,18 +1,23 @@
 /** Counts over one log's records. */
 import { kindOf } from "../../core/base/refusal.js";
 import { formatTime } from "../../core/base/time.js";
+import { WENT_AHEAD } from "../../ledger/records/kinds.js";
 import { type CustodyRecord, isRedacted } from "../../ledger/records/record.js";
 
-export const VERDICT_CLASSES = ["allowed", "refused", "needs-human", "cannot-decide", "unauthenticated"] as const;
+export const VERDICT_CLASSES = [
+  "allowed",
+  "refused",
+  "needs-human",
+  "cannot-decide",
+  "unauthenticated",
+  "observed",
+] as const;
 
 export type VerdictClass = (typeof VERDICT_CLASSES)[number];
 
-/** The verdicts after which a call is made. */
-export const WENT_AHEAD: readonly string[] = ["allowed", "unauthenticated"];
-
 export function classOf(verdict: string): VerdictClass {
   const kind = kindOf(verdict);
-  if (verdict === "allowed" || verdict === "unauthenticated") return verdict;
+  if (WENT_AHEAD.includes(verdict)) return verdict as VerdictClass;
   return kind === "NeedsHuman" ? "needs-human" : kind === "CannotDecide" ? "cannot-decide" : "refused";
 }
 
@@ -31,7 +36,14 @@ export class Tally {
   /** Actions that promised an outcome and have none yet, with their agents. */
   readonly unfinished = new Map<number, string | null>();
   private readonly kinds: Record<string, number> = {};
-  private readonly calls = { allowed: 0, refused: 0, "needs-human": 0, "cannot-decide": 0, unauthenticated: 0 };
+  private readonly calls = {
+    allowed: 0,
+    refused: 0,
+    "needs-human": 0,
+    "cannot-decide": 0,
+    unauthenticated: 0,
+    observed: 0,
+  };
   private redacted = 0;
   private redactedRefusals = 0;
   private times: [number, number] | undefined;
@@ -43,7 +55,7 @@ export class Tally {
     if (payload.kind === "outcome") this.unfinished.delete(payload.of);
     if (payload.kind !== "action") return;
     this.calls[classOf(payload.verdict)]++;
-    if (payload.verdict !== "allowed" && payload.verdict !== "unauthenticated") {
+    if (!WENT_AHEAD.includes(payload.verdict)) {
       if (isRedacted(record)) this.redactedRefusals++;
       return;
     }

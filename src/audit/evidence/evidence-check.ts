@@ -11,6 +11,7 @@ import { REVOCATION } from "../../core/statements/revocation.js";
 import type { Chain } from "../../core/token/chain.js";
 import { bind, checkRoot, openToken } from "../../core/verify/authenticate.js";
 import { namesOf } from "../../ledger/records/action.js";
+import { spentProof } from "../../ledger/records/kinds.js";
 import { checkStatementsKnown, type OpenedLine, openLine } from "../../ledger/records/open.js";
 import { isKind, isRedacted } from "../../ledger/records/record.js";
 import { type SignedRecord, UnknownRecord } from "../../ledger/records/unknown.js";
@@ -60,7 +61,7 @@ function checkAuthority(
   const { payload } = record;
   if (invocation instanceof Refusal) throw invocation;
   if (payload.kind !== "action") return;
-  const [chain, isAllowed] = [chains.get(payload.token ?? ""), payload.verdict === "allowed"];
+  const [chain, isAllowed] = [chains.get(payload.token ?? ""), spentProof(payload.verdict)];
   // A refusal may have kept neither the call nor its token.
   if (!isAllowed && !invocation && !chain) return;
   if (!chain) throw new Refusal("link_mismatch", "its token is not in the file");

@@ -84,7 +84,7 @@ export function rowOf({ log, record, invocation }: Omit<Reviewed, "chain">): Rec
     time: formatTime(time),
     kind: payload.kind,
     verdict,
-    code: call && call.verdict !== verdict ? call.verdict : null,
+    code: call && call.verdict !== verdict ? call.verdict : (call?.unmet ?? null),
     agent: agentOf(record),
     claimed_agent: call?.identity === "claimed" ? call.agent : null,
     delegator: (call?.identity === "verified" ? call : grant)?.delegator ?? null,

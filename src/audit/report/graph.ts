@@ -31,7 +31,8 @@ export interface Graph {
   readonly total: number;
 }
 
-export const CALL_COUNTS = "total(verdict = 'allowed') AS allowed, total(verdict != 'allowed') AS stopped";
+export const CALL_COUNTS =
+  "total(verdict = 'allowed') AS allowed, total(verdict NOT IN ('allowed', 'observed')) AS stopped";
 
 /**
  * Takes links alternately from the most refused and the most used, so that neither group crowds out the other. A few

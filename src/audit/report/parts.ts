@@ -22,6 +22,7 @@ export const VERDICTS: Readonly<Record<VerdictClass, { readonly words: string; r
   "needs-human": { words: "needs a human", tone: "warn" },
   "cannot-decide": { words: "cannot decide", tone: "warn" },
   unauthenticated: { words: "no proof", tone: "warn" },
+  observed: { words: "observed, not authorised", tone: "warn" },
 };
 
 export const figure = (value: number): string => value.toLocaleString("en");

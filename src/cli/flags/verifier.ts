@@ -55,3 +55,9 @@ export async function gateOf(flags: VerifierFlags, ledger: Ledger): Promise<Gate
     kernelCopy: kernelCopyAt(flags.kernel),
   });
 }
+
+export const OBSERVE_FLAG = {
+  observe: toggle(
+    "record what the token would refuse, and let it through; revocations, pauses and the kernel still hold",
+  ),
+};

@@ -8,7 +8,6 @@ import { valueFault } from "./rules/condition.js";
 import { describeRule, ruleAdmits, ruleHolds, ruleWidens, type ValueRule, valueRuleShapes } from "./rules/index.js";
 import { describeOnly, type OnlyRule, onlyObjection, onlyShape, onlyWidens } from "./rules/only.js";
 import { listed } from "./scope.js";
-import { unicodeFormNote } from "./unicode-form.js";
 
 export type ArgRule = ValueRule | OnlyRule;
 

@@ -5,7 +5,7 @@ import { CLOCK_SKEW, formatDuration, instant } from "../base/time.js";
 import { Arguments } from "../caveats/arguments.js";
 import { checkDecay, classIn } from "../caveats/decay.js";
 import type { ActionClass } from "../caveats/definition.js";
-import { valuesOfType } from "../caveats/index.js";
+import { type Caveat, valuesOfType } from "../caveats/index.js";
 import { BOUNDS } from "../caveats/resource.js";
 import { findDenial } from "../caveats/rules/deny.js";
 import { describeRule } from "../caveats/rules/index.js";
@@ -65,4 +65,12 @@ export function checkKernelDecay({ decay, classes }: Kernel, chain: Chain, actio
   if (!decay || chain.links[0]?.caveats.some(({ type }) => type === "scope_decay")) return undefined;
   const fault = checkDecay(decay, { action, classes: classesOf(chain, action, classes), hops: chain.leaf.hop });
   return fault && new Refusal(fault.code, `under this gate's kernel, ${fault.message}`, { hint: fault.hint });
+}
+
+/** The caveats that a guard which only observes may leave out. The kernel's own limits work through the others. */
+export function leftOutWhenObserving(kernel: Kernel | undefined): (caveat: Caveat) => boolean {
+  const boundsLifetime = kernel?.max_lifetime !== undefined;
+  const boundsDecay = kernel?.decay !== undefined || kernel?.classes !== undefined;
+  return ({ type }) =>
+    !((boundsLifetime && (type === "expires_at" || type === "not_before")) || (boundsDecay && type === "scope_decay"));
 }

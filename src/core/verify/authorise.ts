@@ -3,7 +3,7 @@
 import { clip, graver, Refusal } from "../base/refusal.js";
 import type { Consent, Usage } from "../caveats/definition.js";
 import { type Assessed, checkDoubt, levelOf } from "../kernel/assessments.js";
-import { checkKernelDecay, classesUnder } from "../kernel/check.js";
+import { checkKernelDecay, classesUnder, leftOutWhenObserving } from "../kernel/check.js";
 import type { Kernel } from "../kernel/policy.js";
 import type { Approval } from "../statements/approval.js";
 import type { Level } from "../statements/assessment.js";
@@ -26,6 +26,7 @@ export interface CallContext {
   readonly now: number;
   /** The version of the rules. The default is the current one. */
   readonly rules?: number;
+  readonly observing?: boolean;
 }
 
 export interface Authorised {
@@ -43,9 +44,10 @@ export function authorise(proof: Authenticated, facts: Oversight, context: CallC
   if (level instanceof Refusal) return level;
   const classes = classesUnder(kernel, chain, action);
   const kernelStop = kernel && (checkKernelDecay(kernel, chain, action) ?? checkDoubt(level, proof, kernel));
+  const skips = context.observing ? leftOutWhenObserving(kernel) : undefined;
   const objection = (consent: Consent): Refusal | undefined =>
     graver(
-      checkCaveats(chain, { action, args, now, audience, classes, usage, consent, rules }),
+      checkCaveats(chain, { action, args, now, audience, classes, usage, consent, rules, skips }),
       consent.byRoot ? undefined : kernelStop,
     );
 

@@ -2,7 +2,7 @@
 
 import { clip, graver, Refusal } from "../base/refusal.js";
 import { Arguments } from "../caveats/arguments.js";
-import type { ActionClass, CaveatDefinition, Consent, Fault, Situation, Usage } from "../caveats/definition.js";
+import type { ActionClass, Consent, Fault, Situation, Usage } from "../caveats/definition.js";
 import { type Caveat, definitionOf, describeCaveat } from "../caveats/index.js";
 import { add } from "../json/decimal.js";
 import type { Json } from "../json/value.js";
@@ -19,8 +19,8 @@ export interface CaveatContext {
   readonly consent?: Consent;
   /** The version of the rules. The default is the current one. */
   readonly rules?: number;
-  /** Which caveats to leave out. Only the check of a token without a call leaves any out. */
-  readonly skips?: (needs: CaveatDefinition<never>["needs"]) => boolean;
+  /** Which caveats to leave out, for a token without a call or for a call that is only observed. */
+  readonly skips?: (caveat: Caveat) => boolean;
 }
 
 export const UNUSED: Usage = { uses: 0, spent: "0" };
@@ -60,7 +60,7 @@ export function checkCaveats({ links, leaf }: Chain, context: CaveatContext): Re
     };
     for (const caveat of link.caveats) {
       const definition = definitionOf(caveat);
-      const fault = skips?.(definition.needs) ? undefined : definition.check(caveat.value, situation);
+      const fault = skips?.(caveat) ? undefined : definition.check(caveat.value, situation);
       if (!fault) continue;
       gravest = graver(gravest, refusalFor(fault, link, caveat));
       if (gravest?.kind === "CaveatViolation") return gravest;

@@ -6,13 +6,20 @@
 import { graver, quote, Refusal } from "../base/refusal.js";
 import { knowsRules, RULES_VERSION } from "../base/rules-version.js";
 import { CLOCK_SKEW, formatDuration, formatTime, MILLISECONDS } from "../base/time.js";
+import { definitionOf } from "../caveats/index.js";
 import { type Did, didOf } from "../crypto/identity.js";
 import { add } from "../json/decimal.js";
 import { HEX_32_PATTERN } from "../json/shape.js";
 import { field, type Json, type JsonNumber } from "../json/value.js";
 import { jsonEqual } from "../json/write.js";
 import { checkAssessed } from "../kernel/assessments.js";
-import { checkKernelCall, checkKernelDecay, checkKernelToken, classesUnder } from "../kernel/check.js";
+import {
+  checkKernelCall,
+  checkKernelDecay,
+  checkKernelToken,
+  classesUnder,
+  leftOutWhenObserving,
+} from "../kernel/check.js";
 import type { Level } from "../statements/assessment.js";
 import { checkPauses } from "../statements/pause.js";
 import type { Authenticated } from "../statements/proof.js";
@@ -60,12 +67,13 @@ export function decide(authenticated: Authenticated, call: Call, given: Policy, 
       audience: policy.audience,
       usage: continues ? new Map() : spending?.usage,
       rules: policy.rules,
+      observing: policy.observing,
       now,
     });
   const stale = checkLists(chain.root, policy, facts, now);
   if (result instanceof Refusal) return { ok: false, error: graver(stale, result) ?? result };
   if (stale) return { ok: false, error: stale };
-  const charges = continues ? [] : chargesFor(chain, invocation.args);
+  const charges = continues || policy.observing ? [] : chargesFor(chain, invocation.args);
   const approvals = result.approvals.map(({ id, signer }) => ({ id, by: signer }));
   return { ok: true, effects: { charges, approvals, level: result.level } };
 }
@@ -117,7 +125,8 @@ export function decideToken(
       classes: classesUnder(facts.kernel, chain, action ?? ""),
       usage: undefined,
       rules: policy.rules,
-      skips: (needs) => !known[needs],
+      skips: (caveat) =>
+        !known[definitionOf(caveat).needs] || (policy.observing === true && leftOutWhenObserving(facts.kernel)(caveat)),
     }) ??
     (facts.kernel && action !== undefined ? checkKernelDecay(facts.kernel, chain, action) : undefined);
   return graver(checkLists(chain.root, policy, facts, now), refusal);

@@ -25,6 +25,8 @@ export interface Policy {
   readonly requireSealed?: boolean;
   /** The version of the rules to decide by. An audit gives the one that a record names. The default is the current one. */
   readonly rules?: number;
+  /** Leaves out the token's own limits, to ask whether anything else stops the call. An `ok` then authorises nothing. */
+  readonly observing?: boolean;
 }
 
 /** What a ledger knows about this proof, given only by a verifier that will record the verdict in that ledger. */
@@ -50,6 +52,7 @@ const checkPolicy = closedOptions<Policy>("the policy", {
   maxAge: "any",
   requireSealed: "any",
   rules: "any",
+  observing: "any",
 });
 
 const checkFacts = closedOptions<Facts>("the facts", {

@@ -13,7 +13,7 @@ import { decide, decideToken } from "./decide.js";
 import type { Call, Facts, Policy } from "./inputs.js";
 
 export interface VerifyOptions
-  extends Omit<Policy, "roots" | "rules">,
+  extends Omit<Policy, "roots" | "rules" | "observing">,
     Pick<Facts, "revocations" | "isRevoked" | "lists" | "kernel"> {
   /** DIDs or hex public keys. */
   readonly roots: readonly string[];

@@ -13,7 +13,7 @@ import { PAUSE, RESUME } from "../../core/statements/pause.js";
 import { REVOCATION } from "../../core/statements/revocation.js";
 import { charged } from "../../core/verify/check-caveats.js";
 import { supersedes } from "../../core/verify/weigh-approvals.js";
-import type { Payload, RecordKind } from "../records/kinds.js";
+import { type Payload, type RecordKind, spentProof } from "../records/kinds.js";
 import type { CustodyRecord } from "../records/record.js";
 import { FACT } from "./keys.js";
 import type { FactSheet } from "./sheet.js";
@@ -23,8 +23,8 @@ type Fold<K extends RecordKind> = (payload: Payload<K>, facts: FactSheet) => Pro
 const FOLDS: { [K in RecordKind]: Fold<K> } = {
   async action({ seq, verdict, agent, nonce, instruction, charges, approvals = [], call, continues, roots }, facts) {
     for (const root of roots) await facts.include(FACT.roots, root);
-    if (call) facts.set(FACT.pending(call), verdict === "allowed" ? undefined : seq);
-    if (verdict !== "allowed" || !agent || !nonce || !instruction) return;
+    if (call) facts.set(FACT.pending(call), spentProof(verdict) ? undefined : seq);
+    if (!spentProof(verdict) || !agent || !nonce || !instruction) return;
     if (continues) facts.set(FACT.awaits(instruction, continues.state), undefined);
     else facts.set(FACT.nonce(agent, nonce), seq);
     for (const { id } of approvals) facts.set(FACT.spent(id), instruction);

@@ -124,13 +124,16 @@ export class Presentation {
     return this.result instanceof Refusal ? claimedNames(this.value) : namesOf(this.result);
   }
 
-  /** What to keep beside the record. `whole` says that the token may be stored too. */
-  evidence(refusal: Refusal | undefined): {
+  /** What to keep beside the record. `whole` says that the token may be stored too. An `observed` call went ahead. */
+  evidence(
+    refusal: Refusal | undefined,
+    observed?: Refusal,
+  ): {
     attachment: Attachment;
     presented?: Body<"action">["presented"];
     whole: boolean;
   } {
-    if (!refusal) return { attachment: this.signed(), whole: true };
+    if (!refusal) return { attachment: { ...this.signed(), message: observed && clip(observed.message, 1000) }, whole: true };
     const trusted = !(this.result instanceof Refusal);
     const message = trusted ? clip(refusal.message, 1000) : clipLogged(refusal.message, UNSIGNED_BYTES.message);
     // A compact form is measured by what it holds, which may be a thousand times its length.

@@ -30,8 +30,10 @@ const action = {
   root: v.nullable(did),
   nonce: v.nullable(v.string()),
   action: v.nullable(v.string()),
-  /** `allowed`, `unauthenticated` for a call let through with no proof, or a refusal's code. */
+  /** One of `WENT_AHEAD`, or a refusal's code. */
   verdict: v.string(),
+  /** For an observed call: the code with which its token would have refused it. */
+  unmet: v.optional(v.string()),
   rules: whole,
   roots: v.array(did),
   audience: v.nullable(v.string()),
@@ -50,6 +52,15 @@ const action = {
   /** For a refused call: what was presented. */
   presented: v.optional(v.strictObject({ hash: hex32, bytes: whole })),
 };
+
+/**
+ * The verdicts after which a call is made. Only `allowed` says that it was authorised. An `unauthenticated` call had no
+ * proof, and an `observed` one was let through though its token would have refused it.
+ */
+export const WENT_AHEAD: readonly string[] = ["allowed", "unauthenticated", "observed"];
+
+/** Whether a call with a proof went ahead, and so spent that proof. */
+export const spentProof = (verdict: string): boolean => verdict === "allowed" || verdict === "observed";
 
 const grant = { kind: v.literal("grant"), id: hex32, agent: did, delegator: did, token: v.string() };
 

@@ -12,7 +12,7 @@ import { invocationShape } from "../../core/token/wire.js";
 import { openStoredInvocation, openToken } from "../../core/verify/authenticate.js";
 import { enclosuresOf } from "./action.js";
 import { STATEMENT_TYPES } from "./entries.js";
-import type { Payload } from "./kinds.js";
+import { type Payload, WENT_AHEAD } from "./kinds.js";
 import { type CustodyRecord, isKind, openRecord, RECORD_BYTES } from "./record.js";
 import { isUnknown, refusalIn } from "./unknown.js";
 
@@ -38,7 +38,7 @@ export interface Reviewed {
 /** The rules and the verdict are open-ended in a record's shape, so that a gate can read past a later release's records. */
 function checkJudgement({ rules, verdict }: Payload<"action">): void {
   if (!knowsRules(rules)) throw unknownType(`rules/${rules}`);
-  if (verdict !== "allowed" && verdict !== "unauthenticated" && !kindOf(verdict)) {
+  if (!WENT_AHEAD.includes(verdict) && !kindOf(verdict)) {
     throw new Refusal(
       "unknown_type",
       `it is correctly signed, but this release does not know the verdict ${quote(verdict)}`,

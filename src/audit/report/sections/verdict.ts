@@ -42,7 +42,11 @@ function explanation({ result }: View): Html {
 function figures({ result, timeline, agents }: View): Content {
   if (!timeline) return undefined;
   const calls = (verdict: VerdictClass): number => timeline.spans.reduce((sum, span) => sum + (span[verdict] ?? 0), 0);
-  const rare = { "Could not decide": calls("cannot-decide"), "Ran with no proof": calls("unauthenticated") };
+  const rare = {
+    "Could not decide": calls("cannot-decide"),
+    "Ran with no proof": calls("unauthenticated"),
+    "Ran unauthorised, observed": calls("observed"),
+  };
   const shown = Object.entries({
     "Calls allowed": calls("allowed"),
     "Calls refused": calls("refused"),

@@ -1,5 +1,5 @@
-import { WENT_AHEAD } from "../../../audit/index.js";
 import { suggestGrant } from "../../../grants/index.js";
+import { WENT_AHEAD } from "../../../ledger/index.js";
 import { NAMES } from "../../flags/grant.js";
 import { OUTPUT_FLAG } from "../../flags/signer.js";
 import { defineCommand } from "../../framework/command.js";

@@ -1,9 +1,10 @@
+import { usage } from "../../../core/index.js";
 import { Guard, MODE_WORDS } from "../../../guards/mcp/index.js";
 import { NAMES } from "../../flags/grant.js";
 import { withLedger } from "../../flags/ledger.js";
 import { LISTEN_FLAGS, SERVER_OPERAND, serverOf, UPSTREAM_FLAGS } from "../../flags/mcp.js";
 import { choice, listOf, parsed } from "../../flags/values.js";
-import { gateOf, rootsOf, VERIFIER_FLAGS } from "../../flags/verifier.js";
+import { gateOf, OBSERVE_FLAG, rootsOf, VERIFIER_FLAGS } from "../../flags/verifier.js";
 import { defineCommand } from "../../framework/command.js";
 import { many, one, setting, toggle } from "../../framework/flag.js";
 import { withHints } from "../../io/hints.js";
@@ -32,6 +33,7 @@ export const mcpGuard = defineCommand({
       listOf(METHOD),
       "pass these methods, with no proof or record: resources/read, 'prompts/*', '*' or none",
     ),
+    ...OBSERVE_FLAG,
     ...UPSTREAM_FLAGS,
     realPaths: toggle("with --upstream, hold path rules to this machine's real paths, as is done for a command"),
     ...LISTEN_FLAGS,
@@ -51,6 +53,9 @@ export const mcpGuard = defineCommand({
     const mode = MODE_WORDS.get(flags.mode ?? "") ?? "required";
     const methods = flags.allowMethod?.filter((method) => method !== "none");
     const { warn } = out;
+    if (flags.observe && mode === "disabled") throw usage("--observe has no token to observe in disabled mode");
+    if (flags.observe)
+      warn("observing, not enforcing: a call that its token would refuse is recorded, and reaches the server");
     if (mode !== "required") warn(`in ${mode} mode, a call with no proof reaches the server`);
     return withLedger(flags, async (ledger) => {
       const local = !flags.upstream || flags.realPaths === true;
@@ -59,6 +64,7 @@ export const mcpGuard = defineCommand({
         mode,
         methods,
         declared: flags.declared,
+        observe: flags.observe,
         local,
         warn,
         hints: withHints,

@@ -4,7 +4,8 @@ import { quote } from "../../base/refusal.js";
 import { isList, isObject, type Json, type Scalar } from "../../json/value.js";
 import { show } from "../../json/write.js";
 import { Arguments, type Scan } from "../arguments.js";
-import { type Condition, causeOf, ruleHolds } from "./index.js";
+import { unicodeFormNote } from "../unicode-form.js";
+import { type Condition, causeOf, ruleAdmits, ruleHolds } from "./index.js";
 import { readingsOf } from "./readings.js";
 
 /** A long list or an object is not written out, because many caveats may fail on one huge argument. */
@@ -49,5 +50,5 @@ export function conditionFault(rule: Condition, args: Arguments): (() => string)
 export function valueFault(rule: Condition, args: Arguments): string {
   const cause = causeOf(rule, args.get(rule.name) as Json);
   const note = cause ? `, ${cause}` : unicodeFormNote(args.get(rule.name), (text) => ruleAdmits(rule, text));
-return `argument ${quote(rule.name)} may not be ${args.scan(rule.name, shown)}${note}`;
+  return `argument ${quote(rule.name)} may not be ${args.scan(rule.name, shown)}${note}`;
 }

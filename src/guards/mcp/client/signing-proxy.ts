@@ -16,7 +16,13 @@ import { rightsOf } from "../../../core/token/rights.js";
 import type { Proof } from "../../../core/token/wire.js";
 import { openStoredInvocation } from "../../../core/verify/authenticate.js";
 import { awaitedState, readCall, type ToolCall } from "../protocol/call.js";
-import { type Forwarded, type Interceptor, isGreeting, withCapabilities } from "../protocol/interceptor.js";
+import {
+  type Forwarded,
+  type Interceptor,
+  isGreeting,
+  OBSERVING_META,
+  withCapabilities,
+} from "../protocol/interceptor.js";
 import { type Placement, placeProof } from "../protocol/proof.js";
 import { isRefusal, refusalReply } from "../protocol/refusals.js";
 import { CALL, CODES, failure, type Reply, type Request } from "../protocol/rpc.js";
@@ -137,7 +143,7 @@ export class SigningProxy implements Interceptor {
 
   private visible(reply: Reply): Reply {
     const { result } = reply;
-    if (!result || !isList(result.tools)) return reply;
+    if (!result || !isList(result.tools) || field(result._meta, OBSERVING_META) === true) return reply;
     const allowed = attempt(() => this.allowedTools());
     if (allowed instanceof Refusal) return failure(CODES.internal, allowed.message);
     const tools = result.tools.filter((tool) => allowed?.includes(field(tool, "name") as string) ?? true);

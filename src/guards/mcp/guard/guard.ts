@@ -6,7 +6,13 @@ import { escapingPath } from "../../../gate/argument-checks.js";
 import type { Gatekeeper, Refused } from "../../../gate/gatekeeper.js";
 import { type Pass, passFor } from "../../../gate/step.js";
 import { awaitedState, readCall, type ToolCall } from "../protocol/call.js";
-import { type Forwarded, type Interceptor, isGreeting, withCapabilities } from "../protocol/interceptor.js";
+import {
+  type Forwarded,
+  type Interceptor,
+  isGreeting,
+  markedObserving,
+  withCapabilities,
+} from "../protocol/interceptor.js";
 import { presentedProof, withoutProof } from "../protocol/proof.js";
 import { refusalReply } from "../protocol/refusals.js";
 import { CALL, CODES, failure, type Reply, type Request } from "../protocol/rpc.js";
@@ -26,6 +32,8 @@ export interface GuardOptions {
   readonly methods?: readonly string[];
   /** Whether the server sees this machine's files, so that path rules can be held to real paths. */
   readonly local: boolean;
+  /** Whether calls that only their token would refuse are let through, and recorded as observed. */
+  readonly observe?: boolean;
   readonly warn: (message: string) => void;
   /** Rewords each refusal before the client is shown it. */
   readonly hints?: Hints;
@@ -70,12 +78,13 @@ export class Guard implements Interceptor {
   private other(forward: Request): Forwarded | Reply {
     const objection = this.policy.objection(forward);
     if (objection) return failure(CODES.methodNotFound, objection);
+    if (forward.method === "tools/list" && this.options.observe) return { forward, answered: markedObserving };
     if (!isGreeting(forward.method)) return { forward };
     return { forward, answered: (reply) => withCapabilities(reply, (offered) => this.policy.advertised(offered)) };
   }
 
   private async admit(request: Request, call: ToolCall): Promise<Admitted | Refused> {
-    const { gate, mode, declared = [], local } = this.options;
+    const { gate, mode, declared = [], local, observe } = this.options;
     const { action, args, resumes } = call;
     const proof = mode === "disabled" ? undefined : presentedProof(request.params?.arguments, request.params?._meta);
     const tool = needsDefinition(call, proof) ? await caught(this.tools.find(request)) : undefined;
@@ -88,7 +97,7 @@ export class Guard implements Interceptor {
       ambiguousArguments(call, tool) ??
       unboundArgument(chain, call, tool, declared) ??
       (local ? escapingPath(chain, call) : undefined);
-    return gate.admit({ proof: proof ?? noProof(), call: { action, args }, via: "mcp", resumes, objection });
+    return gate.admit({ proof: proof ?? noProof(), call: { action, args }, via: "mcp", resumes, objection, observe });
   }
 
   private forwarded(forward: Request, { admission, conclude }: Pass<Admitted>): Forwarded {

@@ -34,3 +34,11 @@ export function withCapabilities(reply: Reply, change: (capabilities: JsonObject
   const capabilities = reply.result?.capabilities;
   return isObject(capabilities) ? { result: { ...reply.result, capabilities: change(capabilities) } } : reply;
 }
+
+/** A guard that only observes says so in its list of tools, so that a signer hides none and their calls are seen. */
+export const OBSERVING_META = "trustchain/observing";
+
+export function markedObserving(reply: Reply): Reply {
+  const { result } = reply;
+  return result ? { result: { ...result, _meta: { ...(result._meta as JsonObject), [OBSERVING_META]: true } } } : reply;
+}
