@@ -67,6 +67,8 @@ describe("tokens and proofs", () => {
     ["max_uses", 1],
     ["resource", "a/*"],
     ["intent", "a"],
+    ["where", "a!=1"],
+    ["entries", { allow: [{ actions: ["a"], where: ["b=1"] }], ask: [], deny: [] }],
     ["any_resource", true],
     ["context", { key: "a", value: "b" }],
     ["custom", { key: "a", value: 1 }],
@@ -143,7 +145,7 @@ describe("records", () => {
   test("keep their kinds and their fields", () => {
     const own = {
       action: `gate identity agent delegator instruction token root nonce action verdict rules roots audience max_age
-        revocations charges approvals call level continues presented`,
+        revocations charges approvals call level continues presented unmet`,
       grant: "id agent delegator token",
       outcome: "of status duration_ms output awaits",
       revocation: "statement",
@@ -171,7 +173,7 @@ describe("records", () => {
       ...["verify", "exec", "mcp"].map((gate) => ({ ...action, gate })),
       ...["verified", "claimed", "none"].map((identity) => ({ ...action, identity })),
       { ...action, charges: [{ link: HASH, cost: "1" }], approvals: [{ id: HASH, by: DID }] },
-      { ...action, continues: { of: 1, state: HASH }, presented: { hash: HASH, bytes: 1 } },
+      { ...action, unmet: "expired", continues: { of: 1, state: HASH }, presented: { hash: HASH, bytes: 1 } },
       { ...outcome, awaits: { instruction: HASH, state: HASH } },
     ];
     for (const body of bodies)
