@@ -3,7 +3,7 @@
 _trustchain_describe() {
   case $1 in
     trustchain)
-      commands=' keygen delegate attenuate invoke verify revoke audit exec mcp approve pause resume kernel mediate inspect key completion '
+      commands=' keygen delegate attenuate invoke verify revoke audit grant exec mcp approve pause resume kernel mediate inspect key completion '
       flags='--json --config --help --version'
       values=' --config=<file> '
       operand='<text>' ;;
@@ -14,13 +14,13 @@ _trustchain_describe() {
       operand='<text>' ;;
     'trustchain delegate')
       commands='  '
-      flags='--key --passphrase-file --to --action --read --reversible --resource --where --only-args --any-resource --ttl --expires --not-before --depth --audience --max-cost --max-uses --budget --context --custom --require-approval --approvers --threshold --intent --decay --no-decay --portable --catalogue --class --tool --under --key-encoding --compact --output --ledger --recorder --no-record --json --config --help'
-      values=' --key=<key> --passphrase-file=<file> --to=<key> --action=<text> --read=<text> --reversible=<text> --resource=<text> --where=<text> --only-args=<text> --ttl=<text> --expires=<text> --not-before=<text> --depth=<text> --audience=<text> --max-cost=<text> --max-uses=<text> --budget=<text> --context=<text> --custom=<text> --require-approval=<text> --approvers=<key> --threshold=<text> --intent=<text> --decay=<text> --catalogue=<file> --class=read,reversible,write --tool=<text> --under=<text> --key-encoding=bytes,hex -o=<file> --output=<file> --ledger=<file> --recorder=<key> --config=<file> '
+      flags='--key --passphrase-file --to --grant --action --read --reversible --resource --where --only-args --any-resource --ttl --expires --not-before --depth --audience --max-cost --max-uses --budget --context --custom --require-approval --approvers --threshold --intent --decay --no-decay --portable --catalogue --class --tool --under --key-encoding --compact --output --ledger --recorder --no-record --json --config --help'
+      values=' --key=<key> --passphrase-file=<file> --to=<key> --grant=<file> --action=<text> --read=<text> --reversible=<text> --resource=<text> --where=<text> --only-args=<text> --ttl=<text> --expires=<text> --not-before=<text> --depth=<text> --audience=<text> --max-cost=<text> --max-uses=<text> --budget=<text> --context=<text> --custom=<text> --require-approval=<text> --approvers=<key> --threshold=<text> --intent=<text> --decay=<text> --catalogue=<file> --class=read,reversible,write --tool=<text> --under=<text> --key-encoding=bytes,hex -o=<file> --output=<file> --ledger=<file> --recorder=<key> --config=<file> '
       operand='<text>' ;;
     'trustchain attenuate')
       commands='  '
-      flags='--key --passphrase-file --to --action --read --reversible --resource --where --only-args --any-resource --ttl --expires --not-before --depth --audience --max-cost --max-uses --budget --context --custom --require-approval --approvers --threshold --intent --decay --no-decay --portable --catalogue --class --tool --under --key-encoding --compact --output --ledger --recorder --no-record --json --config --help'
-      values=' --key=<key> --passphrase-file=<file> --to=<key> --action=<text> --read=<text> --reversible=<text> --resource=<text> --where=<text> --only-args=<text> --ttl=<text> --expires=<text> --not-before=<text> --depth=<text> --audience=<text> --max-cost=<text> --max-uses=<text> --budget=<text> --context=<text> --custom=<text> --require-approval=<text> --approvers=<key> --threshold=<text> --intent=<text> --decay=<text> --catalogue=<file> --class=read,reversible,write --tool=<text> --under=<text> --key-encoding=bytes,hex -o=<file> --output=<file> --ledger=<file> --recorder=<key> --config=<file> '
+      flags='--key --passphrase-file --to --grant --action --read --reversible --resource --where --only-args --any-resource --ttl --expires --not-before --depth --audience --max-cost --max-uses --budget --context --custom --require-approval --approvers --threshold --intent --decay --no-decay --portable --catalogue --class --tool --under --key-encoding --compact --output --ledger --recorder --no-record --json --config --help'
+      values=' --key=<key> --passphrase-file=<file> --to=<key> --grant=<file> --action=<text> --read=<text> --reversible=<text> --resource=<text> --where=<text> --only-args=<text> --ttl=<text> --expires=<text> --not-before=<text> --depth=<text> --audience=<text> --max-cost=<text> --max-uses=<text> --budget=<text> --context=<text> --custom=<text> --require-approval=<text> --approvers=<key> --threshold=<text> --intent=<text> --decay=<text> --catalogue=<file> --class=read,reversible,write --tool=<text> --under=<text> --key-encoding=bytes,hex -o=<file> --output=<file> --ledger=<file> --recorder=<key> --config=<file> '
       operand='<file>' ;;
     'trustchain invoke')
       commands='  '
@@ -40,17 +40,17 @@ _trustchain_describe() {
     'trustchain audit')
       commands=' verify log show exposure trace report export checkpoint init import add '
       flags='--root --recorder --checkpoint --audited --revocations --allow-redacted --ledger --fail-on --json --config --help'
-      values=' --root=<key> --recorder=<key> --checkpoint=<file> --audited=<file> --revocations=<file> --ledger=<file> --fail-on=wrongly-allowed,authority-spoofing,scope-creep,replay,double-spend,after-compromise,after-revocation,flagged,unauthenticated,no-outcome,clock-backwards,any,none --config=<file> '
+      values=' --root=<key> --recorder=<key> --checkpoint=<file> --audited=<file> --revocations=<file> --ledger=<file> --fail-on=wrongly-allowed,authority-spoofing,scope-creep,replay,double-spend,after-compromise,after-revocation,flagged,unauthenticated,observed,no-outcome,clock-backwards,any,none --config=<file> '
       operand='<text>' ;;
     'trustchain audit verify')
       commands='  '
       flags='--root --recorder --checkpoint --audited --revocations --allow-redacted --ledger --fail-on --json --config --help'
-      values=' --root=<key> --recorder=<key> --checkpoint=<file> --audited=<file> --revocations=<file> --ledger=<file> --fail-on=wrongly-allowed,authority-spoofing,scope-creep,replay,double-spend,after-compromise,after-revocation,flagged,unauthenticated,no-outcome,clock-backwards,any,none --config=<file> '
+      values=' --root=<key> --recorder=<key> --checkpoint=<file> --audited=<file> --revocations=<file> --ledger=<file> --fail-on=wrongly-allowed,authority-spoofing,scope-creep,replay,double-spend,after-compromise,after-revocation,flagged,unauthenticated,observed,no-outcome,clock-backwards,any,none --config=<file> '
       operand='<file>' ;;
     'trustchain audit log')
       commands='  '
       flags='--agent --descendants --action --token --verdict --since --until --finding --format --follow --full --root --recorder --checkpoint --audited --revocations --allow-redacted --ledger --json --config --help'
-      values=' --agent=<key> --action=<text> --token=<file> --verdict=allowed,refused,needs-human,cannot-decide,unauthenticated --since=<text> --until=<text> --finding=wrongly-allowed,authority-spoofing,scope-creep,replay,double-spend,after-compromise,after-revocation,flagged,unauthenticated,no-outcome,clock-backwards --format=table,jsonl,csv --root=<key> --recorder=<key> --checkpoint=<file> --audited=<file> --revocations=<file> --ledger=<file> --config=<file> '
+      values=' --agent=<key> --action=<text> --token=<file> --verdict=allowed,refused,needs-human,cannot-decide,unauthenticated,observed --since=<text> --until=<text> --finding=wrongly-allowed,authority-spoofing,scope-creep,replay,double-spend,after-compromise,after-revocation,flagged,unauthenticated,observed,no-outcome,clock-backwards --format=table,jsonl,csv --root=<key> --recorder=<key> --checkpoint=<file> --audited=<file> --revocations=<file> --ledger=<file> --config=<file> '
       operand='<file>' ;;
     'trustchain audit show')
       commands='  '
@@ -70,12 +70,12 @@ _trustchain_describe() {
     'trustchain audit report')
       commands='  '
       flags='--output --trace --root --recorder --checkpoint --audited --revocations --allow-redacted --ledger --fail-on --json --config --help'
-      values=' -o=<file> --output=<file> --trace=<file> --root=<key> --recorder=<key> --checkpoint=<file> --audited=<file> --revocations=<file> --ledger=<file> --fail-on=wrongly-allowed,authority-spoofing,scope-creep,replay,double-spend,after-compromise,after-revocation,flagged,unauthenticated,no-outcome,clock-backwards,any,none --config=<file> '
+      values=' -o=<file> --output=<file> --trace=<file> --root=<key> --recorder=<key> --checkpoint=<file> --audited=<file> --revocations=<file> --ledger=<file> --fail-on=wrongly-allowed,authority-spoofing,scope-creep,replay,double-spend,after-compromise,after-revocation,flagged,unauthenticated,observed,no-outcome,clock-backwards,any,none --config=<file> '
       operand='<file>' ;;
     'trustchain audit export')
       commands='  '
       flags='--output --redact --evidence --agent --descendants --action --token --verdict --since --until --root --recorder --checkpoint --audited --revocations --allow-redacted --ledger --passphrase-file --json --config --help'
-      values=' -o=<file> --output=<file> --agent=<key> --action=<text> --token=<file> --verdict=allowed,refused,needs-human,cannot-decide,unauthenticated --since=<text> --until=<text> --root=<key> --recorder=<key> --checkpoint=<file> --audited=<file> --revocations=<file> --ledger=<file> --passphrase-file=<file> --config=<file> '
+      values=' -o=<file> --output=<file> --agent=<key> --action=<text> --token=<file> --verdict=allowed,refused,needs-human,cannot-decide,unauthenticated,observed --since=<text> --until=<text> --root=<key> --recorder=<key> --checkpoint=<file> --audited=<file> --revocations=<file> --ledger=<file> --passphrase-file=<file> --config=<file> '
       operand='<file>' ;;
     'trustchain audit checkpoint')
       commands='  '
@@ -90,13 +90,28 @@ _trustchain_describe() {
     'trustchain audit import')
       commands='  '
       flags='--root --recorder --checkpoint --audited --revocations --allow-redacted --ledger --fail-on --json --config --help'
-      values=' --root=<key> --recorder=<key> --checkpoint=<file> --audited=<file> --revocations=<file> --ledger=<file> --fail-on=wrongly-allowed,authority-spoofing,scope-creep,replay,double-spend,after-compromise,after-revocation,flagged,unauthenticated,no-outcome,clock-backwards,any,none --config=<file> '
+      values=' --root=<key> --recorder=<key> --checkpoint=<file> --audited=<file> --revocations=<file> --ledger=<file> --fail-on=wrongly-allowed,authority-spoofing,scope-creep,replay,double-spend,after-compromise,after-revocation,flagged,unauthenticated,observed,no-outcome,clock-backwards,any,none --config=<file> '
       operand='<file>' ;;
     'trustchain audit add')
       commands='  '
       flags='--root --ledger --recorder --passphrase-file --json --config --help'
       values=' --root=<key> --ledger=<file> --recorder=<key> --passphrase-file=<file> --config=<file> '
       operand='<file>' ;;
+    'trustchain grant')
+      commands=' test suggest '
+      flags='--json --config --help'
+      values=' --config=<file> '
+      operand='<text>' ;;
+    'trustchain grant test')
+      commands='  '
+      flags='--calls --agent --descendants --action --token --verdict --since --until --root --recorder --ledger --json --config --help'
+      values=' --calls=<file> --agent=<key> --action=<text> --token=<file> --verdict=allowed,refused,needs-human,cannot-decide,unauthenticated,observed --since=<text> --until=<text> --root=<key> --recorder=<key> --ledger=<file> --config=<file> '
+      operand='<file>' ;;
+    'trustchain grant suggest')
+      commands='  '
+      flags='--read --calls --agent --descendants --action --token --verdict --since --until --root --recorder --ledger --output --json --config --help'
+      values=' --read=<text> --calls=<file> --agent=<key> --action=<text> --token=<file> --verdict=allowed,refused,needs-human,cannot-decide,unauthenticated,observed --since=<text> --until=<text> --root=<key> --recorder=<key> --ledger=<file> -o=<file> --output=<file> --config=<file> '
+      operand='<text>' ;;
     'trustchain exec')
       commands='  '
       flags='--proof --token --action --args --arg --declared --key --approval --assessment --input --root --audience --max-age --revocations --revoked-id --require-sealed --kernel --ledger --recorder --passphrase-file --json --config --help'
@@ -114,7 +129,7 @@ _trustchain_describe() {
       operand='<text>' ;;
     'trustchain mcp guard')
       commands='  '
-      flags='--root --audience --max-age --revocations --revoked-id --require-sealed --kernel --ledger --recorder --passphrase-file --mode --declared --allow-method --upstream --upstream-headers --real-paths --listen --allow-origin --allow-host --json --config --help'
+      flags='--root --audience --max-age --revocations --revoked-id --require-sealed --kernel --ledger --recorder --passphrase-file --mode --declared --allow-method --observe --upstream --upstream-headers --real-paths --listen --allow-origin --allow-host --json --config --help'
       values=' --root=<key> --audience=<text> --max-age=<text> --revocations=<file> --revoked-id=<text> --kernel=<file> --ledger=<file> --recorder=<key> --passphrase-file=<file> --mode=required,enforce,strict,optional,disabled,off,none --declared=<text> --allow-method=<text> --upstream=<text> --upstream-headers=<file> --listen=<text> --allow-origin=<text> --allow-host=<text> --config=<file> '
       operand='<text>' ;;
     'trustchain mcp sign')

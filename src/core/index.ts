@@ -14,7 +14,7 @@ export {
   within,
 } from "./base/refusal.js";
 export { escapeControls, escapeUnits } from "./base/text.js";
-export { formatDuration, formatTime, parseDuration, parseTime } from "./base/time.js";
+export { formatDuration, formatTime, parseDuration, parseTypedTime } from "./base/time.js";
 export { toRefusal, usage } from "./base/usage.js";
 export type { ArgRule } from "./caveats/arg.js";
 export { type DecayTable, describeTable } from "./caveats/decay.js";

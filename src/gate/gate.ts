@@ -17,7 +17,7 @@ import { FACT } from "../ledger/facts/keys.js";
 import type { Ledger } from "../ledger/ledger.js";
 import { Recorder, type Transaction } from "../ledger/recorder.js";
 import { claimedAction, NOBODY, Presentation, unsignedEvidence } from "../ledger/records/action.js";
-import { addAssessments, recordToken } from "../ledger/records/entries.js";
+import { recordToken } from "../ledger/records/entries.js";
 import type { Body } from "../ledger/records/kinds.js";
 import { checkRecorder } from "../ledger/roots.js";
 import type { Admission, Attempt, Gatekeeper, Outcome, Refused, UnsignedAdmission } from "./gatekeeper.js";

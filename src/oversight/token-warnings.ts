@@ -1,6 +1,7 @@
 import { eligible } from "../core/caveats/approval.js";
 import { valuesOfType } from "../core/caveats/index.js";
 import type { Grant } from "../core/mint/grant.js";
+import { ruleWarnings } from "../core/mint/warnings.js";
 import { checkPauses } from "../core/statements/pause.js";
 import { checkRevocation, isKeyRevoked } from "../core/statements/revocation.js";
 import { type Chain, caveatsOf, keysOf } from "../core/token/chain.js";

@@ -10,7 +10,7 @@ import {
   type WaitingCall,
   waitingCalls,
 } from "../../oversight/index.js";
-import { consultOptionsOf } from "../flags/kernel.js";
+import { consultOptionsOf, kernelNeedsLedger } from "../flags/kernel.js";
 import { findRoots } from "../flags/keys.js";
 import { RECORD_FLAGS, recordMinted, withLedger, withLedgerIfAny } from "../flags/ledger.js";
 import { OUTPUT_FLAG, SIGNER_FLAGS, signerOf } from "../flags/signer.js";
@@ -68,6 +68,7 @@ async function answerProof(
     roots.length > 0 ? authenticate(json, roots) : underOwnRoot(parseJson(json)),
   );
   const [signer, inbox] = [await signerOf(flags, proof.chain.root), { ledger, lists: await listsOf(flags) }];
+  if (flags.kernel && !ledger) throw kernelNeedsLedger();
   const call = await reviewProof(proof, { ...inbox, ...(ledger && (await consultOptionsOf(flags))) });
   if (call.stop && call.stop.kind !== "NeedsHuman") return out.fail(call.stop, {}, "no approval could allow this call");
   checkMayAnswer(signer.did, call);

@@ -4,7 +4,6 @@ import {
   type Did,
   Refusal,
   toRefusal,
-  usage,
   type Verdict,
   type VerificationResult,
   verificationResult,
@@ -13,7 +12,7 @@ import { consultProof, consultToken } from "../../gate/index.js";
 import type { Ledger } from "../../ledger/index.js";
 import { nameOf } from "../../system/index.js";
 import { ARGUMENT_FLAGS, readArguments } from "../flags/call.js";
-import { consultOptionsOf } from "../flags/kernel.js";
+import { consultOptionsOf, kernelNeedsLedger } from "../flags/kernel.js";
 import { withLedger, withLedgerIfAny } from "../flags/ledger.js";
 import { TIME, text } from "../flags/values.js";
 import { gateOf, listsOf, rootsOf, VERIFIER_FLAGS } from "../flags/verifier.js";
@@ -52,8 +51,7 @@ async function verifierOf(
         : admission;
     };
   }
-  if (flags.kernel && !ledger)
-    throw usage("a kernel is in force only in the ledger where it was frozen", "give --ledger");
+  if (flags.kernel && !ledger) throw kernelNeedsLedger();
   const { at, audience, requireSealed, revokedId = [] } = flags;
   const maxAge = flags.maxAge === undefined && at !== undefined ? null : flags.maxAge;
   const lists = (await listsOf(flags))();

@@ -1,4 +1,6 @@
 /** The flag that says where a gate's own copy of its kernel is. */
+
+import { type Refusal, usage } from "../../core/index.js";
 import type { ConsultOptions } from "../../gate/index.js";
 import { listKeys, RECORDER } from "../../keys/index.js";
 import { kernelCopyAt } from "../../oversight/index.js";
@@ -26,3 +28,6 @@ export const KERNEL_FILE: Operand = {
   help: "the kernel (default: the file that was frozen, or the home's)",
   completes: "file",
 };
+
+export const kernelNeedsLedger = (): Refusal =>
+  usage("a kernel is in force only in the ledger where it was frozen", "give --ledger");

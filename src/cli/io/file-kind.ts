@@ -3,6 +3,7 @@
 import { statSync } from "node:fs";
 import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
 import { attempt, claimedKind, isSealType, LIMITS, parseJson, REVOCATION, splitLines } from "../../core/index.js";
+import { readBytes } from "../../system/index.js";
 
 export const HEAD_BYTES = 65_536;
 

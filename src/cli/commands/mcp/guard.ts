@@ -1,5 +1,5 @@
 import { usage } from "../../../core/index.js";
-import { Guard, MODE_WORDS } from "../../../guards/mcp/index.js";
+import { type Connect, Guard, MODE_WORDS } from "../../../guards/mcp/index.js";
 import { NAMES } from "../../flags/grant.js";
 import { withLedger } from "../../flags/ledger.js";
 import { LISTEN_FLAGS, SERVER_OPERAND, serverOf, UPSTREAM_FLAGS } from "../../flags/mcp.js";
@@ -69,9 +69,20 @@ export const mcpGuard = defineCommand({
         warn,
         hints: withHints,
       };
-      out.note(`recording in the ledger at ${ledger.place}`);
+
       const exposure = "this listener is plain HTTP that other machines can reach: put TLS in front of it";
-      return serve({ connect, warn, filter: ({ tools }) => new Guard(options, tools) }, flags, exposure, out);
+      // The ledger is named once the server has spoken, so that a failure to start it is the first thing said.
+      let isNamed = false;
+      const reached: Connect = (events) =>
+        connect({
+          ...events,
+          receive(...heard) {
+            if (!isNamed) out.note(`recording in the ledger at ${ledger.place}`);
+            isNamed = true;
+            return events.receive(...heard);
+          },
+        });
+      return serve({ connect: reached, warn, filter: ({ tools }) => new Guard(options, tools) }, flags, exposure, out);
     });
   },
 });

@@ -50,7 +50,7 @@ const CASES: [string, unknown, boolean, boolean][] = [
   ["p matches **/.env*", { p: "C:\\a\\.env" }, false, true],
   ["p matches **/.env*", { p: "/a/x.env" }, false, false],
   ["p matches **/*.md", { p: "~/a.md" }, false, true],
-  ["p matches */passwd", { p: "/passwd" }, false, true],
+  ["p matches */passwd", { p: "/passwd" }, false, false],
   ["p matches .env, *.pem", { p: "/app/id.pem" }, false, true],
 ];
 

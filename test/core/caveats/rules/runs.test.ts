@@ -123,7 +123,10 @@ test("Bash runs exactly the commands that were seen, for each generated line tha
     fc.tuple(fc.array(step, { maxLength: 2 }), succeeding).map((parts) => parts.flat(2).join("")),
     seeded(4000),
   );
-  const allowed = [...new Set(lines)].filter((c) => holds("c runs aa **, bb **, no **", { c }));
+  // Stray quotes can swallow a `no`, and then its || would skip the next command.
+  const runsAll = (line: string) =>
+    commandsIn(line).filter(([name]) => name === "no").length === line.split(" || ").length - 1;
+  const allowed = [...new Set(lines)].filter((c) => holds("c runs aa **, bb **, no **", { c }) && runsAll(c));
   expect(allowed.length).toBeGreaterThan(500);
   const bash = which("bash");
   allowed.forEach((line, at) => {
