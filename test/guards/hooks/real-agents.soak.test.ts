@@ -22,7 +22,9 @@ function canRun() {
 }
 
 const hooks = (events, hook) =>
-  JSON.stringify({ hooks: Object.fromEntries(events.map((name) => [name, [{ hooks: [{ type: "command", ...hook }] }]])) });
+  JSON.stringify({
+    hooks: Object.fromEntries(events.map((name) => [name, [{ hooks: [{ type: "command", ...hook }] }]])),
+  });
 
 /** Each agent is told to ask nobody, so that only the hook stands between the model and a tool. */
 const AGENTS = {
@@ -39,7 +41,14 @@ const AGENTS = {
     write: (file_path) => ({ name: "Write", input: { file_path, content: "text" } }),
   },
   codex: {
-    command: ["@openai/codex/bin/codex.js", "exec", "-s", "danger-full-access", "--dangerously-bypass-hook-trust", "go"],
+    command: [
+      "@openai/codex/bin/codex.js",
+      "exec",
+      "-s",
+      "danger-full-access",
+      "--dangerously-bypass-hook-trust",
+      "go",
+    ],
     env: { OPENAI_API_KEY: "dummy" },
     files: (command, project) => ({
       "project/.codex/hooks.json": hooks(["PreToolUse", "PostToolUse"], { command, onFailure: "block" }),
@@ -92,11 +101,11 @@ async function drive(desk, agent, hook, calls) {
 }
 
 describe.runIf(canRun()).each(Object.entries(AGENTS))("%s", (name, agent) => {
-  //MAIN
-
   test("runs nothing when the hook crashes", async () => {
     const desk = newDesk();
-    await drive(desk, agent, `sh -c 'touch ${desk.path("crashed")}; echo crashed >&2; exit 1'`, [agent.shell("touch ran")]);
+    await drive(desk, agent, `sh -c 'touch ${desk.path("crashed")}; echo crashed >&2; exit 1'`, [
+      agent.shell("touch ran"),
+    ]);
     expect([desk.exists("crashed"), desk.exists("project/ran")]).toEqual([true, false]);
   });
 });
