@@ -3,7 +3,7 @@
 _trustchain_describe() {
   case $1 in
     trustchain)
-      commands=' keygen delegate attenuate invoke verify revoke audit grant exec mcp approve pause resume kernel mediate inspect key completion '
+      commands=' keygen delegate attenuate invoke verify revoke audit grant exec hook mcp approve pause resume kernel mediate inspect key completion '
       flags='--json --config --help --version'
       values=' --config=<file> '
       operand='<text>' ;;
@@ -117,6 +117,26 @@ _trustchain_describe() {
       flags='--proof --token --action --args --arg --declared --key --approval --assessment --input --root --audience --max-age --revocations --revoked-id --require-sealed --kernel --ledger --recorder --passphrase-file --json --config --help'
       values=' --proof=<file> --token=<file> --action=<text> --args=<text> --arg=<text> --declared=<text> --key=<key> --approval=<file> --assessment=<file> --input=<file> --root=<key> --audience=<text> --max-age=<text> --revocations=<file> --revoked-id=<text> --kernel=<file> --ledger=<file> --recorder=<key> --passphrase-file=<file> --config=<file> '
       operand='<file>' ;;
+    'trustchain hook')
+      commands=' claude-code codex gemini '
+      flags='--json --config --help'
+      values=' --config=<file> '
+      operand='<text>' ;;
+    'trustchain hook claude-code')
+      commands='  '
+      flags='--token --key --grant --sub --wait --timeout --auto-approve --observe --root --audience --max-age --revocations --revoked-id --require-sealed --kernel --ledger --recorder --passphrase-file --json --config --help'
+      values=' --token=<file> --key=<key> --grant=<file> --sub=<file> --wait=<text> --timeout=<text> --root=<key> --audience=<text> --max-age=<text> --revocations=<file> --revoked-id=<text> --kernel=<file> --ledger=<file> --recorder=<key> --passphrase-file=<file> --config=<file> '
+      operand='<text>' ;;
+    'trustchain hook codex')
+      commands='  '
+      flags='--token --key --grant --sub --wait --timeout --auto-approve --observe --root --audience --max-age --revocations --revoked-id --require-sealed --kernel --ledger --recorder --passphrase-file --json --config --help'
+      values=' --token=<file> --key=<key> --grant=<file> --sub=<file> --wait=<text> --timeout=<text> --root=<key> --audience=<text> --max-age=<text> --revocations=<file> --revoked-id=<text> --kernel=<file> --ledger=<file> --recorder=<key> --passphrase-file=<file> --config=<file> '
+      operand='<text>' ;;
+    'trustchain hook gemini')
+      commands='  '
+      flags='--token --key --grant --sub --wait --timeout --auto-approve --observe --root --audience --max-age --revocations --revoked-id --require-sealed --kernel --ledger --recorder --passphrase-file --json --config --help'
+      values=' --token=<file> --key=<key> --grant=<file> --sub=<file> --wait=<text> --timeout=<text> --root=<key> --audience=<text> --max-age=<text> --revocations=<file> --revoked-id=<text> --kernel=<file> --ledger=<file> --recorder=<key> --passphrase-file=<file> --config=<file> '
+      operand='<text>' ;;
     'trustchain mcp')
       commands=' tools guard sign '
       flags='--json --config --help'

@@ -20,7 +20,7 @@ const bundle = {
 // Node starts CommonJS sooner than a module, and parses less once the spaces are gone. Names stay, for stack traces.
 await build({
   ...bundle,
-  entryPoints: ["src/cli/framework/entry/all.ts", "src/cli/framework/entry/verify.ts"],
+  entryPoints: ["src/cli/framework/entry/*.ts"],
   format: "cjs",
   outExtension: { ".js": ".cjs" },
   minifyWhitespace: true,

@@ -23,6 +23,7 @@ const MAY_IMPORT: Record<string, string[]> = {
   mediation: ["core", "system"],
   "guards/function.ts": GUARD,
   "guards/exec": GUARD,
+  "guards/hooks": GUARD,
   "guards/mcp": GUARD,
   cli: ["core", "system", "keys", "ledger", "gate", "oversight", "audit", "grants", "mediation", "guards"],
   "index.ts": ["core", "system", "keys", "ledger", "gate", "oversight", "audit", "grants", "mediation", "guards"],

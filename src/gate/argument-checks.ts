@@ -24,6 +24,13 @@ function leavesFolder(paths: RealPaths, rule: ArgRule, { action, args }: Require
   );
 }
 
+const UNKNOWN_PLACE = "a path's real path is not known to be in a place that the token allows";
+
+function failsReally(paths: RealPaths, rule: ArgRule, action: string, args: Arguments): string | undefined {
+  const applies = rule.rule !== "only" && rule.rule !== "under" && appliesTo(rule, action);
+  return applies && testsOn(args).holds(rule) && !realTests(paths, args).holds(rule) ? UNKNOWN_PLACE : undefined;
+}
+
 /** A `where` caveat is one entry that must hold. */
 function asEntries(caveat: Caveat, action: string): Entries | undefined {
   if (caveat.type === "entries") return caveat.value;
@@ -38,17 +45,26 @@ function faresWorse(paths: RealPaths, entries: Entries, action: string, args: Ar
   if (RANK[real?.list ?? "deny"] >= RANK[written?.list ?? "deny"]) return undefined;
   return real?.list === "deny"
     ? `a path really leads to a place that is denied: ${clip(describeEntry("deny", real.entry), 400)}`
-    : "a path's real path is not known to be in a place that the token allows";
+    : UNKNOWN_PLACE;
 }
 
-/** Holds the token's rules on paths to the real paths. The message keeps to itself where a link leads. */
-export function escapingPath({ links }: Chain, call: Required<Call>): Refusal | undefined {
-  const [paths, args] = [new RealPaths(), new Arguments(call.args)];
+/**
+ * Holds the token's rules on paths to the real paths. The message keeps to itself where a link leads. Of `arg` caveats
+ * only `under` is about paths, unless the caller knows that the call is about a file.
+ */
+export function escapingPath(
+  { links }: Chain,
+  call: Required<Call>,
+  paths = new RealPaths(),
+  isFile = false,
+): Refusal | undefined {
+  const args = new Arguments(call.args);
   for (const caveat of caveatsOf(links)) {
     const entries = asEntries(caveat, call.action);
     const fault =
       caveat.type === "arg"
-        ? leavesFolder(paths, caveat.value, call)
+        ? (leavesFolder(paths, caveat.value, call) ??
+          (isFile ? failsReally(paths, caveat.value, call.action, args) : undefined))
         : entries && faresWorse(paths, entries, call.action, args);
     if (fault)
       return new Refusal("argument_not_allowed", fault, {

@@ -59,6 +59,7 @@ const checkAttempt = closedOptions<Attempt>("the attempt", {
   objection: "any",
   resumes: "any",
   observe: "any",
+  amountsTo: "list",
 });
 
 export class Gate implements Gatekeeper {
@@ -87,7 +88,7 @@ export class Gate implements Gatekeeper {
   async admit(given: Attempt): Promise<Admission> {
     const misuse = attempt(() => checkAttempt(given));
     if (misuse) return { ok: false, error: misuse };
-    const { proof, call, via = "verify", objection, resumes, observe } = given;
+    const { proof, call, via = "verify", objection, resumes, observe, amountsTo } = given;
     const presentation = new Presentation(proof, this.policy.roots);
     const { result } = presentation;
     const genuine = result instanceof Refusal ? undefined : result;
@@ -95,7 +96,7 @@ export class Gate implements Gatekeeper {
     return this.transact(genuine ? usualFacts(genuine) : [], async (transaction) => {
       const state = await this.state(transaction);
       const { error, observed, ...verdict }: Judgement = genuine
-        ? await judge({ proof: genuine, call, resumes, observe, objected }, this.policy, state, transaction)
+        ? await judge({ proof: genuine, call, resumes, observe, amountsTo, objected }, this.policy, state, transaction)
         : { error: result as Refusal, verdict: (result as Refusal).code, charges: [] };
       const { attachment, presented, whole } = presentation.evidence(error, observed);
       if (whole && genuine) await recordToken(transaction, genuine.chain);

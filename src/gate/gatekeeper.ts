@@ -18,6 +18,8 @@ export interface Attempt {
   readonly resumes?: string;
   /** Admits a call that only its token's limits would refuse, and records it as observed, which is not authorised. */
   readonly observe?: boolean;
+  /** Other calls that this one comes to, such as the same with a path's real path. The kernel must refuse none of them. */
+  readonly amountsTo?: readonly Required<Call>[];
 }
 
 /** `record` is missing only if the ledger could not be written, or this recorder may not write to it. */

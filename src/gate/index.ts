@@ -1,5 +1,7 @@
 /** What the command line may use of this folder. */
 
+export { explainToModel } from "./advice.js";
 export { type ConsultOptions, consultProof, consultToken } from "./dry-run.js";
 export { withSpellings } from "./folder-spellings.js";
 export { Gate } from "./gate.js";
+export type { Refused } from "./gatekeeper.js";

@@ -1,6 +1,7 @@
 /** The gate's verdict on a genuine proof, reached under the ledger's write lock. */
 
 import { graver, Refusal } from "../core/base/refusal.js";
+import { checkKernelCall } from "../core/kernel/check.js";
 import type { Kernel } from "../core/kernel/policy.js";
 import { callId, termsOf } from "../core/statements/approval.js";
 import type { Authenticated } from "../core/statements/proof.js";
@@ -23,7 +24,7 @@ export interface GateState extends Outside {
   readonly kernel: Kernel | Refusal | undefined;
 }
 
-export interface Case extends Pick<Attempt, "call" | "resumes" | "observe"> {
+export interface Case extends Pick<Attempt, "call" | "resumes" | "observe" | "amountsTo"> {
   readonly proof: Authenticated;
   /** The caller's own reason not to act. */
   readonly objected: Refusal | undefined;
@@ -44,6 +45,9 @@ export async function judge(
 ): Promise<Judgement> {
   const [{ proof, call = {}, resumes, observe, objected }, { kernel, fault, lists, isRevoked }] = [given, state];
   if (kernel instanceof Refusal) return refused(kernel, proof);
+  const denied =
+    kernel && given.amountsTo?.map(({ action, args }) => checkKernelCall(kernel, action, args)).find(Boolean);
+  if (denied) return refused(denied, proof);
   const { facts: sheet, now } = transaction;
   await addAssessments(transaction, proof.assessments, kernel);
   const of = await continuedBy(proof, resumes, sheet);

@@ -22,6 +22,19 @@ export interface Pass<A> {
 
 type Admitted = { readonly ok: true; readonly record: number };
 
+/** `Pass.conclude`, for a guard that learns of the outcome in another process. */
+export function concludeCall(
+  gate: Gatekeeper,
+  record: number,
+  conclusion: Conclusion,
+  warn: Warn,
+): Promise<number | null> {
+  return gate.recordOutcome(record, { duration_ms: 0, output: null, ...conclusion }).catch((error: unknown) => {
+    warn(`the outcome of record ${record} was not recorded: ${messageOf(error)}`);
+    return null;
+  });
+}
+
 /** For a guard that learns of the outcome later, as a proxy does. */
 export async function passFor<A extends Admitted>(
   gate: Gatekeeper,
@@ -31,13 +44,8 @@ export async function passFor<A extends Admitted>(
   const admission = await admitting;
   if (!admission.ok) return admission;
   const started = performance.now();
-  const conclude: Pass<A>["conclude"] = (conclusion) => {
-    const outcome = { duration_ms: Math.round(performance.now() - started), output: null, ...conclusion };
-    return gate.recordOutcome(admission.record, outcome).catch((error: unknown) => {
-      warn(`the outcome of record ${admission.record} was not recorded: ${messageOf(error)}`);
-      return null;
-    });
-  };
+  const conclude: Pass<A>["conclude"] = (conclusion) =>
+    concludeCall(gate, admission.record, { duration_ms: Math.round(performance.now() - started), ...conclusion }, warn);
   return { ok: true, admission, conclude };
 }
 

@@ -142,3 +142,9 @@ export function loadRecorder(key?: string | KeyReference, options?: KeyOptions):
   if (!key) ensureKey(RECORDER);
   return loadSigner(key ?? RECORDER, options);
 }
+
+/** The file that a key would be read from, unless it is given as its own text or is not there. */
+export function keyFileOf(reference: KeyReference): string | undefined {
+  const path = isLiteral(reference.text) ? undefined : attempt(() => locate(reference, "secret"));
+  return typeof path === "string" ? path : undefined;
+}

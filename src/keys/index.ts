@@ -7,6 +7,7 @@ export {
   identityIn,
   type KeyOptions,
   type KeyReference,
+  keyFileOf,
   loadIdentity,
   loadRecorder,
   loadSigner,

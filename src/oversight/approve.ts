@@ -1,5 +1,6 @@
 /** Which calls wait for a human, and who may answer them. */
 
+import { setTimeout as sleep } from "node:timers/promises";
 import { attempt, Refusal } from "../core/base/refusal.js";
 import { type AnySigner, type Did, toDid } from "../core/crypto/identity.js";
 import { type AnswerOptions, type Approval, signApproval } from "../core/statements/approval.js";
@@ -106,4 +107,18 @@ export async function stillNeeded(call: WaitingCall, answer: Approval, inbox: In
   if (answer.payload.decision === "deny") return undefined;
   const proof = withEnclosures(call.proof, { approvals: [...call.proof.approvals, answer] });
   return objectionTo({ ...call, proof }, contextOf(inbox), true);
+}
+
+const POLL = 200;
+
+/** Resolves with true once none of these records' calls is waiting any longer, or with false at the time `until`. */
+export async function awaitAnswers(ledger: Ledger, records: readonly number[], until: number): Promise<boolean> {
+  for (let seen = -1; Date.now() < until; await sleep(Math.min(POLL, until - Date.now()))) {
+    const { seq } = await ledger.head();
+    if (seq === seen) continue;
+    seen = seq;
+    const { calls, unkept } = await waitingCalls(ledger);
+    if (!records.some((record) => unkept.includes(record) || calls.some((call) => call.record === record))) return true;
+  }
+  return false;
 }

@@ -1,6 +1,7 @@
 /** What the command line may use of this folder. */
 
 export {
+  awaitAnswers,
   checkMayAnswer,
   type Inbox,
   type Reviewable,

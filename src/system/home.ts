@@ -60,6 +60,8 @@ function folderFor(kind: keyof Places): string {
 
 export const keysFolder = (): string => join(folderFor("data"), "keys");
 export const homeLedger = (): string => join(folderFor("data"), "ledger.db");
+export const hookFolder = (): string => join(folderFor("data"), "hooks");
+export const homeFolders = (): string[] => [folderFor("data"), folderFor("config")];
 export const homeKernel = (): string => join(folderFor("config"), "kernel.yaml");
 
 /** Finds a place in the home. Undefined if the user has no home. */

@@ -14,7 +14,7 @@ export {
   takeStdin,
 } from "./files.js";
 export { hashOfInput } from "./hash-input.js";
-export { homeHas, homeKernel, homeLedger, keysFolder, userConfigFiles } from "./home.js";
+export { homeFolders, homeHas, homeKernel, homeLedger, hookFolder, keysFolder, userConfigFiles } from "./home.js";
 export { isLoopback } from "./http-access.js";
 export type { Address } from "./listen.js";
 export { endLike } from "./process/foreground.js";

@@ -43,7 +43,7 @@ export function finished(child: ChildProcessWithoutNullStreams) {
 }
 
 /** These commands start other programs, which inherit their streams. */
-const STARTS_PROGRAMS = ["exec", "mcp", "mediate"];
+const STARTS_PROGRAMS = ["exec", "mcp", "mediate", "spawn", "doctor"];
 
 /** Node reads its own variables only as it starts, and /dev/stdin and its like belong to a process. */
 function needsProcess(words: readonly string[], options: RunOptions) {

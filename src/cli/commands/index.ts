@@ -18,6 +18,7 @@ import { exec } from "./exec.js";
 import { grantSuggest } from "./grant/suggest.js";
 import { grantTest } from "./grant/test.js";
 import { grant } from "./grant.js";
+import { HOOK_COMMANDS } from "./hook.js";
 import { inspect } from "./inspect.js";
 import { invoke } from "./invoke.js";
 import { kernelCheck } from "./kernel/check.js";
@@ -61,6 +62,7 @@ export const SECTIONS: readonly Section[] = [
   },
   { title: "Grant files", commands: [grant, grantTest, grantSuggest] },
   { title: "Gates", commands: [exec] },
+  { title: "Coding agents", commands: [...HOOK_COMMANDS] },
   { title: "MCP", commands: [mcp, mcpTools, mcpGuard, mcpSign] },
   {
     title: "Human oversight",

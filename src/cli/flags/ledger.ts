@@ -35,10 +35,12 @@ export const RECORD_FLAGS = { ...RECORDER_FLAGS, noRecord: toggle("do not record
 
 type LedgerFlag = Given<typeof LEDGER_FLAG>;
 
-export const openChosenLedger = ({ ledger }: LedgerFlag): Promise<Ledger> => openLedger(ledger ?? homeLedger());
-
-export async function withLedger<T>(flags: LedgerFlag, work: (ledger: Ledger) => Promise<T>): Promise<T> {
-  const ledger = await openChosenLedger(flags);
+export async function withLedger<T>(
+  flags: LedgerFlag,
+  work: (ledger: Ledger) => Promise<T>,
+  lockWait?: number,
+): Promise<T> {
+  const ledger = await openLedger(flags.ledger ?? homeLedger(), lockWait);
   try {
     return await work(ledger);
   } finally {

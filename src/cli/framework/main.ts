@@ -12,10 +12,13 @@ export async function main(argv: string[], sections: readonly Section[]): Promis
     parseCommandLine(argv, sections, TRUSTCHAIN_VERSION, request);
     const { command, operands, texts, answer } = request;
     if (answer) out.write(answer);
+    if (answer) process.exitCode = 0;
     if (command?.run && operands) process.exitCode = await command.run(await readFlags(command, texts), operands, out);
   } catch (error) {
     const refusal = toRefusal(error);
     process.exitCode = request.command?.failsWith ?? exitStatusOf(refusal);
     out.fail(refusal);
+    // Some agents block a tool only if their hook says why on stderr.
+    if (out.json && own.includes("hook")) out.explain(refusal);
   }
 }

@@ -20,7 +20,7 @@ const header = {
 const action = {
   kind: v.literal("action"),
   /** What the gate does with an allowed call. All but `verify` go on to record an outcome. */
-  gate: v.picklist(["verify", "exec", "mcp", "function"]),
+  gate: v.picklist(["verify", "exec", "mcp", "function", "hook"]),
   /** `claimed`: the names here come from a proof that did not verify. `none`: there were no names to read. */
   identity: v.picklist(["verified", "claimed", "none"]),
   agent: v.nullable(did),

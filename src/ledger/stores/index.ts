@@ -5,12 +5,13 @@ import { databaseUrl } from "./location.js";
 
 /**
  * Opens an existing ledger. It never creates one, because a mistyped location would then reset every nonce and budget.
+ * A file's lock is waited for by blocking the thread, so a caller with a deadline gives a `lockWait` in milliseconds.
  */
-export async function openLedger(location: string): Promise<Ledger> {
+export async function openLedger(location: string, lockWait?: number): Promise<Ledger> {
   const url = databaseUrl(location);
   return url
     ? (await import("./postgres/store.js")).openPostgresLedger(url)
-    : (await import("./sqlite.js")).openSqliteLedger(resolve(location));
+    : (await import("./sqlite.js")).openSqliteLedger(resolve(location), lockWait);
 }
 
 /** Creates an empty ledger. Returns false, and changes nothing, if there is one already. */

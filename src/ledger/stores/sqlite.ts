@@ -107,12 +107,12 @@ function fileAt(path: string): string | undefined {
  */
 const lastWrites = new Map<string | undefined, Promise<unknown>>();
 
-export function openSqliteLedger(path: string): Ledger {
+export function openSqliteLedger(path: string, lockWait: number = LOCK_WAIT): Ledger {
   if (!existsSync(path)) throw noLedger(path);
   let db: DatabaseSyncInstance | undefined;
   try {
     const file = fileAt(path);
-    db = new DatabaseSync(locate(path), { timeout: LOCK_WAIT });
+    db = new DatabaseSync(locate(path), { timeout: lockWait });
     return new SqliteLedger(path, file, db);
   } catch (error) {
     db?.close();

@@ -92,13 +92,11 @@ test.each([
 
 test("Bash runs exactly the commands that were seen, for each generated line that the rule allows", () => {
   const desk = newDesk();
-  // Each stub logs its words in one write. All exit 0 but `no`, so that both sides of && and || can be made to run.
-  for (const name of ["aa", "bb", "no", "evil"])
-    desk.write(
-      `stubs/${name}`,
-      `#!/bin/sh\nline=${name}; for word; do line="$line\u001f$word"; done\nprintf '%s\u001e' "$line" >>"$LOG"\n[ ${name} != no ]\n`,
-      0o755,
-    );
+  // Each stub logs its words in one write.
+  for (const name of ["aa", "bb", "evil"]) {
+    const log = `line=${name}; for word; do line="$line\u001f$word"; done; printf '%s\u001e' "$line" >>"$LOG"`;
+    desk.write(`stubs/${name}`, `#!/bin/sh\n${log}\nexit $STATUS\n`, 0o755);
+  }
   desk.write("cwd/x", "");
   const bit = fc.constantFrom(
     ...'x y -z = : , .. / % ^ + @ é ~ # ! { } [ ] * ? $ ` \' " \\ ( ) < > & 2 1 evil $x $(evil) \\\' \\" \\$ \\\\ \'\' "" \'$x\' "\'" \'"\' "\\$" "\\a" "$" \'*\' \\* a='.split(
@@ -114,29 +112,32 @@ test("Bash runs exactly the commands that were seen, for each generated line tha
     fc
       .tuple(fc.constantFrom(...names), fc.array(word, { maxLength: 3 }))
       .map(([name, words]) => [name, ...words].join(" "));
-  const succeeding = command("aa", "bb", "a'a'", '"bb"', "\\aa");
-  const step = fc.oneof(
-    fc.tuple(succeeding, fc.constantFrom(";", "\n", " && ", "&&\n", "|", " | ", " ; ", " & ", ";\n\n")),
-    fc.tuple(command("no"), fc.constant(" || ")),
-  );
+  const simple = command("aa", "bb", "a'a'", '"bb"', "\\aa");
+  const step = fc.tuple(simple, fc.constantFrom(";", "\n", " && ", "&&\n", "|", " | ", " || ", " & ", ";\n\n"));
   const lines = fc.sample(
-    fc.tuple(fc.array(step, { maxLength: 2 }), succeeding).map((parts) => parts.flat(2).join("")),
+    fc.tuple(fc.array(step, { maxLength: 2 }), simple).map((parts) => parts.flat(2).join("")),
     seeded(4000),
   );
-  // Stray quotes can swallow a `no`, and then its || would skip the next command.
-  const runsAll = (line: string) =>
-    commandsIn(line).filter(([name]) => name === "no").length === line.split(" || ").length - 1;
-  const allowed = [...new Set(lines)].filter((c) => holds("c runs aa **, bb **, no **", { c }) && runsAll(c));
+  const allowed = [...new Set(lines)].filter((c) => holds("c runs aa **, bb **", { c }));
   expect(allowed.length).toBeGreaterThan(500);
   const bash = which("bash");
   allowed.forEach((line, at) => {
-    const env = { PATH: desk.path("stubs"), LOG: desk.path(`log${at}`), HOME: "/home", x: "expanded" };
-    expect(spawnSync(bash, ["--norc", "-c", line], { env, cwd: desk.path("cwd"), stdio: "ignore" }).status, line).toBe(
-      0,
-    );
+    const run = (STATUS: string) => {
+      const env = {
+        PATH: desk.path("stubs"),
+        LOG: desk.path(`log${at}-${STATUS}`),
+        HOME: "/home",
+        x: "expanded",
+        STATUS,
+      };
+      const { status } = spawnSync(bash, ["--norc", "-c", line], { env, cwd: desk.path("cwd"), stdio: "ignore" });
+      expect(status, line).toBe(Number(STATUS));
+      return desk.read(`log${at}-${STATUS}`).split("\u001e").slice(0, -1);
+    };
     const seen = commandsIn(line).map((words) => words.join("\u001f"));
-    // The commands of a pipeline run at the same time.
-    expect(desk.read(`log${at}`).split("\u001e").slice(0, -1).sort(), JSON.stringify(line)).toEqual(seen.sort());
+    // A pipeline's commands run in any order, and those after || only when the stubs fail.
+    if (line.includes("||")) expect(new Set([...run("0"), ...run("1")]), JSON.stringify(line)).toEqual(new Set(seen));
+    else expect(run("0").sort(), JSON.stringify(line)).toEqual(seen.sort());
   });
   expect(readdirSync(desk.path("cwd"))).toEqual(["x"]);
 });

@@ -1,0 +1,67 @@
+/** What the hook needs to know about one coding agent. Each agent's tools come down to the same four actions. */
+
+import { quote, Refusal } from "../../core/base/refusal.js";
+import { field, type JsonObject } from "../../core/json/value.js";
+
+export const HOOK_ACTIONS = ["shell", "read", "write", "fetch"] as const;
+
+/** One thing that a tool is about to do. A relative path starts at the event's folder. */
+export type ToolUse =
+  | {
+      readonly action: "shell";
+      readonly command: string /** Where it runs, if not in the event's folder. */;
+      readonly cwd?: string;
+    }
+  | { readonly action: "read"; readonly path: string }
+  | {
+      readonly action: "write";
+      readonly path: string /** The new text, or the edit's. Only its hash is signed. */;
+      readonly content: string;
+    }
+  | { readonly action: "fetch"; readonly url: string };
+
+/** Throws a refusal for an input that it cannot read. */
+export type ToolReader = (input: JsonObject) => ToolUse[];
+
+export interface AgentSettings {
+  /** The file that `init` adds the hook to, from the project's folder. */
+  readonly file: string;
+  /** Every file that could add, change or turn off a hook. A relative one counts in any folder. */
+  guarded(): string[];
+  /** What to put under `hooks`, by event, so that the agent runs this command line and waits `timeout` milliseconds. */
+  hooks(commandLine: string, timeout: number): Record<string, JsonObject[]>;
+}
+
+export interface Agent {
+  readonly name: string;
+  /** The values of `hook_event_name`. */
+  readonly events: { readonly before: string; readonly after: string; readonly failed?: string };
+  /** Any other tool is an action of its own name. */
+  readonly tools: Readonly<Record<string, ToolReader>>;
+  /** Tools that only plan, ask or keep notes, which a starter grant allows. */
+  readonly planning: readonly string[];
+  /** How long the agent waits for a hook unless its settings say otherwise, in milliseconds. */
+  readonly timeout: number;
+  /** What to print so that the agent skips its own prompt. Undefined if it cannot. */
+  readonly approval?: JsonObject;
+  readonly settings: AgentSettings;
+}
+
+export function textIn(input: JsonObject, name: string): string {
+  const value = field(input, name);
+  if (typeof value !== "string") throw new Refusal("malformed", `the tool's input has no text called ${quote(name)}`);
+  return value;
+}
+
+export function optionalTextIn(input: JsonObject, name: string): string | undefined {
+  return field(input, name) == null ? undefined : textIn(input, name);
+}
+
+/** A search of a folder. A pattern may itself lead elsewhere, so the part before its first wildcard is read too. */
+export function search(folder: string | undefined, pattern = ""): ToolUse[] {
+  const fixed = pattern.replace(/[^/]*[*?[{(].*/s, "");
+  if (/\.\.|[{,(|][/~]/.test(pattern.slice(fixed.length)))
+    throw new Refusal("argument_unsafe", `the pattern ${quote(pattern)} could lead to any folder`);
+  const start = folder || ".";
+  return [{ action: "read", path: /^[/~]/.test(fixed) ? fixed : `${start}/${fixed}` }];
+}

@@ -1,0 +1,87 @@
+/** The files that a shell line's words may name. For a line that is not literal, this is only a best effort. */
+
+import { readdirSync } from "node:fs";
+import { Refusal } from "../../core/base/refusal.js";
+import { globTest, segmented } from "../../core/caveats/rules/glob.js";
+import { commandsIn } from "../../core/caveats/rules/shell-line.js";
+import { fromFolder } from "./event.js";
+
+const MOST_NAMES = 10_000;
+
+/** Where a line cannot be read exactly, it is split at all that could end a word, once quotes are gone. */
+function roughWords(line: string): string[] {
+  const expanded = line.replace(/\$\{?(\w+)\}?/g, (written, name: string) => process.env[name] ?? written);
+  const quoted = [...expanded.matchAll(/'([^']*)'|"([^"]*)"/g)].map(([, single, double]) => single ?? double ?? "");
+  return [...quoted, ...expanded.replace(/['"\\]/g, "").split(/[\s;&|<>()`{},]+/)];
+}
+
+/** A name may also stand inside a word, as in `--file=NAME`, `-fNAME`, `HEAD:NAME` and `@NAME`. */
+function namesIn(word: string): string[] {
+  return [
+    word,
+    word.replace(/^[^=]*=/s, ""),
+    word.replace(/^[^:]*:/s, ""),
+    word.replace(/^-\w/, ""),
+    word.replace(/^[^@]*@/s, ""),
+  ];
+}
+
+/** The files that a glob in one or more of a path's segments stands for. */
+function expand(path: string): string[] {
+  return path
+    .split("/")
+    .slice(1)
+    .reduce(
+      (folders, segment) => {
+        if (!/[*?[]/.test(segment)) return folders.map((folder) => `${folder}/${segment}`);
+        const fits = globTest(segmented(segment.replace(/\[[^\]]*\]|\?/g, "*")));
+        const isShown = (name: string): boolean =>
+          fits(segmented(name)) && (segment.startsWith(".") || !name.startsWith("."));
+        return folders
+          .flatMap((folder) =>
+            entriesOf(`${folder}/`)
+              .filter(isShown)
+              .map((name) => `${folder}/${name}`),
+          )
+          .slice(0, MOST_NAMES + 1);
+      },
+      [""],
+    );
+}
+
+function entriesOf(folder: string): string[] {
+  try {
+    return readdirSync(folder);
+  } catch {
+    // The shell would find nothing there either.
+    return [];
+  }
+}
+
+export interface NamedFile {
+  readonly word: string;
+  /** Absolute, with any `..` still in it. */
+  readonly path: string;
+}
+
+export function filesNamedIn(line: string, cwd: string): NamedFile[] {
+  const commands = commandsIn(line);
+  // A program's bare name is looked for on PATH, and names no file here.
+  const words =
+    commands?.flatMap(([program = "", ...rest]) => (/\/|^(?:cd|pushd)$/.test(program) ? [program, ...rest] : rest)) ??
+    roughWords(line);
+  const folders = new Set([cwd]);
+  const files = new Map<string, NamedFile>();
+  words.forEach((word, at) => {
+    const names = new Set(namesIn(word).filter((name) => name !== "" && name.length < 4096 && !name.includes("\0")));
+    for (const path of [...names].flatMap((name) => [...folders].map((folder) => fromFolder(folder, name)))) {
+      for (const found of commands ? [path] : [path, ...expand(path)]) files.set(found, { word, path: found });
+    }
+    // The rest of the line may run in another folder.
+    if (/^(?:cd|pushd|-C|--cwd|--prefix|--directory)$/.test(words[at - 1] ?? ""))
+      for (const folder of [...folders]) folders.add(fromFolder(folder, word));
+    if (files.size + folders.size > MOST_NAMES)
+      throw new Refusal("too_large", `the command names more than ${MOST_NAMES} files`);
+  });
+  return [...files.values()];
+}

@@ -1,0 +1,266 @@
+/** The rules that hold for every agent, shown with Claude Code's events. */
+import { createHash } from "node:crypto";
+import { cpSync, symlinkSync } from "node:fs";
+import { DatabaseSync } from "@photostructure/sqlite";
+import { describe, expect, test, vi } from "vitest";
+import { BIN, finished, newDesk } from "../../support/cli.js";
+
+const ANYTHING =
+  "version: 1\nallow:\n  - actions: [shell, read, write, other]\ndeny:\n  - {actions: [read, write], where: path matches **/.env*}\n";
+
+async function project(grant?: string) {
+  const desk = newDesk();
+  desk.env.HOME = desk.path("user");
+  await desk.keys("root", "coder");
+  const app = desk.path("app");
+  for (const name of ["app/src/a.ts", "app/.env", "outside"]) desk.write(name, "text");
+  desk.write(
+    "app/grant.yaml",
+    grant ??
+      `version: 1\ndepth: 1\nallow:\n  - {actions: shell, class: read, where: "command runs cat *, cd *, grep **, npm test"}\n  - {actions: read, class: read, where: path under ${app}}\n  - {actions: write, where: path under ${app}/src}\nask:\n  - {actions: shell, where: command runs git push}\ndeny:\n  - {actions: [read, write], where: path matches **/.env*}\n`,
+  );
+  await desk.ok("delegate --key root --to coder --grant app/grant.yaml -o app/coder.token");
+  const words = (flags = "") => `hook claude-code --token app/coder.token --grant app/grant.yaml --root root ${flags}`;
+  const event = (tool_name: string, tool_input: object, rest = {}) =>
+    JSON.stringify({
+      hook_event_name: "PreToolUse",
+      session_id: "s",
+      tool_use_id: "u",
+      cwd: app,
+      tool_name,
+      tool_input,
+      ...rest,
+    });
+  const hook = (tool: string, input: object, flags = "", rest = {}) =>
+    desk.run(words(flags), { input: event(tool, input, rest) });
+  const status = async (...given: Parameters<typeof hook>) => (await hook(...given)).status;
+  const records = async () => (await desk.json("audit log --root root")).records.filter(({ kind }) => kind !== "grant");
+  return { desk, app, words, event, hook, status, records, shell: (command: string) => status("Bash", { command }) };
+}
+
+test("an allowed call says nothing, and the event after it records the outcome but never the content", async () => {
+  const { desk, app, hook, records } = await project();
+  const input = { file_path: "src/new.ts", content: "sécret" };
+  expect(await hook("Write", input)).toMatchObject({ status: 0, stdout: "", stderr: "" });
+  expect(
+    await hook("Write", input, "", { hook_event_name: "PostToolUse", tool_response: { text: "sécret \ud83d" } }),
+  ).toMatchObject({ status: 0, stdout: "" });
+  const args = { path: `${app}/src/new.ts`, sha256: createHash("sha256").update("sécret").digest("hex"), bytes: 7 };
+  expect(await records()).toMatchObject([
+    { verdict: "allowed", action: "write", args },
+    { kind: "outcome", detail: expect.stringContaining("ok") },
+  ]);
+  expect(await desk.ok("audit export")).not.toContain("cret");
+  expect(await desk.json("audit --root root")).toMatchObject({ exit: 0, findings: [] });
+  expect(JSON.parse((await hook("Write", input, "--auto-approve")).stdout).hookSpecificOutput.permissionDecision).toBe(
+    "allow",
+  );
+});
+
+test("a refusal exits 2, is on record, and tells the model what to do", async () => {
+  const { hook, records } = await project();
+  expect(await hook("Bash", { command: "npm test; rm x" }, "--auto-approve")).toMatchObject({
+    status: 2,
+    stdout: "",
+    stderr: expect.stringMatching(/did not run[\s\S]*command runs cat[\s\S]*ask the user/),
+  });
+  expect((await hook("CronCreate", {})).status).toBe(2);
+  expect((await records()).map(({ action, code }) => `${action} ${code}`)).toEqual([
+    "shell argument_not_allowed",
+    "CronCreate action_not_allowed",
+  ]);
+});
+
+test("rules hold for real paths, even of files that are not there yet", async () => {
+  const { desk, app, status } = await project();
+  for (const [link, target] of [
+    ["out", desk.folder],
+    ["env", "../.env"],
+    ["dangling", "../../nowhere"],
+    ["same", "a.ts"],
+  ])
+    symlinkSync(target, `${app}/src/${link}`);
+  const read = (file_path: string) => status("Read", { file_path });
+  for (const path of ["src/a.ts", "src/same", "src/../src/a.ts"]) expect(await read(path), path).toBe(0);
+  for (const path of ["src/out/outside", "src/env", ".env", "../outside", "src/out/../a.ts", "~/x"])
+    expect(await read(path), path).toBe(2);
+  for (const file_path of ["src/out/new/file", "src/dangling"])
+    expect(await status("Write", { file_path, content: "" }), file_path).toBe(2);
+  for (const pattern of ["/etc/*", "../*", "{a,/etc}/*", "*/../../*"])
+    expect(await status("Glob", { pattern }), pattern).toBe(2);
+  expect(await status("Glob", { pattern: "src/**/*.{ts,js}" })).toBe(0);
+});
+
+test("a command may not name a denied file or the home", async () => {
+  const { desk, app, shell } = await project();
+  symlinkSync(".env", `${app}/plain`);
+  symlinkSync(desk.home, `${app}/h`);
+  for (const command of ["cat src/a.ts", "grep -r 'two words' src", "cat missing"])
+    expect(await shell(command), command).toBe(0);
+  for (const command of [
+    "cat .env",
+    "cat .env.local",
+    "cat 'pl'ain",
+    "cd src && cat ../plain",
+    "grep --file=.env x",
+    "grep -f.env x",
+    "cat h/keys/root.key",
+    `cat ${desk.home}/ledger.db`,
+  ])
+    expect(await shell(command), command).toBe(2);
+});
+
+test("whatever the token says, the guard's own files are off limits", async () => {
+  const { desk, app, status, shell } = await project(ANYTHING);
+  symlinkSync(".claude", `${app}/c`);
+  const write = (file_path: string, flags = "") => status("Write", { file_path, content: "" }, flags);
+  for (const path of [
+    "coder.token",
+    "grant.yaml",
+    ".claude/settings.json",
+    "c/settings.local.json",
+    "src/.claude/settings.json",
+    "~/.claude/settings.json",
+    `${desk.home}/config.yaml`,
+  ])
+    expect([await write(path), await write(path, "--observe")], path).toEqual([2, 2]);
+  expect(await status("Read", { file_path: `${desk.home}/keys/coder.key` })).toBe(2);
+  expect(await status("other", { files: [`${desk.home}/keys/coder.key`] })).toBe(2);
+  for (const command of [
+    "rm -r .claude",
+    "echo > grant.yaml",
+    "cat $TRUSTCHAIN_HOME/keys/*",
+    "cat <.e*",
+    "cat ../h?me/ledger.db",
+  ])
+    expect(await shell(command), command).toBe(2);
+  expect([
+    await write(".claude/notes.md"),
+    await status("Read", { file_path: "grant.yaml" }),
+    await shell("ls * | wc -l > $OUT"),
+  ]).toEqual([0, 0, 2]);
+  expect(await shell("ls src/* | wc -l > count")).toBe(0);
+});
+
+test("a kernel's deny rules hold for real paths and for a command's words, also when observing", async () => {
+  const { desk, app, status, hook } = await project();
+  symlinkSync("a.ts", `${app}/src/link`);
+  desk.write("kernel.yaml", "deny:\n  - {actions: read, where: path matches **/a.ts}\n");
+  await desk.ok("kernel freeze kernel.yaml --key root");
+  expect([
+    await status("Read", { file_path: "src/link" }, "--observe"),
+    await status("Bash", { command: "cat src/link" }, "--observe"),
+  ]).toEqual([2, 2]);
+  expect(await hook("Bash", { command: "make" }, "--observe --auto-approve")).toMatchObject({
+    status: 0,
+    stdout: "",
+    stderr: expect.stringContaining("observing"),
+  });
+});
+
+test("a call that needs a human is blocked until it is approved, or waits for the answer", async () => {
+  const { desk, words, event, hook, shell } = await project();
+  expect(await hook("Bash", { command: "git push" })).toMatchObject({
+    status: 2,
+    stdout: "",
+    stderr: expect.stringContaining("trustchain approve"),
+  });
+  await desk.ok("approve --pending --key root --yes");
+  expect(await shell("git push")).toBe(0);
+  for (const [answer, status] of [
+    ["--yes", 0],
+    ["--deny", 2],
+  ]) {
+    const waiting = desk.run(words("--wait 1m"), { input: event("Bash", { command: "git push" }), process: true });
+    await vi.waitFor(
+      async () => expect((await desk.json(`approve --pending --key root ${answer}`)).answers).toHaveLength(1),
+      30_000,
+    );
+    expect((await waiting).status).toBe(status);
+  }
+});
+
+test("a sub-agent's calls are one hop further, under its own grant", async () => {
+  const { desk, status, records } = await project();
+  desk.write("sub.yaml", "version: 1\nmax_uses: 1\nallow: [{actions: read}]\n");
+  const sub = (tool: string, input: object, agent_id = "a1") => status(tool, input, "--sub sub.yaml", { agent_id });
+  const input = { file_path: "src/a.ts" };
+  expect([
+    await sub("Bash", { command: "npm test" }),
+    await sub("Read", input),
+    await sub("Read", input),
+    await sub("Read", input, "a2"),
+  ]).toEqual([2, 0, 2, 0]);
+  expect(await status("Bash", { command: "npm test" }, "--sub sub.yaml")).toBe(0);
+  expect((await desk.json(`audit show ${(await records())[1].seq}`)).links).toHaveLength(2);
+});
+
+test("each file of a patch is a call, and none is spent if one is refused", async () => {
+  const { desk, event, records } = await project();
+  const patch = (...files: string[]) =>
+    `*** Begin Patch\n${files.map((file) => `*** Add File: ${file}\n+x\n`).join("")}*** End Patch`;
+  const apply = async (command: string) =>
+    (await desk.run("hook codex --token app/coder.token --root root", { input: event("apply_patch", { command }) }))
+      .status;
+  expect([await apply(patch("src/b", "README")), await apply(patch("src/b", "src/c")), await apply("")]).toEqual([
+    2, 0, 2,
+  ]);
+  expect((await records()).map(({ verdict }) => verdict)).toEqual(["refused", "allowed", "allowed"]);
+});
+
+describe("every failure blocks, with a reason", () => {
+  const blocked = { status: 2, stderr: expect.stringMatching(/\w/) };
+
+  test("bad input and wrong usage", async () => {
+    const { desk, words, event } = await project();
+    const good = event("Bash", { command: "npm test" });
+    const inputs = [
+      "",
+      "{",
+      "[]",
+      good.replace("PreToolUse", "Other"),
+      good.replace('"cwd":"/', '"cwd":"'),
+      good.replace('{"command"', '{"command":"rm","command"'),
+      event("Bash", {}),
+      event("Read", { file_path: 5 }),
+      event("shell", { command: "npm test" }),
+    ];
+    for (const input of inputs) expect(await desk.run(words(), { input }), input).toMatchObject(blocked);
+    const lines = [
+      words("--nope"),
+      words("--json"),
+      words("--ledger gone.db"),
+      words("--key root"),
+      words("--revocations gone"),
+      "hook claude-code --root root",
+      "hook claude-code --token gone --root root",
+      "hook claude-code --token app/grant.yaml --root root",
+      "hook cursor",
+      "hook",
+    ];
+    for (const line of lines) expect(await desk.run(line, { input: good }), line).toMatchObject(blocked);
+  });
+
+  test("a locked ledger, and an event that never ends", async () => {
+    const { desk, words, event } = await project();
+    const database = new DatabaseSync(`${desk.home}/ledger.db`);
+    database.exec("BEGIN IMMEDIATE");
+    expect(
+      await desk.run(words("--timeout 3s"), { input: event("Bash", { command: "npm test" }), process: true }),
+    ).toMatchObject(blocked);
+    database.close();
+    expect(await finished(desk.start(words("--timeout 1s")))).toMatchObject({
+      status: 2,
+      stderr: expect.stringContaining("could not decide"),
+    });
+  });
+
+  test("a broken installation", async () => {
+    const desk = newDesk();
+    desk.write("broken/bin/package.json", "{}");
+    cpSync(BIN, desk.path("broken/bin/trustchain.js"));
+    expect(await finished(desk.spawn(process.execPath, ["broken/bin/trustchain.js", "hook", "codex"]))).toMatchObject(
+      blocked,
+    );
+  });
+});
