@@ -1,7 +1,7 @@
 /** What the hook needs to know about one coding agent. Each agent's tools come down to the same four actions. */
 
 import { quote, Refusal } from "../../core/base/refusal.js";
-import { field, type JsonObject } from "../../core/json/value.js";
+import { field, type Json, type JsonObject } from "../../core/json/value.js";
 
 export const HOOK_ACTIONS = ["shell", "read", "write", "fetch"] as const;
 
@@ -21,7 +21,7 @@ export type ToolUse =
   | { readonly action: "fetch"; readonly url: string };
 
 /** Throws a refusal for an input that it cannot read. */
-export type ToolReader = (input: JsonObject) => ToolUse[];
+export type ToolReader = (input: JsonObject, cwd: string) => ToolUse[];
 
 export interface AgentSettings {
   /** The file that `init` adds the hook to, from the project's folder. */
@@ -44,6 +44,8 @@ export interface Agent {
   readonly timeout: number;
   /** What to print so that the agent skips its own prompt. Undefined if it cannot. */
   readonly approval?: JsonObject;
+  /** How a tool ended, where the event after it does not say so in the usual way. */
+  statusOf?(tool: string, response: Json | undefined): string | undefined;
   readonly settings: AgentSettings;
 }
 

@@ -112,7 +112,7 @@ export function callsIn({ tool, input, cwd }: HookEvent, { tools }: Agent, paths
       );
     return [{ action: tool, args: input, cwd }];
   }
-  const uses = (tools[tool] as ToolReader)(input);
+  const uses = (tools[tool] as ToolReader)(input, cwd);
   if (uses.length === 0) throw new Refusal("malformed", `it is not clear what this use of ${quote(tool)} would touch`);
   return uses.map((use) => callFor(use, cwd, paths));
 }

@@ -101,7 +101,11 @@ async function conclude(event: HookEvent, options: HookOptions): Promise<HookVer
   const running = runningIn(options);
   const { records = [], since = 0 } = running.get(event.id) ?? {};
   const output = event.response === undefined ? null : sha256(JSON.stringify(event.response));
-  const conclusion = { status: statusOf(event), duration_ms: Math.max(0, Date.now() - since), output };
+  const conclusion = {
+    status: options.agent.statusOf?.(event.tool, event.response) ?? statusOf(event),
+    duration_ms: Math.max(0, Date.now() - since),
+    output,
+  };
   const written = await Promise.all(
     records.map((record) => concludeCall(options.gate, record, conclusion, options.warn)),
   );

@@ -6,7 +6,9 @@ import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { AGENTS } from "../../../src/guards/hooks/index.js";
 import { finished, newDesk, PROJECT } from "../../support/cli.js";
+import { ledgerOf } from "./agents/ledger.js";
 
 const PACKAGES = join(PROJECT, "test/agents/node_modules");
 const ISOLATED = ["--map-root-user", "--net"];
@@ -21,22 +23,13 @@ function canRun() {
   return isolates && existsSync(PACKAGES);
 }
 
-const hooks = (events, hook) =>
-  JSON.stringify({
-    hooks: Object.fromEntries(events.map((name) => [name, [{ hooks: [{ type: "command", ...hook }] }]])),
-  });
-
 /** Each agent is told to ask nobody, so that only the hook stands between the model and a tool. */
-const AGENTS = {
+const RUNS = {
   "claude-code": {
     command: ["@anthropic-ai/claude-code/cli-wrapper.cjs", "-p", "go", "--allowedTools", "Bash,Write"],
     env: { ANTHROPIC_API_KEY: "dummy", ANTHROPIC_BASE_URL: MODEL, CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1" },
-    files: (command) => ({
-      "project/.claude/settings.local.json": hooks(["PreToolUse", "PostToolUse", "PostToolUseFailure"], {
-        command,
-        onFailure: "block",
-      }),
-    }),
+    files: () => ({}),
+    ended: ["ok", "error"],
     shell: (command) => ({ name: "Bash", input: { command } }),
     write: (file_path) => ({ name: "Write", input: { file_path, content: "text" } }),
   },
@@ -50,14 +43,14 @@ const AGENTS = {
       "go",
     ],
     env: { OPENAI_API_KEY: "dummy" },
-    files: (command, project) => ({
-      "project/.codex/hooks.json": hooks(["PreToolUse", "PostToolUse"], { command, onFailure: "block" }),
+    files: (project) => ({
       "user/.codex/config.toml": `model_provider = "scripted"
         analytics.enabled = false
         features.plugins = false
         model_providers.scripted = { name = "scripted", base_url = "${MODEL}/v1", env_key = "OPENAI_API_KEY" }
         projects."${project}".trust_level = "trusted"`,
     }),
+    ended: ["ended", "ended"],
     // Its default model calls tools from a script.
     shell: (cmd) => ({ name: "exec", input: `await tools.exec_command(${JSON.stringify({ cmd })})` }),
     write: (path) => ({
@@ -68,23 +61,26 @@ const AGENTS = {
   gemini: {
     command: ["@google/gemini-cli/bundle/gemini.js", "--yolo", "-m", "gemini-2.5-pro", "-p", "go"],
     env: { GEMINI_API_KEY: "dummy", GOOGLE_GEMINI_BASE_URL: MODEL, GEMINI_CLI_NO_RELAUNCH: "true" },
-    files: (command, project) => ({
-      "project/.gemini/settings.json": hooks(["BeforeTool", "AfterTool"], { command: `${command} || exit 2` }),
+    files: (project) => ({
       "user/.gemini/trustedFolders.json": JSON.stringify({ [project]: "TRUST_FOLDER" }),
       "user/.gemini/settings.json": JSON.stringify({
         security: { auth: { selectedType: "gemini-api-key" } },
         privacy: { usageStatisticsEnabled: false },
       }),
     }),
+    ended: ["ok", "error"],
     shell: (command) => ({ name: "run_shell_command", input: { command } }),
     write: (file_path) => ({ name: "write_file", input: { file_path, content: "text" } }),
   },
 };
 
 /** Runs the agent in the desk's project, with `hook` as its hook. Gives the last request that the model received. */
-async function drive(desk, agent, hook, calls) {
+async function drive(desk, name, hook, calls) {
+  const agent = RUNS[name];
+  const { settings } = AGENTS.find((one) => one.name === name);
+  desk.write(`project/${settings.file}`, JSON.stringify({ hooks: settings.hooks(hook, 60_000) }));
   const project = desk.path("project");
-  for (const [name, text] of Object.entries(agent.files(hook, project))) desk.write(name, text);
+  for (const [file, text] of Object.entries(agent.files(project))) desk.write(file, text);
   desk.write("user/.profile", "");
   await desk.sh("git init -q project");
   const [script, ...args] = agent.command;
@@ -100,12 +96,42 @@ async function drive(desk, agent, hook, calls) {
   return JSON.parse(stdout).heard;
 }
 
-describe.runIf(canRun()).each(Object.entries(AGENTS))("%s", (name, agent) => {
+describe.runIf(canRun()).each(Object.entries(RUNS))("%s", (name, agent) => {
+  test("runs what the token allows and nothing else, and the ledger shows both", async () => {
+    const desk = newDesk();
+    const allow = [
+      { actions: ["shell"], where: "command runs touch allowed, ls missing" },
+      { actions: ["write"], where: `path under ${desk.path("project/src")}` },
+    ];
+    desk.write("grant.json", JSON.stringify({ version: 1, allow }));
+    await desk.keys("root", "coder");
+    await desk.ok("delegate --key root --to coder --grant grant.json -o coder.token");
+    const hook = `TRUSTCHAIN_HOME=${desk.home} ${desk.path(".bin/trustchain")} hook ${name} --token ${desk.path("coder.token")} --root root`;
+
+    const heard = await drive(desk, name, hook, [
+      ...["touch allowed", "touch refused", "ls missing"].map(agent.shell),
+      ...["src/allowed", "outside"].map(agent.write),
+    ]);
+
+    const made = ["allowed", "refused", "src/allowed", "outside"].filter((file) => desk.exists(`project/${file}`));
+    expect(made).toEqual(["allowed", "src/allowed"]);
+    expect(heard).toContain("argument_not_allowed");
+    expect(await ledgerOf(desk)).toEqual([
+      "allowed shell touch allowed",
+      agent.ended[0],
+      "refused shell touch refused",
+      "allowed shell ls missing",
+      agent.ended[1],
+      `allowed write ${desk.path("project/src/allowed")}`,
+      "ok",
+      `refused write ${desk.path("project/outside")}`,
+    ]);
+    await desk.ok("audit --root root");
+  });
+
   test("runs nothing when the hook crashes", async () => {
     const desk = newDesk();
-    await drive(desk, agent, `sh -c 'touch ${desk.path("crashed")}; echo crashed >&2; exit 1'`, [
-      agent.shell("touch ran"),
-    ]);
+    await drive(desk, name, `sh -c 'touch ${desk.path("crashed")}; exit 1'`, [agent.shell("touch ran")]);
     expect([desk.exists("crashed"), desk.exists("project/ran")]).toEqual([true, false]);
   });
 });

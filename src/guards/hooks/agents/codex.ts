@@ -1,35 +1,64 @@
-/** Codex CLI. */
+/** Codex CLI, as of 0.177.3. An event's folder is already the one in which its command or patch runs. */
+
+import { quote, Refusal } from "../../../core/base/refusal.js";
 import type { JsonObject } from "../../../core/json/value.js";
 import { type Agent, type ToolUse, textIn } from "../agent.js";
+import { filesIn, literal, tool } from "./reading.js";
 
-const FILE_LINE = /^\s*\*\*\* (?:Add File|Update File|Delete File|Move to): (.*)$/gm;
+const FILE_LINE = /^\*\*\* (?:Add File|Update File|Delete File|Move to): (.*)$/s;
+const OTHER_LINE = /^\*\*\* (?:Begin Patch|End Patch|End of File)$/;
+
+/** Codex trims each line of what Unicode calls white space, which is not quite what JavaScript trims. */
+function trimmed(line: string): string {
+  const first = line.search(/\P{White_Space}/u);
+  const last = line.split("").findLastIndex((character) => /\P{White_Space}/u.test(character));
+  return line.slice(first, last + 1);
+}
 
 /** Each file that a patch adds, changes, deletes or moves to, with its part of the patch. */
 function patch(input: JsonObject): ToolUse[] {
-  const text = textIn(input, "command");
-  const files = [...text.matchAll(FILE_LINE)];
-  return files.map(({ 1: path = "", index }, at) => ({
-    action: "write",
-    path: path.trim(),
-    content: text.slice(index, files[at + 1]?.index),
-  }));
+  const files: { action: "write"; path: string; content: string }[] = [];
+  for (const line of textIn(input, "command").split("\n")) {
+    const bare = line.includes("***") ? trimmed(line) : line;
+    const path = FILE_LINE.exec(bare)?.[1];
+    if (path !== undefined) files.push({ action: "write", path: literal(path), content: "" });
+    else if ((line.startsWith("***") && !OTHER_LINE.test(bare)) || bare.startsWith("*** Environment ID"))
+      throw new Refusal("malformed", `the patch's line ${quote(bare)} is not one that trustchain knows`);
+    const file = files.at(-1);
+    if (file) file.content += `${line}\n`;
+  }
+  return files;
 }
 
 export const codex: Agent = {
   name: "codex",
   events: { before: "PreToolUse", after: "PostToolUse" },
   tools: {
-    Bash: (input) => [{ action: "shell", command: textIn(input, "command") }],
-    apply_patch: patch,
+    Bash: tool("command", (input) => [{ action: "shell", command: textIn(input, "command") }]),
+    apply_patch: tool("command", patch),
+    view_image: tool("path detail", (input) => [{ action: "read", path: literal(textIn(input, "path")) }]),
   },
-  planning: ["update_plan"],
+  // Codex joins a tool's namespace to its name with nothing between.
+  planning: [
+    ...["update_plan", "request_user_input", "request_user_input_async", "send_message_to_user_async"],
+    ...["message_userrequest_user_input", "clockcurr_time", "clocksleep", "goalsget_goal", "goalsupdate_goal"],
+    ...["list_agent_models", "spawn_agent", "multi_agent_v1wait_agent"],
+    ...["collaborationspawn_agent", "collaborationwait_agent", "collaborationlist_agents"],
+  ],
   timeout: 600_000,
+  // The event after a command has its output, but not its exit status.
+  statusOf: (name) => (name === "Bash" ? "ended" : undefined),
   settings: {
     file: ".codex/hooks.json",
-    guarded: () => [".codex/hooks.json", ".codex/config.toml"],
+    guarded: () => [
+      ...filesIn(".codex", process.env.CODEX_HOME, ["hooks.json", "config.toml", "plugins"]),
+      "/etc/codex",
+    ],
     hooks(command, timeout) {
-      const entry = [{ matcher: ".*", hooks: [{ type: "command", command, timeout: timeout / 1000 }] }];
-      return { PreToolUse: entry, PostToolUse: entry };
+      const entry = (rest: JsonObject = {}): JsonObject[] => [
+        { matcher: ".*", hooks: [{ type: "command", command, timeout: Math.ceil(timeout / 1000), ...rest }] },
+      ];
+      return { PreToolUse: entry({ onFailure: "block" }), PostToolUse: entry() };
     },
   },
 };
