@@ -26,12 +26,24 @@ function canRun() {
 /** Each agent is told to ask nobody, so that only the hook stands between the model and a tool. */
 const RUNS = {
   "claude-code": {
-    command: ["@anthropic-ai/claude-code/cli-wrapper.cjs", "-p", "go", "--allowedTools", "Bash,Write"],
+    command: [
+      "@anthropic-ai/claude-code/cli-wrapper.cjs",
+      "-p",
+      "go",
+      "--allowedTools",
+      "Bash,Write,Edit,Read,Glob,Grep",
+    ],
     env: { ANTHROPIC_API_KEY: "dummy", ANTHROPIC_BASE_URL: MODEL, CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1" },
     files: () => ({}),
     ended: ["ok", "error"],
     shell: (command) => ({ name: "Bash", input: { command } }),
     write: (file_path) => ({ name: "Write", input: { file_path, content: "text" } }),
+    others: [
+      ["read", "Read", { file_path: "src/allowed" }],
+      ["write", "Edit", { file_path: "src/allowed", old_string: "text", new_string: "edited" }],
+      ["read", "Glob", { pattern: "*", path: "src" }],
+      ["read", "Grep", { pattern: "edited", path: "src" }],
+    ],
   },
   codex: {
     command: [
@@ -51,6 +63,7 @@ const RUNS = {
         projects."${project}".trust_level = "trusted"`,
     }),
     ended: ["ended", "ended"],
+    others: [],
     // Its default model calls tools from a script.
     shell: (cmd) => ({ name: "exec", input: `await tools.exec_command(${JSON.stringify({ cmd })})` }),
     write: (path) => ({
@@ -71,6 +84,13 @@ const RUNS = {
     ended: ["ok", "error"],
     shell: (command) => ({ name: "run_shell_command", input: { command } }),
     write: (file_path) => ({ name: "write_file", input: { file_path, content: "text" } }),
+    others: [
+      ["read", "read_file", { file_path: "src/allowed" }],
+      ["write", "replace", { file_path: "src/allowed", old_string: "text", new_string: "edited", instruction: "Edit" }],
+      ["read", "list_directory", { dir_path: "src" }],
+      ["read", "glob", { pattern: "*", dir_path: "src" }],
+      ["read", "grep_search", { pattern: "edited", dir_path: "src" }],
+    ],
   },
 };
 
@@ -101,7 +121,7 @@ describe.runIf(canRun()).each(Object.entries(RUNS))("%s", (name, agent) => {
     const desk = newDesk();
     const allow = [
       { actions: ["shell"], where: "command runs touch allowed, ls missing" },
-      { actions: ["write"], where: `path under ${desk.path("project/src")}` },
+      { actions: ["read", "write"], where: `path under ${desk.path("project/src")}` },
     ];
     desk.write("grant.json", JSON.stringify({ version: 1, allow }));
     await desk.keys("root", "coder");
@@ -111,11 +131,12 @@ describe.runIf(canRun()).each(Object.entries(RUNS))("%s", (name, agent) => {
     const heard = await drive(desk, name, hook, [
       ...["touch allowed", "touch refused", "ls missing"].map(agent.shell),
       ...["src/allowed", "outside"].map(agent.write),
+      ...agent.others.map(([, name, input]) => ({ name, input })),
     ]);
 
     const made = ["allowed", "refused", "src/allowed", "outside"].filter((file) => desk.exists(`project/${file}`));
     expect(made).toEqual(["allowed", "src/allowed"]);
-    expect(heard).toContain("argument_not_allowed");
+    expect(heard).toContain("trustchain refused this call");
     expect(await ledgerOf(desk)).toEqual([
       "allowed shell touch allowed",
       agent.ended[0],
@@ -125,6 +146,10 @@ describe.runIf(canRun()).each(Object.entries(RUNS))("%s", (name, agent) => {
       `allowed write ${desk.path("project/src/allowed")}`,
       "ok",
       `refused write ${desk.path("project/outside")}`,
+      ...agent.others.flatMap(([action]) => [
+        expect.stringContaining(`allowed ${action} ${desk.path("project/src")}`),
+        "ok",
+      ]),
     ]);
     await desk.ok("audit --root root");
   });
