@@ -3,7 +3,7 @@
 _trustchain_describe() {
   case $1 in
     trustchain)
-      commands=' keygen delegate attenuate invoke verify revoke audit grant exec hook mcp approve pause resume kernel mediate inspect key completion '
+      commands=' keygen delegate attenuate invoke verify revoke audit grant exec spawn hook mcp approve pause resume kernel mediate inspect key completion '
       flags='--json --config --help --version'
       values=' --config=<file> '
       operand='<text>' ;;
@@ -117,6 +117,11 @@ _trustchain_describe() {
       flags='--proof --token --action --args --arg --declared --key --approval --assessment --input --root --audience --max-age --revocations --revoked-id --require-sealed --kernel --ledger --recorder --passphrase-file --json --config --help'
       values=' --proof=<file> --token=<file> --action=<text> --args=<text> --arg=<text> --declared=<text> --key=<key> --approval=<file> --assessment=<file> --input=<file> --root=<key> --audience=<text> --max-age=<text> --revocations=<file> --revoked-id=<text> --kernel=<file> --ledger=<file> --recorder=<key> --passphrase-file=<file> --config=<file> '
       operand='<file>' ;;
+    'trustchain spawn')
+      commands='  '
+      flags='--token --grant --key --passphrase-file --ledger --recorder --json --config --help'
+      values=' --token=<file> --grant=<file> --key=<key> --passphrase-file=<file> --ledger=<file> --recorder=<key> --config=<file> '
+      operand='<file>' ;;
     'trustchain hook')
       commands=' claude-code codex gemini '
       flags='--json --config --help'
@@ -159,7 +164,7 @@ _trustchain_describe() {
       operand='<text>' ;;
     'trustchain approve')
       commands='  '
-      flags='--key --passphrase-file --pending --request --yes --deny --reason --ttl --root --revocations --kernel --output --ledger --recorder --no-record --json --config --help'
+      flags='--key --passphrase-file --pending --watch --request --yes --deny --reason --ttl --root --revocations --kernel --output --ledger --recorder --no-record --json --config --help'
       values=' --key=<key> --passphrase-file=<file> --request=<text> --reason=<text> --ttl=<text> --root=<key> --revocations=<file> --kernel=<file> -o=<file> --output=<file> --ledger=<file> --recorder=<key> --config=<file> '
       operand='<file>' ;;
     'trustchain pause')

@@ -6,7 +6,7 @@ end
 
 # Whether the words typed so far name exactly this command.
 function __trustchain_at
-    set -l known 'keygen' 'delegate' 'attenuate' 'invoke' 'verify' 'revoke' 'audit' 'audit verify' 'audit log' 'audit show' 'audit exposure' 'audit trace' 'audit report' 'audit export' 'audit checkpoint' 'audit init' 'audit import' 'audit add' 'grant' 'grant test' 'grant suggest' 'exec' 'hook' 'hook claude-code' 'hook codex' 'hook gemini' 'mcp' 'mcp tools' 'mcp guard' 'mcp sign' 'approve' 'pause' 'resume' 'kernel' 'kernel init' 'kernel check' 'kernel freeze' 'mediate' 'inspect' 'key' 'key list' 'key show' 'key import' 'completion'
+    set -l known 'keygen' 'delegate' 'attenuate' 'invoke' 'verify' 'revoke' 'audit' 'audit verify' 'audit log' 'audit show' 'audit exposure' 'audit trace' 'audit report' 'audit export' 'audit checkpoint' 'audit init' 'audit import' 'audit add' 'grant' 'grant test' 'grant suggest' 'exec' 'spawn' 'hook' 'hook claude-code' 'hook codex' 'hook gemini' 'mcp' 'mcp tools' 'mcp guard' 'mcp sign' 'approve' 'pause' 'resume' 'kernel' 'kernel init' 'kernel check' 'kernel freeze' 'mediate' 'inspect' 'key' 'key list' 'key show' 'key import' 'completion'
     set -l name
     set -l previous
     for word in (commandline -opc)[2..]
@@ -29,6 +29,7 @@ complete -c trustchain -n '__trustchain_at' -a revoke -d 'End a token and all be
 complete -c trustchain -n '__trustchain_at' -a audit -d 'Check the ledger and summarise it, or ask it a question'
 complete -c trustchain -n '__trustchain_at' -a grant -d 'Test a grant file, or learn one from calls'
 complete -c trustchain -n '__trustchain_at' -a exec -d 'Run a command only if a proof allows it, and only once that is on record'
+complete -c trustchain -n '__trustchain_at' -a spawn -d 'Run a helper with a narrower token, which ends when the helper does'
 complete -c trustchain -n '__trustchain_at' -a hook -d 'Put a coding agent\'s own tools behind a token'
 complete -c trustchain -n '__trustchain_at' -a mcp -d 'Put an MCP server behind delegations, with neither it nor its client changed'
 complete -c trustchain -n '__trustchain_at' -a approve -d 'Answer a call that stopped for a human'
@@ -429,6 +430,17 @@ complete -c trustchain -n '__trustchain_at exec' -l json -d 'print one JSON obje
 complete -c trustchain -n '__trustchain_at exec' -l config -r -F -d 'read settings from this JSON or YAML file'
 complete -c trustchain -n '__trustchain_at exec' -s h -l help -d 'show help'
 
+complete -c trustchain -n '__trustchain_at spawn' -F
+complete -c trustchain -n '__trustchain_at spawn' -l token -r -F -d 'the parent token'
+complete -c trustchain -n '__trustchain_at spawn' -l grant -r -F -d 'the helper\'s rights, as a YAML or JSON file (required)'
+complete -c trustchain -n '__trustchain_at spawn' -l key -r -F -a '(__trustchain_keys)' -d 'the secret key that signs'
+complete -c trustchain -n '__trustchain_at spawn' -l passphrase-file -r -F -d 'read a key\'s passphrase from this file'
+complete -c trustchain -n '__trustchain_at spawn' -l ledger -r -F -d 'the ledger\'s file or postgres:// URL'
+complete -c trustchain -n '__trustchain_at spawn' -l recorder -r -F -a '(__trustchain_keys)' -d 'the key that signs records'
+complete -c trustchain -n '__trustchain_at spawn' -l json -d 'print one JSON object on stdout, for failures too'
+complete -c trustchain -n '__trustchain_at spawn' -l config -r -F -d 'read settings from this JSON or YAML file'
+complete -c trustchain -n '__trustchain_at spawn' -s h -l help -d 'show help'
+
 complete -c trustchain -n '__trustchain_at hook' -a claude-code -d 'Gate one use of a tool by claude-code'
 complete -c trustchain -n '__trustchain_at hook' -a codex -d 'Gate one use of a tool by codex'
 complete -c trustchain -n '__trustchain_at hook' -a gemini -d 'Gate one use of a tool by gemini'
@@ -559,6 +571,7 @@ complete -c trustchain -n '__trustchain_at approve' -F
 complete -c trustchain -n '__trustchain_at approve' -l key -r -F -a '(__trustchain_keys)' -d 'the secret key that signs'
 complete -c trustchain -n '__trustchain_at approve' -l passphrase-file -r -F -d 'read a key\'s passphrase from this file'
 complete -c trustchain -n '__trustchain_at approve' -l pending -d 'go through the calls that stopped at this ledger\'s gates'
+complete -c trustchain -n '__trustchain_at approve' -l watch -d 'as --pending, then stay and show each call as it stops'
 complete -c trustchain -n '__trustchain_at approve' -l request -r -f -d 'with --pending'
 complete -c trustchain -n '__trustchain_at approve' -s y -l yes -d 'approve without asking'
 complete -c trustchain -n '__trustchain_at approve' -l deny -d 'deny without asking'

@@ -16,6 +16,7 @@ export { type Artefact, artefactIn, tokenStanding } from "./inspect.js";
 export { kernelCopyAt } from "./kernel-copy.js";
 export { writeStarterKernel } from "./kernel-starter.js";
 export { isStrangerTo } from "./known-roots.js";
+export { Loan, type LoanOptions, type Repaid } from "./lend.js";
 export { appendToList, sealListFile, watchLists } from "./list-file.js";
 export {
   openPauses,
@@ -30,3 +31,4 @@ export { checkpointNow, type LedgerAccess, parseStatements, storeStatement, stor
 export type { WaitingCall } from "./requests.js";
 export { type RevocationReach, reachOfRevocation, revokeKeyNow } from "./revoke.js";
 export { ledgerWarningsFor, warningsFor } from "./token-warnings.js";
+export { watchCalls } from "./watch.js";

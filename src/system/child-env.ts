@@ -1,4 +1,5 @@
 /** What a program that trustchain starts may see of its environment. */
+import { resolve } from "node:path";
 
 const WITHHELD = /^TRUSTCHAIN_(?:KEY|PASSPHRASE_FILE|LEDGER|RECORDER)$/i;
 
@@ -12,4 +13,15 @@ export function childEnvironment(): NodeJS.ProcessEnv {
   return Object.fromEntries(
     Object.entries(process.env).filter(([name]) => !WITHHELD.test(name) && !alsoWithheld.has(name)),
   );
+}
+
+/** What would let a helper sign as its parent. */
+const PARENTS_OWN = /^(?:TRUSTCHAIN_(?:KEY|TOKEN|PASSPHRASE_FILE)|SSH_AUTH_SOCK)$/i;
+
+/** A helper has a token and a key of its own. It runs its own gates, so it keeps its parent's way to the ledger. */
+export function helperEnvironment(own: { token: string; key: string }, settings: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !PARENTS_OWN.test(name)));
+  // A helper may change its working directory.
+  for (const name of ["TRUSTCHAIN_HOME", "TRUSTCHAIN_CONFIG"]) env[name] &&= resolve(env[name]);
+  return { ...env, ...settings, TRUSTCHAIN_TOKEN: own.token, TRUSTCHAIN_KEY: own.key };
 }

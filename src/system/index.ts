@@ -1,6 +1,6 @@
 /** What the command line may use of this folder. */
 
-export { childEnvironment, withhold } from "./child-env.js";
+export { childEnvironment, helperEnvironment, withhold } from "./child-env.js";
 export {
   decode,
   exists,
@@ -17,7 +17,7 @@ export { hashOfInput } from "./hash-input.js";
 export { homeFolders, homeHas, homeKernel, homeLedger, hookFolder, keysFolder, userConfigFiles } from "./home.js";
 export { isLoopback } from "./http-access.js";
 export type { Address } from "./listen.js";
-export { endLike } from "./process/foreground.js";
+export { type Ended, endLike, runAttached, SignalRelay } from "./process/foreground.js";
 export { replaceFile, type Write } from "./save.js";
 export { parseSettingsText } from "./settings-text.js";
 export { shellWord } from "./shell-word.js";

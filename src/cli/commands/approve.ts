@@ -1,14 +1,25 @@
-import { type Approval, authenticate, parseJson, Refusal, underOwnRoot, usage } from "../../core/index.js";
+import {
+  type Approval,
+  authenticate,
+  parseJson,
+  Refusal,
+  type Signer,
+  toRefusal,
+  underOwnRoot,
+  usage,
+} from "../../core/index.js";
 import type { Ledger } from "../../ledger/index.js";
 import {
   checkMayAnswer,
   type Inbox,
+  type Reviewable,
   reviewProof,
   signAnswer,
   stillNeeded,
   storeStatement,
   type WaitingCall,
   waitingCalls,
+  watchCalls,
 } from "../../oversight/index.js";
 import { consultOptionsOf, kernelNeedsLedger } from "../flags/kernel.js";
 import { findRoots } from "../flags/keys.js";
@@ -30,6 +41,7 @@ import { requestJson, requestLines } from "../views/request.js";
 const APPROVE_FLAGS = {
   ...SIGNER_FLAGS,
   pending: toggle("go through the calls that stopped at this ledger's gates; with no terminal and no --yes, list them"),
+  watch: toggle("as --pending, then stay and show each call as it stops; with --json, one object a line"),
   request: one(COUNT, "with --pending: only the call that stopped in this record"),
   yes: toggle("approve without asking", "y"),
   deny: toggle("deny without asking"),
@@ -89,29 +101,73 @@ async function answerProof(
   return 0;
 }
 
+const unkeptWarning = (records: number[]): string =>
+  `record(s) ${records.slice(-10).join(", ")} did not keep their calls; approve those from their proofs`;
+
+/** Gets and records the answer to one waiting call. Gives it for `--json`, or nothing if the call was skipped. */
+async function answerWaiting(
+  flags: ApproveFlags,
+  call: Reviewable,
+  signer: Signer,
+  inbox: Inbox,
+  out: Output,
+): Promise<object[]> {
+  const choice = await chooseAnswer(call, flags, out);
+  if (choice === "skip") return [];
+  const answer = await signAnswer(signer, call, { ttl: flags.ttl, reason: flags.reason, deny: choice === "deny" });
+  const receipt = await record(flags, answer);
+  const reported = await report(answer, call, inbox, out);
+  out.note(...receiptLines(receipt), "");
+  return [{ request: call.record, ...receipt, ...reported }];
+}
+
 async function answerPending(flags: ApproveFlags, ledger: Ledger, out: Output): Promise<number> {
   const answering = flags.yes || flags.deny || isInteractive();
   const signer = answering || flags.key ? await signerOf(flags) : undefined;
   const [roots, lists] = [await findRoots(flags.root), await listsOf(flags)];
   const { calls, unkept } = await waitingCalls(ledger, { approver: signer?.did, roots, lists, record: flags.request });
-  if (unkept.length > 0)
-    out.warn(`record(s) ${unkept.slice(-10).join(", ")} did not keep their calls; approve those from their proofs`);
+  if (unkept.length > 0) out.warn(unkeptWarning(unkept));
   if (flags.request !== undefined && calls.length === 0)
     throw usage(`no call in record ${flags.request} is waiting for an answer`);
 
   const answers: object[] = [];
   for (const call of calls) {
     if (!answering && !out.json) out.print(...requestLines(call, out.who), "");
-    if (!answering || !signer) continue;
-    const choice = await chooseAnswer(call, flags, out);
-    if (choice === "skip") continue;
-    const answer = await signAnswer(signer, call, { ttl: flags.ttl, reason: flags.reason, deny: choice === "deny" });
-    const receipt = await record(flags, answer);
-    answers.push({ request: call.record, ...receipt, ...(await report(answer, call, { ledger, lists }, out)) });
-    out.note(...receiptLines(receipt), "");
+    if (answering && signer) answers.push(...(await answerWaiting(flags, call, signer, { ledger, lists }, out)));
   }
   out.result({ pending: calls.map(requestJson), answers, ...ledgerJson(ledger) });
   if (calls.length === 0) out.note(`no call is waiting${signer ? ` for ${out.who.short(signer.did)}` : ""}`);
+  return 0;
+}
+
+async function watch(flags: ApproveFlags, ledger: Ledger, out: Output): Promise<number> {
+  const asking = isInteractive();
+  const signer = asking || flags.key ? await signerOf(flags) : undefined;
+  const [roots, lists, stop] = [await findRoots(flags.root), await listsOf(flags), new AbortController()];
+  const onUnkept = (records: number[]): void => out.warn(unkeptWarning(records));
+  process.once("SIGINT", () => stop.abort());
+  // Keys that are pressed between questions are dropped, or they would answer a call that nobody has seen.
+  if (asking) process.stdin.once("end", () => stop.abort()).resume();
+  out.note(`watching the ledger at ${ledger.place}; Ctrl-C ends it`);
+  try {
+    for await (const call of watchCalls(ledger, {
+      approver: signer?.did,
+      roots,
+      lists,
+      onUnkept,
+      signal: stop.signal,
+    })) {
+      const answers = asking && signer ? await answerWaiting(flags, call, signer, { ledger, lists }, out) : [];
+      if (asking) process.stdin.resume();
+      else if (!out.json) out.print(...requestLines(call, out.who));
+      const line = { ok: true, pending: [requestJson(call)], answers, ...ledgerJson(ledger) };
+      if (out.json || !asking) await out.stream(out.json ? jsonLine(line) : "\n");
+    }
+  } catch (error) {
+    if (toRefusal(error).code !== "cancelled") throw error;
+  } finally {
+    if (asking) process.stdin.pause();
+  }
   return 0;
 }
 
@@ -125,14 +181,24 @@ export const approve = defineCommand({
   examples: [
     { does: "approve one request", line: "approve proof.json --key root -o approval.json" },
     { does: "go through what is waiting", line: "approve --pending --key root" },
+    { does: "answer calls as they come", line: "approve --watch --key root" },
   ],
-  exits: { 0: "the answer was signed", 1: "the call cannot be approved by this key, or you denied it when asked" },
+  exits: {
+    0: "the answer was signed, or you ended --watch",
+    1: "the call cannot be approved by this key, or you denied it when asked",
+  },
   run(flags, [path], out) {
-    if (Boolean(path) === Boolean(flags.pending)) throw usage("give a proof, or --pending");
+    if (Boolean(path) === Boolean(flags.pending || flags.watch)) throw usage("give a proof, or --pending, or --watch");
+    if (flags.watch && (flags.yes || flags.deny))
+      throw usage(
+        "--watch takes no --yes or --deny, which would answer calls that nobody has seen",
+        "to answer one call, use --pending --request RECORD",
+      );
+    excludes(flags, "watch", "output", "noRecord", "request");
     excludes(flags, "pending", "output", "noRecord");
     if (flags.request !== undefined && !flags.pending) throw usage("--request is for --pending");
     return path
       ? withLedgerIfAny(flags, (ledger) => answerProof(flags, path, ledger, out))
-      : withLedger(flags, (ledger) => answerPending(flags, ledger, out));
+      : withLedger(flags, (ledger) => (flags.watch ? watch : answerPending)(flags, ledger, out));
   },
 });

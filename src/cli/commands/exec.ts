@@ -4,13 +4,14 @@ import { endLike } from "../../system/index.js";
 import { ARGUMENT_FLAGS, readArguments } from "../flags/call.js";
 import { ENCLOSURE_FLAGS, signCall } from "../flags/enclosures.js";
 import { NAMES } from "../flags/grant.js";
+import { heldToken, wasHandedToken } from "../flags/held-token.js";
 import { withLedger } from "../flags/ledger.js";
 import { SIGNER_FLAGS } from "../flags/signer.js";
 import { FILE, text } from "../flags/values.js";
 import { gateOf, VERIFIER_FLAGS } from "../flags/verifier.js";
 import { defineCommand, excludes, required } from "../framework/command.js";
 import { many, one } from "../framework/flag.js";
-import { readPresented, readToken } from "../io/documents.js";
+import { readPresented } from "../io/documents.js";
 import { receiptLines, receiptOf } from "../views/recorded.js";
 
 const NOT_STARTED = 125;
@@ -23,7 +24,10 @@ export const exec = defineCommand({
   operands: [{ syntax: "<command...>", help: "after --, the program and its arguments", completes: "file" }],
   flags: {
     proof: one(FILE, "the proof, or - for stdin"),
-    token: one(FILE, "in place of --proof: sign the call under this token, with --key"),
+    token: one(
+      FILE,
+      "in place of --proof: sign the call under this token, with --key (default: the one that spawn handed down)",
+    ),
     action: one(text("name"), "the action that the command stands for (required)"),
     ...ARGUMENT_FLAGS,
     declared: many<string>(NAMES, "arguments to accept as the caller's claims, though the command never sees them"),
@@ -42,14 +46,15 @@ export const exec = defineCommand({
   failsWith: NOT_STARTED,
   async run(flags, words, out) {
     excludes(flags, "proof", "token", "approval", "assessment", "input");
-    if (!flags.proof && !flags.token) throw usage("give --proof FILE, or --token FILE to sign one now");
+    if (!flags.proof && !flags.token && !wasHandedToken())
+      throw usage("give --proof FILE, or --token FILE to sign one now");
     const [template, call] = [
       new Template(words),
       { action: required(flags, "action"), args: await readArguments(flags) },
     ];
     const proof = flags.proof
       ? await readPresented(flags.proof)
-      : await signCall(await readToken(flags.token as string), call, flags);
+      : await heldToken(flags.token, flags.key).then(({ chain, key }) => signCall(chain, call, { ...flags, key }));
     const given = { proof, call, template, declared: flags.declared, sink: out.json ? process.stderr : process.stdout };
 
     return withLedger(flags, async (ledger) => {

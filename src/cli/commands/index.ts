@@ -40,6 +40,7 @@ import { delegate } from "./mint/delegate.js";
 import { pause } from "./pause.js";
 import { resume } from "./resume.js";
 import { revoke } from "./revoke.js";
+import { spawn } from "./spawn.js";
 import { verify } from "./verify.js";
 
 export const SECTIONS: readonly Section[] = [
@@ -61,7 +62,7 @@ export const SECTIONS: readonly Section[] = [
     ],
   },
   { title: "Grant files", commands: [grant, grantTest, grantSuggest] },
-  { title: "Gates", commands: [exec] },
+  { title: "Gates", commands: [exec, spawn] },
   { title: "Coding agents", commands: [...HOOK_COMMANDS] },
   { title: "MCP", commands: [mcp, mcpTools, mcpGuard, mcpSign] },
   {

@@ -2,11 +2,12 @@ import { caveatsOf, checkOwnProof, isPortable, underOwnRoot, usage } from "../..
 import { nameOf } from "../../system/index.js";
 import { ARGUMENT_FLAGS, readArguments } from "../flags/call.js";
 import { ENCLOSURE_FLAGS, signCall } from "../flags/enclosures.js";
+import { heldToken, wasHandedToken } from "../flags/held-token.js";
 import { OUTPUT_FLAG, SIGNER_FLAGS } from "../flags/signer.js";
 import { text } from "../flags/values.js";
 import { defineCommand, excludes, required } from "../framework/command.js";
 import { one, setting, toggle } from "../framework/flag.js";
-import { COMPACT_FLAG, readToken, written } from "../io/documents.js";
+import { COMPACT_FLAG, written } from "../io/documents.js";
 import { deliver } from "../io/save.js";
 
 export const invoke = defineCommand({
@@ -14,7 +15,13 @@ export const invoke = defineCommand({
   summary: "Sign one call under a token, making a proof",
   details:
     "The proof is checked first, under the token's own root. Revocation, replay, uses and budgets are left to the verifier.",
-  operands: [{ syntax: "<token>", help: "the token: a file, its compact form, or - for stdin", completes: "file" }],
+  operands: [
+    {
+      syntax: "[token]",
+      help: "the token: a file, its compact form, or - for stdin (default: the one that spawn handed down)",
+      completes: "file",
+    },
+  ],
   flags: {
     ...SIGNER_FLAGS,
     action: one(text("name"), "the action to take"),
@@ -41,13 +48,14 @@ export const invoke = defineCommand({
     1: "the token does not allow the call; nothing was written",
     3: "the call needs a human; the proof was written, and is the request to approve",
   },
-  async run(flags, [path = ""], out) {
+  async run(flags, [named], out) {
+    if (named === undefined && !wasHandedToken()) throw usage("give a token", "see trustchain invoke --help");
     excludes(flags, "portable", "audience", "approval", "assessment", "input");
     const action = required(flags, "action");
-    const [chain, args] = [await readToken(path), await readArguments(flags)];
+    const [{ path, chain, key }, args] = [await heldToken(named, flags.key), await readArguments(flags)];
     const ours = flags.portable && caveatsOf(chain.links).find((caveat) => !isPortable(caveat));
     if (ours) throw usage(`the token is not portable: it has a ${ours.type} caveat`, "mint it with --portable");
-    const proof = await signCall(chain, { action, args }, flags);
+    const proof = await signCall(chain, { action, args }, { ...flags, key });
     const authenticated = underOwnRoot(proof);
     const refusal = checkOwnProof(authenticated, Date.now());
     if (refusal && refusal.kind !== "NeedsHuman" && !flags.force) return out.fail(refusal, {}, nameOf(path));

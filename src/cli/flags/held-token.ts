@@ -11,9 +11,12 @@ export interface HeldToken {
   readonly key: KeyReference | undefined;
 }
 
+/** Whether this process was handed a token, and so need not name one. */
+export const wasHandedToken = (): boolean => Boolean(process.env.TRUSTCHAIN_TOKEN);
+
 /**
- * A helper often inherits its parent's command lines, as in a project's hook settings. So where the token that was
- * handed down descends from the one that is named, the narrower one signs.
+ * A helper often inherits its parent's command lines, as in a project's hook settings. So of the token that was
+ * handed down and the one that is named, one must descend from the other, and the narrower one signs.
  */
 export async function heldToken(named: string | undefined, key: KeyReference | undefined): Promise<HeldToken> {
   const { TRUSTCHAIN_TOKEN: handed, TRUSTCHAIN_KEY: handedKey } = process.env;
@@ -22,6 +25,7 @@ export async function heldToken(named: string | undefined, key: KeyReference | u
   const own = { path, chain: await readToken(path), key };
   if (!handed || handed === path) return own;
   const chain = await readToken(handed);
+  if (own.chain.links.slice(0, -1).some(({ id }) => id === chain.leaf.id)) return own;
   if (!chain.links.some(({ id }) => id === own.chain.leaf.id))
     throw usage(`this process was given a token in TRUSTCHAIN_TOKEN, which does not descend from ${nameOf(path)}`);
   return { path: handed, chain, key: handedKey ? KEY.parse(handedKey) : key };

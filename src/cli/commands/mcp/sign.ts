@@ -1,10 +1,11 @@
 import { notHolder, openToken, usage, within } from "../../../core/index.js";
 import { SigningProxy } from "../../../guards/mcp/index.js";
 import { nameOf, watched } from "../../../system/index.js";
+import { heldToken } from "../../flags/held-token.js";
 import { LISTEN_FLAGS, SERVER_OPERAND, serverOf, UPSTREAM_FLAGS } from "../../flags/mcp.js";
 import { SIGNER_FLAGS, signerOf } from "../../flags/signer.js";
 import { choice, FILE, text } from "../../flags/values.js";
-import { defineCommand, required } from "../../framework/command.js";
+import { defineCommand } from "../../framework/command.js";
 import { one, setting, toggle } from "../../framework/flag.js";
 import { withHints } from "../../io/hints.js";
 import { prepareToServe, SERVING_EXITS, serve } from "./shared.js";
@@ -17,7 +18,7 @@ export const mcpSign = defineCommand({
   operands: [SERVER_OPERAND],
   flags: {
     ...SIGNER_FLAGS,
-    token: one(FILE, "the token to sign under"),
+    token: one(FILE, "the token to sign under (default: the one that spawn handed down)"),
     audience: setting(one(text("name"), "the guard's name (default: the token's, if it names just one)")),
     proofIn: one(choice("place", ["arguments", "meta"]), "where the proof travels: arguments (the default) or meta"),
     noCite: toggle("do not sign the hashes of earlier results into each call"),
@@ -37,12 +38,12 @@ export const mcpSign = defineCommand({
   exits: { ...SERVING_EXITS, 1: "the token is not valid, or the key does not hold it" },
   async run(flags, command, out) {
     prepareToServe(flags, out);
-    const path = required(flags, "token");
-    if (path === "-") throw usage("--token must be a file, so that it can be renewed");
+    if (flags.token === "-") throw usage("--token must be a file, so that it can be renewed");
     const connect = await serverOf(flags, command);
+    const { path, key } = await heldToken(flags.token, flags.key);
     const token = watched(path, (content) => within(nameOf(path), () => openToken(content)));
     const chain = token();
-    const signer = await signerOf(flags, chain.leaf.delegate);
+    const signer = await signerOf({ ...flags, key }, chain.leaf.delegate);
     if (signer.did !== chain.leaf.delegate) throw notHolder("invoker", signer.did, chain);
     const { warn } = out;
     const options = {

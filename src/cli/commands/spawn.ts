@@ -1,0 +1,100 @@
+import { resolve } from "node:path";
+import { Refusal, toRefusal, writeJson } from "../../core/index.js";
+import { grantFrom, readGrantFile } from "../../grants/index.js";
+import { keyFileOf } from "../../keys/index.js";
+import { databaseUrl } from "../../ledger/index.js";
+import { Loan, type LoanOptions, ledgerWarningsFor, type Repaid, warningsFor } from "../../oversight/index.js";
+import { type Ended, endLike, helperEnvironment, runAttached, SignalRelay, shellWord } from "../../system/index.js";
+import { heldToken } from "../flags/held-token.js";
+import { findRecorder, RECORDER_FLAGS, withLedger } from "../flags/ledger.js";
+import { SIGNER_FLAGS, signerOf } from "../flags/signer.js";
+import { FILE } from "../flags/values.js";
+import { defineCommand, required, signTyped } from "../framework/command.js";
+import { type Given, one } from "../framework/flag.js";
+import { ledgerJson } from "../views/recorded.js";
+
+const NOT_STARTED = 125;
+const NOT_REVOKED = 123;
+
+const FLAGS = {
+  token: one(FILE, "the parent token (default: the one that an outer spawn handed down)"),
+  grant: one(FILE, "the helper's rights, as a YAML or JSON file (required)"),
+  ...SIGNER_FLAGS,
+  ...RECORDER_FLAGS,
+};
+
+/** The settings by which the helper's own gates find this ledger and recorder, from any folder. */
+function ledgerSettings({ ledger, recorder }: Given<typeof FLAGS>): NodeJS.ProcessEnv {
+  const file = recorder && keyFileOf(recorder);
+  return {
+    TRUSTCHAIN_LEDGER: ledger && (databaseUrl(ledger) ? ledger : resolve(ledger)),
+    TRUSTCHAIN_RECORDER: file ? resolve(file) : recorder?.text,
+  };
+}
+
+function unrevoked({ revocation, keptAt }: Repaid, { code, message }: Refusal): Refusal {
+  const hint = keptAt
+    ? `once the ledger works, run: trustchain audit add ${shellWord(keptAt)}`
+    : `save this line to a file, and give it to trustchain audit add: ${writeJson(revocation.wire)}`;
+  return new Refusal(code, `the helper's token is NOT revoked: ${message}`, { hint });
+}
+
+export const spawn = defineCommand({
+  name: "spawn",
+  summary: "Run a helper with a narrower token, which ends when the helper does",
+  details:
+    "It makes a throwaway key, attenuates the token to it, and names both in TRUSTCHAIN_TOKEN and TRUSTCHAIN_KEY, where hook, mcp sign, invoke, exec and spawn find them. The helper is not given the parent's key. When it ends, its key is removed and its token is revoked in the ledger.",
+  operands: [{ syntax: "<command...>", help: "after --, the program and its arguments", completes: "file" }],
+  flags: FLAGS,
+  examples: [
+    {
+      does: "start a reviewer that can only read",
+      line: "spawn --token coder.token --grant reviewer.yaml -- ./review.sh",
+    },
+  ],
+  exits: {
+    [NOT_REVOKED]: "the command ran, but its token could not be revoked",
+    [NOT_STARTED]: "the command was not started, whatever the cause",
+    any: "otherwise, the command's own",
+  },
+  failsWith: NOT_STARTED,
+  async run(flags, command, out) {
+    const file = await readGrantFile(required(flags, "grant"));
+    const { chain: parent, key } = await heldToken(flags.token, flags.key);
+    const signer = await signerOf({ ...flags, key }, parent.leaf.delegate);
+    const recorder = await findRecorder(flags);
+    const reach: LoanOptions["reach"] = (work) => withLedger(flags, (ledger) => work({ ledger, recorder }));
+    const [now, where] = [Date.now(), await withLedger(flags, async (ledger) => ledgerJson(ledger))];
+    const grant = await grantFrom(file, now);
+
+    // From here on, no signal that can be caught ends this process before the token is revoked.
+    const relay = new SignalRelay();
+    const loan = await signTyped(() => Loan.open({ parent, signer, grant, now, reach }));
+    const help = async (): Promise<Ended> => {
+      const known = await withLedger(flags, (ledger) => ledgerWarningsFor(loan.chain, ledger));
+      for (const warning of [...known, ...warningsFor(loan.chain, {})]) out.warn(warning);
+      const env = helperEnvironment(loan.handOut(), ledgerSettings(flags));
+      return runAttached(command, env, out.json ? process.stderr : process.stdout, relay);
+    };
+    const ended = await help().catch(toRefusal);
+    const repaid = await loan.end();
+
+    const { record, revocation, keptAt = null, leftover } = repaid;
+    if (leftover) out.warn(`the helper's key is still on disk: ${leftover.message}`);
+    const status = ended instanceof Refusal ? null : ended.status;
+    const result = { token_id: loan.chain.leaf.id, exit_status: status, revocation: revocation.wire, ...where };
+    if (record instanceof Refusal) {
+      if (ended instanceof Refusal) out.explain(ended);
+      out.fail(unrevoked(repaid, record), { ...result, record: null, kept_at: keptAt });
+      return status === null ? NOT_STARTED : NOT_REVOKED;
+    }
+    if (ended instanceof Refusal) {
+      out.fail(ended, { ...result, record });
+      return NOT_STARTED;
+    }
+    out.result({ ...result, record });
+    out.note(`trustchain: the helper's token is revoked, in record ${record} of the ledger at ${where.place}`);
+    endLike(ended);
+    return ended.status;
+  },
+});

@@ -1,0 +1,101 @@
+/** Lending a helper a narrower token under a throwaway key, and taking both back. */
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+import { Refusal } from "../core/base/refusal.js";
+import { toRefusal, usage } from "../core/base/usage.js";
+import { generateSeed, type Signer, signerFromSeed } from "../core/crypto/identity.js";
+import { writeJson } from "../core/json/write.js";
+import { type Grant, grantCaveats } from "../core/mint/grant.js";
+import { attenuate } from "../core/mint/mint.js";
+import { type Revocation, revokeLink } from "../core/statements/revocation.js";
+import type { Chain } from "../core/token/chain.js";
+import { openToken } from "../core/verify/authenticate.js";
+import { secretPem } from "../keys/export.js";
+import { fileFailure } from "../system/files.js";
+import { type LedgerAccess, storeStatement, storeToken } from "./recording.js";
+
+export interface LoanOptions {
+  readonly parent: Chain;
+  /** The parent token's holder. It signs the new link, and later its revocation. */
+  readonly signer: Signer;
+  readonly grant: Grant;
+  readonly now: number;
+  /** Opens the ledger for one piece of work. A loan may outlast a connection, so none is kept. */
+  reach<T>(work: (access: LedgerAccess) => Promise<T>): Promise<T>;
+}
+
+export interface Repaid {
+  readonly revocation: Revocation;
+  /** The revocation's record, or why there is none. */
+  readonly record: number | Refusal;
+  /** A file that holds the revocation, if the ledger does not. */
+  readonly keptAt?: string;
+  /** Why the key's folder is still there, if it is. */
+  readonly leftover?: Refusal;
+}
+
+const newFolder = (): string => mkdtempSync(join(resolve(tmpdir()), "trustchain-spawn-"));
+
+/** Gives undefined if the disk fails too. The caller still has the revocation itself to show. */
+function keep({ wire }: Revocation): string | undefined {
+  try {
+    const path = join(newFolder(), "revocation.jsonl");
+    writeFileSync(path, `${writeJson(wire)}\n`, { flush: true });
+    return path;
+  } catch {
+    return undefined;
+  }
+}
+
+export class Loan {
+  private folder: string | undefined;
+
+  private constructor(
+    readonly chain: Chain,
+    private readonly seed: Uint8Array,
+    private readonly options: LoanOptions,
+  ) {}
+
+  /** Signs the link and records it. That shows, before any key is handed out, that the ledger can take a revocation. */
+  static async open(options: LoanOptions): Promise<Loan> {
+    const { parent, signer, grant, now, reach } = options;
+    const seed = generateSeed();
+    const to = signerFromSeed(seed).did;
+    const caveats = grantCaveats(grant, { now, under: { parent, to } });
+    const chain = openToken(attenuate(signer, parent.leaf.token, { to, caveats, now }));
+    await reach(async (access) => {
+      if (access.recorder.did === signer.did)
+        throw usage("the recorder is the parent's key, which a helper may not have", "name another --recorder");
+      await storeToken(access, chain);
+    });
+    return new Loan(chain, seed, options);
+  }
+
+  /** Writes the token and its key to a folder that only this user can open, and gives their paths. */
+  handOut(): { token: string; key: string } {
+    try {
+      this.folder = newFolder();
+      const paths = { token: join(this.folder, "token"), key: join(this.folder, "key") };
+      writeFileSync(paths.token, `${writeJson(this.chain.leaf.token)}\n`, { mode: 0o600 });
+      writeFileSync(paths.key, secretPem(this.seed), { mode: 0o600 });
+      return paths;
+    } catch (error) {
+      throw fileFailure("write", this.folder ?? tmpdir(), error);
+    }
+  }
+
+  /** Removes the key and revokes the token. Each is tried even if the other fails. */
+  async end(): Promise<Repaid> {
+    let leftover: Refusal | undefined;
+    try {
+      if (this.folder) rmSync(this.folder, { recursive: true, force: true });
+    } catch (error) {
+      leftover = fileFailure("remove", this.folder as string, error);
+    }
+    const { signer, reach } = this.options;
+    const revocation = revokeLink(signer, this.chain, { now: Date.now(), reason: "its helper ended" });
+    const record = await reach((access) => storeStatement(access, revocation)).catch(toRefusal);
+    return { revocation, record, leftover, keptAt: record instanceof Refusal ? keep(revocation) : undefined };
+  }
+}
