@@ -3,7 +3,7 @@
 _trustchain_describe() {
   case $1 in
     trustchain)
-      commands=' keygen delegate attenuate invoke verify revoke audit grant exec spawn hook mcp approve pause resume kernel mediate inspect key completion '
+      commands=' keygen delegate attenuate invoke verify revoke audit grant exec spawn init doctor hook mcp approve pause resume kernel mediate inspect key completion '
       flags='--json --config --help --version'
       values=' --config=<file> '
       operand='<text>' ;;
@@ -122,6 +122,16 @@ _trustchain_describe() {
       flags='--token --grant --key --passphrase-file --ledger --recorder --json --config --help'
       values=' --token=<file> --grant=<file> --key=<key> --passphrase-file=<file> --ledger=<file> --recorder=<key> --config=<file> '
       operand='<file>' ;;
+    'trustchain init')
+      commands='  '
+      flags='--key --wait --sub --yes --dry-run --undo --ledger --recorder --passphrase-file --json --config --help'
+      values=' --key=<key> --wait=<text> --sub=<file> --ledger=<file> --recorder=<key> --passphrase-file=<file> --config=<file> '
+      operand='claude-code,codex,gemini' ;;
+    'trustchain doctor')
+      commands='  '
+      flags='--ledger --json --config --help'
+      values=' --ledger=<file> --config=<file> '
+      operand='claude-code,codex,gemini' ;;
     'trustchain hook')
       commands=' claude-code codex gemini '
       flags='--json --config --help'

@@ -6,7 +6,7 @@ end
 
 # Whether the words typed so far name exactly this command.
 function __trustchain_at
-    set -l known 'keygen' 'delegate' 'attenuate' 'invoke' 'verify' 'revoke' 'audit' 'audit verify' 'audit log' 'audit show' 'audit exposure' 'audit trace' 'audit report' 'audit export' 'audit checkpoint' 'audit init' 'audit import' 'audit add' 'grant' 'grant test' 'grant suggest' 'exec' 'spawn' 'hook' 'hook claude-code' 'hook codex' 'hook gemini' 'mcp' 'mcp tools' 'mcp guard' 'mcp sign' 'approve' 'pause' 'resume' 'kernel' 'kernel init' 'kernel check' 'kernel freeze' 'mediate' 'inspect' 'key' 'key list' 'key show' 'key import' 'completion'
+    set -l known 'keygen' 'delegate' 'attenuate' 'invoke' 'verify' 'revoke' 'audit' 'audit verify' 'audit log' 'audit show' 'audit exposure' 'audit trace' 'audit report' 'audit export' 'audit checkpoint' 'audit init' 'audit import' 'audit add' 'grant' 'grant test' 'grant suggest' 'exec' 'spawn' 'init' 'doctor' 'hook' 'hook claude-code' 'hook codex' 'hook gemini' 'mcp' 'mcp tools' 'mcp guard' 'mcp sign' 'approve' 'pause' 'resume' 'kernel' 'kernel init' 'kernel check' 'kernel freeze' 'mediate' 'inspect' 'key' 'key list' 'key show' 'key import' 'completion'
     set -l name
     set -l previous
     for word in (commandline -opc)[2..]
@@ -30,6 +30,8 @@ complete -c trustchain -n '__trustchain_at' -a audit -d 'Check the ledger and su
 complete -c trustchain -n '__trustchain_at' -a grant -d 'Test a grant file, or learn one from calls'
 complete -c trustchain -n '__trustchain_at' -a exec -d 'Run a command only if a proof allows it, and only once that is on record'
 complete -c trustchain -n '__trustchain_at' -a spawn -d 'Run a helper with a narrower token, which ends when the helper does'
+complete -c trustchain -n '__trustchain_at' -a init -d 'Guard a coding agent in this project, or renew its token'
+complete -c trustchain -n '__trustchain_at' -a doctor -d 'Check a coding agent\'s guard, and say how to mend it'
 complete -c trustchain -n '__trustchain_at' -a hook -d 'Put a coding agent\'s own tools behind a token'
 complete -c trustchain -n '__trustchain_at' -a mcp -d 'Put an MCP server behind delegations, with neither it nor its client changed'
 complete -c trustchain -n '__trustchain_at' -a approve -d 'Answer a call that stopped for a human'
@@ -440,6 +442,26 @@ complete -c trustchain -n '__trustchain_at spawn' -l recorder -r -F -a '(__trust
 complete -c trustchain -n '__trustchain_at spawn' -l json -d 'print one JSON object on stdout, for failures too'
 complete -c trustchain -n '__trustchain_at spawn' -l config -r -F -d 'read settings from this JSON or YAML file'
 complete -c trustchain -n '__trustchain_at spawn' -s h -l help -d 'show help'
+
+complete -c trustchain -n '__trustchain_at init' -a 'claude-code codex gemini'
+complete -c trustchain -n '__trustchain_at init' -l key -r -F -a '(__trustchain_keys)' -d 'the root\'s secret key'
+complete -c trustchain -n '__trustchain_at init' -l wait -r -f -d 'have the hook wait this long for a human\'s answer to a call that needs one'
+complete -c trustchain -n '__trustchain_at init' -l sub -r -F -d 'have the hook give sub-agents this narrower grant file'
+complete -c trustchain -n '__trustchain_at init' -s y -l yes -d 'do not ask first'
+complete -c trustchain -n '__trustchain_at init' -l dry-run -d 'show what would change, and change nothing'
+complete -c trustchain -n '__trustchain_at init' -l undo -d 'take the hook out, and remove the files that only init made'
+complete -c trustchain -n '__trustchain_at init' -l ledger -r -F -d 'the ledger\'s file or postgres:// URL'
+complete -c trustchain -n '__trustchain_at init' -l recorder -r -F -a '(__trustchain_keys)' -d 'the key that signs records'
+complete -c trustchain -n '__trustchain_at init' -l passphrase-file -r -F -d 'read a key\'s passphrase from this file'
+complete -c trustchain -n '__trustchain_at init' -l json -d 'print one JSON object on stdout, for failures too'
+complete -c trustchain -n '__trustchain_at init' -l config -r -F -d 'read settings from this JSON or YAML file'
+complete -c trustchain -n '__trustchain_at init' -s h -l help -d 'show help'
+
+complete -c trustchain -n '__trustchain_at doctor' -a 'claude-code codex gemini'
+complete -c trustchain -n '__trustchain_at doctor' -l ledger -r -F -d 'the ledger\'s file or postgres:// URL'
+complete -c trustchain -n '__trustchain_at doctor' -l json -d 'print one JSON object on stdout, for failures too'
+complete -c trustchain -n '__trustchain_at doctor' -l config -r -F -d 'read settings from this JSON or YAML file'
+complete -c trustchain -n '__trustchain_at doctor' -s h -l help -d 'show help'
 
 complete -c trustchain -n '__trustchain_at hook' -a claude-code -d 'Gate one use of a tool by claude-code'
 complete -c trustchain -n '__trustchain_at hook' -a codex -d 'Gate one use of a tool by codex'

@@ -25,7 +25,8 @@ const MAY_IMPORT: Record<string, string[]> = {
   "guards/exec": GUARD,
   "guards/hooks": GUARD,
   "guards/mcp": GUARD,
-  cli: ["core", "system", "keys", "ledger", "gate", "oversight", "audit", "grants", "mediation", "guards"],
+  setup: ["core", "system", "keys", "ledger", "gate", "oversight", "audit", "grants", "mediation", "guards"],
+  cli: ["setup", "core", "system", "keys", "ledger", "gate", "oversight", "audit", "grants", "mediation", "guards"],
   "index.ts": ["core", "system", "keys", "ledger", "gate", "oversight", "audit", "grants", "mediation", "guards"],
 };
 

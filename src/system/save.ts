@@ -26,7 +26,10 @@ export function createFile(path: string, text: string, mode: number): boolean {
 }
 
 /** Replaces a file with what `produce` writes. If that throws, the file is left as it was. */
-export async function replaceFile<T>(path: string, produce: (write: Write) => Promise<T>): Promise<T> {
+export async function replaceFile<T>(
+  path: string,
+  produce: (write: (data: string | Buffer) => Promise<void>) => Promise<T>,
+): Promise<T> {
   const old = statSync(path, { throwIfNoEntry: false });
   // A pipe or a device cannot be replaced, only written to.
   const target = old?.isFile() ? realpathSync(path) : path;

@@ -14,11 +14,13 @@ import { auditTrace } from "./audit/trace.js";
 import { auditVerify } from "./audit/verify.js";
 import { audit } from "./audit.js";
 import { completion } from "./completion.js";
+import { doctor } from "./doctor.js";
 import { exec } from "./exec.js";
 import { grantSuggest } from "./grant/suggest.js";
 import { grantTest } from "./grant/test.js";
 import { grant } from "./grant.js";
 import { HOOK_COMMANDS } from "./hook.js";
+import { init } from "./init.js";
 import { inspect } from "./inspect.js";
 import { invoke } from "./invoke.js";
 import { kernelCheck } from "./kernel/check.js";
@@ -63,7 +65,7 @@ export const SECTIONS: readonly Section[] = [
   },
   { title: "Grant files", commands: [grant, grantTest, grantSuggest] },
   { title: "Gates", commands: [exec, spawn] },
-  { title: "Coding agents", commands: [...HOOK_COMMANDS] },
+  { title: "Coding agents", commands: [init, doctor, ...HOOK_COMMANDS] },
   { title: "MCP", commands: [mcp, mcpTools, mcpGuard, mcpSign] },
   {
     title: "Human oversight",

@@ -23,6 +23,12 @@ export type ToolUse =
 /** Throws a refusal for an input that it cannot read. */
 export type ToolReader = (input: JsonObject, cwd: string) => ToolUse[];
 
+/**
+ * Ends the line that runs before a tool. A shell exits 127 when the program is missing, and an agent would then run the
+ * tool. Gemini CLI blocks only if some text comes with the status.
+ */
+export const OR_BLOCK = "|| { echo 'The call is blocked.' >&2; exit 2; }";
+
 export interface AgentSettings {
   /** The file that `init` adds the hook to, from the project's folder. */
   readonly file: string;

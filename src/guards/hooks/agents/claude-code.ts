@@ -3,7 +3,7 @@
 import { anyObject, shaped } from "../../../core/json/shape.js";
 import type { JsonObject } from "../../../core/json/value.js";
 import { writeJson } from "../../../core/json/write.js";
-import { type Agent, optionalTextIn, search, type ToolReader, textIn } from "../agent.js";
+import { type Agent, OR_BLOCK, optionalTextIn, search, type ToolReader, textIn } from "../agent.js";
 import { filesIn, literal, tool } from "./reading.js";
 
 const shell: ToolReader = (input) => [{ action: "shell", command: textIn(input, "command") }];
@@ -74,7 +74,11 @@ export const claudeCode: Agent = {
       const entry = (rest: JsonObject = {}): JsonObject[] => [
         { matcher: "*", hooks: [{ type: "command", command, timeout: timeout / 1000, ...rest }] },
       ];
-      return { PreToolUse: entry({ onFailure: "block" }), PostToolUse: entry(), PostToolUseFailure: entry() };
+      return {
+        PreToolUse: entry({ command: `${command} ${OR_BLOCK}`, onFailure: "block" }),
+        PostToolUse: entry(),
+        PostToolUseFailure: entry(),
+      };
     },
   },
 };

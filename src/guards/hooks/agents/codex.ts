@@ -2,7 +2,7 @@
 
 import { quote, Refusal } from "../../../core/base/refusal.js";
 import type { JsonObject } from "../../../core/json/value.js";
-import { type Agent, type ToolUse, textIn } from "../agent.js";
+import { type Agent, OR_BLOCK, type ToolUse, textIn } from "../agent.js";
 import { filesIn, literal, tool } from "./reading.js";
 
 const FILE_LINE = /^\*\*\* (?:Add File|Update File|Delete File|Move to): (.*)$/s;
@@ -58,7 +58,7 @@ export const codex: Agent = {
       const entry = (rest: JsonObject = {}): JsonObject[] => [
         { matcher: ".*", hooks: [{ type: "command", command, timeout: Math.ceil(timeout / 1000), ...rest }] },
       ];
-      return { PreToolUse: entry({ onFailure: "block" }), PostToolUse: entry() };
+      return { PreToolUse: entry({ command: `${command} ${OR_BLOCK}`, onFailure: "block" }), PostToolUse: entry() };
     },
   },
 };

@@ -6,7 +6,7 @@ import * as v from "valibot";
 import { quote, Refusal } from "../../../core/base/refusal.js";
 import { shaped } from "../../../core/json/shape.js";
 import { field, type JsonObject } from "../../../core/json/value.js";
-import { type Agent, optionalTextIn, search, type ToolReader, textIn } from "../agent.js";
+import { type Agent, OR_BLOCK, optionalTextIn, search, type ToolReader, textIn } from "../agent.js";
 import { literal, tool } from "./reading.js";
 
 const unclear = (path: string): Refusal =>
@@ -109,9 +109,8 @@ export const gemini: Agent = {
       const entry = (command: string): JsonObject[] => [
         { matcher: ".*", hooks: [{ type: "command", command, timeout }] },
       ];
-      // Gemini has no setting to block on failure. It blocks only on a status above 1 that comes with some text.
-      const blocking = `${commandLine} || { echo 'The call is blocked.' >&2; exit 2; }`;
-      return { BeforeTool: entry(blocking), AfterTool: entry(commandLine) };
+      // Gemini has no setting to block on failure.
+      return { BeforeTool: entry(`${commandLine} ${OR_BLOCK}`), AfterTool: entry(commandLine) };
     },
   },
 };

@@ -1,0 +1,94 @@
+import { relative } from "node:path";
+import { caveatLines } from "../../core/index.js";
+import { loadIdentity } from "../../keys/index.js";
+import { storeToken } from "../../oversight/index.js";
+import {
+  type Change,
+  findProject,
+  type Installation,
+  notesOn,
+  type Project,
+  planInstall,
+  planUndo,
+} from "../../setup/index.js";
+import { unlockedBy } from "../flags/keys.js";
+import { RECORDER_FLAGS, recordMinted } from "../flags/ledger.js";
+import { AGENT_NAMES, agentNamed, setupOptions } from "../flags/setup.js";
+import { SIGNER_FLAGS, signerOf } from "../flags/signer.js";
+import { DURATION, FILE } from "../flags/values.js";
+import { defineCommand } from "../framework/command.js";
+import { type Given, one, toggle } from "../framework/flag.js";
+import { newPassphrase } from "../io/passphrase.js";
+import { cancelled, confirm } from "../io/prompts.js";
+import { isInteractive } from "../io/terminal.js";
+
+const FLAGS = {
+  key: { ...SIGNER_FLAGS.key, help: 'the root\'s secret key (default: "root" in the home, made if need be)' },
+  wait: one(DURATION, "have the hook wait this long for a human's answer to a call that needs one"),
+  sub: one(FILE, "have the hook give sub-agents this narrower grant file"),
+  yes: toggle("do not ask first", "y"),
+  dryRun: toggle("show what would change, and change nothing"),
+  undo: toggle("take the hook out, and remove the files that only init made"),
+  ...RECORDER_FLAGS,
+};
+
+function planFor(project: Project, flags: Given<typeof FLAGS>): Promise<Installation> {
+  return planInstall(project, {
+    ...flags,
+    ...setupOptions(flags),
+    publicKeyOf: async (key) => (await loadIdentity(key, unlockedBy(flags.passphraseFile))).publicKey,
+    signerOf: (key) => signerOf({ ...flags, key }),
+    newPassphrase: () => newPassphrase(flags.passphraseFile, !flags.yes),
+    record: (ledger, chain) => recordMinted({ ...flags, ledger }, (access) => storeToken(access, chain)),
+  });
+}
+
+function changeLines({ folder }: Project, changes: readonly Change[]): string[] {
+  const shown = (path: string): string => (path.startsWith(`${folder}/`) ? relative(folder, path) : path);
+  return changes.map(({ verb, path, what }) => `  ${verb} ${shown(path)}: ${what}`);
+}
+
+export const init = defineCommand({
+  name: "init",
+  summary: "Guard a coding agent in this project, or renew its token",
+  details:
+    "It makes the keys, writes a starter grant, signs the token and adds the hook to the agent's settings. It shows the rights and the changes first, and on a terminal it asks. Run it again to renew the token, or to sign a grant that you have edited.",
+  operands: [{ syntax: "<agent>", help: AGENT_NAMES.join(", "), completes: AGENT_NAMES }],
+  flags: FLAGS,
+  examples: [
+    { does: "guard Claude Code", line: "init claude-code" },
+    { does: "see what it would change for Codex", line: "init codex --dry-run" },
+    { does: "take the guard out again", line: "init claude-code --undo" },
+  ],
+  exits: { 0: "done, or there was nothing to change" },
+  async run(flags, [name = ""], out) {
+    const project = findProject(process.cwd(), agentNamed(name));
+    const plan = flags.undo ? undefined : await planFor(project, flags);
+    const changes = plan?.changes ?? planUndo(project);
+    const rights = plan?.caveats?.flatMap(caveatLines);
+    if (rights) out.note(`The token will give ${name}:`, ...rights.map((line) => `  ${line}`), "");
+    if (plan?.keptFlags.length) out.note(`The hook keeps these flags from its line: ${plan.keptFlags.join(" ")}`, "");
+    if (changes.length === 0) out.note(`There is nothing to change in ${project.folder}.`);
+    else out.note(`Changes in ${project.folder}:`, ...changeLines(project, changes), "");
+    if (!flags.dryRun && changes.length > 0) {
+      if (!flags.yes && isInteractive() && !(await confirm("Go ahead?"))) throw cancelled();
+      for (const change of changes) await change.apply();
+    }
+    const isGuarded = plan && !flags.dryRun;
+    const warnings = isGuarded ? await plan.warnings() : [];
+    const steps = isGuarded ? [notesOn(project.agent).step, "Check the set-up with: trustchain doctor"] : [];
+    out.result({
+      agent: name,
+      project: project.folder,
+      applied: !flags.dryRun,
+      changes: changes.map(({ verb, path }) => ({ verb, path })),
+      rights: rights ?? null,
+      warnings,
+      steps,
+    });
+    if (changes.length > 0) out.note(flags.dryRun ? "This was a dry run, so nothing was changed." : "Done.");
+    out.note(...steps);
+    for (const warning of warnings) out.warn(warning);
+    return 0;
+  },
+});

@@ -1,0 +1,40 @@
+/** One step of `init`. All steps are worked out and shown before any is taken. */
+import { mkdirSync, realpathSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { HookMemory } from "../guards/hooks/memory.js";
+import { exists, fileFailure } from "../system/files.js";
+import { hookFolder } from "../system/home.js";
+import { replaceFile } from "../system/save.js";
+import type { Project } from "./project.js";
+
+export interface Change {
+  readonly verb: "create" | "update" | "remove";
+  readonly path: string;
+  readonly what: string;
+  apply(): Promise<void> | void;
+}
+
+export async function saveText(path: string, text: string | Buffer): Promise<void> {
+  try {
+    mkdirSync(dirname(path), { recursive: true });
+    await replaceFile(path, (write) => write(text));
+  } catch (error) {
+    throw fileFailure("write", path, error);
+  }
+}
+
+export function writing(path: string, what: string, text: string | Buffer): Change {
+  const real = exists(path) ? realpathSync(path) : undefined;
+  return {
+    verb: real ? "update" : "create",
+    path,
+    what: real && real !== path ? `${what} (it is a link to ${real})` : what,
+    apply: () => saveText(path, text),
+  };
+}
+
+/** What `init` found and made, which `--undo` needs. It is kept in the home, out of the agent's reach. */
+export const originals = (): HookMemory<string | null> => new HookMemory(join(hookFolder(), "originals"));
+
+export const IGNORED = "# Each person signs a token of their own.\n*.token\n";
+export const ignoreFileOf = ({ tokenFile }: Project): string => join(dirname(tokenFile), ".gitignore");

@@ -1,0 +1,180 @@
+/** The checks of a set-up. To add one, write it and list it in `CHECKS`. */
+
+import { resolve } from "node:path";
+import { attempt, caught, Refusal } from "../core/base/refusal.js";
+import { formatDuration } from "../core/base/time.js";
+import { toRefusal, usage } from "../core/base/usage.js";
+import type { JsonObject } from "../core/json/value.js";
+import type { Chain } from "../core/token/chain.js";
+import { rightsOf } from "../core/token/rights.js";
+import { readGrantFile } from "../grants/file.js";
+import { OR_BLOCK } from "../guards/hooks/agent.js";
+import { loadSigner } from "../keys/find.js";
+import { pathsOf, signingKeyOf } from "../keys/store.js";
+import { ledgerWarningsFor } from "../oversight/token-warnings.js";
+import { hooksTurnedOff } from "./agent-notes.js";
+import { flagValue, type HookLine, homeVariablesIn, runsOnly, timeoutOf } from "./hook-line.js";
+import type { InstallOptions } from "./install.js";
+import { PROBE_TOOL, probe, probeOrdinary } from "./probe.js";
+import { initCommand, type Project } from "./project.js";
+import { type InstalledHook, installedHook, readAgentSettings, shortfall } from "./settings.js";
+import { isMadeFrom, tokenAt, unreadProject, whySpent } from "./token.js";
+
+export interface Diagnosis {
+  /** A warning does not make a set-up unhealthy. */
+  readonly status: "ok" | "warning" | "failed";
+  readonly message: string;
+  readonly mend?: string;
+}
+
+export type DoctorOptions = Pick<InstallOptions, "program" | "withLedger">;
+
+interface Patient extends DoctorOptions {
+  readonly project: Project;
+  readonly settings: JsonObject;
+  readonly hook: InstalledHook;
+  /** Throws if the token that the hook names cannot be read. */
+  token(): Chain;
+}
+
+const fine = (message: string): Diagnosis => ({ status: "ok", message });
+const risky = (message: string, mend: string): Diagnosis => ({ status: "warning", message, mend });
+const broken = (message: string, mend: string): Diagnosis => ({ status: "failed", message, mend });
+
+function installed({ project, settings, hook }: Patient): Diagnosis {
+  const { agent, settingsFile } = project;
+  const off = hooksTurnedOff(project);
+  if (off) return broken(off, "remove that setting");
+  // The lines of different events may have different flags.
+  const fault =
+    shortfall(settings, agent, undefined, timeoutOf(hook.line, agent)) ??
+    (hook.command.endsWith(OR_BLOCK) ? undefined : `the hook's line does not end in: ${OR_BLOCK}`);
+  return fault ? broken(fault, initCommand(project)) : fine(`the hook is in ${settingsFile}`);
+}
+
+function notRun({ project, hook, program }: Patient): Diagnosis | undefined {
+  if (runsOnly(hook.command, program)) return undefined;
+  return broken(
+    "the hook's line was not run, since it is not just this Node and this trustchain with literal flags",
+    initCommand(project),
+  );
+}
+
+async function blocks(patient: Patient): Promise<Diagnosis> {
+  const { project, hook } = patient;
+  const refused = notRun(patient);
+  if (refused) return refused;
+  if (hook.line.flags.includes("--observe"))
+    return broken(
+      "the hook only observes, and lets refused calls run",
+      `remove --observe from ${project.settingsFile}`,
+    );
+  const { status, said } = await probe(project, hook.command, [PROBE_TOOL, {}]);
+  if (status === 2 && said.includes(`"${PROBE_TOOL}" is not`))
+    return fine("a call that the token does not allow was blocked");
+  if (status === 0) await probe(project, hook.command, [PROBE_TOOL, {}], project.agent.events.after);
+  return status === 2
+    ? broken(`the hook blocks, but for another reason: ${said}`, `correct that, or run ${initCommand(project)}`)
+    : broken(`the hook exited ${status}, so a refused call would run. ${said}`.trim(), initCommand(project));
+}
+
+async function allows(patient: Patient): Promise<Diagnosis> {
+  const { project, hook } = patient;
+  const { status, said } = notRun(patient)
+    ? { status: -1, said: "the hook was not run" }
+    : await probeOrdinary(project, hook.line);
+  if (status !== 0)
+    return broken(`no ordinary call passed: ${said}`, `check ${project.grantFile}, and run ${initCommand(project)}`);
+  const elsewhere = unreadProject(project, patient.token());
+  return elsewhere ? risky(elsewhere, `then run ${initCommand(project)}`) : fine("an ordinary call passed");
+}
+
+async function tokenIsCurrent({ project, hook, token, withLedger }: Patient): Promise<Diagnosis> {
+  const [chain, grantFile, renew] = [token(), flagValue(hook.line, "--grant"), initCommand(project)];
+  const stop = await withLedger(flagValue(hook.line, "--ledger"), async (ledger) => {
+    const spent = await whySpent(chain, ledger);
+    if (spent) return broken(spent, renew);
+    const paused = ledger && (await ledgerWarningsFor(chain, ledger)).find((text) => text.includes("will refuse"));
+    return paused ? broken(paused, "lift the pause with trustchain resume") : undefined;
+  });
+  if (stop) return stop;
+  if (grantFile && !(await isMadeFrom(chain, await readGrantFile(resolve(project.folder, grantFile)))))
+    return broken(`${grantFile} has changed since the token was signed, and the old rights still apply`, renew);
+  const { expiresAt } = rightsOf(chain);
+  if (expiresAt === undefined) return fine("the token does not expire");
+  const message = `the token expires in ${formatDuration(expiresAt - Date.now())}`;
+  return expiresAt - Date.now() < (expiresAt - chain.leaf.issuedAt) / 10 ? risky(message, renew) : fine(message);
+}
+
+function ledgerTakesWrites({ project, hook, withLedger }: Patient): Promise<Diagnosis> {
+  return withLedger(flagValue(hook.line, "--ledger"), async (ledger) => {
+    if (!ledger) return broken("the home has no ledger", initCommand(project));
+    await ledger.write((writer) => writer.head());
+    return fine(`the ledger at ${ledger.place} can be written`);
+  });
+}
+
+async function rootIsOutOfReach({ project, token }: Patient): Promise<Diagnosis> {
+  const name = signingKeyOf(token().root);
+  if (!name) return fine("the root's secret key is not in the home; keep it where the agent's user cannot read it");
+  let isEncrypted = false;
+  const passphrase = (): Promise<string> => {
+    isEncrypted = true;
+    return Promise.reject(usage("it needs a passphrase"));
+  };
+  const loaded = await caught(loadSigner(name, { passphrase }));
+  if (isEncrypted) return fine("the root's secret key is in the home, and encrypted");
+  if (loaded instanceof Refusal) throw loaded;
+  return risky(
+    `the root's secret key is unencrypted in ${pathsOf(name).secret}, so a program that the agent runs could sign any token`,
+    `make a key that has a passphrase with trustchain keygen NAME, and run ${initCommand(project)} --key NAME`,
+  );
+}
+
+const CHECKS: Readonly<Record<string, (patient: Patient) => Diagnosis | Promise<Diagnosis>>> = {
+  installed,
+  blocks,
+  allows,
+  token: tokenIsCurrent,
+  ledger: ledgerTakesWrites,
+  "root key": rootIsOutOfReach,
+};
+
+/** Runs `work` with the home that the hook's line names, which need not be this shell's. */
+async function inHomeOf<T>(line: HookLine, work: () => Promise<T>): Promise<T> {
+  const variables = homeVariablesIn(line);
+  const before = Object.keys(variables).map((name) => [name, process.env[name]] as const);
+  Object.assign(process.env, variables);
+  try {
+    return await work();
+  } finally {
+    for (const [name, value] of before) {
+      if (value === undefined) delete process.env[name];
+      else process.env[name] = value;
+    }
+  }
+}
+
+export async function diagnose(project: Project, options: DoctorOptions): Promise<(Diagnosis & { check: string })[]> {
+  const { agent, folder, settingsFile } = project;
+  const failed = (error: unknown): Diagnosis => {
+    const { message, hint = initCommand(project) } = toRefusal(error);
+    return broken(message, hint);
+  };
+  const read = attempt(() => readAgentSettings(project));
+  if (read instanceof Refusal) return [{ check: "installed", ...failed(read) }];
+  const hook = installedHook(read.value, agent, agent.events.before);
+  if (!hook) return [{ check: "installed", ...broken(`there is no hook in ${settingsFile}`, initCommand(project)) }];
+  const token = (): Chain => {
+    const chain = tokenAt(resolve(folder, flagValue(hook.line, "--token") ?? project.tokenFile));
+    if (chain instanceof Refusal) throw new Refusal(chain.code, chain.message);
+    return chain;
+  };
+  const patient = { ...options, project, settings: read.value, hook, token };
+  return inHomeOf(hook.line, async () => {
+    const results = [];
+    for (const [check, run] of Object.entries(CHECKS))
+      results.push({ check, ...(await Promise.resolve(patient).then(run).catch(failed)) });
+    return results;
+  });
+}

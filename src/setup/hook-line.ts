@@ -1,0 +1,89 @@
+/** The shell line that an agent's settings run. Words are kept as they were written, quotes and all. */
+
+import { realpathSync } from "node:fs";
+import { homedir } from "node:os";
+import { dirname, isAbsolute } from "node:path";
+import { parseDuration } from "../core/base/time.js";
+import { commandsIn } from "../core/caveats/rules/shell-line.js";
+import { type Agent, OR_BLOCK } from "../guards/hooks/agent.js";
+import { exists } from "../system/files.js";
+import { homeFolders } from "../system/home.js";
+import { shellWord } from "../system/shell-word.js";
+
+export interface HookLine {
+  /** What comes before `hook AGENT`: variables, and then the program. */
+  readonly start: readonly string[];
+  readonly flags: readonly string[];
+}
+
+const WORD = /(?:[^\s'"\\]|\\.|'[^']*'|"(?:[^"\\]|\\.)*")+/gs;
+const HOME_VARIABLE = /^(TRUSTCHAIN_HOME|XDG_DATA_HOME|XDG_CONFIG_HOME|HOME)=(.*)$/s;
+
+const literalOf = (word: string): string | undefined => commandsIn(`: ${word}`)?.[0]?.[1];
+
+/** Undefined unless the command runs our hook for this agent. */
+export function readHookLine(command: string, agent: Agent): HookLine | undefined {
+  const words: string[] = command.match(WORD) ?? [];
+  const at = words.findIndex(
+    (word, index) => word === "hook" && words[index + 1] === agent.name && /trustchain/.test(words[index - 1] ?? ""),
+  );
+  if (at < 0) return undefined;
+  const rest = words.slice(at + 2);
+  const end = rest.includes("||") ? rest.indexOf("||") : rest.length;
+  return { start: words.slice(0, at), flags: rest.slice(0, end) };
+}
+
+export const writeHookLine = ({ start, flags }: HookLine, agent: Agent): string =>
+  [...start, "hook", agent.name, ...flags].join(" ");
+
+const placeOfFlag = ({ flags }: HookLine, flag: string): number =>
+  flags.findIndex((word) => word === flag || word.startsWith(`${flag}=`));
+
+export function flagValue(line: HookLine | undefined, flag: string): string | undefined {
+  const at = line ? placeOfFlag(line, flag) : -1;
+  const word = line?.flags[at];
+  return word && literalOf(word === flag ? (line.flags[at + 1] ?? "") : word.slice(flag.length + 1));
+}
+
+/** Gives each flag its value, in the place that it had if it was there. Undefined leaves a flag as it is. */
+export function withFlags(line: HookLine, values: Readonly<Record<string, string | undefined>>): HookLine {
+  const flags = [...line.flags];
+  for (const [flag, value] of Object.entries(values)) {
+    if (value === undefined) continue;
+    const at = placeOfFlag({ ...line, flags }, flag);
+    flags.splice(at < 0 ? flags.length : at, flags[at] === flag ? 2 : 1, flag, shellWord(value));
+  }
+  return { ...line, flags };
+}
+
+export const timeoutOf = (line: HookLine | undefined, agent: Agent): number =>
+  parseDuration(flagValue(line, "--timeout") ?? "") ?? agent.timeout;
+
+/** The variables that lead to this process's home, whatever else the environment holds. */
+function homeVariables(): Record<string, string> {
+  const [data = "", config = ""] = homeFolders();
+  if (data === config) return { TRUSTCHAIN_HOME: data };
+  if (process.platform === "darwin") return { TRUSTCHAIN_HOME: "", HOME: homedir() };
+  return { TRUSTCHAIN_HOME: "", XDG_DATA_HOME: dirname(data), XDG_CONFIG_HOME: dirname(config) };
+}
+
+/** The start of a line that runs `program` with this home. */
+export const startFor = (program: readonly string[]): string[] => [
+  ...Object.entries(homeVariables()).map(([name, value]) => `${name}=${shellWord(value)}`),
+  ...program.map(shellWord),
+];
+
+export function homeVariablesIn({ start }: HookLine): Record<string, string> {
+  const pairs = start.map((word) => HOME_VARIABLE.exec(word)).filter((found) => found !== null);
+  return Object.fromEntries(pairs.map(([, name, value = ""]) => [name, literalOf(value) ?? ""]));
+}
+
+/** Whether the command runs `program` and nothing else. A checkout can supply settings, so `doctor` runs no other. */
+export function runsOnly(command: string, program: readonly string[]): boolean {
+  const bare = command.endsWith(` ${OR_BLOCK}`) ? command.slice(0, -OR_BLOCK.length) : command;
+  const [words = [], ...others] = commandsIn(`: ${bare}`) ?? [];
+  const named = words.slice(1, words.indexOf("hook")).filter((word) => !HOME_VARIABLE.test(word));
+  const real = (paths: readonly string[]): string =>
+    paths.map((path) => (isAbsolute(path) && exists(path) ? realpathSync(path) : "")).join("\0");
+  return others.length === 0 && real(named) === real(program);
+}

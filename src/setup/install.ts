@@ -1,0 +1,209 @@
+/** From nothing to a guarded agent, or from a stale guard to a current one. */
+
+import { lstatSync } from "node:fs";
+import { homedir } from "node:os";
+import { dirname, resolve } from "node:path";
+import { Refusal } from "../core/base/refusal.js";
+import { usage } from "../core/base/usage.js";
+import type { Caveat } from "../core/caveats/index.js";
+import { didOf, type Signer } from "../core/crypto/identity.js";
+import { writeJson } from "../core/json/write.js";
+import { delegate } from "../core/mint/mint.js";
+import type { Chain } from "../core/token/chain.js";
+import { rightsOf } from "../core/token/rights.js";
+import { openToken } from "../core/verify/authenticate.js";
+import { type GrantFile, parseGrantFile, readGrantFile } from "../grants/file.js";
+import { createKey } from "../keys/create.js";
+import { type KeyReference, keyFileOf, loadIdentity } from "../keys/find.js";
+import { pathsOf, signingKeyOf } from "../keys/store.js";
+import type { Ledger } from "../ledger/ledger.js";
+import { databaseUrl } from "../ledger/stores/location.js";
+import { ledgerWarningsFor, warningsFor } from "../oversight/token-warnings.js";
+import { exists, readBytes } from "../system/files.js";
+import { hooksTurnedOff, notesOn } from "./agent-notes.js";
+import { type Change, IGNORED, ignoreFileOf, originals, saveText, writing } from "./change.js";
+import { flagValue, startFor, timeoutOf, withFlags, writeHookLine } from "./hook-line.js";
+import { type Project, textIfAny } from "./project.js";
+import { installedHook, readAgentSettings, settingsText, shortfall, withHook } from "./settings.js";
+import { starterGrant } from "./starter.js";
+import { caveatsFrom, isMadeFrom, tokenAt, unreadProject, whySpent } from "./token.js";
+
+export interface InstallOptions {
+  /** The absolute paths of Node and of trustchain's script. */
+  readonly program: readonly string[];
+  /** The key that signs, if one was named. */
+  readonly key?: KeyReference;
+  /** A ledger and a recorder that are not the home's. */
+  readonly ledger?: string;
+  readonly recorder?: KeyReference;
+  /** The hook's flags of these names. The line keeps the ones that it has if they are left out. */
+  readonly wait?: number;
+  readonly sub?: string;
+  /** The public key of a key that is there. */
+  publicKeyOf(key: KeyReference): Promise<string | undefined>;
+  signerOf(key: KeyReference): Promise<Signer>;
+  /** The passphrase for a new root key, if it is to have one. */
+  newPassphrase(): Promise<string | undefined>;
+  /** Runs `work` with the ledger at this place, or with the home's if there is one. */
+  withLedger<T>(place: string | undefined, work: (ledger: Ledger | undefined) => Promise<T>): Promise<T>;
+  record(place: string | undefined, chain: Chain): Promise<unknown>;
+}
+
+export interface Installation {
+  readonly changes: readonly Change[];
+  /** What will be signed. Undefined if the token is kept. */
+  readonly caveats: readonly Caveat[] | undefined;
+  /** The flags on the hook's line that are the user's own. */
+  readonly keptFlags: readonly string[];
+  /** What stands in the way of the guard, once the changes are made. */
+  warnings(): Promise<string[]>;
+}
+
+const ROOT = "root";
+const hasKey = (name: string): boolean => Object.values(pathsOf(name)).some(exists);
+
+function checkPlace({ folder, tokenFile }: Project): void {
+  if (folder === dirname(folder) || folder === resolve(homedir()))
+    throw usage(`${folder} is not a project`, "run this in the project's own folder");
+  const link = [dirname(tokenFile), tokenFile].find((path) =>
+    lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink(),
+  );
+  if (link) throw usage(`${link} is a symbolic link, so the token would be written somewhere else`, "remove it");
+}
+
+/** A token that this home's holder has is renewed by the root that signed it, and never quietly by another. */
+function rootFor(held: Chain | undefined): KeyReference {
+  const name = held ? signingKeyOf(held.root) : ROOT;
+  if (name && (exists(pathsOf(name).secret) || !hasKey(name))) return { text: name };
+  throw usage("the root's secret key is not in the home", "name it with --key");
+}
+
+/** A token is kept through the first half of its life, since approvals and helpers' tokens hang on it. */
+async function isFresh(chain: Chain, grant: GrantFile, ledger: Ledger | undefined): Promise<boolean> {
+  const { expiresAt = 0 } = rightsOf(chain);
+  const isYoung = Date.now() < (chain.leaf.issuedAt + expiresAt) / 2;
+  return isYoung && ledger !== undefined && (await isMadeFrom(chain, grant)) && !(await whySpent(chain, ledger));
+}
+
+/** A password does not belong in the project, so the hook must find a URL that has one in its own settings. */
+function ledgerWord(place: string): string | undefined {
+  const url = databaseUrl(place);
+  return url ? (url.hasPassword ? undefined : place) : resolve(place);
+}
+
+async function checkSubGrant({ agent }: Project, path: string): Promise<void> {
+  if (!notesOn(agent).namesSubAgents)
+    throw usage(`${agent.name} does not tell a hook which calls are a sub-agent's, so --sub would limit nothing`);
+  await readGrantFile(path);
+}
+
+/** The time that the agent must give the hook beyond its wait for a human. */
+const BESIDES_WAITING = 30_000;
+
+const OWN_FLAGS = /^--(?:token|grant|root|timeout)(?:=|$)/;
+
+export async function planInstall(project: Project, options: InstallOptions): Promise<Installation> {
+  const { agent, holder, grantFile, tokenFile, settingsFile } = project;
+  checkPlace(project);
+  const settings = readAgentSettings(project);
+  const old = installedHook(settings.value, agent, agent.events.before)?.line;
+  const place = options.ledger ?? flagValue(old, "--ledger");
+  const timeout = Math.max(timeoutOf(old, agent), (options.wait ?? 0) + BESIDES_WAITING);
+  if (options.sub) await checkSubGrant(project, options.sub);
+  const starter = exists(grantFile) ? undefined : starterGrant(project);
+  const grant = await (starter ? parseGrantFile(starter) : readGrantFile(grantFile));
+  const caveats = await caveatsFrom(grant, Date.now());
+  const found = tokenAt(tokenFile);
+  const held = !(found instanceof Refusal) && signingKeyOf(found.leaf.delegate) === holder ? found : undefined;
+  const root = options.key ?? rootFor(held);
+  const isNewRoot = !options.key && !hasKey(root.text);
+  let rootKey = isNewRoot ? undefined : await options.publicKeyOf(root);
+  const isKept =
+    held &&
+    rootKey &&
+    held.root === didOf(rootKey) &&
+    (await options.withLedger(place, (ledger) => isFresh(held, grant, ledger)));
+
+  const recorder = options.recorder && keyFileOf(options.recorder);
+  const commandNow = (): string => {
+    const flags = {
+      "--token": tokenFile,
+      "--grant": grantFile,
+      "--root": rootKey ?? "",
+      "--timeout": `${timeout / 1000}s`,
+      "--wait": options.wait === undefined ? undefined : `${options.wait}ms`.replace(/000ms$/, "s"),
+      "--sub": options.sub && resolve(options.sub),
+      "--ledger": options.ledger && ledgerWord(options.ledger),
+      "--recorder": recorder && resolve(recorder),
+    };
+    return writeHookLine(withFlags({ start: startFor(options.program), flags: old?.flags ?? [] }, flags), agent);
+  };
+  const settingsNow = (): string => settingsText(withHook(settings.value, agent, commandNow(), timeout), settings.text);
+  // This refuses settings that cannot take the hook, before anything is changed.
+  settingsNow();
+
+  const keyChange = (name: string, what: string, apply: () => Promise<unknown>): Change => ({
+    verb: "create",
+    path: pathsOf(name).secret,
+    what,
+    apply: async () => void (await apply()),
+  });
+  const remember = (name: string, text: string | null): void => {
+    originals().remove(`${holder}.${name}`);
+    originals().add(`${holder}.${name}`, text);
+  };
+  const ignored = textIfAny(ignoreFileOf(project));
+  const changes: (Change | false | undefined)[] = [
+    isNewRoot &&
+      keyChange(ROOT, "your key, which signs tokens and approvals", async () => {
+        rootKey = (await createKey(ROOT, { passphrase: await options.newPassphrase() })).publicKey;
+      }),
+    !hasKey(holder) && keyChange(holder, "the agent's key for this project", () => createKey(holder)),
+    starter !== undefined && {
+      ...writing(grantFile, "a starter grant, for you to edit", starter),
+      apply() {
+        remember("grant", starter);
+        return saveText(grantFile, starter);
+      },
+    },
+    !ignored?.split(/\r?\n/).includes("*.token") &&
+      writing(ignoreFileOf(project), "keeps the token out of git", ignored ? `${ignored}\n${IGNORED}` : IGNORED),
+    !isKept && {
+      ...writing(tokenFile, "the token, signed with the rights above", ""),
+      async apply() {
+        const [signer, { did: to }] = [await options.signerOf(root), await loadIdentity(holder)];
+        const now = Date.now();
+        const token = await delegate(signer, { to, caveats: await caveatsFrom(grant, now), now });
+        await options.record(place, openToken(token));
+        await saveText(tokenFile, `${writeJson(token)}\n`);
+      },
+    },
+    shortfall(settings.value, agent, commandNow(), timeout) !== undefined && {
+      ...writing(settingsFile, "runs the hook before and after each tool", ""),
+      apply() {
+        if (textIfAny(settingsFile) !== settings.text) throw usage(`${settingsFile} has just changed`, "try again");
+        if (!old) remember("settings", settings.text === undefined ? null : readBytes(settingsFile).toString("base64"));
+        return saveText(settingsFile, settingsNow());
+      },
+    },
+  ];
+  return {
+    changes: changes.filter((change): change is Change => Boolean(change)),
+    caveats: isKept ? undefined : caveats,
+    keptFlags: (old?.flags ?? []).filter(
+      (word, at, all) => !OWN_FLAGS.test(word) && !/^--(?:token|grant|root|timeout)$/.test(all[at - 1] ?? ""),
+    ),
+    async warnings() {
+      const chain = openToken(textIfAny(tokenFile) ?? "");
+      const known = await options.withLedger(place, async (ledger) => (ledger ? ledgerWarningsFor(chain, ledger) : []));
+      const observes = old?.flags.includes("--observe") ? ["the hook only observes, and lets refused calls run"] : [];
+      return [
+        hooksTurnedOff(project) ?? [],
+        observes,
+        unreadProject(project, chain) ?? [],
+        known,
+        warningsFor(chain, {}),
+      ].flat();
+    },
+  };
+}

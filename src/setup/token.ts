@@ -1,0 +1,52 @@
+/** Whether the token in a project still serves. */
+
+import { attempt, type Refusal, within } from "../core/base/refusal.js";
+import { formatTime } from "../core/base/time.js";
+import { conditionsOf } from "../core/caveats/entries.js";
+import { type Caveat, valuesOfType } from "../core/caveats/index.js";
+import type { Condition } from "../core/caveats/rules/index.js";
+import type { Json } from "../core/json/value.js";
+import { fingerprint } from "../core/json/write.js";
+import { grantCaveats } from "../core/mint/grant.js";
+import { type Chain, caveatsOf } from "../core/token/chain.js";
+import { rightsOf } from "../core/token/rights.js";
+import { openToken } from "../core/verify/authenticate.js";
+import { type GrantFile, grantFrom } from "../grants/file.js";
+import type { Ledger } from "../ledger/ledger.js";
+import { tokenStanding } from "../oversight/inspect.js";
+import { decode, readBytes } from "../system/files.js";
+import type { Project } from "./project.js";
+
+/** The caveats that the file's grant comes to, if it is signed at `now`. */
+export async function caveatsFrom(file: GrantFile, now: number): Promise<Caveat[]> {
+  return grantCaveats(await grantFrom(file, now), { now });
+}
+
+export function tokenAt(path: string): Chain | Refusal {
+  return attempt(() => within(path, () => openToken(decode(readBytes(path)))));
+}
+
+export async function isMadeFrom({ leaf }: Chain, file: GrantFile): Promise<boolean> {
+  return fingerprint((await caveatsFrom(file, leaf.issuedAt)) as Json) === fingerprint(leaf.caveats as Json);
+}
+
+/** Says why no call under the token can pass any more, if that is so. A pause is not such a reason, since it ends. */
+export async function whySpent(chain: Chain, ledger: Ledger | undefined): Promise<string | undefined> {
+  const { expiresAt = Number.POSITIVE_INFINITY } = rightsOf(chain);
+  if (expiresAt < Date.now()) return `the token expired at ${formatTime(expiresAt)}`;
+  const standing = ledger && (await tokenStanding(chain, ledger));
+  return standing?.revoked?.message ?? (standing?.remaining.uses === 0 ? "the token has no uses left" : undefined);
+}
+
+/** A grant names folders in full, so one from another checkout, or from before a move, is about another place. */
+export function unreadProject({ folder, grantFile }: Project, { links }: Chain): string | undefined {
+  const rules = valuesOfType(caveatsOf(links), "entries")
+    .flatMap(({ allow = [] }) => allow.filter(({ actions }) => actions.includes("read")))
+    .map(conditionsOf);
+  const isNear = (path: string): boolean => `${path}/`.startsWith(`${folder}/`) || folder.startsWith(path);
+  const isElsewhere = (rule: Condition): boolean => rule.rule === "under" && !rule.folders.some(isNear);
+  const reads = rules.filter((entry) => !entry.some((rule) => rule.rule === "matches"));
+  return reads.length > 0 && reads.every((entry) => entry.some(isElsewhere))
+    ? `${grantFile} allows no reading in ${folder}; correct its paths, or delete it to get a new one`
+    : undefined;
+}
