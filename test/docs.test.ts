@@ -84,3 +84,12 @@ test("the commands of docs/grants.md run as written", async () => {
   expect(ran.status, ran.stderr).toBe(0);
   expect(desk.read("learned.yaml")).toContain("resource=staging/web");
 });
+
+test("the commands of docs/coding-agents.md run as written", async () => {
+  const [desk, page] = [newDesk(), "docs/coding-agents.md"];
+  desk.write("project/reviewer.yaml", blocks(page, "yaml").join("\n"));
+  const env = { HOME: desk.path("user"), CLAUDE_CONFIG_DIR: undefined };
+  const ran = await desk.sh(`set -ex\n${scriptOf(blocks(page, "sh"))}`, { cwd: desk.path("project"), env });
+  expect(ran.status, ran.stderr).toBe(0);
+  expect(readdirSync(desk.path("project"))).toEqual(["reviewer.yaml"]);
+});

@@ -124,6 +124,12 @@ export async function planInstall(project: Project, options: InstallOptions): Pr
     held.root === didOf(rootKey) &&
     (await options.withLedger(place, (ledger) => isFresh(held, grant, ledger)));
 
+  const rights = !held
+    ? "the rights above"
+    : (await isMadeFrom(held, grant))
+      ? "the same rights as before"
+      : "the rights above, which DIFFER from the old token's";
+
   const recorder = options.recorder && keyFileOf(options.recorder);
   const commandNow = (): string => {
     const flags = {
@@ -169,7 +175,7 @@ export async function planInstall(project: Project, options: InstallOptions): Pr
     !ignored?.split(/\r?\n/).includes("*.token") &&
       writing(ignoreFileOf(project), "keeps the token out of git", ignored ? `${ignored}\n${IGNORED}` : IGNORED),
     !isKept && {
-      ...writing(tokenFile, "the token, signed with the rights above", ""),
+      ...writing(tokenFile, `the token, signed with ${rights}`, ""),
       async apply() {
         const [signer, { did: to }] = [await options.signerOf(root), await loadIdentity(holder)];
         const now = Date.now();

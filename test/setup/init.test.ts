@@ -86,11 +86,22 @@ test("the command that an expired token's refusal names renews it, from a subfol
   await vi.waitFor(expired, { timeout: 20_000 });
   expect(await project.doctor()).toMatchObject({ exit: 1, token: expect.stringContaining("expired") });
   const old = project.read(TOKEN);
-  await project.init();
+  expect((await project.run("init claude-code")).stderr).toContain("the same rights as before");
   expect(project.read(TOKEN)).not.toBe(old);
   project.edit(GRANT, "ttl: 1s", "ttl: 1h");
-  await project.run("init claude-code", `${project.folder}/src`);
+  expect((await project.run("init claude-code", `${project.folder}/src`)).stderr).toContain("DIFFER");
   expect((await project.use("TodoWrite", {})).status).toBe(0);
+});
+
+test("a refusal says how to allow the call, and doing that allows it", async () => {
+  const project = newProject();
+  await project.init();
+  const { stderr } = await project.use("WebSearch", {});
+  expect(stderr).toContain(`edit ${project.folder}/${GRANT} and run: trustchain init claude-code`);
+  expect(stderr).toContain("The token's limit");
+  project.edit(GRANT, "\nallow:\n", "\nallow:\n  - actions: [WebSearch]\n");
+  await project.init();
+  expect((await project.use("WebSearch", {})).status).toBe(0);
 });
 
 test("--wait gives the hook time to wait, and a later run keeps it", async () => {
@@ -110,6 +121,15 @@ test("the user's home folder is not a project", async () => {
 });
 
 describe.runIf(hasTerminal())("on a terminal", () => {
+  test("Yes sets it up, with a root key that has a passphrase", async () => {
+    const { desk, folder, doctor } = newProject();
+    const terminal = new Terminal(desk, "trustchain init claude-code", { cwd: folder });
+    await terminal.answer("Go ahead?", "y");
+    for (const prompt of ["empty for none", "The same again", "Passphrase for"]) await terminal.answer(prompt, "words");
+    expect(await terminal.status()).toBe(0);
+    expect(await doctor()).toEqual({ exit: 0 });
+  });
+
   test("it asks first, and No changes nothing", async () => {
     const { desk, folder } = newProject();
     const terminal = new Terminal(desk, "trustchain init claude-code", { cwd: folder });

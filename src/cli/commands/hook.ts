@@ -105,14 +105,22 @@ async function decideEvent(
   return withLedger(flags, decide, Math.round(times.work / 2));
 }
 
-function explanation(agent: Agent, { error, record }: Refused, flags: HookFlags): string {
-  const renewal = flags.grant
+/** What the user can do about a refusal, where the hook knows better than the usual hints. */
+function remedy(agent: Agent, { code }: Refusal, flags: HookFlags, event: HookEvent | undefined): string | undefined {
+  const signing = flags.grant
     ? `trustchain init ${agent.name}`
     : `trustchain delegate --grant FILE --key ROOT --to KEY -o ${shellWord(nameOf(flags.token ?? "TOKEN"))}`;
-  const refusal =
-    error.code === "expired"
-      ? new Refusal(error.code, error.message, { hint: `renew it with: ${renewal}` })
-      : withHints(error);
+  if (code === "expired") return `renew it with: ${signing}`;
+  // A helper or a sub-agent may have been stopped by its own, narrower grant.
+  const isNarrowed = process.env.TRUSTCHAIN_TOKEN || (flags.sub && event?.subagent);
+  return flags.grant && !isNarrowed && (code === "action_not_allowed" || code === "argument_not_allowed")
+    ? `to allow it, edit ${shellWord(flags.grant)} and run: ${signing}`
+    : undefined;
+}
+
+function explanation(agent: Agent, { error, record }: Refused, flags: HookFlags, event?: HookEvent): string {
+  const hint = remedy(agent, error, flags, event);
+  const refusal = hint ? new Refusal(error.code, error.message, { ...error.details, hint }) : withHints(error);
   return withoutSecrets(explainToModel(refusal, record));
 }
 
@@ -138,7 +146,7 @@ function hookFor(agent: Agent): Command {
         out.say(
           ...(isAfter
             ? [`trustchain: the tool ran, but ${withoutSecrets(refused.error.message)}. Tell the user.`]
-            : explanation(agent, refused, flags).split("\n")),
+            : explanation(agent, refused, flags, event).split("\n")),
         );
         return BLOCK;
       };

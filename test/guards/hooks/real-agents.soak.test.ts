@@ -94,11 +94,11 @@ const RUNS = {
   },
 };
 
-/** Runs the agent in the desk's project, with `hook` as its hook. Gives the last request that the model received. */
+/** Runs the agent in the desk's project, with `hook` as its hook if one is given. Gives the last request that the model received. */
 async function drive(desk, name, hook, calls) {
   const agent = RUNS[name];
   const { settings } = AGENTS.find((one) => one.name === name);
-  desk.write(`project/${settings.file}`, JSON.stringify({ hooks: settings.hooks(hook, 60_000) }));
+  if (hook) desk.write(`project/${settings.file}`, JSON.stringify({ hooks: settings.hooks(hook, 60_000) }));
   const project = desk.path("project");
   for (const [file, text] of Object.entries(agent.files(project))) desk.write(file, text);
   desk.write("user/.profile", "");
@@ -152,6 +152,25 @@ describe.runIf(canRun()).each(Object.entries(RUNS))("%s", (name, agent) => {
       ]),
     ]);
     await desk.ok("audit --root root");
+  });
+
+  test("is guarded by what init writes, and does ordinary work under the starter grant", async () => {
+    const desk = newDesk();
+    desk.write("project/package.json", "{}");
+    const env = { HOME: desk.path("user"), CLAUDE_CONFIG_DIR: undefined, CODEX_HOME: undefined };
+    expect((await desk.run(["init", name], { cwd: desk.path("project"), env })).status).toBe(0);
+
+    const heard = await drive(desk, name, undefined, [
+      ...["mkdir allowed", "touch refused"].map(agent.shell),
+      ...["src/allowed", "secret.pem"].map(agent.write),
+      ...agent.others.map(([, name, input]) => ({ name, input })),
+    ]);
+
+    const made = ["allowed", "refused", "src/allowed", "secret.pem"].filter((file) => desk.exists(`project/${file}`));
+    expect(made).toEqual(["allowed", "src/allowed"]);
+    expect(heard).toContain("trustchain refused this call");
+    const refused = (await ledgerOf(desk)).filter((line) => line.startsWith("refused"));
+    expect(refused).toEqual(["refused shell touch refused", `refused write ${desk.path("project/secret.pem")}`]);
   });
 
   test("runs nothing when the hook crashes", async () => {
