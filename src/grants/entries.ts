@@ -11,6 +11,7 @@ import {
   MOST_ENTRIES,
   MOST_RULES,
 } from "../core/caveats/entries.js";
+import type { Condition } from "../core/caveats/rules/index.js";
 import { signedRule } from "../core/caveats/rules/parse.js";
 import type { Grant } from "../core/mint/grant.js";
 import { parseClass } from "../core/mint/typed.js";
@@ -34,6 +35,20 @@ export function actionsIn(node: YamlNode): string[] {
   );
 }
 
+/** YAML joins lines that have no dash before them, and the second rule would then be read as part of the first's value. */
+function holdsTwoRules(text: string, { rule, name, optional }: Condition): boolean {
+  const value = text
+    .slice(text.indexOf(name, optional ? "optional".length : 0) + name.length)
+    .replace(/^\s*(?:[<>!=]+|not\s+in|\S+)\s*/, "")
+    .replace(/"(?:[^"\\]|\\.)*"|'[^']*'/gs, "_")
+    .replace(/,\s+/g, ",");
+  // A command may well have a word such as `CC=gcc`.
+  return (
+    /\n| \S+ (?:under \/|matches \S*\*)/.test(value) ||
+    (rule === "runs" ? value.includes(` ${name} runs `) : / [\w.]+(?:!?=|[<>])\S/.test(value))
+  );
+}
+
 function ruleIn(node: YamlNode, isListed: boolean): string {
   const rule = signedRule(node.text().trim());
   if (rule instanceof Refusal) {
@@ -43,6 +58,11 @@ function ruleIn(node: YamlNode, isListed: boolean): string {
       wasSplit ? `between [ and ], put a rule that holds a comma in quotes; ${rule.hint}` : rule.hint,
     );
   }
+  if (holdsTwoRules(node.text().trim(), rule))
+    throw node.fault(
+      "this looks like several rules in one",
+      "start each rule with a dash if all must hold, or give each an entry of its own if one is enough; to mean this very text, put it in double quotes",
+    );
   if (rule.actions) throw node.fault("a rule in an entry cannot name actions, since the entry does");
   return node.text().trim();
 }

@@ -1,13 +1,14 @@
 /** Guessing a rule for one argument from the values that it was seen to have. It knows kinds of value, and no tool. */
 
+import { Refusal } from "../core/base/refusal.js";
 import { readEach } from "../core/caveats/arguments.js";
 import { pathKey } from "../core/caveats/paths-and-hosts.js";
 import { foldName } from "../core/caveats/rules/fold.js";
 import { hostKey } from "../core/caveats/rules/host.js";
-import { scalarOf } from "../core/caveats/rules/parse.js";
+import { scalarOf, signedRule } from "../core/caveats/rules/parse.js";
 import { commandsIn } from "../core/caveats/rules/shell-line.js";
 import { compare, normalSpelling } from "../core/json/decimal.js";
-import { isNumber, type JsonNumber, type Scalar } from "../core/json/value.js";
+import { isNumber, type Json, type JsonNumber, type Scalar } from "../core/json/value.js";
 
 export interface Guess {
   /** What follows the argument's name. Undefined if the argument is best left free. */
@@ -15,6 +16,8 @@ export interface Guess {
   readonly why: string;
   /** Whether the argument says where the call acts, so that leaving it out could lead anywhere. */
   readonly isTarget?: boolean;
+  /** Whether it is a shell line, which must never be left free. */
+  readonly isCommand?: boolean;
 }
 
 const MOST_LISTED = 100;
@@ -70,23 +73,25 @@ function foldersOf(keys: readonly string[]): string[] {
 export const isCommandName = (name: string): boolean => /^(?:command|cmd|cmdline|script)$/.test(lastWord(name));
 
 const patternWord = (word: string): string =>
-  /^[\w@%+=:./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+  /^(?!(?:and|or|under|runs)$)[\w@%+=:./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+
+/** The patterns that allow just the commands of a line. Undefined if `runs` cannot say that. */
+export function patternsFor(line: Json): string[] | undefined {
+  const patterns = commandsIn(line)?.map((words) => words.map(patternWord).join(" "));
+  return patterns?.some((pattern) => signedRule(`command runs ${pattern}`) instanceof Refusal) ? undefined : patterns;
+}
+
+function guessCommand(texts: readonly string[]): Guess {
+  const patterns = readEach(texts, patternsFor)?.flat();
+  if (!patterns) return oneOf(texts, "shell lines that no pattern fits, so each is held to its exact text");
+  return {
+    test: ` runs ${distinct(patterns).join(", ")}`,
+    why: "a shell line, held to the commands seen; * can stand for their operands",
+  };
+}
 
 function guessText(name: string, texts: readonly string[]): Guess {
-  if (isCommandName(name)) {
-    const commands = readEach(texts, commandsIn)?.flat();
-    if (!commands)
-      return {
-        ...oneOf(texts, "shell lines that are not all literal words, so each is held to its exact text"),
-        isTarget: true,
-      };
-    const patterns = distinct(commands.map((words) => words.map(patternWord).join(" ")));
-    return {
-      test: ` runs ${patterns.join(", ")}`,
-      why: "a shell line, held to the commands seen; * can stand for their operands",
-      isTarget: true,
-    };
-  }
+  if (isCommandName(name)) return { ...guessCommand(texts), isTarget: true, isCommand: true };
   if (readEach(texts, (text) => hostKey(text))) {
     const hosts = distinct(texts.map((url) => new URL(url).hostname));
     return { test: ` host ${hosts.join(", ")}`, why: "a URL, held to the hosts seen", isTarget: true };

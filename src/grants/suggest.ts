@@ -8,10 +8,9 @@ import { Arguments } from "../core/caveats/arguments.js";
 import { MOST_ENTRIES, MOST_RULES } from "../core/caveats/entries.js";
 import { conditionFault } from "../core/caveats/rules/condition.js";
 import { signedRule } from "../core/caveats/rules/parse.js";
-import { commandsIn } from "../core/caveats/rules/shell-line.js";
 import { isList, isObject, type Json, type Scalar } from "../core/json/value.js";
 import type { SampleCall } from "./calls.js";
-import { type Guess, guessesFor, isCommandName } from "./guess.js";
+import { type Guess, guessesFor, isCommandName, patternsFor } from "./guess.js";
 
 export interface SuggestOptions {
   /** Actions that only read. They are allowed with any arguments, whether or not they were seen. */
@@ -61,7 +60,8 @@ function fitting(name: string, { test, isTarget }: Guess, calls: readonly Argume
   });
 }
 
-function entryLines(action: string, calls: readonly SampleCall[]): string[] {
+/** Undefined if no rule can hold a shell line to what was seen, since a free one would allow every command. */
+function entryLines(action: string, calls: readonly SampleCall[]): string[] | undefined {
   const seen = new Map<string, Scalar[]>();
   for (const { args } of calls) gather(args, "", seen);
   const all = calls.map(({ args }) => new Arguments(args));
@@ -70,6 +70,7 @@ function entryLines(action: string, calls: readonly SampleCall[]): string[] {
     for (const guess of guessesFor(name, values)) {
       const { test, why } = guess;
       const rule = test && rules.length < 2 * MOST_RULES ? fitting(name, guess, all) : undefined;
+      if (!rule && guess.isCommand) return undefined;
       if (rule) rules.push(comment(`${clip(name)}: ${why}`), `- ${scalar(rule)}`);
       else notes.push(comment(`${clip(name)} is left free: ${test ? "no rule fits all that was seen" : why}`));
     }
@@ -82,11 +83,23 @@ function entryLines(action: string, calls: readonly SampleCall[]): string[] {
   ];
 }
 
+/** Calls whose commands are too many for one rule are shared between entries. */
+function entriesFor(action: string, calls: readonly SampleCall[]): string[][] {
+  const lines = entryLines(action, calls);
+  if (lines) return [lines];
+  if (calls.length === 1)
+    return [[`  ${comment(`A call of ${clip(action)} is left out, because no rule can hold its command.`)}`]];
+  const half = Math.ceil(calls.length / 2);
+  return [calls.slice(0, half), calls.slice(half)].flatMap((some) => entriesFor(action, some));
+}
+
 /** One line that `runs` cannot read should not cost the others their rule, so such calls get an entry of their own. */
 function hasOddCommand({ args }: SampleCall): boolean {
   return (
     isObject(args) &&
-    Object.entries(args).some(([name, value]) => isCommandName(name) && typeof value === "string" && !commandsIn(value))
+    Object.entries(args).some(
+      ([name, value]) => isCommandName(name) && typeof value === "string" && !patternsFor(value),
+    )
   );
 }
 
@@ -108,13 +121,13 @@ export function suggestGrant(calls: readonly SampleCall[], options: SuggestOptio
     if (!groups.get(key)?.push(call)) groups.set(key, [call]);
   }
   if (groups.size + read.length === 0) throw usage("there are no calls to learn from, and no actions that only read");
-  if (groups.size >= MOST_ENTRIES)
+  const entries = [...groups.values()].flatMap((group) => entriesFor((group[0] as SampleCall).action, group));
+  if (entries.length >= MOST_ENTRIES)
     throw usage(`the calls need more than the ${MOST_ENTRIES} entries that a grant can have`);
   const reading = [
     "  # These only read, so any arguments pass.",
     `  - actions: [${read.map(listItem).join(", ")}]`,
     "    class: read",
   ];
-  const entries = [...groups.values()].flatMap((group) => entryLines((group[0] as SampleCall).action, group));
-  return `${[HEAD, ...(read.length > 0 ? reading : []), ...entries].join("\n")}\n`;
+  return `${[HEAD, ...(read.length > 0 ? reading : []), ...entries.flat()].join("\n")}\n`;
 }

@@ -67,8 +67,9 @@ export function optionalTextIn(input: JsonObject, name: string): string | undefi
 
 /** A search of a folder. A pattern may itself lead elsewhere, so the part before its first wildcard is read too. */
 export function search(folder: string | undefined, pattern = ""): ToolUse[] {
-  const fixed = pattern.replace(/[^/]*[*?[{(].*/s, "");
-  if (/\.\.|[{,(|][/~]/.test(pattern.slice(fixed.length)))
+  const fixed = pattern.replace(/(?<![^/])[^/]*[*?[{(].*/s, "");
+  // Web frameworks have file names such as `[...slug]`, which lead nowhere else.
+  if (/\.\.|[{,(|][/~]/.test(pattern.slice(fixed.length).replace(/\[\.\.\.(?=\w)/g, "[")))
     throw new Refusal("argument_unsafe", `the pattern ${quote(pattern)} could lead to any folder`);
   const start = folder || ".";
   return [{ action: "read", path: /^[/~]/.test(fixed) ? fixed : `${start}/${fixed}` }];

@@ -76,10 +76,18 @@ export interface HookCall {
   readonly cwd: string;
 }
 
+const unclear = (name: string): Refusal =>
+  new Refusal("argument_unsafe", `the path ${quote(name)} could mean more than one place`, {
+    hint: "give its plain, absolute path",
+  });
+
 /** A name as a shell or a tool would read it, with any `..` still in it. */
 export function fromFolder(cwd: string, name: string): string {
   if (/^~(?:\/|$)/.test(name)) return homedir() + name.slice(1);
-  return isAbsolute(name) ? name : `${cwd}/${name}`;
+  const path = isAbsolute(name) ? name : `${cwd}/${name}`;
+  // The hook would follow `/proc/self/cwd` to its own folder, and the tool to another.
+  if (!/^\/(?:proc|dev)\/(?:.*\/)?cwd(?:\/|$)/s.test(resolve(path.replace(/\/cwd\/.*/s, "/cwd")))) return path;
+  throw unclear(name);
 }
 
 /** Tools differ over whether `link/..` leads to the link's parent or to its target's, so the two must agree. */
@@ -88,9 +96,7 @@ function absolute(cwd: string, name: string, paths: RealPaths): string {
   if (name.trim() === name && name !== "" && !/^~[^/]|^file:|\0/.test(name)) {
     if (!name.includes("..") || paths.of(written)[0] === paths.of(resolve(written))[0]) return resolve(written);
   }
-  throw new Refusal("argument_unsafe", `the path ${quote(name)} could mean more than one place`, {
-    hint: "give its plain, absolute path",
-  });
+  throw unclear(name);
 }
 
 function callFor(use: ToolUse, cwd: string, paths: RealPaths): HookCall {

@@ -1,7 +1,7 @@
 /** The gate before a coding agent's own tools. One event admits the tool's calls, and a later one records how they ended. */
 
 import { join } from "node:path";
-import { Refusal } from "../../core/base/refusal.js";
+import { attempt, Refusal } from "../../core/base/refusal.js";
 import { sha256 } from "../../core/crypto/hash.js";
 import { field } from "../../core/json/value.js";
 import { invokeUnder } from "../../core/mint/mint.js";
@@ -14,9 +14,13 @@ import type { Agent } from "./agent.js";
 import { AGENTS } from "./agents/index.js";
 import { callsIn, type HookEvent } from "./event.js";
 import { HookMemory } from "./memory.js";
-import { scrutinise } from "./objections.js";
+import { type Scrutiny, scrutinise } from "./objections.js";
 import { Fence, type OffLimits } from "./off-limits.js";
 import { type Holder, type SubGrant, subAgentOf } from "./sub-agent.js";
+import { timeLimit } from "./time-limit.js";
+
+/** The most that the hook spends on finding out which files an event names, in milliseconds. */
+const LOOKING = 8000;
 
 export interface HookOptions {
   readonly agent: Agent;
@@ -46,7 +50,8 @@ const runningIn = ({ folder }: HookOptions): HookMemory<Running> => new HookMemo
 async function attemptsFor(event: HookEvent, options: HookOptions): Promise<Attempt[]> {
   const { agent, sub, observe, offLimits, folder } = options;
   const paths = new RealPaths();
-  const calls = callsIn(event, agent, paths);
+  const inTime = timeLimit(LOOKING);
+  const calls = inTime(() => callsIn(event, agent, paths));
   const own = await options.holder();
   const { signer, chain } = sub && event.subagent ? await subAgentOf(own, event.subagent, sub, folder) : own;
   const guarded = AGENTS.flatMap(({ settings }) => settings.guarded());
@@ -57,7 +62,9 @@ async function attemptsFor(event: HookEvent, options: HookOptions): Promise<Atte
   );
   const ranked: [number, Attempt][] = [];
   for (const call of calls) {
-    const [{ action, args }, scrutiny] = [call, scrutinise(call, fence, paths)];
+    const { action, args } = call;
+    const { objection, amountsTo } = inTime(() => scrutinise(call, fence, paths, agent.planning));
+    const scrutiny: Scrutiny = { amountsTo, objection: (proof) => attempt(() => inTime(() => objection(proof))) };
     const proof = await invokeUnder(signer, chain, { action, args, audience: options.audience, now: Date.now() });
     const genuine = calls.length > 1 ? underOwnRoot(proof) : undefined;
     const likely = genuine && (scrutiny.objection(genuine) ?? checkOwnProof(genuine, Date.now()));
@@ -66,7 +73,7 @@ async function attemptsFor(event: HookEvent, options: HookOptions): Promise<Atte
       { proof, call: { action, args }, via: "hook", observe, ...scrutiny },
     ]);
   }
-  return ranked.sort(([a], [b]) => a - b).map(([, attempt]) => attempt);
+  return ranked.sort(([a], [b]) => a - b).map(([, one]) => one);
 }
 
 /** The tool runs only if all its calls are admitted. Every call that needs a human is put on record before it gives up. */
@@ -74,8 +81,8 @@ async function admitAll(event: HookEvent, options: HookOptions): Promise<{ verdi
   const { gate, warn } = options;
   const passes: Pass<Admission & { ok: true }>[] = [];
   const stops: Refused[] = [];
-  for (const attempt of await attemptsFor(event, options)) {
-    const pass = await passFor(gate, gate.admit(attempt), warn);
+  for (const one of await attemptsFor(event, options)) {
+    const pass = await passFor(gate, gate.admit(one), warn);
     if (pass.ok) passes.push(pass);
     else if (stops.unshift(pass) && pass.error.kind !== "NeedsHuman") break;
   }

@@ -1,6 +1,7 @@
 /** The files that a shell line's words may name. For a line that is not literal, this is only a best effort. */
 
-import { readdirSync } from "node:fs";
+import { readdirSync, realpathSync } from "node:fs";
+import { resolve } from "node:path";
 import { Refusal } from "../../core/base/refusal.js";
 import { globTest, segmented } from "../../core/caveats/rules/glob.js";
 import { commandsIn } from "../../core/caveats/rules/shell-line.js";
@@ -8,20 +9,26 @@ import { fromFolder } from "./event.js";
 
 const MOST_NAMES = 10_000;
 
+/** Stands after the last word of a command. No word can hold a NUL. */
+const END = "\0";
+
 /** Where a line cannot be read exactly, it is split at all that could end a word, once quotes are gone. */
 function roughWords(line: string): string[] {
   const expanded = line.replace(/\$\{?(\w+)\}?/g, (written, name: string) => process.env[name] ?? written);
   const quoted = [...expanded.matchAll(/'([^']*)'|"([^"]*)"/g)].map(([, single, double]) => single ?? double ?? "");
-  return [...quoted, ...expanded.replace(/['"\\]/g, "").split(/[\s;&|<>()`{},]+/)];
+  const commands = expanded.replace(/['"\\]/g, "").split(/[\n;&|()`]+/);
+  return [...quoted, ...commands.flatMap((command) => [...(command.match(/[^\s<>{},]+/g) ?? []), END])];
 }
 
-/** A name may also stand inside a word, as in `--file=NAME`, `-fNAME`, `HEAD:NAME` and `@NAME`. */
+/** A name may also stand inside a word, as in `--file=NAME`, `-rfNAME`, `HEAD:NAME`, `:(top)NAME` and `@NAME`. */
 function namesIn(word: string): string[] {
+  const letters = /^-(\w{1,8})/.exec(word)?.[1] ?? "";
   return [
     word,
     word.replace(/^[^=]*=/s, ""),
     word.replace(/^[^:]*:/s, ""),
-    word.replace(/^-\w/, ""),
+    word.replace(/^.*:(?:\([^)]*\)|\/)?/s, ""),
+    ...[...letters].map((_, at) => word.slice(at + 2)),
     word.replace(/^[^@]*@/s, ""),
   ];
 }
@@ -58,6 +65,29 @@ function entriesOf(folder: string): string[] {
   }
 }
 
+/** Where the rest of a line may run, because of the word at this place. */
+function foldersAfter(words: readonly string[], at: number): string[] {
+  const word = words[at] as string;
+  const joined = /^(?:-C|--(?:cwd|prefix|directory|chdir)=)(.+)/s.exec(word)?.[1];
+  if (joined) return [joined];
+  if (!/^(?:cd|pushd|-C|--cwd|--prefix|--directory|--chdir)$/.test(word)) return [];
+  let next = at + 1;
+  while (/^-[-LPe@n]+$/.test(words[next] ?? "")) next++;
+  const operand = words[next] ?? END;
+  if (operand === "-") return [process.env.OLDPWD ?? "."];
+  return operand !== END ? [operand] : word === "cd" ? ["~"] : [];
+}
+
+/** A shell's `cd` takes `link/..` to the link's parent, and other programs take it to its target's. */
+function readingsOf(folder: string): string[] {
+  try {
+    return [resolve(folder), realpathSync.native(folder)];
+  } catch {
+    // The line itself may make it.
+    return [resolve(folder)];
+  }
+}
+
 export interface NamedFile {
   readonly word: string;
   /** Absolute, with any `..` still in it. */
@@ -68,8 +98,11 @@ export function filesNamedIn(line: string, cwd: string): NamedFile[] {
   const commands = commandsIn(line);
   // A program's bare name is looked for on PATH, and names no file here.
   const words =
-    commands?.flatMap(([program = "", ...rest]) => (/\/|^(?:cd|pushd)$/.test(program) ? [program, ...rest] : rest)) ??
-    roughWords(line);
+    commands?.flatMap(([program = "", ...rest]) => [
+      ...(/\/|^(?:cd|pushd)$/.test(program) ? [program] : []),
+      ...rest,
+      END,
+    ]) ?? roughWords(line);
   const folders = new Set([cwd]);
   const files = new Map<string, NamedFile>();
   words.forEach((word, at) => {
@@ -77,9 +110,8 @@ export function filesNamedIn(line: string, cwd: string): NamedFile[] {
     for (const path of [...names].flatMap((name) => [...folders].map((folder) => fromFolder(folder, name)))) {
       for (const found of commands ? [path] : [path, ...expand(path)]) files.set(found, { word, path: found });
     }
-    // The rest of the line may run in another folder.
-    if (/^(?:cd|pushd|-C|--cwd|--prefix|--directory)$/.test(words[at - 1] ?? ""))
-      for (const folder of [...folders]) folders.add(fromFolder(folder, word));
+    for (const name of foldersAfter(words, at))
+      for (const folder of [...folders].flatMap((from) => readingsOf(fromFolder(from, name)))) folders.add(folder);
     if (files.size + folders.size > MOST_NAMES)
       throw new Refusal("too_large", `the command names more than ${MOST_NAMES} files`);
   });

@@ -84,10 +84,10 @@ function shortTexts(value: Json | undefined): string[] {
   return isList(value) || isObject(value) ? Object.values(value).flatMap(shortTexts) : [];
 }
 
-/** Nobody knows what another tool does with a path, so it may not be given one that is off limits. */
-function scrutiniseOther(call: HookCall, fence: Fence, paths: RealPaths): Scrutiny {
+/** Nobody knows what another tool does with a path, so it may not be given one that is off limits. A plan may mention one. */
+function scrutiniseOther(call: HookCall, fence: Fence, paths: RealPaths, onlyPlans: boolean): Scrutiny {
   const objection: Scrutiny["objection"] = ({ chain }) => {
-    for (const name of new Set(shortTexts(call.args))) {
+    for (const name of new Set(onlyPlans ? [] : shortTexts(call.args))) {
       const what = fence.objection(fromFolder(call.cwd, name.replace(/^file:\/\//i, "")), "write");
       if (what) return offLimits(name, what);
     }
@@ -99,8 +99,8 @@ function scrutiniseOther(call: HookCall, fence: Fence, paths: RealPaths): Scruti
   return { objection, amountsTo: [] };
 }
 
-export function scrutinise(call: HookCall, fence: Fence, paths: RealPaths): Scrutiny {
+export function scrutinise(call: HookCall, fence: Fence, paths: RealPaths, planning: readonly string[]): Scrutiny {
   if (call.action === "shell") return scrutiniseShell(call, fence, paths);
   if (call.action === "read" || call.action === "write") return scrutinisePath(call, call.action, fence, paths);
-  return scrutiniseOther(call, fence, paths);
+  return scrutiniseOther(call, fence, paths, planning.includes(call.action));
 }

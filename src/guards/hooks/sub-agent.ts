@@ -7,6 +7,7 @@ import { writeJson } from "../../core/json/write.js";
 import { type Grant, grantCaveats } from "../../core/mint/grant.js";
 import { attenuate } from "../../core/mint/mint.js";
 import type { Chain } from "../../core/token/chain.js";
+import { rightsOf } from "../../core/token/rights.js";
 import { openToken } from "../../core/verify/authenticate.js";
 import { HookMemory } from "./memory.js";
 
@@ -37,7 +38,11 @@ export async function subAgentOf(
   if (!kept) {
     const [seed, now] = [generateSeed(), Date.now()];
     const to = signerFromSeed(seed).did;
-    const caveats = grantCaveats(await grantAt(now), { now, under: { parent: parent.chain, to } });
+    const grant = await grantAt(now);
+    // A sub-agent may start at any time, so its `ttl` can outlast what is left of its parent's.
+    const expiresAt =
+      grant.expiresAt && Math.min(grant.expiresAt, rightsOf(parent.chain).expiresAt ?? Number.POSITIVE_INFINITY);
+    const caveats = grantCaveats({ ...grant, expiresAt }, { now, under: { parent: parent.chain, to } });
     const token = await attenuate(parent.signer, parent.chain.leaf.token, { to, caveats, now });
     memory.forgetOld();
     kept = memory.add(key, { seed: Buffer.from(seed).toString("hex"), token: writeJson(token) });

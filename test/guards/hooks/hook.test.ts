@@ -3,6 +3,7 @@ import { createHash } from "node:crypto";
 import { cpSync, symlinkSync } from "node:fs";
 import { DatabaseSync } from "@photostructure/sqlite";
 import { describe, expect, test, vi } from "vitest";
+import { timeLimit } from "../../../src/guards/hooks/time-limit.js";
 import { BIN, finished, newDesk } from "../../support/cli.js";
 
 const ANYTHING =
@@ -110,6 +111,43 @@ test("a command may not name a denied file or the home", async () => {
     expect(await shell(command), command).toBe(2);
 });
 
+test("a command's words are read from each folder that it may move to, and from inside an option", async () => {
+  const { desk, app, shell, status } = await project(ANYTHING);
+  desk.write("user/.env", "text");
+  symlinkSync(".env", desk.path("user/dot"));
+  symlinkSync("../.env", `${app}/src/up`);
+  for (const command of [
+    "cd; cat dot",
+    "cd && cat $X ../home/keys/root.key | cat dot",
+    "cd -P -- src && cat up",
+    "env --chdir=src cat up",
+    "cd src && cat /proc/self/cwd/up",
+    "grep -rf.env x",
+    "git show :0:.env",
+    "git diff ':(top).env'",
+  ])
+    expect(await shell(command), command).toBe(2);
+  for (const command of ["cat dot up", `${"cd src; cd ..; ".repeat(8)}ls`])
+    expect(await shell(command), command).toBe(0);
+  expect(await status("Glob", { pattern: "src/**/[...slug].ts" })).toBe(0);
+});
+
+test("a plan may mention the guard's own files", async () => {
+  const { status } = await project("version: 1\nallow: [{actions: [TodoWrite, other]}]\n");
+  const input = { todos: [{ content: "explain ~/.claude/settings.json" }] };
+  expect([await status("TodoWrite", input), await status("other", input)]).toEqual([0, 2]);
+});
+
+test("work that never yields is stopped when its time is up", () => {
+  expect(timeLimit(60_000)(() => 1)).toBe(1);
+  const inTime = timeLimit(20);
+  const forever = () => {
+    for (;;);
+  };
+  expect(() => inTime(forever)).toThrow("in time");
+  expect(() => inTime(forever)).toThrow("in time");
+});
+
 test("whatever the token says, the guard's own files are off limits", async () => {
   const { desk, app, status, shell } = await project(ANYTHING);
   symlinkSync(".claude", `${app}/c`);
@@ -182,7 +220,7 @@ test("a call that needs a human is blocked until it is approved, or waits for th
 
 test("a sub-agent's calls are one hop further, under its own grant", async () => {
   const { desk, status, records } = await project();
-  desk.write("sub.yaml", "version: 1\nmax_uses: 1\nallow: [{actions: read}]\n");
+  desk.write("sub.yaml", "version: 1\nttl: 2d\nmax_uses: 1\nallow: [{actions: read}]\n");
   const sub = (tool: string, input: object, agent_id = "a1") => status(tool, input, "--sub sub.yaml", { agent_id });
   const input = { file_path: "src/a.ts" };
   expect([

@@ -36,7 +36,11 @@ const AMBIGUOUS_GLOB: readonly [RegExp, string][] = [
     /[?[\]{}\\]|^[!~]/,
     "the only wildcards are * and **; put commas between several globs, and write the home folder out",
   ],
+  [/.\/$/, "for all that is in a folder, end the glob with /**"],
 ];
+
+/** A pattern that would name a command which nobody runs, so that a `deny` entry would stop nothing. */
+const AMBIGUOUS_PATTERN = /^\[\S|^'[^'/]* [^']*'$|^(?:[^'"\\]|\\.|'[^']*'|"(?:[^"\\]|\\.)*")*?(?:\n|\s(?:and|or)\s)/s;
 
 function unquoted(item: string, traps = AMBIGUOUS): string {
   if (item.startsWith('"')) return within(quote(item), () => parseJson(item) as string);
@@ -88,7 +92,14 @@ function soleValue(operand: string): Scalar {
 }
 
 /** As in other lists, a whole item may be in double quotes. */
-const patternIn = (item: string): string => (/^"(?:[^"\\]|\\.)*"$/s.test(item) ? unquoted(item) : item);
+function patternIn(item: string): string {
+  if (/^"(?:[^"\\]|\\.)*"$/s.test(item)) return unquoted(item);
+  if (!AMBIGUOUS_PATTERN.test(item)) return item;
+  throw usage(
+    `${quote(item)} is ambiguous`,
+    "put commas between commands, with no brackets or single quotes around them; to mean this very text, put it in double quotes",
+  );
+}
 
 function ruleOf(name: string, operator: string, operand: string): Condition {
   if (operator.startsWith("=")) return { rule: "equals", name, value: literal(operand) };

@@ -19,7 +19,7 @@ function isLiteral(written: string): boolean {
   const bare = written.replace(QUOTED, "_");
   if (/[\s'"\\$`*?()<>|&;]|^[#~]|[=:]~|^=./.test(bare)) return false;
   // A lone bracket is no glob, and braces with no comma or range between them are not expanded.
-  return !/\[.*\]/.test(bare) && !(bare.includes("{") && /,|\.\./.test(written));
+  return !/^[^[]*\[.*\]/.test(bare) && !(bare.includes("{") && /,|\.\./.test(written));
 }
 
 const HARMLESS = /^(?:2>&1|[12&]?>>?[ \t]*\/dev\/null)$/;
@@ -39,6 +39,8 @@ function simpleCommands(
 }
 
 function read(line: string): string[][] | undefined {
+  // The parser is slow on deep nesting, and no literal line has any.
+  if (/["$`(<]|(?<![^\s;&|])#/.test(line.replace(QUOTED, "_"))) return undefined;
   parser ??= createRequire(import.meta.url)("unbash") as typeof Bash;
   const script = parser.parse(line);
   const commands: string[][] = [];
