@@ -59,9 +59,15 @@ function guessNumbers(name: string, numbers: readonly JsonNumber[]): Guess[] {
   ];
 }
 
-/** The folder that each path is in, without those that lie inside another. A path at the top stands for itself. */
+/**
+ * The folder that each path is in, without those that lie inside another.
+ * A path at the top, or one that holds another, stands for itself.
+ */
 function foldersOf(keys: readonly string[]): string[] {
-  const folders = distinct(keys.map((key) => key.replace(/(?<=.\/)[^/]+\/$/, ""))).sort();
+  const sorted = distinct(keys).sort();
+  const folders = distinct(
+    sorted.map((key, at) => (sorted[at + 1]?.startsWith(key) ? key : key.replace(/(?<=.\/)[^/]+\/$/, ""))),
+  ).sort();
   let outer: string | undefined;
   return folders.flatMap((folder) => {
     if (outer !== undefined && folder.startsWith(outer)) return [];
@@ -111,6 +117,7 @@ function guessText(name: string, texts: readonly string[]): Guess {
 
 /** `values` are all that the argument had, but null. */
 export function guessesFor(name: string, values: readonly Scalar[]): Guess[] {
+  if (/^(?:sha256|bytes)$/.test(name)) return [{ why: "it describes content, which is new each time" }];
   if (values.every(isNumber)) return guessNumbers(name, values);
   const texts = values.filter((value) => typeof value === "string");
   if (texts.length === values.length) return [guessText(name, distinct(texts))];

@@ -83,7 +83,7 @@ function entryLines(action: string, calls: readonly SampleCall[]): string[] | un
   ];
 }
 
-/** Calls whose commands are too many for one rule are shared between entries. */
+/** Calls whose commands are too many for one rule are shared between entries. One that is left out gets only a comment. */
 function entriesFor(action: string, calls: readonly SampleCall[]): string[][] {
   const lines = entryLines(action, calls);
   if (lines) return [lines];
@@ -122,6 +122,8 @@ export function suggestGrant(calls: readonly SampleCall[], options: SuggestOptio
   }
   if (groups.size + read.length === 0) throw usage("there are no calls to learn from, and no actions that only read");
   const entries = [...groups.values()].flatMap((group) => entriesFor((group[0] as SampleCall).action, group));
+  if (read.length === 0 && entries.every((lines) => lines.length === 1))
+    throw usage("no rule can hold the commands of these calls");
   if (entries.length >= MOST_ENTRIES)
     throw usage(`the calls need more than the ${MOST_ENTRIES} entries that a grant can have`);
   const reading = [

@@ -41,10 +41,23 @@ test.each([
 test("a command that no rule can hold is left out, with a comment", async () => {
   const grant = suggestGrant(["ls", `echo ${"x".repeat(20_000)}`].map(run));
   expect(grant).toContain("is left out");
+  expect(() => suggestGrant([{ action: "a", args: { command: [null, ""] } }])).toThrow("no rule can hold");
   expect(await verdicts(grant, ["ls", "rm x"])).toEqual(["allow", "refuse"]);
 });
 
 test("the longest lines are read, whatever they repeat", async () => {
   const lines = ["[", "<(", '"$(', "{"].map((part) => "ls ".padEnd(131_072, part));
   expect(await verdicts(denying("command runs rm *"), lines)).toEqual(["allow", "refuse", "refuse", "allow"]);
+});
+
+test("from a hook's calls it allows new content, and no more than the folder that was searched", async () => {
+  const write = (path: string, sha256: string, bytes: number) => ({ action: "write", args: { path, sha256, bytes } });
+  const read = (path: string) => ({ action: "read", args: { path } });
+  const grant = suggestGrant([write("/me/app/a", "aa", 1), read("/me/app"), read("/me/app/src/a")]);
+  const { results } = testGrant(await parseGrantFile(grant), [
+    write("/me/app/b", "bb", 9),
+    read("/me/app/b"),
+    read("/me/b"),
+  ]);
+  expect(results.map(({ verdict }) => verdict)).toEqual(["allow", "allow", "refuse"]);
 });
