@@ -7,7 +7,8 @@ inputs:
     required: true
   root:
     description: The roots to trust, one a line. Each is hex, did:key or did:agent, and never a file in the checkout
-    required: true
+  trust:
+    description: A trust file, in place of root or beside it. Take it from a branch that the proof's author cannot change
   action:
     description: The action that the job is about to take
     required: true
@@ -51,6 +52,7 @@ runs:
       env:
         INPUT_PROOF: ${{ inputs.proof }}
         INPUT_ROOT: ${{ inputs.root }}
+        INPUT_TRUST: ${{ inputs.trust }}
         INPUT_ACTION: ${{ inputs.action }}
         INPUT_ARGS: ${{ inputs.args }}
         INPUT_AUDIENCE: ${{ inputs.audience }}

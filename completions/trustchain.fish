@@ -6,7 +6,7 @@ end
 
 # Whether the words typed so far name exactly this command.
 function __trustchain_at
-    set -l known 'keygen' 'delegate' 'attenuate' 'invoke' 'verify' 'revoke' 'audit' 'audit verify' 'audit log' 'audit show' 'audit exposure' 'audit trace' 'audit report' 'audit export' 'audit checkpoint' 'audit init' 'audit import' 'audit add' 'grant' 'grant test' 'grant suggest' 'exec' 'spawn' 'init' 'doctor' 'hook' 'hook claude-code' 'hook codex' 'hook gemini' 'mcp' 'mcp tools' 'mcp guard' 'mcp sign' 'approve' 'pause' 'resume' 'kernel' 'kernel init' 'kernel check' 'kernel freeze' 'mediate' 'inspect' 'key' 'key list' 'key show' 'key import' 'completion'
+    set -l known 'keygen' 'delegate' 'attenuate' 'invoke' 'verify' 'revoke' 'audit' 'audit verify' 'audit log' 'audit show' 'audit exposure' 'audit trace' 'audit report' 'audit export' 'audit checkpoint' 'audit init' 'audit import' 'audit add' 'grant' 'grant test' 'grant suggest' 'exec' 'spawn' 'init' 'doctor' 'hook' 'hook claude-code' 'hook codex' 'hook gemini' 'mcp' 'mcp tools' 'mcp guard' 'mcp sign' 'approve' 'pause' 'resume' 'kernel' 'kernel init' 'kernel check' 'kernel freeze' 'mediate' 'inspect' 'key' 'key list' 'key show' 'key import' 'key remove' 'trust' 'trust check' 'completion'
     set -l name
     set -l previous
     for word in (commandline -opc)[2..]
@@ -40,9 +40,11 @@ complete -c trustchain -n '__trustchain_at' -a resume -d 'As a root, end a pause
 complete -c trustchain -n '__trustchain_at' -a kernel -d 'Write, check and freeze a gate\'s own policy'
 complete -c trustchain -n '__trustchain_at' -a mediate -d 'Challenge a claim or a proposed call, and sign the level of doubt'
 complete -c trustchain -n '__trustchain_at' -a inspect -d 'Show what a token, a proof or any other file of ours says'
-complete -c trustchain -n '__trustchain_at' -a key -d 'List, show and import keys'
+complete -c trustchain -n '__trustchain_at' -a key -d 'List, show, import and remove keys'
+complete -c trustchain -n '__trustchain_at' -a trust -d 'Check a trust file'
 complete -c trustchain -n '__trustchain_at' -a completion -d 'Print the completion script for a shell'
 complete -c trustchain -n '__trustchain_at' -l json -d 'print one JSON object on stdout, for failures too'
+complete -c trustchain -n '__trustchain_at' -l trust -r -F -d 'a trust file'
 complete -c trustchain -n '__trustchain_at' -l config -r -F -d 'read settings from this JSON or YAML file'
 complete -c trustchain -n '__trustchain_at' -s h -l help -d 'show help'
 complete -c trustchain -n '__trustchain_at' -l version -d 'print the version'
@@ -51,10 +53,11 @@ complete -c trustchain -n '__trustchain_at keygen' -l passphrase-file -r -F -d '
 complete -c trustchain -n '__trustchain_at keygen' -l no-passphrase -d 'do not offer a passphrase'
 complete -c trustchain -n '__trustchain_at keygen' -s o -l output -r -F -d 'write the two files to this folder, not to the home'
 complete -c trustchain -n '__trustchain_at keygen' -l json -d 'print one JSON object on stdout, for failures too'
+complete -c trustchain -n '__trustchain_at keygen' -l trust -r -F -d 'a trust file'
 complete -c trustchain -n '__trustchain_at keygen' -l config -r -F -d 'read settings from this JSON or YAML file'
 complete -c trustchain -n '__trustchain_at keygen' -s h -l help -d 'show help'
 
-complete -c trustchain -n '__trustchain_at delegate' -l key -r -F -a '(__trustchain_keys)' -d 'the secret key that signs'
+complete -c trustchain -n '__trustchain_at delegate' -l key -r -F -a '(__trustchain_keys)' -d 'the key that signs'
 complete -c trustchain -n '__trustchain_at delegate' -l passphrase-file -r -F -d 'read a key\'s passphrase from this file'
 complete -c trustchain -n '__trustchain_at delegate' -l to -r -F -a '(__trustchain_keys)' -d 'who it is for'
 complete -c trustchain -n '__trustchain_at delegate' -l grant -r -F -d 'take the rights from this YAML or JSON file'
@@ -93,11 +96,12 @@ complete -c trustchain -n '__trustchain_at delegate' -l ledger -r -F -d 'the led
 complete -c trustchain -n '__trustchain_at delegate' -l recorder -r -F -a '(__trustchain_keys)' -d 'the key that signs records'
 complete -c trustchain -n '__trustchain_at delegate' -l no-record -d 'do not record it in the ledger'
 complete -c trustchain -n '__trustchain_at delegate' -l json -d 'print one JSON object on stdout, for failures too'
+complete -c trustchain -n '__trustchain_at delegate' -l trust -r -F -d 'a trust file'
 complete -c trustchain -n '__trustchain_at delegate' -l config -r -F -d 'read settings from this JSON or YAML file'
 complete -c trustchain -n '__trustchain_at delegate' -s h -l help -d 'show help'
 
 complete -c trustchain -n '__trustchain_at attenuate' -F
-complete -c trustchain -n '__trustchain_at attenuate' -l key -r -F -a '(__trustchain_keys)' -d 'the secret key that signs'
+complete -c trustchain -n '__trustchain_at attenuate' -l key -r -F -a '(__trustchain_keys)' -d 'the key that signs'
 complete -c trustchain -n '__trustchain_at attenuate' -l passphrase-file -r -F -d 'read a key\'s passphrase from this file'
 complete -c trustchain -n '__trustchain_at attenuate' -l to -r -F -a '(__trustchain_keys)' -d 'who it is for'
 complete -c trustchain -n '__trustchain_at attenuate' -l grant -r -F -d 'take the rights from this YAML or JSON file'
@@ -136,11 +140,12 @@ complete -c trustchain -n '__trustchain_at attenuate' -l ledger -r -F -d 'the le
 complete -c trustchain -n '__trustchain_at attenuate' -l recorder -r -F -a '(__trustchain_keys)' -d 'the key that signs records'
 complete -c trustchain -n '__trustchain_at attenuate' -l no-record -d 'do not record it in the ledger'
 complete -c trustchain -n '__trustchain_at attenuate' -l json -d 'print one JSON object on stdout, for failures too'
+complete -c trustchain -n '__trustchain_at attenuate' -l trust -r -F -d 'a trust file'
 complete -c trustchain -n '__trustchain_at attenuate' -l config -r -F -d 'read settings from this JSON or YAML file'
 complete -c trustchain -n '__trustchain_at attenuate' -s h -l help -d 'show help'
 
 complete -c trustchain -n '__trustchain_at invoke' -F
-complete -c trustchain -n '__trustchain_at invoke' -l key -r -F -a '(__trustchain_keys)' -d 'the secret key that signs'
+complete -c trustchain -n '__trustchain_at invoke' -l key -r -F -a '(__trustchain_keys)' -d 'the key that signs'
 complete -c trustchain -n '__trustchain_at invoke' -l passphrase-file -r -F -d 'read a key\'s passphrase from this file'
 complete -c trustchain -n '__trustchain_at invoke' -l action -r -f -d 'the action to take'
 complete -c trustchain -n '__trustchain_at invoke' -l args -r -f -d 'the call\'s arguments as JSON, or @FILE to read them from a file'
@@ -154,6 +159,7 @@ complete -c trustchain -n '__trustchain_at invoke' -l portable -d 'refuse to mak
 complete -c trustchain -n '__trustchain_at invoke' -l compact -d 'write the compact form, for an environment variable or a header'
 complete -c trustchain -n '__trustchain_at invoke' -s o -l output -r -F -d 'write to this file, not to stdout'
 complete -c trustchain -n '__trustchain_at invoke' -l json -d 'print one JSON object on stdout, for failures too'
+complete -c trustchain -n '__trustchain_at invoke' -l trust -r -F -d 'a trust file'
 complete -c trustchain -n '__trustchain_at invoke' -l config -r -F -d 'read settings from this JSON or YAML file'
 complete -c trustchain -n '__trustchain_at invoke' -s h -l help -d 'show help'
 
@@ -175,11 +181,12 @@ complete -c trustchain -n '__trustchain_at verify' -l ledger -r -F -d 'the ledge
 complete -c trustchain -n '__trustchain_at verify' -l recorder -r -F -a '(__trustchain_keys)' -d 'the key that signs records'
 complete -c trustchain -n '__trustchain_at verify' -l passphrase-file -r -F -d 'read a key\'s passphrase from this file'
 complete -c trustchain -n '__trustchain_at verify' -l json -d 'print one JSON object on stdout, for failures too'
+complete -c trustchain -n '__trustchain_at verify' -l trust -r -F -d 'a trust file'
 complete -c trustchain -n '__trustchain_at verify' -l config -r -F -d 'read settings from this JSON or YAML file'
 complete -c trustchain -n '__trustchain_at verify' -s h -l help -d 'show help'
 
 complete -c trustchain -n '__trustchain_at revoke' -F
-complete -c trustchain -n '__trustchain_at revoke' -l key -r -F -a '(__trustchain_keys)' -d 'the secret key that signs'
+complete -c trustchain -n '__trustchain_at revoke' -l key -r -F -a '(__trustchain_keys)' -d 'the key that signs'
 complete -c trustchain -n '__trustchain_at revoke' -l passphrase-file -r -F -d 'read a key\'s passphrase from this file'
 complete -c trustchain -n '__trustchain_at revoke' -l link -r -f -d 'revoke this link of the token, counting from the root'
 complete -c trustchain -n '__trustchain_at revoke' -l subject -r -F -a '(__trustchain_keys)' -d 'revoke a key'
@@ -194,6 +201,7 @@ complete -c trustchain -n '__trustchain_at revoke' -l ledger -r -F -d 'the ledge
 complete -c trustchain -n '__trustchain_at revoke' -l recorder -r -F -a '(__trustchain_keys)' -d 'the key that signs records'
 complete -c trustchain -n '__trustchain_at revoke' -l no-record -d 'do not record it in the ledger'
 complete -c trustchain -n '__trustchain_at revoke' -l json -d 'print one JSON object on stdout, for failures too'
+complete -c trustchain -n '__trustchain_at revoke' -l trust -r -F -d 'a trust file'
 complete -c trustchain -n '__trustchain_at revoke' -l config -r -F -d 'read settings from this JSON or YAML file'
 complete -c trustchain -n '__trustchain_at revoke' -s h -l help -d 'show help'
 
@@ -217,6 +225,7 @@ complete -c trustchain -n '__trustchain_at audit' -l allow-redacted -d 'accept a
 complete -c trustchain -n '__trustchain_at audit' -l ledger -r -F -d 'the ledger\'s file or postgres:// URL'
 complete -c trustchain -n '__trustchain_at audit' -l fail-on -x -a 'wrongly-allowed authority-spoofing scope-creep replay double-spend after-compromise after-revocation flagged unauthenticated observed no-outcome clock-backwards any none' -d 'findings that fail the audit'
 complete -c trustchain -n '__trustchain_at audit' -l json -d 'print one JSON object on stdout, for failures too'
+complete -c trustchain -n '__trustchain_at audit' -l trust -r -F -d 'a trust file'
 complete -c trustchain -n '__trustchain_at audit' -l config -r -F -d 'read settings from this JSON or YAML file'
 complete -c trustchain -n '__trustchain_at audit' -s h -l help -d 'show help'
 
@@ -230,6 +239,7 @@ complete -c trustchain -n '__trustchain_at audit verify' -l allow-redacted -d 'a
 complete -c trustchain -n '__trustchain_at audit verify' -l ledger -r -F -d 'the ledger\'s file or postgres:// URL'
 complete -c trustchain -n '__trustchain_at audit verify' -l fail-on -x -a 'wrongly-allowed authority-spoofing scope-creep replay double-spend after-compromise after-revocation flagged unauthenticated observed no-outcome clock-backwards any none' -d 'findings that fail the audit'
 complete -c trustchain -n '__trustchain_at audit verify' -l json -d 'print one JSON object on stdout, for failures too'
+complete -c trustchain -n '__trustchain_at audit verify' -l trust -r -F -d 'a trust file'
 complete -c trustchain -n '__trustchain_at audit verify' -l config -r -F -d 'read settings from this JSON or YAML file'
 complete -c trustchain -n '__trustchain_at audit verify' -s h -l help -d 'show help'
 
@@ -253,6 +263,7 @@ complete -c trustchain -n '__trustchain_at audit log' -l revocations -r -F -d 'a
 complete -c trustchain -n '__trustchain_at audit log' -l allow-redacted -d 'accept allowed calls whose arguments were dropped'
 complete -c trustchain -n '__trustchain_at audit log' -l ledger -r -F -d 'the ledger\'s file or postgres:// URL'
 complete -c trustchain -n '__trustchain_at audit log' -l json -d 'print one JSON object on stdout, for failures too'
+complete -c trustchain -n '__trustchain_at audit log' -l trust -r -F -d 'a trust file'
 complete -c trustchain -n '__trustchain_at audit log' -l config -r -F -d 'read settings from this JSON or YAML file'
 complete -c trustchain -n '__trustchain_at audit log' -s h -l help -d 'show help'
 
@@ -265,6 +276,7 @@ complete -c trustchain -n '__trustchain_at audit show' -l revocations -r -F -d '
 complete -c trustchain -n '__trustchain_at audit show' -l allow-redacted -d 'accept allowed calls whose arguments were dropped'
 complete -c trustchain -n '__trustchain_at audit show' -l ledger -r -F -d 'the ledger\'s file or postgres:// URL'
 complete -c trustchain -n '__trustchain_at audit show' -l json -d 'print one JSON object on stdout, for failures too'
+complete -c trustchain -n '__trustchain_at audit show' -l trust -r -F -d 'a trust file'
 complete -c trustchain -n '__trustchain_at audit show' -l config -r -F -d 'read settings from this JSON or YAML file'
 complete -c trustchain -n '__trustchain_at audit show' -s h -l help -d 'show help'
 
@@ -278,6 +290,7 @@ complete -c trustchain -n '__trustchain_at audit exposure' -l revocations -r -F 
 complete -c trustchain -n '__trustchain_at audit exposure' -l allow-redacted -d 'accept allowed calls whose arguments were dropped'
 complete -c trustchain -n '__trustchain_at audit exposure' -l ledger -r -F -d 'the ledger\'s file or postgres:// URL'
 complete -c trustchain -n '__trustchain_at audit exposure' -l json -d 'print one JSON object on stdout, for failures too'
+complete -c trustchain -n '__trustchain_at audit exposure' -l trust -r -F -d 'a trust file'
 complete -c trustchain -n '__trustchain_at audit exposure' -l config -r -F -d 'read settings from this JSON or YAML file'
 complete -c trustchain -n '__trustchain_at audit exposure' -s h -l help -d 'show help'
 
@@ -290,6 +303,7 @@ complete -c trustchain -n '__trustchain_at audit trace' -l revocations -r -F -d 
 complete -c trustchain -n '__trustchain_at audit trace' -l allow-redacted -d 'accept allowed calls whose arguments were dropped'
 complete -c trustchain -n '__trustchain_at audit trace' -l ledger -r -F -d 'the ledger\'s file or postgres:// URL'
 complete -c trustchain -n '__trustchain_at audit trace' -l json -d 'print one JSON object on stdout, for failures too'
+complete -c trustchain -n '__trustchain_at audit trace' -l trust -r -F -d 'a trust file'
 complete -c trustchain -n '__trustchain_at audit trace' -l config -r -F -d 'read settings from this JSON or YAML file'
 complete -c trustchain -n '__trustchain_at audit trace' -s h -l help -d 'show help'
 
@@ -305,6 +319,7 @@ complete -c trustchain -n '__trustchain_at audit report' -l allow-redacted -d 'a
 complete -c trustchain -n '__trustchain_at audit report' -l ledger -r -F -d 'the ledger\'s file or postgres:// URL'
 complete -c trustchain -n '__trustchain_at audit report' -l fail-on -x -a 'wrongly-allowed authority-spoofing scope-creep replay double-spend after-compromise after-revocation flagged unauthenticated observed no-outcome clock-backwards any none' -d 'findings that fail the audit'
 complete -c trustchain -n '__trustchain_at audit report' -l json -d 'print one JSON object on stdout, for failures too'
+complete -c trustchain -n '__trustchain_at audit report' -l trust -r -F -d 'a trust file'
 complete -c trustchain -n '__trustchain_at audit report' -l config -r -F -d 'read settings from this JSON or YAML file'
 complete -c trustchain -n '__trustchain_at audit report' -s h -l help -d 'show help'
 
@@ -328,6 +343,7 @@ complete -c trustchain -n '__trustchain_at audit export' -l allow-redacted -d 'a
 complete -c trustchain -n '__trustchain_at audit export' -l ledger -r -F -d 'the ledger\'s file or postgres:// URL'
 complete -c trustchain -n '__trustchain_at audit export' -l passphrase-file -r -F -d 'read a key\'s passphrase from this file'
 complete -c trustchain -n '__trustchain_at audit export' -l json -d 'print one JSON object on stdout, for failures too'
+complete -c trustchain -n '__trustchain_at audit export' -l trust -r -F -d 'a trust file'
 complete -c trustchain -n '__trustchain_at audit export' -l config -r -F -d 'read settings from this JSON or YAML file'
 complete -c trustchain -n '__trustchain_at audit export' -s h -l help -d 'show help'
 
@@ -336,6 +352,7 @@ complete -c trustchain -n '__trustchain_at audit checkpoint' -l recorder -r -F -
 complete -c trustchain -n '__trustchain_at audit checkpoint' -l passphrase-file -r -F -d 'read a key\'s passphrase from this file'
 complete -c trustchain -n '__trustchain_at audit checkpoint' -s o -l output -r -F -d 'write to this file, not to stdout'
 complete -c trustchain -n '__trustchain_at audit checkpoint' -l json -d 'print one JSON object on stdout, for failures too'
+complete -c trustchain -n '__trustchain_at audit checkpoint' -l trust -r -F -d 'a trust file'
 complete -c trustchain -n '__trustchain_at audit checkpoint' -l config -r -F -d 'read settings from this JSON or YAML file'
 complete -c trustchain -n '__trustchain_at audit checkpoint' -s h -l help -d 'show help'
 
@@ -343,6 +360,7 @@ complete -c trustchain -n '__trustchain_at audit init' -l ledger -r -F -d 'the l
 complete -c trustchain -n '__trustchain_at audit init' -l recorder -r -F -a '(__trustchain_keys)' -d 'the key that signs records'
 complete -c trustchain -n '__trustchain_at audit init' -l passphrase-file -r -F -d 'read a key\'s passphrase from this file'
 complete -c trustchain -n '__trustchain_at audit init' -l json -d 'print one JSON object on stdout, for failures too'
+complete -c trustchain -n '__trustchain_at audit init' -l trust -r -F -d 'a trust file'
 complete -c trustchain -n '__trustchain_at audit init' -l config -r -F -d 'read settings from this JSON or YAML file'
 complete -c trustchain -n '__trustchain_at audit init' -s h -l help -d 'show help'
 
@@ -356,6 +374,7 @@ complete -c trustchain -n '__trustchain_at audit import' -l allow-redacted -d 'a
 complete -c trustchain -n '__trustchain_at audit import' -l ledger -r -F -d 'the ledger\'s file or postgres:// URL'
 complete -c trustchain -n '__trustchain_at audit import' -l fail-on -x -a 'wrongly-allowed authority-spoofing scope-creep replay double-spend after-compromise after-revocation flagged unauthenticated observed no-outcome clock-backwards any none' -d 'findings that fail the audit'
 complete -c trustchain -n '__trustchain_at audit import' -l json -d 'print one JSON object on stdout, for failures too'
+complete -c trustchain -n '__trustchain_at audit import' -l trust -r -F -d 'a trust file'
 complete -c trustchain -n '__trustchain_at audit import' -l config -r -F -d 'read settings from this JSON or YAML file'
 complete -c trustchain -n '__trustchain_at audit import' -s h -l help -d 'show help'
 
@@ -365,12 +384,14 @@ complete -c trustchain -n '__trustchain_at audit add' -l ledger -r -F -d 'the le
 complete -c trustchain -n '__trustchain_at audit add' -l recorder -r -F -a '(__trustchain_keys)' -d 'the key that signs records'
 complete -c trustchain -n '__trustchain_at audit add' -l passphrase-file -r -F -d 'read a key\'s passphrase from this file'
 complete -c trustchain -n '__trustchain_at audit add' -l json -d 'print one JSON object on stdout, for failures too'
+complete -c trustchain -n '__trustchain_at audit add' -l trust -r -F -d 'a trust file'
 complete -c trustchain -n '__trustchain_at audit add' -l config -r -F -d 'read settings from this JSON or YAML file'
 complete -c trustchain -n '__trustchain_at audit add' -s h -l help -d 'show help'
 
 complete -c trustchain -n '__trustchain_at grant' -a test -d 'Show what a grant file would allow, ask about and refuse'
 complete -c trustchain -n '__trustchain_at grant' -a suggest -d 'Print a grant file that allows some calls, and little else'
 complete -c trustchain -n '__trustchain_at grant' -l json -d 'print one JSON object on stdout, for failures too'
+complete -c trustchain -n '__trustchain_at grant' -l trust -r -F -d 'a trust file'
 complete -c trustchain -n '__trustchain_at grant' -l config -r -F -d 'read settings from this JSON or YAML file'
 complete -c trustchain -n '__trustchain_at grant' -s h -l help -d 'show help'
 
@@ -387,6 +408,7 @@ complete -c trustchain -n '__trustchain_at grant test' -l root -r -F -a '(__trus
 complete -c trustchain -n '__trustchain_at grant test' -l recorder -r -F -a '(__trustchain_keys)' -d 'a recorder to trust (for a ledger, the home\'s own is trusted too)'
 complete -c trustchain -n '__trustchain_at grant test' -l ledger -r -F -d 'the ledger\'s file or postgres:// URL'
 complete -c trustchain -n '__trustchain_at grant test' -l json -d 'print one JSON object on stdout, for failures too'
+complete -c trustchain -n '__trustchain_at grant test' -l trust -r -F -d 'a trust file'
 complete -c trustchain -n '__trustchain_at grant test' -l config -r -F -d 'read settings from this JSON or YAML file'
 complete -c trustchain -n '__trustchain_at grant test' -s h -l help -d 'show help'
 
@@ -404,6 +426,7 @@ complete -c trustchain -n '__trustchain_at grant suggest' -l recorder -r -F -a '
 complete -c trustchain -n '__trustchain_at grant suggest' -l ledger -r -F -d 'the ledger\'s file or postgres:// URL'
 complete -c trustchain -n '__trustchain_at grant suggest' -s o -l output -r -F -d 'write to this file, not to stdout'
 complete -c trustchain -n '__trustchain_at grant suggest' -l json -d 'print one JSON object on stdout, for failures too'
+complete -c trustchain -n '__trustchain_at grant suggest' -l trust -r -F -d 'a trust file'
 complete -c trustchain -n '__trustchain_at grant suggest' -l config -r -F -d 'read settings from this JSON or YAML file'
 complete -c trustchain -n '__trustchain_at grant suggest' -s h -l help -d 'show help'
 
@@ -414,7 +437,7 @@ complete -c trustchain -n '__trustchain_at exec' -l action -r -f -d 'the action 
 complete -c trustchain -n '__trustchain_at exec' -l args -r -f -d 'the call\'s arguments as JSON, or @FILE to read them from a file'
 complete -c trustchain -n '__trustchain_at exec' -l arg -r -f -d 'one argument'
 complete -c trustchain -n '__trustchain_at exec' -l declared -r -f -d 'arguments to accept as the caller\'s claims, though the command never sees them'
-complete -c trustchain -n '__trustchain_at exec' -l key -r -F -a '(__trustchain_keys)' -d 'the secret key that signs'
+complete -c trustchain -n '__trustchain_at exec' -l key -r -F -a '(__trustchain_keys)' -d 'the key that signs'
 complete -c trustchain -n '__trustchain_at exec' -l approval -r -F -d 'attach an approval of this call'
 complete -c trustchain -n '__trustchain_at exec' -l assessment -r -F -d 'attach a mediator\'s assessment of this call'
 complete -c trustchain -n '__trustchain_at exec' -l input -r -F -d 'sign that the call relied on this file, or on whatever has this SHA-256'
@@ -429,17 +452,19 @@ complete -c trustchain -n '__trustchain_at exec' -l ledger -r -F -d 'the ledger\
 complete -c trustchain -n '__trustchain_at exec' -l recorder -r -F -a '(__trustchain_keys)' -d 'the key that signs records'
 complete -c trustchain -n '__trustchain_at exec' -l passphrase-file -r -F -d 'read a key\'s passphrase from this file'
 complete -c trustchain -n '__trustchain_at exec' -l json -d 'print one JSON object on stdout, for failures too'
+complete -c trustchain -n '__trustchain_at exec' -l trust -r -F -d 'a trust file'
 complete -c trustchain -n '__trustchain_at exec' -l config -r -F -d 'read settings from this JSON or YAML file'
 complete -c trustchain -n '__trustchain_at exec' -s h -l help -d 'show help'
 
 complete -c trustchain -n '__trustchain_at spawn' -F
 complete -c trustchain -n '__trustchain_at spawn' -l token -r -F -d 'the parent token'
 complete -c trustchain -n '__trustchain_at spawn' -l grant -r -F -d 'the helper\'s rights, as a YAML or JSON file (required)'
-complete -c trustchain -n '__trustchain_at spawn' -l key -r -F -a '(__trustchain_keys)' -d 'the secret key that signs'
+complete -c trustchain -n '__trustchain_at spawn' -l key -r -F -a '(__trustchain_keys)' -d 'the key that signs'
 complete -c trustchain -n '__trustchain_at spawn' -l passphrase-file -r -F -d 'read a key\'s passphrase from this file'
 complete -c trustchain -n '__trustchain_at spawn' -l ledger -r -F -d 'the ledger\'s file or postgres:// URL'
 complete -c trustchain -n '__trustchain_at spawn' -l recorder -r -F -a '(__trustchain_keys)' -d 'the key that signs records'
 complete -c trustchain -n '__trustchain_at spawn' -l json -d 'print one JSON object on stdout, for failures too'
+complete -c trustchain -n '__trustchain_at spawn' -l trust -r -F -d 'a trust file'
 complete -c trustchain -n '__trustchain_at spawn' -l config -r -F -d 'read settings from this JSON or YAML file'
 complete -c trustchain -n '__trustchain_at spawn' -s h -l help -d 'show help'
 
@@ -454,12 +479,14 @@ complete -c trustchain -n '__trustchain_at init' -l ledger -r -F -d 'the ledger\
 complete -c trustchain -n '__trustchain_at init' -l recorder -r -F -a '(__trustchain_keys)' -d 'the key that signs records'
 complete -c trustchain -n '__trustchain_at init' -l passphrase-file -r -F -d 'read a key\'s passphrase from this file'
 complete -c trustchain -n '__trustchain_at init' -l json -d 'print one JSON object on stdout, for failures too'
+complete -c trustchain -n '__trustchain_at init' -l trust -r -F -d 'a trust file'
 complete -c trustchain -n '__trustchain_at init' -l config -r -F -d 'read settings from this JSON or YAML file'
 complete -c trustchain -n '__trustchain_at init' -s h -l help -d 'show help'
 
 complete -c trustchain -n '__trustchain_at doctor' -a 'claude-code codex gemini'
 complete -c trustchain -n '__trustchain_at doctor' -l ledger -r -F -d 'the ledger\'s file or postgres:// URL'
 complete -c trustchain -n '__trustchain_at doctor' -l json -d 'print one JSON object on stdout, for failures too'
+complete -c trustchain -n '__trustchain_at doctor' -l trust -r -F -d 'a trust file'
 complete -c trustchain -n '__trustchain_at doctor' -l config -r -F -d 'read settings from this JSON or YAML file'
 complete -c trustchain -n '__trustchain_at doctor' -s h -l help -d 'show help'
 
@@ -467,11 +494,12 @@ complete -c trustchain -n '__trustchain_at hook' -a claude-code -d 'Gate one use
 complete -c trustchain -n '__trustchain_at hook' -a codex -d 'Gate one use of a tool by codex'
 complete -c trustchain -n '__trustchain_at hook' -a gemini -d 'Gate one use of a tool by gemini'
 complete -c trustchain -n '__trustchain_at hook' -l json -d 'print one JSON object on stdout, for failures too'
+complete -c trustchain -n '__trustchain_at hook' -l trust -r -F -d 'a trust file'
 complete -c trustchain -n '__trustchain_at hook' -l config -r -F -d 'read settings from this JSON or YAML file'
 complete -c trustchain -n '__trustchain_at hook' -s h -l help -d 'show help'
 
 complete -c trustchain -n '__trustchain_at hook claude-code' -l token -r -F -d 'the token to sign under'
-complete -c trustchain -n '__trustchain_at hook claude-code' -l key -r -F -a '(__trustchain_keys)' -d 'the secret key that signs'
+complete -c trustchain -n '__trustchain_at hook claude-code' -l key -r -F -a '(__trustchain_keys)' -d 'the key that signs'
 complete -c trustchain -n '__trustchain_at hook claude-code' -l grant -r -F -d 'the grant file that the token was made from, which the agent may then not change'
 complete -c trustchain -n '__trustchain_at hook claude-code' -l sub -r -F -d 'a narrower grant file for sub-agents'
 complete -c trustchain -n '__trustchain_at hook claude-code' -l wait -r -f -d 'wait this long for a human\'s answer to a call that needs one'
@@ -489,11 +517,12 @@ complete -c trustchain -n '__trustchain_at hook claude-code' -l ledger -r -F -d 
 complete -c trustchain -n '__trustchain_at hook claude-code' -l recorder -r -F -a '(__trustchain_keys)' -d 'the key that signs records'
 complete -c trustchain -n '__trustchain_at hook claude-code' -l passphrase-file -r -F -d 'read a key\'s passphrase from this file'
 complete -c trustchain -n '__trustchain_at hook claude-code' -l json -d 'print one JSON object on stdout, for failures too'
+complete -c trustchain -n '__trustchain_at hook claude-code' -l trust -r -F -d 'a trust file'
 complete -c trustchain -n '__trustchain_at hook claude-code' -l config -r -F -d 'read settings from this JSON or YAML file'
 complete -c trustchain -n '__trustchain_at hook claude-code' -s h -l help -d 'show help'
 
 complete -c trustchain -n '__trustchain_at hook codex' -l token -r -F -d 'the token to sign under'
-complete -c trustchain -n '__trustchain_at hook codex' -l key -r -F -a '(__trustchain_keys)' -d 'the secret key that signs'
+complete -c trustchain -n '__trustchain_at hook codex' -l key -r -F -a '(__trustchain_keys)' -d 'the key that signs'
 complete -c trustchain -n '__trustchain_at hook codex' -l grant -r -F -d 'the grant file that the token was made from, which the agent may then not change'
 complete -c trustchain -n '__trustchain_at hook codex' -l sub -r -F -d 'a narrower grant file for sub-agents'
 complete -c trustchain -n '__trustchain_at hook codex' -l wait -r -f -d 'wait this long for a human\'s answer to a call that needs one'
@@ -511,11 +540,12 @@ complete -c trustchain -n '__trustchain_at hook codex' -l ledger -r -F -d 'the l
 complete -c trustchain -n '__trustchain_at hook codex' -l recorder -r -F -a '(__trustchain_keys)' -d 'the key that signs records'
 complete -c trustchain -n '__trustchain_at hook codex' -l passphrase-file -r -F -d 'read a key\'s passphrase from this file'
 complete -c trustchain -n '__trustchain_at hook codex' -l json -d 'print one JSON object on stdout, for failures too'
+complete -c trustchain -n '__trustchain_at hook codex' -l trust -r -F -d 'a trust file'
 complete -c trustchain -n '__trustchain_at hook codex' -l config -r -F -d 'read settings from this JSON or YAML file'
 complete -c trustchain -n '__trustchain_at hook codex' -s h -l help -d 'show help'
 
 complete -c trustchain -n '__trustchain_at hook gemini' -l token -r -F -d 'the token to sign under'
-complete -c trustchain -n '__trustchain_at hook gemini' -l key -r -F -a '(__trustchain_keys)' -d 'the secret key that signs'
+complete -c trustchain -n '__trustchain_at hook gemini' -l key -r -F -a '(__trustchain_keys)' -d 'the key that signs'
 complete -c trustchain -n '__trustchain_at hook gemini' -l grant -r -F -d 'the grant file that the token was made from, which the agent may then not change'
 complete -c trustchain -n '__trustchain_at hook gemini' -l sub -r -F -d 'a narrower grant file for sub-agents'
 complete -c trustchain -n '__trustchain_at hook gemini' -l wait -r -f -d 'wait this long for a human\'s answer to a call that needs one'
@@ -533,6 +563,7 @@ complete -c trustchain -n '__trustchain_at hook gemini' -l ledger -r -F -d 'the 
 complete -c trustchain -n '__trustchain_at hook gemini' -l recorder -r -F -a '(__trustchain_keys)' -d 'the key that signs records'
 complete -c trustchain -n '__trustchain_at hook gemini' -l passphrase-file -r -F -d 'read a key\'s passphrase from this file'
 complete -c trustchain -n '__trustchain_at hook gemini' -l json -d 'print one JSON object on stdout, for failures too'
+complete -c trustchain -n '__trustchain_at hook gemini' -l trust -r -F -d 'a trust file'
 complete -c trustchain -n '__trustchain_at hook gemini' -l config -r -F -d 'read settings from this JSON or YAML file'
 complete -c trustchain -n '__trustchain_at hook gemini' -s h -l help -d 'show help'
 
@@ -540,6 +571,7 @@ complete -c trustchain -n '__trustchain_at mcp' -a tools -d 'List a server\'s to
 complete -c trustchain -n '__trustchain_at mcp' -a guard -d 'Verify and record each tool call before a server sees it'
 complete -c trustchain -n '__trustchain_at mcp' -a sign -d 'Sign each tool call that a client makes'
 complete -c trustchain -n '__trustchain_at mcp' -l json -d 'print one JSON object on stdout, for failures too'
+complete -c trustchain -n '__trustchain_at mcp' -l trust -r -F -d 'a trust file'
 complete -c trustchain -n '__trustchain_at mcp' -l config -r -F -d 'read settings from this JSON or YAML file'
 complete -c trustchain -n '__trustchain_at mcp' -s h -l help -d 'show help'
 
@@ -547,6 +579,7 @@ complete -c trustchain -n '__trustchain_at mcp tools' -l upstream -r -f -d 'the 
 complete -c trustchain -n '__trustchain_at mcp tools' -l upstream-headers -r -F -d 'send it these headers, one \'Name'
 complete -c trustchain -n '__trustchain_at mcp tools' -s o -l output -r -F -d 'write the catalogue to this file'
 complete -c trustchain -n '__trustchain_at mcp tools' -l json -d 'print one JSON object on stdout, for failures too'
+complete -c trustchain -n '__trustchain_at mcp tools' -l trust -r -F -d 'a trust file'
 complete -c trustchain -n '__trustchain_at mcp tools' -l config -r -F -d 'read settings from this JSON or YAML file'
 complete -c trustchain -n '__trustchain_at mcp tools' -s h -l help -d 'show help'
 
@@ -571,10 +604,11 @@ complete -c trustchain -n '__trustchain_at mcp guard' -l listen -r -f -d 'serve 
 complete -c trustchain -n '__trustchain_at mcp guard' -l allow-origin -r -f -d 'with --listen, accept this Origin'
 complete -c trustchain -n '__trustchain_at mcp guard' -l allow-host -r -f -d 'with --listen, accept this Host besides loopback\'s'
 complete -c trustchain -n '__trustchain_at mcp guard' -l json -d 'print one JSON object on stdout, for failures too'
+complete -c trustchain -n '__trustchain_at mcp guard' -l trust -r -F -d 'a trust file'
 complete -c trustchain -n '__trustchain_at mcp guard' -l config -r -F -d 'read settings from this JSON or YAML file'
 complete -c trustchain -n '__trustchain_at mcp guard' -s h -l help -d 'show help'
 
-complete -c trustchain -n '__trustchain_at mcp sign' -l key -r -F -a '(__trustchain_keys)' -d 'the secret key that signs'
+complete -c trustchain -n '__trustchain_at mcp sign' -l key -r -F -a '(__trustchain_keys)' -d 'the key that signs'
 complete -c trustchain -n '__trustchain_at mcp sign' -l passphrase-file -r -F -d 'read a key\'s passphrase from this file'
 complete -c trustchain -n '__trustchain_at mcp sign' -l token -r -F -d 'the token to sign under'
 complete -c trustchain -n '__trustchain_at mcp sign' -l audience -r -f -d 'the guard\'s name'
@@ -586,11 +620,12 @@ complete -c trustchain -n '__trustchain_at mcp sign' -l listen -r -f -d 'serve S
 complete -c trustchain -n '__trustchain_at mcp sign' -l allow-origin -r -f -d 'with --listen, accept this Origin'
 complete -c trustchain -n '__trustchain_at mcp sign' -l allow-host -r -f -d 'with --listen, accept this Host besides loopback\'s'
 complete -c trustchain -n '__trustchain_at mcp sign' -l json -d 'print one JSON object on stdout, for failures too'
+complete -c trustchain -n '__trustchain_at mcp sign' -l trust -r -F -d 'a trust file'
 complete -c trustchain -n '__trustchain_at mcp sign' -l config -r -F -d 'read settings from this JSON or YAML file'
 complete -c trustchain -n '__trustchain_at mcp sign' -s h -l help -d 'show help'
 
 complete -c trustchain -n '__trustchain_at approve' -F
-complete -c trustchain -n '__trustchain_at approve' -l key -r -F -a '(__trustchain_keys)' -d 'the secret key that signs'
+complete -c trustchain -n '__trustchain_at approve' -l key -r -F -a '(__trustchain_keys)' -d 'the key that signs'
 complete -c trustchain -n '__trustchain_at approve' -l passphrase-file -r -F -d 'read a key\'s passphrase from this file'
 complete -c trustchain -n '__trustchain_at approve' -l pending -d 'go through the calls that stopped at this ledger\'s gates'
 complete -c trustchain -n '__trustchain_at approve' -l watch -d 'as --pending, then stay and show each call as it stops'
@@ -607,11 +642,12 @@ complete -c trustchain -n '__trustchain_at approve' -l ledger -r -F -d 'the ledg
 complete -c trustchain -n '__trustchain_at approve' -l recorder -r -F -a '(__trustchain_keys)' -d 'the key that signs records'
 complete -c trustchain -n '__trustchain_at approve' -l no-record -d 'do not record it in the ledger'
 complete -c trustchain -n '__trustchain_at approve' -l json -d 'print one JSON object on stdout, for failures too'
+complete -c trustchain -n '__trustchain_at approve' -l trust -r -F -d 'a trust file'
 complete -c trustchain -n '__trustchain_at approve' -l config -r -F -d 'read settings from this JSON or YAML file'
 complete -c trustchain -n '__trustchain_at approve' -s h -l help -d 'show help'
 
 complete -c trustchain -n '__trustchain_at pause' -F -a '(__trustchain_keys)'
-complete -c trustchain -n '__trustchain_at pause' -l key -r -F -a '(__trustchain_keys)' -d 'the secret key that signs'
+complete -c trustchain -n '__trustchain_at pause' -l key -r -F -a '(__trustchain_keys)' -d 'the key that signs'
 complete -c trustchain -n '__trustchain_at pause' -l passphrase-file -r -F -d 'read a key\'s passphrase from this file'
 complete -c trustchain -n '__trustchain_at pause' -l reason -r -f -d 'why'
 complete -c trustchain -n '__trustchain_at pause' -l root -r -F -a '(__trustchain_keys)' -d 'a root to trust'
@@ -621,11 +657,12 @@ complete -c trustchain -n '__trustchain_at pause' -l recorder -r -F -a '(__trust
 complete -c trustchain -n '__trustchain_at pause' -l no-record -d 'do not record it in the ledger'
 complete -c trustchain -n '__trustchain_at pause' -l list -d 'pause nothing'
 complete -c trustchain -n '__trustchain_at pause' -l json -d 'print one JSON object on stdout, for failures too'
+complete -c trustchain -n '__trustchain_at pause' -l trust -r -F -d 'a trust file'
 complete -c trustchain -n '__trustchain_at pause' -l config -r -F -d 'read settings from this JSON or YAML file'
 complete -c trustchain -n '__trustchain_at pause' -s h -l help -d 'show help'
 
 complete -c trustchain -n '__trustchain_at resume' -F -a '(__trustchain_keys)'
-complete -c trustchain -n '__trustchain_at resume' -l key -r -F -a '(__trustchain_keys)' -d 'the secret key that signs'
+complete -c trustchain -n '__trustchain_at resume' -l key -r -F -a '(__trustchain_keys)' -d 'the key that signs'
 complete -c trustchain -n '__trustchain_at resume' -l passphrase-file -r -F -d 'read a key\'s passphrase from this file'
 complete -c trustchain -n '__trustchain_at resume' -l reason -r -f -d 'why'
 complete -c trustchain -n '__trustchain_at resume' -l root -r -F -a '(__trustchain_keys)' -d 'a root to trust'
@@ -635,6 +672,7 @@ complete -c trustchain -n '__trustchain_at resume' -l recorder -r -F -a '(__trus
 complete -c trustchain -n '__trustchain_at resume' -l no-record -d 'do not record it in the ledger'
 complete -c trustchain -n '__trustchain_at resume' -l pause -r -f -d 'end this pause, by the id that pause --list gives at the gate'
 complete -c trustchain -n '__trustchain_at resume' -l json -d 'print one JSON object on stdout, for failures too'
+complete -c trustchain -n '__trustchain_at resume' -l trust -r -F -d 'a trust file'
 complete -c trustchain -n '__trustchain_at resume' -l config -r -F -d 'read settings from this JSON or YAML file'
 complete -c trustchain -n '__trustchain_at resume' -s h -l help -d 'show help'
 
@@ -642,12 +680,14 @@ complete -c trustchain -n '__trustchain_at kernel' -a init -d 'Write a kernel to
 complete -c trustchain -n '__trustchain_at kernel' -a check -d 'Show what a kernel says, and whether it is the one that was frozen'
 complete -c trustchain -n '__trustchain_at kernel' -a freeze -d 'As a root, put a kernel in force at a gate'
 complete -c trustchain -n '__trustchain_at kernel' -l json -d 'print one JSON object on stdout, for failures too'
+complete -c trustchain -n '__trustchain_at kernel' -l trust -r -F -d 'a trust file'
 complete -c trustchain -n '__trustchain_at kernel' -l config -r -F -d 'read settings from this JSON or YAML file'
 complete -c trustchain -n '__trustchain_at kernel' -s h -l help -d 'show help'
 
 complete -c trustchain -n '__trustchain_at kernel init' -F
 complete -c trustchain -n '__trustchain_at kernel init' -l kernel -r -F -d 'this gate\'s kernel'
 complete -c trustchain -n '__trustchain_at kernel init' -l json -d 'print one JSON object on stdout, for failures too'
+complete -c trustchain -n '__trustchain_at kernel init' -l trust -r -F -d 'a trust file'
 complete -c trustchain -n '__trustchain_at kernel init' -l config -r -F -d 'read settings from this JSON or YAML file'
 complete -c trustchain -n '__trustchain_at kernel init' -s h -l help -d 'show help'
 
@@ -656,11 +696,12 @@ complete -c trustchain -n '__trustchain_at kernel check' -l kernel -r -F -d 'thi
 complete -c trustchain -n '__trustchain_at kernel check' -l ledger -r -F -d 'the ledger\'s file or postgres:// URL'
 complete -c trustchain -n '__trustchain_at kernel check' -l recorder -r -F -a '(__trustchain_keys)' -d 'the key that signs records'
 complete -c trustchain -n '__trustchain_at kernel check' -l json -d 'print one JSON object on stdout, for failures too'
+complete -c trustchain -n '__trustchain_at kernel check' -l trust -r -F -d 'a trust file'
 complete -c trustchain -n '__trustchain_at kernel check' -l config -r -F -d 'read settings from this JSON or YAML file'
 complete -c trustchain -n '__trustchain_at kernel check' -s h -l help -d 'show help'
 
 complete -c trustchain -n '__trustchain_at kernel freeze' -F
-complete -c trustchain -n '__trustchain_at kernel freeze' -l key -r -F -a '(__trustchain_keys)' -d 'the secret key that signs'
+complete -c trustchain -n '__trustchain_at kernel freeze' -l key -r -F -a '(__trustchain_keys)' -d 'the key that signs'
 complete -c trustchain -n '__trustchain_at kernel freeze' -l passphrase-file -r -F -d 'read a key\'s passphrase from this file'
 complete -c trustchain -n '__trustchain_at kernel freeze' -l for -r -F -a '(__trustchain_keys)' -d 'away from the gate'
 complete -c trustchain -n '__trustchain_at kernel freeze' -l ledger-id -r -f -d 'with --for'
@@ -672,10 +713,11 @@ complete -c trustchain -n '__trustchain_at kernel freeze' -l kernel -r -F -d 'th
 complete -c trustchain -n '__trustchain_at kernel freeze' -l ledger -r -F -d 'the ledger\'s file or postgres:// URL'
 complete -c trustchain -n '__trustchain_at kernel freeze' -l recorder -r -F -a '(__trustchain_keys)' -d 'the key that signs records'
 complete -c trustchain -n '__trustchain_at kernel freeze' -l json -d 'print one JSON object on stdout, for failures too'
+complete -c trustchain -n '__trustchain_at kernel freeze' -l trust -r -F -d 'a trust file'
 complete -c trustchain -n '__trustchain_at kernel freeze' -l config -r -F -d 'read settings from this JSON or YAML file'
 complete -c trustchain -n '__trustchain_at kernel freeze' -s h -l help -d 'show help'
 
-complete -c trustchain -n '__trustchain_at mediate' -l key -r -F -a '(__trustchain_keys)' -d 'the secret key that signs'
+complete -c trustchain -n '__trustchain_at mediate' -l key -r -F -a '(__trustchain_keys)' -d 'the key that signs'
 complete -c trustchain -n '__trustchain_at mediate' -l passphrase-file -r -F -d 'read a key\'s passphrase from this file'
 complete -c trustchain -n '__trustchain_at mediate' -l action -r -f -d 'assess a call of this action, in place of a claim'
 complete -c trustchain -n '__trustchain_at mediate' -l args -r -f -d 'the call\'s arguments as JSON, or @FILE to read them from a file'
@@ -693,40 +735,68 @@ complete -c trustchain -n '__trustchain_at mediate' -l ledger -r -F -d 'the ledg
 complete -c trustchain -n '__trustchain_at mediate' -l recorder -r -F -a '(__trustchain_keys)' -d 'the key that signs records'
 complete -c trustchain -n '__trustchain_at mediate' -l no-record -d 'do not record it in the ledger'
 complete -c trustchain -n '__trustchain_at mediate' -l json -d 'print one JSON object on stdout, for failures too'
+complete -c trustchain -n '__trustchain_at mediate' -l trust -r -F -d 'a trust file'
 complete -c trustchain -n '__trustchain_at mediate' -l config -r -F -d 'read settings from this JSON or YAML file'
 complete -c trustchain -n '__trustchain_at mediate' -s h -l help -d 'show help'
 
 complete -c trustchain -n '__trustchain_at inspect' -F
 complete -c trustchain -n '__trustchain_at inspect' -l ledger -r -F -d 'the ledger\'s file or postgres:// URL'
 complete -c trustchain -n '__trustchain_at inspect' -l json -d 'print one JSON object on stdout, for failures too'
+complete -c trustchain -n '__trustchain_at inspect' -l trust -r -F -d 'a trust file'
 complete -c trustchain -n '__trustchain_at inspect' -l config -r -F -d 'read settings from this JSON or YAML file'
 complete -c trustchain -n '__trustchain_at inspect' -s h -l help -d 'show help'
 
-complete -c trustchain -n '__trustchain_at key' -a list -d 'List the keys in the home'
+complete -c trustchain -n '__trustchain_at key' -a list -d 'List the keys in the home, and where each secret is'
 complete -c trustchain -n '__trustchain_at key' -a show -d 'Print a public key, in the form that another tool needs'
 complete -c trustchain -n '__trustchain_at key' -a import -d 'Give a name in the home to a key made elsewhere'
+complete -c trustchain -n '__trustchain_at key' -a remove -d 'Delete a key from the home'
 complete -c trustchain -n '__trustchain_at key' -l json -d 'print one JSON object on stdout, for failures too'
+complete -c trustchain -n '__trustchain_at key' -l trust -r -F -d 'a trust file'
 complete -c trustchain -n '__trustchain_at key' -l config -r -F -d 'read settings from this JSON or YAML file'
 complete -c trustchain -n '__trustchain_at key' -s h -l help -d 'show help'
 
 complete -c trustchain -n '__trustchain_at key list' -l json -d 'print one JSON object on stdout, for failures too'
+complete -c trustchain -n '__trustchain_at key list' -l trust -r -F -d 'a trust file'
 complete -c trustchain -n '__trustchain_at key list' -l config -r -F -d 'read settings from this JSON or YAML file'
 complete -c trustchain -n '__trustchain_at key list' -s h -l help -d 'show help'
 
 complete -c trustchain -n '__trustchain_at key show' -F -a '(__trustchain_keys)'
 complete -c trustchain -n '__trustchain_at key show' -l format -x -a 'did hex did-key pem jwk did-document' -d 'print only one of'
 complete -c trustchain -n '__trustchain_at key show' -l json -d 'print one JSON object on stdout, for failures too'
+complete -c trustchain -n '__trustchain_at key show' -l trust -r -F -d 'a trust file'
 complete -c trustchain -n '__trustchain_at key show' -l config -r -F -d 'read settings from this JSON or YAML file'
 complete -c trustchain -n '__trustchain_at key show' -s h -l help -d 'show help'
 
 complete -c trustchain -n '__trustchain_at key import' -F
 complete -c trustchain -n '__trustchain_at key import' -l passphrase-file -r -F -d 'the passphrase that opens the key, and that encrypts the copy'
+complete -c trustchain -n '__trustchain_at key import' -l signer -r -f -d 'sign for this public key with a command'
 complete -c trustchain -n '__trustchain_at key import' -l seed -d 'read 64 hex digits as a secret seed, not as a public key'
 complete -c trustchain -n '__trustchain_at key import' -l json -d 'print one JSON object on stdout, for failures too'
+complete -c trustchain -n '__trustchain_at key import' -l trust -r -F -d 'a trust file'
 complete -c trustchain -n '__trustchain_at key import' -l config -r -F -d 'read settings from this JSON or YAML file'
 complete -c trustchain -n '__trustchain_at key import' -s h -l help -d 'show help'
 
+complete -c trustchain -n '__trustchain_at key remove' -F -a '(__trustchain_keys)'
+complete -c trustchain -n '__trustchain_at key remove' -s y -l yes -d 'delete a secret without asking'
+complete -c trustchain -n '__trustchain_at key remove' -l json -d 'print one JSON object on stdout, for failures too'
+complete -c trustchain -n '__trustchain_at key remove' -l trust -r -F -d 'a trust file'
+complete -c trustchain -n '__trustchain_at key remove' -l config -r -F -d 'read settings from this JSON or YAML file'
+complete -c trustchain -n '__trustchain_at key remove' -s h -l help -d 'show help'
+
+complete -c trustchain -n '__trustchain_at trust' -a check -d 'Explain a trust file'
+complete -c trustchain -n '__trustchain_at trust' -l json -d 'print one JSON object on stdout, for failures too'
+complete -c trustchain -n '__trustchain_at trust' -l trust -r -F -d 'a trust file'
+complete -c trustchain -n '__trustchain_at trust' -l config -r -F -d 'read settings from this JSON or YAML file'
+complete -c trustchain -n '__trustchain_at trust' -s h -l help -d 'show help'
+
+complete -c trustchain -n '__trustchain_at trust check' -F
+complete -c trustchain -n '__trustchain_at trust check' -l json -d 'print one JSON object on stdout, for failures too'
+complete -c trustchain -n '__trustchain_at trust check' -l trust -r -F -d 'a trust file'
+complete -c trustchain -n '__trustchain_at trust check' -l config -r -F -d 'read settings from this JSON or YAML file'
+complete -c trustchain -n '__trustchain_at trust check' -s h -l help -d 'show help'
+
 complete -c trustchain -n '__trustchain_at completion' -a 'bash zsh fish'
 complete -c trustchain -n '__trustchain_at completion' -l json -d 'print one JSON object on stdout, for failures too'
+complete -c trustchain -n '__trustchain_at completion' -l trust -r -F -d 'a trust file'
 complete -c trustchain -n '__trustchain_at completion' -l config -r -F -d 'read settings from this JSON or YAML file'
 complete -c trustchain -n '__trustchain_at completion' -s h -l help -d 'show help'

@@ -17,14 +17,19 @@ function refuse(message) {
 }
 
 // GitHub does not enforce `required`, and a variable that is not set arrives as empty text.
-for (const name of ["proof", "root", "action", "args"]) if (!input(name)) refuse(`the input ${name} is empty`);
+for (const name of ["proof", input("trust") ? "trust" : "root", "action", "args"])
+  if (!input(name)) refuse(`the input ${name} is empty`);
 if (!linesOf("root").every((root) => /^(?:[0-9a-f]{64}|did:\S+)$/i.test(root))) {
   refuse("root must be the public key itself, as hex or a DID: whoever writes to the checkout chooses its files");
 }
 if (input("ledger") && !input("recorder")) refuse("a ledger needs a recorder, the key that signs its records");
 
+if (input("trust") && /^pull_request/.test(process.env.GITHUB_EVENT_NAME ?? "")) {
+  annotate("warning", "take the trust file from a protected branch: whoever writes to a checkout chooses its files");
+}
+
 const flags = [
-  ...["action", "args", "audience", "max-age"].filter(input).map((name) => `--${name}=${input(name)}`),
+  ...["action", "args", "audience", "max-age", "trust"].filter(input).map((name) => `--${name}=${input(name)}`),
   ...["root", "revocations"].flatMap((name) => linesOf(name).map((value) => `--${name}=${value}`)),
   ...(input("ledger") ? ["--record"] : []),
 ];

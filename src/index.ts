@@ -30,6 +30,7 @@ export {
 } from "./core/crypto/identity.js";
 export type { SignedBy } from "./core/crypto/signing.js";
 export type { Statement } from "./core/crypto/statement.js";
+export type { Term } from "./core/crypto/terms.js";
 export { verifierKey } from "./core/crypto/verifier-key.js";
 export { type Document, toCompact } from "./core/json/input.js";
 export { parseJson } from "./core/json/parse.js";
@@ -89,7 +90,11 @@ export {
   verifyingTransport,
 } from "./guards/mcp/sdk.js";
 export { createKey } from "./keys/create.js";
-export { type Identity, type KeyOptions, loadIdentity, loadSigner } from "./keys/find.js";
+export { type Identity, type KeyOptions, loadIdentity } from "./keys/find.js";
+export { loadRecorder, loadSigner } from "./keys/load-signer.js";
+export { commandSigner } from "./keys/signers/command.js";
+export { sshAgentSigner } from "./keys/signers/ssh-agent.js";
+export { parseTrustFile, type TrustFile, watchTrust } from "./keys/trust-file.js";
 export type { Ledger } from "./ledger/ledger.js";
 export { createLedger, openLedger } from "./ledger/stores/index.js";
 export { type Checkpoint, parseCheckpoint, signCheckpoint, treeHeadOf } from "./ledger/tree/checkpoint.js";

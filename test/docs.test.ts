@@ -1,22 +1,11 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { marked } from "marked";
 import { expect, test } from "vitest";
 import { FINDINGS } from "../src/audit/check/findings.js";
 import { finished, newDesk, PROJECT } from "./support/cli.js";
+import { blocks, commands, read, scriptOf } from "./support/docs.js";
 
-const read = (page: string) => readFileSync(join(PROJECT, page), "utf8");
-const blocks = (page: string, language: string) =>
-  marked.lexer(read(page)).flatMap(({ type, lang, text }) => (type === "code" && lang === language ? text : []));
-const commands = (text: string) => text.split(/(?<!\\)\n/);
 const PAGES = ["README.md", "CONTRIBUTING.md", ...readdirSync(join(PROJECT, "docs")).map((name) => `docs/${name}`)];
-
-/** A page's commands as one script, which stops unless each exits 0, or as its `# exit N` says. */
-const scriptOf = (texts: string[]) =>
-  texts
-    .flatMap(commands)
-    .map((line) => line.replace(/^(.*?)\s+# exit (\d+)$/s, "status=0; $1 || status=$$?; test $$status = $2"))
-    .join("\n");
 
 test.each(["revocation", "gates", "oversight", "audit", "tracing", "formats"])(
   "the README's commands, and then those of docs/%s.md, run as written",
@@ -92,4 +81,11 @@ test("the commands of docs/coding-agents.md run as written", async () => {
   const ran = await desk.sh(`set -ex\n${scriptOf(blocks(page, "sh"))}`, { cwd: desk.path("project"), env });
   expect(ran.status, ran.stderr).toBe(0);
   expect(readdirSync(desk.path("project"))).toEqual(["reviewer.yaml"]);
+});
+
+test("the commands of docs/trust.md run as written", async () => {
+  const ran = await newDesk().sh(`set -ex\n${scriptOf(blocks("docs/trust.md", "sh"))}`);
+  expect(ran.status, ran.stderr).toBe(0);
+  expect(ran.stdout.match(/staging\/web is up/g)).toHaveLength(4);
+  expect(ran.stderr).toContain("is a root only until");
 });

@@ -144,7 +144,7 @@ describe("statements", () => {
 describe("records", () => {
   test("keep their kinds and their fields", () => {
     const own = {
-      action: `gate identity agent delegator instruction token root nonce action verdict rules roots audience max_age
+      action: `gate identity agent delegator instruction token root nonce action verdict rules roots terms audience max_age
         revocations charges approvals call level continues presented unmet`,
       grant: "id agent delegator token",
       outcome: "of status duration_ms output awaits",
@@ -225,6 +225,8 @@ describe("a ledger", () => {
       kernel: `kernel:${DID}`,
       latestFreeze: "freeze",
       roots: "roots",
+      terms: "terms",
+      recorded: `recorded:${DID}`,
     });
     expect(FACT.paused(null)).toBe("paused:all");
   });
@@ -239,7 +241,13 @@ describe("a ledger", () => {
       const tables = {
         ledger: rows("SELECT id FROM ledger"),
         records: rows("SELECT seq, id, agent, subtrees, line FROM records ORDER BY seq"),
-        facts: rows("SELECT key, value FROM facts ORDER BY key").map(({ key, value }) => [key, JSON.parse(value)]),
+        // The release did not keep when a statement was recorded.
+        facts: rows("SELECT key, value FROM facts WHERE key NOT LIKE 'recorded:%' ORDER BY key").map(
+          ({ key, value }) => [
+            key,
+            JSON.parse(value, (name, inner) => (["recordedAt", "resumedAt"].includes(name) ? undefined : inner)),
+          ],
+        ),
       };
       database.close();
       return tables;

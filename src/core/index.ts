@@ -26,6 +26,7 @@ export { parseOnlyArgs, readNumber, scalarOf } from "./caveats/rules/parse.js";
 export { parseRule, type Rule } from "./caveats/where.js";
 export type { AnySigner, Did, Signer } from "./crypto/identity.js";
 export { type Signed, type Statement, type StatementType, typeOf } from "./crypto/statement.js";
+export { type RootSet, rootsAt } from "./crypto/terms.js";
 export { verifierKey } from "./crypto/verifier-key.js";
 export { expand } from "./json/compact.js";
 export { toCompact } from "./json/input.js";

@@ -10,7 +10,7 @@ import type { Did } from "../core/crypto/identity.js";
 import type { JsonNumber } from "../core/json/value.js";
 import type { Grant } from "../core/mint/grant.js";
 import { parseClass, parseDecay, parsePinned } from "../core/mint/typed.js";
-import { loadIdentity, usable } from "../keys/find.js";
+import { type Identity, type KeyReference, loadIdentity, usable } from "../keys/find.js";
 import { parseYaml, readYaml, type YamlNode } from "../system/yaml-file.js";
 import { entriesIn, type ReadEntries, someItems } from "./entries.js";
 
@@ -151,8 +151,12 @@ export async function readGrantFile(path: string): Promise<GrantFile> {
 }
 
 /** The grant as of `now`, with its approvers' keys loaded, ready for `grantCaveats`. */
-export async function grantFrom({ grant, ttl, quorum, folder }: GrantFile, now: number): Promise<Grant> {
-  const didOfKey = async (text: string): Promise<Did> => usable(await loadIdentity({ text, folder })).did;
+export async function grantFrom(
+  { grant, ttl, quorum, folder }: GrantFile,
+  now: number,
+  find: (key: KeyReference) => Promise<Identity> = loadIdentity,
+): Promise<Grant> {
+  const didOfKey = async (text: string): Promise<Did> => usable(await find({ text, folder })).did;
   return {
     ...grant,
     expiresAt: ttl === undefined ? grant.expiresAt : Math.max(now, grant.notBefore ?? now) + ttl,

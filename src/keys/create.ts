@@ -5,7 +5,7 @@ import { generateSeed, signerFromSeed } from "../core/crypto/identity.js";
 import { encrypted, secretPem } from "./export.js";
 import { type Identity, identityIn, type KeyReference, readKeyText, usable } from "./find.js";
 import { looksSecret, readSeed } from "./formats.js";
-import { checkFree, storeKey } from "./store.js";
+import { checkFree, storeKey, storeSignerCommand } from "./store.js";
 
 export interface NewKey extends Required<Identity> {
   readonly secret: boolean;
@@ -26,6 +26,8 @@ export function createKey(name: string, options: { passphrase?: string; folder?:
 export interface ImportOptions {
   /** Whether 64 hex digits are a secret seed, and not a public key. */
   readonly isSeed?: boolean;
+  /** For a public key: a shell command that signs for it. It will always run in the working directory that we have now. */
+  readonly signer?: string;
   /** Gives the passphrase that opens the key. The copy keeps it. */
   unlock(place: string): Promise<string>;
   /** Gives a passphrase for a secret that came without one, or undefined for none. */
@@ -40,8 +42,10 @@ export async function importKey(name: string, source: KeyReference, options: Imp
     if (!publicKey)
       throw usage("a did:agent: identifier is a hash, and the key cannot be had from it", "import the public key");
     storeKey(name, publicKey, undefined);
+    if (options.signer) storeSignerCommand(name, { command: options.signer, cwd: process.cwd() });
     return { did, publicKey, secret: false };
   }
+  if (options.signer) throw usage(`${place} is a secret key, and a signer command goes with a public one`);
   if (options.isSeed && !/^[0-9a-f]{64}$/i.test(text)) throw usage(`${place}: a seed is 64 hex digits`);
   let passphrase: string | undefined;
   const unlock = async (): Promise<string> => {

@@ -3,13 +3,13 @@ import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { attempt, caught, Refusal } from "../core/base/refusal.js";
 import { usage } from "../core/base/usage.js";
-import { type Did, didOf, isUsableKey, type Signer, signerFromSeed } from "../core/crypto/identity.js";
+import { type Did, didOf, isUsableKey, signerFromSeed } from "../core/crypto/identity.js";
 import { DID_PATTERN } from "../core/json/shape.js";
 import { decode, exists, nameOf, readInput } from "../system/files.js";
 import { ifHome } from "../system/home.js";
 import { isLiteral, looksSecret, readPublicKey, readSeed, WRONG_PASSPHRASE } from "./formats.js";
 import { checkPrivate } from "./permissions.js";
-import { ensureKey, isKeyName, KEY_BYTES, pathsOf, RECORDER } from "./store.js";
+import { isKeyName, KEY_BYTES, pathsOf } from "./store.js";
 import { wrappedKey } from "./wrapping.js";
 
 /** A key by name, by file or as itself. */
@@ -84,7 +84,7 @@ export async function readKeyText(reference: KeyReference, half: "secret" | "pub
   return { place: nameOf(path), text };
 }
 
-async function at<T>(place: string, work: Promise<T>): Promise<T> {
+export async function inPlace<T>(place: string, work: Promise<T>): Promise<T> {
   return work.catch((error: unknown) => {
     throw error instanceof Refusal ? new Refusal(error.code, `${place}: ${error.message}`, error.details) : error;
   });
@@ -95,11 +95,11 @@ async function passphraseFor(place: string, { passphrase }: KeyOptions): Promise
   return typeof passphrase === "string" ? passphrase : passphrase(place);
 }
 
-async function seedIn({ place, text }: KeyText, options: KeyOptions): Promise<Uint8Array> {
+export async function seedIn({ place, text }: KeyText, options: KeyOptions): Promise<Uint8Array> {
   for (let tried = 1; ; tried++) {
     const label = tried === 1 ? place : `${place} (that was wrong)`;
     const seed = await caught(
-      at(
+      inPlace(
         place,
         readSeed(text, () => passphraseFor(label, options)),
       ),
@@ -114,11 +114,11 @@ export async function identityIn(key: KeyText, options: KeyOptions = {}): Promis
   if (DID_PATTERN.test(text)) return { did: text };
   const publicKey = looksSecret(text)
     ? signerFromSeed(await seedIn(key, options)).publicKey
-    : await at(place, readPublicKey(text));
+    : await inPlace(place, readPublicKey(text));
   return { did: didOf(publicKey), publicKey };
 }
 
-const referenceTo = (key: string | KeyReference): KeyReference =>
+export const referenceTo = (key: string | KeyReference): KeyReference =>
   typeof key === "string" ? { text: key.trim() } : key;
 
 /** Who a key is. It takes a name in the home, a file, a public key itself or a DID. */
@@ -130,17 +130,6 @@ export async function loadIdentity(key: string | KeyReference, options?: KeyOpti
 export function usable(identity: Identity): Identity {
   if (identity.publicKey === undefined || isUsableKey(identity.publicKey)) return identity;
   throw missing("those 32 bytes are not a valid Ed25519 public key", "copy it again from trustchain key show");
-}
-
-/** A key that can sign. It takes a name in the home, a file, or the secret key's own text. */
-export async function loadSigner(key: string | KeyReference, options: KeyOptions = {}): Promise<Signer> {
-  return signerFromSeed(await seedIn(await readKeyText(referenceTo(key), "secret"), options));
-}
-
-/** The key that signs records. If none is named, it is the home's, which is made on first use. */
-export function loadRecorder(key?: string | KeyReference, options?: KeyOptions): Promise<Signer> {
-  if (!key) ensureKey(RECORDER);
-  return loadSigner(key ?? RECORDER, options);
 }
 
 /** The file that a key would be read from, unless it is given as its own text or is not there. */

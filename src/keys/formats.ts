@@ -18,6 +18,11 @@ const MULTIKEY_TYPES = { zQ3s: "secp256k1", zDn: "P-256", z82: "P-384", z2J9: "P
 const bad = (message: string, hint?: string): Refusal => new Refusal("unreadable", message, { hint });
 
 function wrongType(type: string): Refusal {
+  if (/^sk-/i.test(type))
+    return bad(
+      `its key type is ${clip(type, 60)}, and a security key's signatures are not plain Ed25519`,
+      "make a key with ssh-keygen -t ed25519",
+    );
   return bad(
     `its key type is ${clip(type, 40).toUpperCase()}, and trustchain uses only Ed25519`,
     "make one with trustchain keygen NAME",

@@ -9,10 +9,11 @@ export {
   type KeyReference,
   keyFileOf,
   loadIdentity,
-  loadRecorder,
-  loadSigner,
   readKeyText,
   usable,
 } from "./find.js";
 export { looksSecret } from "./formats.js";
-export { checkFree, isKeyName, listKeys, pathsOf, RECORDER, signingKeyOf } from "./store.js";
+export { loadRecorder, loadSigner } from "./load-signer.js";
+export { checkFree, isKeyName, listKeys, pathsOf, RECORDER, removeKey, signingKeyOf } from "./store.js";
+export { keysWith, parseTrustFile, type TrustedKey, type TrustFile, trustWarnings, watchTrust } from "./trust-file.js";
+export { locateKeys, type Whereabouts } from "./whereabouts.js";

@@ -1,13 +1,17 @@
 /** The home's keys: `NAME.key` and `NAME.pub`. Nothing here overwrites a file. */
-import { mkdirSync, readdirSync } from "node:fs";
+import { mkdirSync, readdirSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { attempt } from "../core/base/refusal.js";
+import { attempt, Refusal, within } from "../core/base/refusal.js";
 import { usage } from "../core/base/usage.js";
 import { type Did, didOf, generateSeed, signerFromSeed } from "../core/crypto/identity.js";
+import { parseJson } from "../core/json/parse.js";
+import { shaped } from "../core/json/shape.js";
 import { decode, exists, fileFailure, readBytes } from "../system/files.js";
 import { homeHas, keysFolder } from "../system/home.js";
 import { createFile } from "../system/save.js";
+import { shellWord } from "../system/shell-word.js";
 import { secretPem } from "./export.js";
+import { type SignerCommand, signerCommandShape } from "./signers/command.js";
 
 export const RECORDER = "recorder";
 export const KEY_BYTES = 2 ** 20;
@@ -27,6 +31,36 @@ export function pathsOf(name: string, folder = keysFolder()): { secret: string; 
   return { secret: join(folder, `${name}.key`), public: join(folder, `${name}.pub`) };
 }
 
+const commandPath = (name: string): string => join(keysFolder(), `${name}.signer`);
+
+/** The command that signs for a name in the home, if it has one. No other place is ever looked in. */
+export function signerCommandOf(name: string): SignerCommand | undefined {
+  if (!isKeyName(name) || !homeHas(() => commandPath(name))) return undefined;
+  const path = commandPath(name);
+  if (process.platform !== "win32" && statSync(path).mode & 0o022)
+    throw new Refusal("unreadable", `${path} holds a command that others can change`, {
+      hint: `run: chmod 600 ${shellWord(path)}`,
+    });
+  return within(
+    path,
+    () => shaped(signerCommandShape, parseJson(decode(readBytes(path, KEY_BYTES))), "signer"),
+    "unreadable",
+  );
+}
+
+export function storeSignerCommand(name: string, signer: SignerCommand): void {
+  if (!createFile(commandPath(name), `${JSON.stringify(signer)}\n`, 0o600)) throw taken(commandPath(name));
+}
+
+export const hasSignerCommand = (name: string): boolean => exists(commandPath(name));
+
+/** Deletes all that the home has under a name, and gives the files. */
+export function removeKey(name: string): string[] {
+  const files = isKeyName(name) ? [commandPath(name), ...Object.values(pathsOf(name))].filter(exists) : [];
+  for (const file of files) rmSync(file);
+  return files;
+}
+
 export function listKeys(): StoredKey[] {
   const files = homeHas(keysFolder) ? readdirSync(keysFolder()) : [];
   const names = files.filter((file) => /\.(?:key|pub)$/.test(file)).map((file) => file.slice(0, -4));
@@ -43,7 +77,7 @@ export function checkFree(name: string, folder?: string): void {
   if (!isKeyName(name)) {
     throw usage("a key's name is up to 48 letters, digits and . _ @ -, and is not a path or a file name");
   }
-  const found = Object.values(pathsOf(name, folder)).find(exists);
+  const found = [...Object.values(pathsOf(name, folder)), ...(folder ? [] : [commandPath(name)])].find(exists);
   if (found) throw taken(found);
 }
 
@@ -73,5 +107,5 @@ export function ensureKey(name: string): void {
 
 /** The name of the home's secret key for this DID, if it has one. */
 export function signingKeyOf(holder: Did): string | undefined {
-  return listKeys().find(({ did, secret }) => secret && did === holder)?.name;
+  return listKeys().find(({ name, did, secret }) => did === holder && (secret || hasSignerCommand(name)))?.name;
 }

@@ -2,8 +2,10 @@
 
 import { Refusal } from "../core/base/refusal.js";
 import type { Did } from "../core/crypto/identity.js";
+import { describeTerm, isInTerm, isRootAt, type RootSet } from "../core/crypto/terms.js";
 import type { Revocation } from "../core/statements/revocation.js";
 import { openToken } from "../core/verify/authenticate.js";
+import { revocationsOf } from "./facts/facts.js";
 import { freezesFor } from "./facts/kernel-in-force.js";
 import { FACT } from "./facts/keys.js";
 import { FactSheet } from "./facts/sheet.js";
@@ -24,10 +26,34 @@ export async function ledgerRoots(ledger: Ledger): Promise<Did[]> {
   return [...roots];
 }
 
-/** A revoked recorder writes nothing, not even a refusal: an audit believes no record from its first one on. */
-export function checkRecorder(recorder: Did, revocations: readonly Revocation[], roots: readonly Did[]): void {
-  if (!revocations.some(({ signer, payload }) => payload.subject === recorder && roots.includes(signer))) return;
-  throw new Refusal("recorder_revoked", `the recorder, ${recorder}, is revoked by a root, and may sign nothing more`, {
-    hint: "make a new key, and name it with --recorder or the recorder setting",
-  });
+export async function ledgerRootSet(ledger: Ledger): Promise<RootSet> {
+  return { roots: await ledgerRoots(ledger), terms: await new FactSheet(ledger).read(FACT.terms) };
+}
+
+/** A revocation, and the time by which its signer's term is judged. */
+export type Dated = readonly [revocation: Revocation, time: number | undefined];
+
+/** The revocations of a recorder that are on record, each with the time when it was recorded. */
+export async function recordedAgainst(recorder: Did, sheet: FactSheet): Promise<Dated[]> {
+  const dated: Dated[] = [];
+  for (const revocation of await revocationsOf([recorder], sheet))
+    dated.push([revocation, await sheet.read(FACT.recorded(revocation.id))]);
+  return dated;
+}
+
+/** A recorder that is revoked, or outside its term, writes nothing, not even a refusal. An audit would believe none of it. */
+export function checkRecorder(recorder: Did, revocations: readonly Dated[], set: RootSet, now: number): void {
+  const hint = "make a new key, and name it with --recorder or the recorder setting";
+  if (revocations.some(([{ signer, payload }, time]) => payload.subject === recorder && isRootAt(set, signer, time)))
+    throw new Refusal(
+      "recorder_revoked",
+      `the recorder, ${recorder}, is revoked by a root, and may sign nothing more`,
+      { hint },
+    );
+  if (!isInTerm(set.terms, "recorder", recorder, now))
+    throw new Refusal(
+      "recorder_revoked",
+      `${recorder} ${describeTerm(set.terms, "recorder", recorder)}, and may sign nothing now`,
+      { hint },
+    );
 }

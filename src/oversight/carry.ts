@@ -1,6 +1,7 @@
 /** Bringing statements that were signed elsewhere into a ledger. */
 
 import type { Signed } from "../core/crypto/statement.js";
+import { rootsAt } from "../core/crypto/terms.js";
 import { APPROVAL } from "../core/statements/approval.js";
 import { PAUSE, RESUME } from "../core/statements/pause.js";
 import { REVOCATION } from "../core/statements/revocation.js";
@@ -11,7 +12,7 @@ import { FactSheet } from "../ledger/facts/sheet.js";
 import type { Transaction } from "../ledger/recorder.js";
 import { addStatement, type StatementKind } from "../ledger/records/entries.js";
 import { type Effect, effectsIn, latestAnswer } from "./effect.js";
-import { knownRoots, notARoot } from "./known-roots.js";
+import { knownRootSet, notARoot } from "./known-roots.js";
 import { kindOfStatement, type LedgerAccess, transact } from "./recording.js";
 
 export interface Carried extends Effect {
@@ -51,7 +52,8 @@ const IS_NEWS: Readonly<Record<StatementKind, (signed: Signed, sheet: FactSheet)
  */
 export async function carryIn(access: LedgerAccess, statements: readonly Signed[]): Promise<Carried[]> {
   const entries = statements.map((signed) => ({ signed, kind: kindOfStatement(signed) }));
-  const [roots, before] = [await knownRoots(access), new FactSheet(access.ledger)];
+  const [set, before] = [await knownRootSet(access), new FactSheet(access.ledger)];
+  const roots = rootsAt(set, Date.now());
   for (const { signed, kind } of entries) {
     if (kind !== "pause" || signed.signer === access.recorder.did || roots.includes(signed.signer)) continue;
     if (await IS_NEWS.pause(signed, before))
@@ -69,7 +71,7 @@ export async function carryIn(access: LedgerAccess, statements: readonly Signed[
   const revocations = entries.flatMap(({ kind, signed }) => (kind === "revocation" ? REVOCATION.read(signed) : []));
   const records = await transact(access, addAll, revocations);
 
-  const [effectOf, carried] = [effectsIn(access.ledger, roots), [] as Carried[]];
+  const [effectOf, carried] = [effectsIn(access.ledger, set), [] as Carried[]];
   for (const entry of entries) {
     const { signed, kind } = entry;
     carried.push({ id: signed.id, kind, record: records.get(entry) ?? null, ...(await effectOf(kind, signed)) });

@@ -3,6 +3,7 @@
 import { CLOCK_SKEW, instant } from "../core/base/time.js";
 import type { Did } from "../core/crypto/identity.js";
 import type { Signed } from "../core/crypto/statement.js";
+import { describeTerm, isRootAt, type RootSet } from "../core/crypto/terms.js";
 import { parseJson } from "../core/json/parse.js";
 import { readKernel } from "../core/kernel/policy.js";
 import { APPROVAL, type Approval, callId } from "../core/statements/approval.js";
@@ -24,11 +25,10 @@ export interface Effect {
   readonly why: string | null;
 }
 
-interface Known {
+interface Known extends RootSet {
   readonly ledger: Ledger;
   readonly sheet: FactSheet;
   readonly tokens: StoredTokens;
-  readonly roots: readonly Did[];
 }
 
 const IN_FORCE: Effect = { effect: "in_force", why: null };
@@ -36,8 +36,9 @@ const none = (why: string): Effect => ({ effect: "none", why });
 const unknown = (why: string): Effect => ({ effect: "unknown", why });
 
 /** The effect of what counts only if `key` is a root. */
-function asRoot(key: Did, rule: string, { roots }: Known): Effect {
-  if (roots.includes(key)) return IN_FORCE;
+function asRoot(key: Did, rule: string, { roots, terms }: Known): Effect {
+  if (isRootAt({ roots, terms }, key, Date.now())) return IN_FORCE;
+  if (roots.includes(key)) return none(`${rule}, and ${key} ${describeTerm(terms, "root", key)}`);
   if (roots.length === 0) return unknown(`${rule}, and this ledger knows no root yet`);
   return none(`${rule}, and ${key} is not a root of this ledger's gates`);
 }
@@ -54,7 +55,13 @@ async function ofRevocation(signed: Signed, known: Known): Promise<Effect> {
     payload: { subject },
   } = REVOCATION.read(signed);
   if (subject === signer) return IN_FORCE;
-  if (subject.startsWith("did:")) return asRoot(signer, "only the key itself or a root may revoke a key", known);
+  if (subject.startsWith("did:")) {
+    const standing = asRoot(signer, "only the key itself or a root may revoke a key", known);
+    const isRetired = standing !== IN_FORCE && known.roots.includes(signer);
+    return isRetired
+      ? { ...IN_FORCE, why: "its signer is not a root now, so it counts only in that key's own chains" }
+      : standing;
+  }
   const isRoot = known.roots.includes(signer);
   if (isRoot && known.roots.length === 1) return IN_FORCE;
   const chain = await known.tokens.including(subject);
@@ -98,9 +105,11 @@ async function ofAssessment(signed: Signed, { ledger, sheet, roots }: Known): Pr
   return payload.level > 0 ? IN_FORCE : none("a level of 0 counts only when it is attached to a proof");
 }
 
-async function ofPause(signed: Signed, { sheet, roots }: Known): Promise<Effect> {
+async function ofPause(signed: Signed, { sheet, roots, terms }: Known): Promise<Effect> {
   const pauses = (await sheet.read(FACT.paused(PAUSE.read(signed).payload.subject))) ?? [];
-  return inForce(pauses, roots).some(({ id }) => id === signed.id) ? IN_FORCE : none("a root has already ended it");
+  return inForce(pauses, roots, terms).some(({ id }) => id === signed.id)
+    ? IN_FORCE
+    : none("a root has already ended it");
 }
 
 async function ofResume(signed: Signed, known: Known): Promise<Effect> {
@@ -109,7 +118,7 @@ async function ofResume(signed: Signed, known: Known): Promise<Effect> {
   const who = subject ?? "the gate as a whole";
   if (!pauses.some(({ id }) => named.includes(id))) return none(`it names no pause of ${who} that this ledger holds`);
   const standing = asRoot(signed.signer, "only a root may resume", known);
-  const left = inForce(pauses, known.roots).map(({ id }) => id);
+  const left = inForce(pauses, known.roots, known.terms).map(({ id }) => id);
   if (standing !== IN_FORCE || left.length === 0) return standing;
   return { ...IN_FORCE, why: `${who} is still paused, by ${left.join(", ")}` };
 }
@@ -125,9 +134,9 @@ const EFFECTS = {
 /** Gives a function that weighs statements which have been offered to this ledger. */
 export function effectsIn(
   ledger: Ledger,
-  roots: readonly Did[],
+  { roots, terms }: RootSet,
 ): (kind: StatementKind, signed: Signed) => Promise<Effect> {
   const sheet = new FactSheet(ledger);
-  const known = { ledger, sheet, roots, tokens: new StoredTokens(ledger, sheet) };
+  const known = { ledger, sheet, roots, terms, tokens: new StoredTokens(ledger, sheet) };
   return (kind, signed) => EFFECTS[kind](signed, known);
 }

@@ -13,7 +13,7 @@ import { addFreeze } from "../ledger/records/entries.js";
 import { readText } from "../system/files.js";
 import { kernelPath } from "./kernel-copy.js";
 import { parseKernelFile } from "./kernel-file.js";
-import { checkIsRoot, knownRoots } from "./known-roots.js";
+import { checkIsRoot, knownRootSet } from "./known-roots.js";
 import type { Recorded } from "./pause.js";
 import { type LedgerAccess, transact } from "./recording.js";
 
@@ -58,7 +58,7 @@ export async function freezeKernel(
   const statement = "wire" in root ? root : await signFreeze(root, policy, terms);
   if (statement.payload.recorder !== recorder.publicKey)
     throw new Refusal("not_authorised", "the freeze is for another recorder");
-  checkIsRoot(statement.signer, await knownRoots(access), "only a root may freeze a kernel");
+  checkIsRoot(statement.signer, await knownRootSet(access), "only a root may freeze a kernel");
   const kept = file === undefined ? null : resolve(file);
   return {
     statement,

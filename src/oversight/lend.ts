@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { Refusal } from "../core/base/refusal.js";
 import { toRefusal, usage } from "../core/base/usage.js";
-import { generateSeed, type Signer, signerFromSeed } from "../core/crypto/identity.js";
+import { type AnySigner, generateSeed, signerFromSeed } from "../core/crypto/identity.js";
 import { writeJson } from "../core/json/write.js";
 import { type Grant, grantCaveats } from "../core/mint/grant.js";
 import { attenuate } from "../core/mint/mint.js";
@@ -17,8 +17,8 @@ import { type LedgerAccess, storeStatement, storeToken } from "./recording.js";
 
 export interface LoanOptions {
   readonly parent: Chain;
-  /** The parent token's holder. It signs the new link, and later its revocation. */
-  readonly signer: Signer;
+  /** The parent token's holder. It signs the new link. */
+  readonly signer: AnySigner;
   readonly grant: Grant;
   readonly now: number;
   /** Opens the ledger for one piece of work. A loan may outlast a connection, so none is kept. */
@@ -63,7 +63,7 @@ export class Loan {
     const seed = generateSeed();
     const to = signerFromSeed(seed).did;
     const caveats = grantCaveats(grant, { now, under: { parent, to } });
-    const chain = openToken(attenuate(signer, parent.leaf.token, { to, caveats, now }));
+    const chain = openToken(await attenuate(signer, parent.leaf.token, { to, caveats, now }));
     await reach(async (access) => {
       if (access.recorder.did === signer.did)
         throw usage("the recorder is the parent's key, which a helper may not have", "name another --recorder");
@@ -93,7 +93,8 @@ export class Loan {
     } catch (error) {
       leftover = fileFailure("remove", this.folder as string, error);
     }
-    const { signer, reach } = this.options;
+    // The throwaway key gives up its own link, since the parent's may be in a store that no longer answers.
+    const [signer, { reach }] = [signerFromSeed(this.seed), this.options];
     const revocation = revokeLink(signer, this.chain, { now: Date.now(), reason: "its helper ended" });
     const record = await reach((access) => storeStatement(access, revocation)).catch(toRefusal);
     return { revocation, record, leftover, keptAt: record instanceof Refusal ? keep(revocation) : undefined };

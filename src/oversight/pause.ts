@@ -4,7 +4,7 @@ import { inForce, PAUSE, type Pause, RESUME } from "../core/statements/pause.js"
 import { FACT } from "../ledger/facts/keys.js";
 import { FactSheet } from "../ledger/facts/sheet.js";
 import type { Ledger } from "../ledger/ledger.js";
-import { checkIsRoot, knownRoots } from "./known-roots.js";
+import { checkIsRoot, knownRootSet } from "./known-roots.js";
 import { checkAccess, type LedgerAccess, storeStatement } from "./recording.js";
 
 export interface PauseOptions {
@@ -60,7 +60,7 @@ export async function resumeCalls(
   root: AnySigner,
   options: ResumeOptions = {},
 ): Promise<Recorded<ReturnType<typeof RESUME.open>> | undefined> {
-  checkIsRoot(root.did, await knownRoots(access), "only a root may resume");
+  checkIsRoot(root.did, await knownRootSet(access), "only a root may resume");
   await checkAccess(access);
   const open = await openPauses(access.ledger, root.did, subjectIn(options));
   const { pauses = open } = options;
@@ -72,10 +72,13 @@ export async function resumeCalls(
 
 /** The pauses in force. `disputed` says that a gate which has only some of the roots would count more. */
 export async function pausesInForce(
-  at: Pick<LedgerAccess, "ledger" | "roots">,
+  at: Pick<LedgerAccess, "ledger" | "roots" | "terms">,
 ): Promise<{ pauses: Pause[]; disputed: boolean }> {
   const texts = (await at.ledger.factsUnder(FACT.paused(""))).values();
-  const [recorded, roots] = [[...texts].flatMap((text): Pause[] => JSON.parse(text)), await knownRoots(at)];
-  const pauses = inForce(recorded, roots);
-  return { pauses, disputed: roots.some((root) => inForce(recorded, [root]).length > pauses.length) };
+  const [recorded, { roots, terms }] = [
+    [...texts].flatMap((text): Pause[] => JSON.parse(text)),
+    await knownRootSet(at),
+  ];
+  const pauses = inForce(recorded, roots, terms);
+  return { pauses, disputed: !terms?.length && roots.some((root) => inForce(recorded, [root]).length > pauses.length) };
 }

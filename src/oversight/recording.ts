@@ -2,23 +2,23 @@
 
 import { LIMITS } from "../core/base/limits.js";
 import { within } from "../core/base/refusal.js";
-import type { Signer } from "../core/crypto/identity.js";
+import { type Signer, toDid } from "../core/crypto/identity.js";
 import { openStatement, type Signed, statementShape, typeOf, unknownType } from "../core/crypto/statement.js";
+import type { Term } from "../core/crypto/terms.js";
 import { splitLines } from "../core/json/lines.js";
 import { parseJson } from "../core/json/parse.js";
 import { shaped } from "../core/json/shape.js";
 import { REVOCATION, type Revocation } from "../core/statements/revocation.js";
 import { isSealType } from "../core/statements/revocation-list.js";
 import type { Chain } from "../core/token/chain.js";
-import { revocationsOf } from "../ledger/facts/facts.js";
 import { FactSheet } from "../ledger/facts/sheet.js";
 import type { Ledger } from "../ledger/ledger.js";
 import { Recorder, type Transaction } from "../ledger/recorder.js";
 import { addStatement, recordToken, STATEMENT_TYPES, type StatementKind } from "../ledger/records/entries.js";
-import { checkRecorder, ledgerRoots } from "../ledger/roots.js";
+import { checkRecorder, type Dated, ledgerRootSet, recordedAgainst } from "../ledger/roots.js";
 import { signCheckpoint, treeHeadOf } from "../ledger/tree/checkpoint.js";
 import type { TreeHead } from "../ledger/tree/merkle-proofs.js";
-import { checkIsRoot, knownRoots } from "./known-roots.js";
+import { checkIsRoot, knownRootSet } from "./known-roots.js";
 
 /** A ledger, and the key that may write to it. */
 export interface LedgerAccess {
@@ -26,16 +26,26 @@ export interface LedgerAccess {
   readonly recorder: Signer;
   /** The roots that the ledger's gates trust, as DIDs or hex keys. If omitted, they are read from the ledger. */
   readonly roots?: readonly string[];
+  /** When each of those roots counts, and the recorder. */
+  readonly terms?: readonly Term[];
 }
 
 /** Throws if a root has revoked the recorder, on record or in `coming`, the revocations about to be recorded. */
 export async function checkAccess(
-  { ledger, recorder }: LedgerAccess,
+  { ledger, recorder, roots = [], terms }: LedgerAccess,
   coming: readonly Revocation[] = [],
 ): Promise<void> {
-  const recorded = await revocationsOf([recorder.did], new FactSheet(ledger));
-  const against = [...recorded, ...coming].filter(({ payload }) => payload.subject === recorder.did);
-  if (against.length > 0) checkRecorder(recorder.did, against, await ledgerRoots(ledger));
+  const [now, recorded] = [Date.now(), await recordedAgainst(recorder.did, new FactSheet(ledger))];
+  const against = [...recorded, ...coming.map((revocation): Dated => [revocation, now])].filter(
+    ([{ payload }]) => payload.subject === recorder.did,
+  );
+  const known = against.length > 0 ? await ledgerRootSet(ledger) : { roots: [] };
+  checkRecorder(
+    recorder.did,
+    against,
+    { roots: [...known.roots, ...roots.map(toDid)], terms: terms ?? known.terms },
+    now,
+  );
 }
 
 export async function transact<T>(
@@ -64,7 +74,7 @@ export async function storeStatement(access: LedgerAccess, statement: Signed): P
   const kind = kindOfStatement(statement);
   // A gate obeys any pause that its ledger holds, so this is where a stranger's is kept out.
   if (kind === "pause" && statement.signer !== access.recorder.did)
-    checkIsRoot(statement.signer, await knownRoots(access), "only a root or the recorder may pause");
+    checkIsRoot(statement.signer, await knownRootSet(access), "only a root or the recorder may pause");
   const coming = kind === "revocation" ? [REVOCATION.read(statement)] : [];
   return transact(access, (transaction) => addStatement(transaction, kind, statement), coming);
 }

@@ -9,8 +9,9 @@ import type { Chain } from "../core/token/chain.js";
 import { rightsOf } from "../core/token/rights.js";
 import { readGrantFile } from "../grants/file.js";
 import { OR_BLOCK } from "../guards/hooks/agent.js";
-import { loadSigner } from "../keys/find.js";
-import { pathsOf, signingKeyOf } from "../keys/store.js";
+import { loadSigner } from "../keys/load-signer.js";
+import { hasSignerCommand, pathsOf, signingKeyOf } from "../keys/store.js";
+import { heldByAgent } from "../keys/whereabouts.js";
 import { ledgerWarningsFor } from "../oversight/token-warnings.js";
 import { hooksTurnedOff } from "./agent-notes.js";
 import { flagValue, type HookLine, homeVariablesIn, runsOnly, timeoutOf } from "./hook-line.js";
@@ -115,7 +116,17 @@ function ledgerTakesWrites({ project, hook, withLedger }: Patient): Promise<Diag
 }
 
 async function rootIsOutOfReach({ project, token }: Patient): Promise<Diagnosis> {
+  if ((await heldByAgent()).includes(token().root))
+    return risky(
+      "ssh-agent holds the root's key, and whoever reaches its socket can sign as the root",
+      "add the key with ssh-add -c, so that it asks you each time, or start the agent without SSH_AUTH_SOCK",
+    );
   const name = signingKeyOf(token().root);
+  if (name && hasSignerCommand(name))
+    return risky(
+      `the root signs through the command that the home has for ${name}, which the agent's programs could run too`,
+      "make its key store ask you for each signature, or log out of that store",
+    );
   if (!name) return fine("the root's secret key is not in the home; keep it where the agent's user cannot read it");
   let isEncrypted = false;
   const passphrase = (): Promise<string> => {

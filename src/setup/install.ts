@@ -6,7 +6,7 @@ import { dirname, resolve } from "node:path";
 import { Refusal } from "../core/base/refusal.js";
 import { usage } from "../core/base/usage.js";
 import type { Caveat } from "../core/caveats/index.js";
-import { didOf, type Signer } from "../core/crypto/identity.js";
+import { type AnySigner, didOf } from "../core/crypto/identity.js";
 import { writeJson } from "../core/json/write.js";
 import { delegate } from "../core/mint/mint.js";
 import type { Chain } from "../core/token/chain.js";
@@ -41,7 +41,7 @@ export interface InstallOptions {
   readonly sub?: string;
   /** The public key of a key that is there. */
   publicKeyOf(key: KeyReference): Promise<string | undefined>;
-  signerOf(key: KeyReference): Promise<Signer>;
+  signerOf(key: KeyReference): Promise<AnySigner>;
   /** The passphrase for a new root key, if it is to have one. */
   newPassphrase(): Promise<string | undefined>;
   /** Runs `work` with the ledger at this place, or with the home's if there is one. */

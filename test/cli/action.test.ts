@@ -35,6 +35,20 @@ test("it takes a file, JSON or a compact form, and says what it did not check", 
   }
 });
 
+test("it takes a trust file in place of a root", async () => {
+  const desk = deskWithChain();
+  for (const [until, status] of [
+    ["2999-01-01T00:00:00Z", 0],
+    ["2020-01-01T00:00:00Z", 1],
+  ]) {
+    desk.write(
+      "trust.yaml",
+      `version: 1\nkeys: [{name: chief, key: "${root.publicKey}", roles: [root], until: ${until}}]`,
+    );
+    expect((await run(desk, { root: "", trust: "trust.yaml" })).status).toBe(status);
+  }
+});
+
 test.for([
   [{ action: "deploy" }, 1, "the proof is for action"],
   [{ args: "{}" }, 1, "not the ones that were signed"],

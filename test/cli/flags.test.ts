@@ -22,7 +22,7 @@ test.for([
 test.for([
   ["env", "cannot read the rule"],
   ["env=", "cannot read the rule"],
-  ["env!=prod", "cannot read the rule"],
+  ["env~prod", "cannot read the rule"],
   ["n=<5", "cannot read the rule"],
   ["deploy:env=prod", "cannot read the rule"],
   ["n<=1,000", "expected a number"],

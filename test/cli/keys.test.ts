@@ -96,10 +96,10 @@ describe("key show, list and import", () => {
     desk.write("seed", seedOf("coder").toString("hex"));
     await desk.ok("key import root root.jwk", "key import coder seed --seed", `key import peer ${hex}`);
     expect(await desk.ok("key list")).toBe(
-      `coder  ${coder.did}  can sign\npeer   ${did}  public only\nroot   ${root.did}  can sign\n`,
+      `coder  ${coder.did}  can sign: its secret is in a file\npeer   ${did}  public only\nroot   ${root.did}  can sign: its secret is in a file\n`,
     );
     await expectPair(desk, "root", root.publicKey);
-    expectFailure(await desk.run(`${MINT} --key peer`), 2, "it is not a secret key");
+    expectFailure(await desk.run(`${MINT} --key peer`), 2, "is not a secret key");
   });
 
   test("a name in the home wins over a file, and ./NAME is the file", async () => {
@@ -183,7 +183,7 @@ describe("secrets", () => {
   });
 
   test("a public key is never taken as a seed", async () => {
-    expectFailure(await newDesk().run(`${MINT} --key ${root.publicKey}`), 2, "it is not a secret key");
+    expectFailure(await newDesk().run(`${MINT} --key ${root.publicKey}`), 2, "is not a secret key");
   });
 
   test("no output or ledger holds one, wherever it was put by mistake", async () => {

@@ -3,6 +3,7 @@
 import { closedOptions } from "../../core/base/options.js";
 import { quote } from "../../core/base/refusal.js";
 import { usage } from "../../core/base/usage.js";
+import { checkTerms } from "../../core/crypto/terms.js";
 import type { Revocation } from "../../core/statements/revocation.js";
 import { FINDINGS, FINDINGS_LISTED, type Finding, type FindingType } from "./findings.js";
 import { doubleSpends, lateKnowledge } from "./late-findings.js";
@@ -37,6 +38,7 @@ export type AuditResult = {
 const checkFields = closedOptions<AuditOptions>("the audit's options", {
   roots: "list",
   recorders: "list",
+  terms: "list",
   revocations: "list",
   checkpoints: "list",
   audited: "list",
@@ -48,6 +50,7 @@ const checkFields = closedOptions<AuditOptions>("the audit's options", {
 
 export function checkAuditOptions(options: AuditOptions): void {
   checkFields(options);
+  checkTerms(options.terms);
   const unknown = options.failOn?.find((type) => !Object.hasOwn(FINDINGS, type));
   if (unknown !== undefined) throw usage(`failOn names ${quote(unknown)}, which is not a finding`);
 }
@@ -70,9 +73,9 @@ export class Audit {
       scratch: this.scratch,
       recorders: this.recorders,
       found: (finding) => this.note(finding),
-      revoked: (revocation) => {
+      revoked: (revocation, time) => {
         this.revocations.set(revocation.id, revocation);
-        this.recorders.noteRevocation(revocation);
+        this.recorders.noteRevocation(revocation, time);
       },
     };
     for (const revocation of options.revocations ?? []) this.revocations.set(revocation.id, revocation);

@@ -1,7 +1,7 @@
 /** Deciding an allowed call again, from its record and the ones before it, with the gate's own `decide`. */
 
 import { attempt, caught, Refusal } from "../../core/base/refusal.js";
-import type { Did } from "../../core/crypto/identity.js";
+import type { RootSet } from "../../core/crypto/terms.js";
 import { parseJson } from "../../core/json/parse.js";
 import { jsonEqual } from "../../core/json/write.js";
 import type { Kernel } from "../../core/kernel/policy.js";
@@ -26,7 +26,7 @@ interface Recorded {
 /** Why the call should not have been allowed; undefined if it holds. */
 type Refute = (
   recorded: Recorded,
-  roots: readonly Did[],
+  trusted: RootSet,
   sheet: FactSheet,
   kernel: Kernel | undefined,
 ) => Promise<string | undefined>;
@@ -34,7 +34,7 @@ type Refute = (
 const UNAWAITED = "no outcome was waiting for this continuation";
 
 /** For a call whose invocation was redacted: what its token and the signed part of its record can still refute. */
-const refuteRedacted: Refute = async ({ record: { payload, time }, chain }, roots, sheet, kernel) => {
+const refuteRedacted: Refute = async ({ record: { payload, time }, chain }, { roots, terms }, sheet, kernel) => {
   if (!chain || payload.nonce === null) return "its token or invocation is not on record";
   if (payload.agent !== chain.leaf.delegate) return "the record's agent is not the proof's";
   const spent = await sheet.read(FACT.nonce(payload.agent, payload.nonce));
@@ -47,7 +47,7 @@ const refuteRedacted: Refute = async ({ record: { payload, time }, chain }, root
     decideToken(
       chain,
       { action: payload.action ?? undefined },
-      { roots, rules: payload.rules, observing: payload.verdict === "observed" },
+      { roots, terms, rules: payload.rules, observing: payload.verdict === "observed" },
       await standingOf(chain, sheet, kernel),
       time,
     );
@@ -55,14 +55,19 @@ const refuteRedacted: Refute = async ({ record: { payload, time }, chain }, root
   return approved && refusal?.kind === "NeedsHuman" ? undefined : refusal?.message;
 };
 
-const refuteUnauthenticated: Refute = async ({ record: { payload, attachment, time } }, roots, sheet, kernel) => {
+const refuteUnauthenticated: Refute = async (
+  { record: { payload, attachment, time } },
+  { roots, terms },
+  sheet,
+  kernel,
+) => {
   const call = {
     action: payload.action ?? "",
     args: attachment?.args === undefined ? undefined : parseJson(attachment.args),
   };
   return decideUnauthenticated(
     call,
-    { roots, rules: payload.rules },
+    { roots, terms, rules: payload.rules },
     { kernel, pauses: await pausesOf([], sheet) },
     time,
   )?.message;
@@ -70,7 +75,7 @@ const refuteUnauthenticated: Refute = async ({ record: { payload, attachment, ti
 
 const refuteSigned: Refute = async (
   { record: { payload, time, attachment }, chain, invocation },
-  roots,
+  { roots, terms },
   sheet,
   kernel,
 ) => {
@@ -86,6 +91,7 @@ const refuteSigned: Refute = async (
 
   const policy = {
     roots,
+    terms,
     audience: payload.audience ?? undefined,
     maxAge: payload.max_age,
     rules: payload.rules,
@@ -109,20 +115,16 @@ const refuteSigned: Refute = async (
 };
 
 /** Why the call should not have gone ahead; undefined if it holds. With no `roots`, the gate's own are taken. */
-export async function redecide(
-  recorded: Recorded,
-  roots: readonly Did[],
-  sheet: FactSheet,
-): Promise<string | undefined> {
+export async function redecide(recorded: Recorded, given: RootSet, sheet: FactSheet): Promise<string | undefined> {
   const { payload, recorder } = recorded.record;
   const redacted = isRedacted(recorded.record);
   const refute = !spentProof(payload.verdict) ? refuteUnauthenticated : redacted ? refuteRedacted : refuteSigned;
-  const trusted = roots.length > 0 ? roots : payload.roots;
+  const { roots, terms } = given.roots.length > 0 ? given : payload;
   const work = async (): Promise<string | undefined> => {
     const freezes = await freezesFor(recorder, sheet);
     checkFrozenFor(recorder, freezes);
     if (payload.kernel !== (freezes.own?.hash ?? null)) return "the record does not name the kernel that was in force";
-    return refute(recorded, trusted, sheet, await kernelInForce(freezes, { roots: trusted }));
+    return refute(recorded, { roots, terms }, sheet, await kernelInForce(freezes, { roots, terms }));
   };
   const result = await caught(work());
   if (!(result instanceof Refusal)) return result;

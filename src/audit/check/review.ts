@@ -22,7 +22,7 @@ export interface ReviewContext {
   readonly scratch: TempStore;
   readonly recorders: Recorders;
   found(finding: Finding): void;
-  revoked(revocation: Revocation): void;
+  revoked(revocation: Revocation, time: number): void;
 }
 
 export class Review {
@@ -48,11 +48,13 @@ export class Review {
   /** Takes the next record. Throws a refusal if what it carries does not verify. */
   async take({ record, invocation, token }: OpenedLine): Promise<Reviewed> {
     let chain: Chain | undefined;
+    const time = this.context.recorders.noteTime(record);
     if (isKind(record, "grant")) chain = this.takeGrant(record, token as Chain | Refusal);
     else if (isKind(record, "action")) chain = await this.takeAction(record, invocation);
     await fold(record, this.sheet);
-    if (isKind(record, "revocation")) this.context.revoked(REVOCATION.open(parseJson(record.payload.statement)));
-    if (isKind(record, "kernel")) this.context.recorders.noteFreeze(FREEZE.open(parseJson(record.payload.statement)));
+    if (isKind(record, "revocation")) this.context.revoked(REVOCATION.open(parseJson(record.payload.statement)), time);
+    if (isKind(record, "kernel"))
+      this.context.recorders.noteFreeze(FREEZE.open(parseJson(record.payload.statement)), time);
     this.checkClock(record);
     return { log: this.log, record, chain, invocation: invocation instanceof Refusal ? undefined : invocation };
   }
@@ -85,7 +87,7 @@ export class Review {
   ): Promise<Chain | undefined> {
     const { scratch, recorders } = this.context;
     const { payload, attachment } = record;
-    recorders.noteGateRoots(payload.roots);
+    recorders.noteGateRoots(payload.roots, payload.terms);
     const granted = payload.token !== null && (await this.sheet.read(FACT.grant(payload.token))) !== undefined;
     const chain = granted ? scratch.chain(payload.token as string) : undefined;
     if (!WENT_AHEAD.includes(payload.verdict)) {
@@ -110,7 +112,7 @@ export class Review {
         payload.token,
         payload.continues ? null : payload.instruction,
       );
-    const fault = await redecide({ record, chain, invocation }, recorders.roots, this.sheet);
+    const fault = await redecide({ record, chain, invocation }, recorders, this.sheet);
     if (fault !== undefined)
       this.found("wrongly-allowed", record, fault, invocation instanceof Refusal ? null : undefined);
     return chain;

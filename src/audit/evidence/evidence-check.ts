@@ -2,6 +2,7 @@
 
 import * as v from "valibot";
 import { attempt, Refusal, within } from "../../core/base/refusal.js";
+import type { RootSet } from "../../core/crypto/terms.js";
 import { parseJson } from "../../core/json/parse.js";
 import { anyObject, hex32, shaped } from "../../core/json/shape.js";
 import { field } from "../../core/json/value.js";
@@ -10,6 +11,7 @@ import { FREEZE } from "../../core/kernel/policy.js";
 import { REVOCATION } from "../../core/statements/revocation.js";
 import type { Chain } from "../../core/token/chain.js";
 import { bind, checkRoot, openToken } from "../../core/verify/authenticate.js";
+import { checkTrust } from "../../core/verify/decide.js";
 import { namesOf } from "../../ledger/records/action.js";
 import { spentProof } from "../../ledger/records/kinds.js";
 import { checkStatementsKnown, type OpenedLine, openLine } from "../../ledger/records/open.js";
@@ -44,10 +46,11 @@ export type EvidenceResult = {
 export const isEvidence = (text: string): boolean => /^\s*\{\s*"(?:type|checkpoint|records)"/.test(text);
 
 /** Takes in what a record says that bears on others. */
-function learn({ record: { payload } }: OpenedLine, recorders: Recorders, chains: Map<string, Chain>): void {
-  if (payload.kind === "action") recorders.noteGateRoots(payload.roots);
-  if (payload.kind === "kernel") recorders.noteFreeze(FREEZE.open(parseJson(payload.statement)));
-  if (payload.kind === "revocation") recorders.noteRevocation(REVOCATION.open(parseJson(payload.statement)));
+function learn({ record }: OpenedLine, recorders: Recorders, chains: Map<string, Chain>): void {
+  const [{ payload }, time] = [record, recorders.noteTime(record)];
+  if (payload.kind === "action") recorders.noteGateRoots(payload.roots, payload.terms);
+  if (payload.kind === "kernel") recorders.noteFreeze(FREEZE.open(parseJson(payload.statement)), time);
+  if (payload.kind === "revocation") recorders.noteRevocation(REVOCATION.open(parseJson(payload.statement)), time);
   const chain = payload.kind === "grant" ? openToken(payload.token) : undefined;
   if (chain) chains.set(chain.leaf.id, chain);
 }
@@ -56,7 +59,7 @@ function learn({ record: { payload } }: OpenedLine, recorders: Recorders, chains
 function checkAuthority(
   { record, invocation }: OpenedLine,
   chains: Map<string, Chain>,
-  roots: readonly string[],
+  { roots, terms }: RootSet,
 ): void {
   const { payload } = record;
   if (invocation instanceof Refusal) throw invocation;
@@ -69,6 +72,8 @@ function checkAuthority(
     throw new Refusal("no_proof", "its agent's signature is not on record");
   const trusted = roots.length > 0 ? roots : payload.roots;
   checkRoot(chain, trusted);
+  const retired = isAllowed && checkTrust(chain, { roots: trusted, terms }, record.time);
+  if (retired) throw retired;
   const { root, leaf } = chain;
   const names = invocation
     ? namesOf(bind(invocation, chain, trusted))
@@ -120,7 +125,7 @@ export function checkEvidence(text: string, options: AuditOptions): EvidenceResu
       checkStatementsKnown(record);
       place(record);
       learn({ record, invocation }, recorders, chains);
-      const fault = attempt(() => checkAuthority({ record, invocation }, chains, recorders.roots));
+      const fault = attempt(() => checkAuthority({ record, invocation }, chains, recorders));
       opened.push({ record, invocation });
       if (!fault) rows.push(rowOf({ log: 0, record, invocation: invocation as Exclude<typeof invocation, Refusal> }));
       // The token that a call lacks may be in a record that could not be read.

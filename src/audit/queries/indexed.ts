@@ -4,13 +4,13 @@
  */
 
 import { attempt, Refusal } from "../../core/base/refusal.js";
-import { revocationsOf } from "../../ledger/facts/facts.js";
 import { FACT } from "../../ledger/facts/keys.js";
 import { FactSheet } from "../../ledger/facts/sheet.js";
 import { type Ledger, pages } from "../../ledger/ledger.js";
 import { checkStatementsKnown, type OpenedLine, openLine, type Reviewed } from "../../ledger/records/open.js";
 import { agentOf, openRecord } from "../../ledger/records/record.js";
 import { type Placed, placed, type SignedRecord, UnknownRecord } from "../../ledger/records/unknown.js";
+import { recordedAgainst } from "../../ledger/roots.js";
 import { type Problem, problem, unopened } from "../check/problem.js";
 import type { Recorders } from "../check/trust.js";
 
@@ -20,8 +20,8 @@ export const INDEX_GAP =
 /** Tells `recorders` what the ledger's roots have signed about one of them. */
 async function vet(recorder: string, ledger: Ledger, recorders: Recorders): Promise<void> {
   const sheet = new FactSheet(ledger);
-  for (const revocation of await revocationsOf([recorder], sheet)) recorders.noteRevocation(revocation);
-  recorders.noteGateRoots((await sheet.read(FACT.roots)) ?? []);
+  for (const dated of await recordedAgainst(recorder, sheet)) recorders.noteRevocation(...dated);
+  recorders.noteGateRoots((await sheet.read(FACT.roots)) ?? [], await sheet.read(FACT.terms));
   const frozen = await sheet.read(FACT.kernel(recorder));
   const [stored] = frozen ? await ledger.records(frozen.record - 1, 1) : [];
   const record = stored && attempt(() => openRecord(stored.line));
@@ -69,6 +69,7 @@ export async function readByAgent(
       const { record, invocation } = opened;
       if (invocation instanceof Refusal) return unopened(seq, invocation);
       if (!isAt(record, seq) || agentOf(record) !== agent) return misplaced(seq);
+      recorders.noteTime(record);
       const doubt = await doubtOf(record, seq);
       if (doubt) return doubt;
       if (!undecided) await take({ log: 0, record, invocation, chain: undefined });

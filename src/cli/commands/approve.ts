@@ -1,9 +1,11 @@
 import {
+  type AnySigner,
   type Approval,
   authenticate,
+  type Did,
   parseJson,
   Refusal,
-  type Signer,
+  rootsAt,
   toRefusal,
   underOwnRoot,
   usage,
@@ -56,6 +58,14 @@ const APPROVE_FLAGS = {
 
 type ApproveFlags = Given<typeof APPROVE_FLAGS>;
 
+/** A call under a retired root is refused whatever the answer, so it is not offered. */
+async function currentRoots(flags: ApproveFlags): Promise<readonly Did[]> {
+  const set = await findRoots(flags.root);
+  const roots = rootsAt(set, Date.now());
+  if (set.roots.length > 0 && roots.length === 0) throw usage("no root of the trust file is current");
+  return roots;
+}
+
 const record = (flags: ApproveFlags, answer: Approval): Promise<Receipt> =>
   recordMinted(flags, (access) => storeStatement(access, answer));
 
@@ -75,7 +85,7 @@ async function answerProof(
   ledger: Ledger | undefined,
   out: Output,
 ): Promise<number> {
-  const roots = await findRoots(flags.root);
+  const roots = await currentRoots(flags);
   const proof = await readDocumentWith(path, (json) =>
     roots.length > 0 ? authenticate(json, roots) : underOwnRoot(parseJson(json)),
   );
@@ -108,7 +118,7 @@ const unkeptWarning = (records: number[]): string =>
 async function answerWaiting(
   flags: ApproveFlags,
   call: Reviewable,
-  signer: Signer,
+  signer: AnySigner,
   inbox: Inbox,
   out: Output,
 ): Promise<object[]> {
@@ -124,7 +134,7 @@ async function answerWaiting(
 async function answerPending(flags: ApproveFlags, ledger: Ledger, out: Output): Promise<number> {
   const answering = flags.yes || flags.deny || isInteractive();
   const signer = answering || flags.key ? await signerOf(flags) : undefined;
-  const [roots, lists] = [await findRoots(flags.root), await listsOf(flags)];
+  const [roots, lists] = [await currentRoots(flags), await listsOf(flags)];
   const { calls, unkept } = await waitingCalls(ledger, { approver: signer?.did, roots, lists, record: flags.request });
   if (unkept.length > 0) out.warn(unkeptWarning(unkept));
   if (flags.request !== undefined && calls.length === 0)
@@ -143,7 +153,7 @@ async function answerPending(flags: ApproveFlags, ledger: Ledger, out: Output): 
 async function watch(flags: ApproveFlags, ledger: Ledger, out: Output): Promise<number> {
   const asking = isInteractive();
   const signer = asking || flags.key ? await signerOf(flags) : undefined;
-  const [roots, lists, stop] = [await findRoots(flags.root), await listsOf(flags), new AbortController()];
+  const [roots, lists, stop] = [await currentRoots(flags), await listsOf(flags), new AbortController()];
   const onUnkept = (records: number[]): void => out.warn(unkeptWarning(records));
   process.once("SIGINT", () => stop.abort());
   // Keys that are pressed between questions are dropped, or they would answer a call that nobody has seen.

@@ -18,7 +18,9 @@ import { type KeyReference, keyFileOf } from "../../keys/index.js";
 import type { Ledger } from "../../ledger/index.js";
 import { awaitAnswers } from "../../oversight/index.js";
 import { homeFolders, hookFolder, nameOf, readText, shellWord } from "../../system/index.js";
+import { trustPath } from "../config/trust.js";
 import { heldToken } from "../flags/held-token.js";
+import { findIdentity } from "../flags/keys.js";
 import { withLedger } from "../flags/ledger.js";
 import { SIGNER_FLAGS, signerOf } from "../flags/signer.js";
 import { DURATION, FILE } from "../flags/values.js";
@@ -66,7 +68,7 @@ function offLimitsOf(flags: HookFlags, ledger: Ledger): OffLimits {
       ...files(flags.passphraseFile, handedKey),
     ],
     fixed: [
-      ...files(flags.token, handed, flags.grant, flags.sub, flags.kernel, flags.config, config, ...lists),
+      ...files(flags.token, handed, flags.grant, flags.sub, flags.kernel, trustPath(), flags.config, config, ...lists),
       ...keyFiles(...(flags.root ?? [])),
     ],
   };
@@ -74,7 +76,10 @@ function offLimitsOf(flags: HookFlags, ledger: Ledger): OffLimits {
 
 async function subGrantOf(path: string): Promise<SubGrant> {
   const file = await readGrantFile(path);
-  return { id: JSON.stringify([file.grant, file.ttl, file.quorum]), grantAt: (now) => grantFrom(file, now) };
+  return {
+    id: JSON.stringify([file.grant, file.ttl, file.quorum]),
+    grantAt: (now) => grantFrom(file, now, findIdentity),
+  };
 }
 
 async function decideEvent(

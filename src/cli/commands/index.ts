@@ -29,6 +29,7 @@ import { kernelInit } from "./kernel/init.js";
 import { kernel } from "./kernel.js";
 import { keyImport } from "./key/import.js";
 import { keyList } from "./key/list.js";
+import { keyRemove } from "./key/remove.js";
 import { keyShow } from "./key/show.js";
 import { key } from "./key.js";
 import { keygen } from "./keygen.js";
@@ -43,6 +44,8 @@ import { pause } from "./pause.js";
 import { resume } from "./resume.js";
 import { revoke } from "./revoke.js";
 import { spawn } from "./spawn.js";
+import { trustCheck } from "./trust/check.js";
+import { trust } from "./trust.js";
 import { verify } from "./verify.js";
 
 export const SECTIONS: readonly Section[] = [
@@ -71,6 +74,6 @@ export const SECTIONS: readonly Section[] = [
     title: "Human oversight",
     commands: [approve, pause, resume, kernel, kernelInit, kernelCheck, kernelFreeze, mediate],
   },
-  { title: "Keys and files", commands: [inspect, key, keyList, keyShow, keyImport] },
+  { title: "Keys and files", commands: [inspect, key, keyList, keyShow, keyImport, keyRemove, trust, trustCheck] },
   { title: "Shell", commands: [completion(() => SECTIONS.flatMap(({ commands }) => commands))] },
 ];

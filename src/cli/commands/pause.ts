@@ -13,7 +13,7 @@ import { columns } from "../io/terminal.js";
 import { ledgerJson, type Receipt, receiptOf } from "../views/recorded.js";
 
 async function list(flags: Given<typeof PAUSE_FLAGS>, ledger: Ledger, out: Output): Promise<number> {
-  const inEffect = await pausesInForce({ ledger, roots: await findRoots(flags.root) });
+  const inEffect = await pausesInForce({ ledger, ...(await findRoots(flags.root)) });
   if (!flags.root && inEffect.disputed)
     out.warn("a gate that lacks the root who resumed is still paused; give that gate's --root to see what holds there");
   const pauses = inEffect.pauses.map(({ id, subject, by, at, reason = null }) => ({

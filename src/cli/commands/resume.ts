@@ -1,4 +1,4 @@
-import { type Did, type Signer, usage } from "../../core/index.js";
+import { type AnySigner, type Did, usage } from "../../core/index.js";
 import { placeOf } from "../../ledger/index.js";
 import { isStrangerTo, openPauses, resumeCalls, signResume } from "../../oversight/index.js";
 import { homeLedger } from "../../system/index.js";
@@ -26,7 +26,7 @@ interface Resumed {
 
 async function recordResume(
   flags: ResumeFlags,
-  root: Signer,
+  root: AnySigner,
   subject: Did | null,
   out: Output,
 ): Promise<Resumed | undefined> {
@@ -45,7 +45,7 @@ async function recordResume(
 /** Away from the gate, the ledger may be missing, or may not hold the pauses that are named. */
 function resumeToCarry(
   flags: ResumeFlags,
-  root: Signer,
+  root: AnySigner,
   subject: Did | null,
   out: Output,
 ): Promise<Resumed | undefined> {

@@ -1,8 +1,8 @@
 import {
   type Call,
   type ChainResult,
-  type Did,
   Refusal,
+  type RootSet,
   toRefusal,
   type Verdict,
   type VerificationResult,
@@ -38,7 +38,7 @@ type Checked = Verdict<VerificationResult | ChainResult> & { readonly record?: n
 
 async function verifierOf(
   flags: VerifyFlags,
-  roots: readonly Did[],
+  trusted: RootSet,
   call: Call,
   ledger: Ledger | undefined,
 ): Promise<(document: string | Refusal) => Promise<Checked>> {
@@ -56,7 +56,7 @@ async function verifierOf(
   const maxAge = flags.maxAge === undefined && at !== undefined ? null : flags.maxAge;
   const lists = (await listsOf(flags))();
   const options = {
-    roots,
+    ...trusted,
     ...call,
     audience,
     maxAge,

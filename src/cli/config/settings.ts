@@ -15,6 +15,7 @@ const SETTINGS = {
   key: word,
   passphrase_file: word,
   root: words,
+  trust: word,
   audience: word,
   max_age: word,
   revocations: words,

@@ -63,7 +63,7 @@ export function withAccess<T>(
   work: (access: LedgerAccess) => Promise<T>,
 ): Promise<T> {
   return withLedger(flags, async (ledger) =>
-    work({ ledger, recorder: await findRecorder(flags), roots: await findRoots(flags.root) }),
+    work({ ledger, recorder: await findRecorder(flags), ...(await findRoots(flags.root)) }),
   );
 }
 

@@ -1,21 +1,32 @@
 /** The flags that say who signs. */
-import { type Did, type Signer, usage } from "../../core/index.js";
-import { loadSigner, signingKeyOf } from "../../keys/index.js";
+import { type AnySigner, type Did, usage } from "../../core/index.js";
+import { listKeys, loadSigner, signingKeyOf } from "../../keys/index.js";
 import { type Given, one, setting } from "../framework/flag.js";
-import { unlockedBy } from "./keys.js";
+import { localNames } from "../views/names.js";
+import { trustedKey, unlockedBy } from "./keys.js";
 import { RECORDER_FLAGS } from "./ledger.js";
 import { FILE, KEY } from "./values.js";
 
 export const SIGNER_FLAGS = {
-  key: setting(one(KEY, "the secret key that signs: a name or a file; TRUSTCHAIN_KEY may hold the key itself")),
+  key: setting(
+    one(
+      KEY,
+      "the key that signs: a name or a file, and a public key signs through ssh-agent; TRUSTCHAIN_KEY may hold the key itself",
+    ),
+  ),
   passphraseFile: RECORDER_FLAGS.passphraseFile,
 };
 
 export const OUTPUT_FLAG = { output: one(FILE, "write to this file, not to stdout", "o") };
 
 /** The key that was named or else, where only a token's holder can sign, the home's key for that holder. */
-export function signerOf({ key, passphraseFile }: Given<typeof SIGNER_FLAGS>, holder?: Did): Promise<Signer> {
+export async function signerOf({ key, passphraseFile }: Given<typeof SIGNER_FLAGS>, holder?: Did): Promise<AnySigner> {
   const chosen = key ?? (holder && signingKeyOf(holder));
   if (!chosen) throw usage("--key is required", "name a key from trustchain key list, or set TRUSTCHAIN_KEY");
-  return loadSigner(chosen, unlockedBy(passphraseFile));
+  // A name that only the trust file has stands for its public key, which signs by its name in the home or through ssh-agent.
+  const trusted = key && (await trustedKey(key));
+  const isOwn = !trusted || listKeys().some(({ name }) => name === key.text);
+  const reference = isOwn ? chosen : (signingKeyOf(trusted.did) ?? trusted.publicKey ?? trusted.did);
+  const waiting = (message: string): void => void process.stderr.write(`${localNames().within(message)}\n`);
+  return loadSigner(reference, { ...unlockedBy(passphraseFile), waiting });
 }

@@ -1,12 +1,13 @@
 /** The flags of every command that verifies, and the gate that they describe. */
-import { type Did, usage } from "../../core/index.js";
+import { type RootSet, usage } from "../../core/index.js";
 import { Gate } from "../../gate/index.js";
 import type { Ledger } from "../../ledger/index.js";
 import { kernelCopyAt, watchLists } from "../../oversight/index.js";
+import { rootSetWith, trustPath } from "../config/trust.js";
 import { type Given, many, one, setting, toggle, type Value } from "../framework/flag.js";
 import { warn } from "../io/output.js";
 import { KERNEL_FLAG } from "./kernel.js";
-import { findRoots } from "./keys.js";
+import { findRoots, namedRoots } from "./keys.js";
 import { findRecorder, RECORDER_FLAGS } from "./ledger.js";
 import { DURATION, FILE, ID, KEY, text } from "./values.js";
 
@@ -25,11 +26,11 @@ export const VERIFIER_FLAGS = {
 
 export type VerifierFlags = Given<typeof VERIFIER_FLAGS>;
 
-export function rootsOf({ root }: Pick<VerifierFlags, "root">): Promise<Did[]> {
-  if (!root?.length)
+export function rootsOf({ root }: Pick<VerifierFlags, "root">): Promise<RootSet> {
+  if (!root?.length && !trustPath())
     throw usage(
       "--root is required",
-      "give the public key of the root that you trust; a proof cannot vouch for its own",
+      "give the public key of the root that you trust, or a trust file with --trust; a proof cannot vouch for its own",
     );
   return findRoots(root);
 }
@@ -41,12 +42,12 @@ export function listsOf({ revocations }: Pick<VerifierFlags, "revocations">): Re
 export async function gateOf(flags: VerifierFlags, ledger: Ledger): Promise<Gate> {
   const { audience, maxAge, requireSealed, revokedId: revokedIds } = flags;
   if (maxAge === null) throw usage("a gate cannot take --max-age none: logs hold proofs that could be presented again");
-  const [roots, lists] = [await rootsOf(flags), await listsOf(flags)];
+  const [{ roots }, lists] = [await rootsOf(flags), await listsOf(flags)];
   const recorder = await findRecorder(flags);
   return new Gate({
     ledger,
     recorder,
-    roots,
+    ...(trustPath() ? { roots: [], trust: rootSetWith(await namedRoots(flags.root)) } : { roots }),
     audience,
     maxAge,
     requireSealed,

@@ -2,7 +2,7 @@
 import { caught, Refusal, usage } from "../../core/index.js";
 import { FILE } from "../flags/values.js";
 import type { Output } from "../io/output.js";
-import { type Completes, type Flags, type Given, longName, one, toggle } from "./flag.js";
+import { type Completes, type Flags, type Given, longName, one, setting, toggle } from "./flag.js";
 
 export interface Operand {
   /** `<token>`, `[log]` or `<proof...>`. */
@@ -39,6 +39,7 @@ export function defineCommand<F extends Flags>(command: Command<F>): Command {
 
 export const COMMON_FLAGS = {
   json: toggle("print one JSON object on stdout, for failures too"),
+  trust: setting(one(FILE, "a trust file: its roots are trusted, and its names work for keys")),
   config: one(FILE, "read settings from this JSON or YAML file"),
 };
 

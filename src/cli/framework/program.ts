@@ -2,6 +2,7 @@
 import { Command as Commander, CommanderError, Help, type HelpConfiguration, Option } from "commander";
 import { usage, within } from "../../core/index.js";
 import { loadSettings } from "../config/settings.js";
+import { chooseTrust } from "../config/trust.js";
 import { COMMON_FLAGS, type Command, exitsOf } from "./command.js";
 import { type Flag, type Flags, longName, syntaxOf } from "./flag.js";
 
@@ -21,7 +22,7 @@ export interface Request {
 
 export const SUMMARY = "Delegation tokens for AI agents that can only narrow, verified offline, with a custody log";
 
-const OVERVIEW = `Every command takes --json and --config <file>. --version prints the version.
+const OVERVIEW = `Every command takes --json, --config <file> and --trust <file>. See also --version.
 Each command's help has examples: trustchain delegate --help`;
 
 /** The first screen is for the commands. */
@@ -119,11 +120,14 @@ export async function readFlags(command: Command, texts: Request["texts"]): Prom
     if (swallowed) throw usage(`${longName(name)} needs a value, and was followed by ${swallowed}`);
     values[name] = within(longName(name), () => flag.read(given), "usage");
   }
-  const open = Object.entries(flags).filter(([name, { isSetting }]) => isSetting && !texts.has(name));
+  const open = Object.entries(flags).filter(
+    ([name, { isSetting }]) => isSetting && !texts.has(name) && !(name === "root" && texts.has("trust")),
+  );
   const settings = await loadSettings(values.config as string | undefined);
   for (const [name, flag] of open) {
     const found = settings(name);
     if (found) values[name] = within(found.place, () => flag.read(found.texts, found.folder), "usage");
   }
+  if (values.trust) await chooseTrust(values.trust as string, texts.has("root") && !texts.has("trust"));
   return values;
 }

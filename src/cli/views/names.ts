@@ -1,6 +1,7 @@
 /** Local names beside DIDs. They are for reading only, and come from the home, never from a token. */
 import type { Did } from "../../core/index.js";
 import { listKeys } from "../../keys/index.js";
+import { trustedNames } from "../config/trust.js";
 
 export interface Names {
   of(did: Did): string | undefined;
@@ -16,11 +17,14 @@ export interface Names {
 
 const DIDS = /did:agent:[0-9a-f]{32}/g;
 
+/** The trust file's names come first, and the home may not give one of them to another key. */
 function load(): Map<Did | null, string> {
+  const trusted = trustedNames().map(({ did, name }) => [did, name] as const);
   try {
-    return new Map(listKeys().map(({ did, name }) => [did, name]));
+    const own = listKeys().filter(({ name }) => trusted.every(([, taken]) => taken !== name));
+    return new Map<Did | null, string>([...own.map(({ did, name }) => [did, name] as const), ...trusted]);
   } catch {
-    return new Map();
+    return new Map(trusted);
   }
 }
 

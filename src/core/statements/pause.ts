@@ -4,6 +4,7 @@ import { clip, Refusal } from "../base/refusal.js";
 import { formatTime } from "../base/time.js";
 import type { Did } from "../crypto/identity.js";
 import { statementType } from "../crypto/statement.js";
+import { isInTerm, isRootAt, type Term } from "../crypto/terms.js";
 import { did, hex32 } from "../json/shape.js";
 
 /** A pause with no subject stops every call at every gate of the ledger. */
@@ -23,10 +24,18 @@ export interface Pause {
   readonly at: number;
   readonly reason?: string;
   readonly resumedBy: readonly Did[];
+  /** When the pause was recorded, and when each signer's first resume of it was. */
+  readonly recordedAt?: number;
+  readonly resumedAt?: Readonly<Record<Did, number>>;
 }
 
-export function inForce(pauses: readonly Pause[], roots: readonly Did[]): Pause[] {
-  return pauses.filter(({ resumedBy }) => !resumedBy.some((signer) => roots.includes(signer)));
+/** A root's pause or resume counts only if it was recorded in that root's term, and then it counts for good. */
+export function inForce(pauses: readonly Pause[], roots: readonly Did[], terms?: readonly Term[]): Pause[] {
+  return pauses.filter(
+    ({ by, recordedAt, resumedBy, resumedAt }) =>
+      isInTerm(terms, "root", by, recordedAt) &&
+      !resumedBy.some((signer) => isRootAt({ roots, terms }, signer, resumedAt?.[signer])),
+  );
 }
 
 /** `keys` are all those in the caller's chain, so an agent's descendants stop with it. */
@@ -34,8 +43,9 @@ export function checkPauses(
   pauses: readonly Pause[],
   keys: readonly Did[],
   roots: readonly Did[],
+  terms?: readonly Term[],
 ): Refusal | undefined {
-  const pause = inForce(pauses, roots).find(({ subject }) => subject === null || keys.includes(subject));
+  const pause = inForce(pauses, roots, terms).find(({ subject }) => subject === null || keys.includes(subject));
   if (!pause) return undefined;
   const { subject, by, at, reason } = pause;
   const message = `${subject ?? "this gate"} was paused by ${by} at ${formatTime(at)}`;

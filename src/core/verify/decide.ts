@@ -8,6 +8,7 @@ import { knowsRules, RULES_VERSION } from "../base/rules-version.js";
 import { CLOCK_SKEW, formatDuration, formatTime, MILLISECONDS } from "../base/time.js";
 import { definitionOf } from "../caveats/index.js";
 import { type Did, didOf } from "../crypto/identity.js";
+import { describeTerm, isRootAt, rootsAt } from "../crypto/terms.js";
 import { add } from "../json/decimal.js";
 import { HEX_32_PATTERN } from "../json/shape.js";
 import { field, type Json, type JsonNumber } from "../json/value.js";
@@ -54,7 +55,7 @@ export function decide(authenticated: Authenticated, call: Call, given: Policy, 
   const [revoked, continues] = [allRevoked(facts), spending?.continues];
   const result =
     checkInputs(call, policy, facts) ??
-    checkTrust(chain, policy) ??
+    checkTrust(chain, policy, now) ??
     checkRules(policy) ??
     checkRevocation(chain, revoked) ??
     checkFloor(chain, invocation, policy, facts, now) ??
@@ -86,10 +87,10 @@ export function decideUnauthenticated(
   now: number,
 ): Refusal | undefined {
   const [policy, { pauses = [], kernel }] = [withRootDids(given), facts];
-  const { roots, rules } = policy;
+  const { roots, terms, rules } = policy;
   return (
     checkRules(policy) ??
-    checkPauses(pauses, [], roots) ??
+    checkPauses(pauses, [], roots, terms) ??
     (kernel && (checkKernelCall(kernel, action, args, rules) ?? checkAssessed(kernel, action, 0, rules))) ??
     checkLists(undefined, policy, facts, now)
   );
@@ -113,7 +114,7 @@ export function decideToken(
     ledger: whole,
   };
   const refusal =
-    checkTrust(chain, policy) ??
+    checkTrust(chain, policy, now) ??
     checkRules(policy) ??
     checkRevocation(chain, allRevoked(facts)) ??
     checkFloor(chain, { action, args }, policy, facts, now) ??
@@ -152,8 +153,11 @@ function withRootDids<P extends Pick<Policy, "roots">>(policy: P): P {
 }
 
 /** The proof may have been authenticated against other roots than this policy's. */
-function checkTrust({ root }: Chain, { roots }: Policy): Refusal | undefined {
-  return roots.includes(root) ? undefined : untrustedRoot(root);
+export function checkTrust({ root }: Chain, policy: Policy, now: number): Refusal | undefined {
+  if (isRootAt(policy, root, now)) return undefined;
+  if (!policy.roots.includes(root)) return untrustedRoot(root);
+  const message = `the chain starts at ${root}, which ${describeTerm(policy.terms, "root", root)}`;
+  return new Refusal("untrusted_root", message, { hint: "ask a current root for a new token" });
 }
 
 function checkRules({ rules = RULES_VERSION }: Pick<Policy, "rules">): Refusal | undefined {
@@ -166,24 +170,19 @@ function checkRules({ rules = RULES_VERSION }: Pick<Policy, "rules">): Refusal |
 function checkFloor(
   chain: Chain,
   { action, args }: Call,
-  { roots, rules }: Policy,
+  { roots, terms, rules }: Policy,
   { pauses, kernel }: Facts,
   now: number,
 ): Refusal | undefined {
   return (
-    (pauses && checkPauses(pauses, keysOf(chain), roots)) ??
+    (pauses && checkPauses(pauses, keysOf(chain), roots, terms)) ??
     (kernel && action !== undefined ? checkKernelCall(kernel, action, args, rules) : undefined) ??
     (kernel && checkKernelToken(kernel, chain, now))
   );
 }
 
-function checkLists(
-  root: Did | undefined,
-  { requireSealed, roots }: Policy,
-  { lists = [] }: Facts,
-  now: number,
-): Refusal | undefined {
-  return requireSealed ? checkSeals(lists, root, roots, now) : undefined;
+function checkLists(root: Did | undefined, policy: Policy, { lists = [] }: Facts, now: number): Refusal | undefined {
+  return policy.requireSealed ? checkSeals(lists, root, rootsAt(policy, now), now) : undefined;
 }
 
 function checkCall({ action, args }: Invocation, call: Call): Refusal | undefined {

@@ -3,6 +3,7 @@
 import { closedOptions } from "../base/options.js";
 import { attempt, type Refusal } from "../base/refusal.js";
 import type { Usage } from "../caveats/definition.js";
+import { checkTerms, type Term } from "../crypto/terms.js";
 import type { Json } from "../json/value.js";
 import type { Pause } from "../statements/pause.js";
 import type { Revoked } from "../statements/revocation.js";
@@ -18,6 +19,8 @@ export interface Call {
 export interface Policy {
   /** The roots to trust, as DIDs or hex public keys. A chain from any other root is refused. */
   readonly roots: readonly string[];
+  /** When each root counts, for those that do not always. */
+  readonly terms?: readonly Term[];
   /** The verifier's own name. */
   readonly audience?: string;
   /** The oldest invocation accepted, in milliseconds; null for any age. Five minutes if omitted. */
@@ -48,6 +51,7 @@ export const checkCallFields = closedOptions<Call>("the call", { action: "any", 
 
 const checkPolicy = closedOptions<Policy>("the policy", {
   roots: "list",
+  terms: "list",
   audience: "any",
   maxAge: "any",
   requireSealed: "any",
@@ -72,6 +76,7 @@ export function checkInputs(call: Call, policy: Policy, facts: Facts): Refusal |
   const fault = attempt(() => {
     checkCallFields(call);
     checkPolicy(policy);
+    checkTerms(policy.terms);
     checkFacts(facts);
   });
   return fault ?? undefined;

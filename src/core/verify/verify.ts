@@ -3,6 +3,7 @@
 import { closedOptions } from "../base/options.js";
 import { attempt, Refusal, within } from "../base/refusal.js";
 import { type Did, toDid } from "../crypto/identity.js";
+import { checkTerms } from "../crypto/terms.js";
 import { type Document, toJson } from "../json/input.js";
 import type { Json } from "../json/value.js";
 import { readKernel } from "../kernel/policy.js";
@@ -71,6 +72,7 @@ type TokenResult = ChainResult & { readonly holder_did: Did };
 
 const checkFields = closedOptions<VerifyOptions>("the verifier's options", {
   roots: "list",
+  terms: "list",
   now: "any",
   action: "any",
   args: "any",
@@ -86,6 +88,7 @@ const checkFields = closedOptions<VerifyOptions>("the verifier's options", {
 /** Throws for a field that the verifier does not know, in the options or in their kernel. */
 export function checkVerifyOptions(options: VerifyOptions): void {
   checkFields(options);
+  checkTerms(options.terms);
   if (options.kernel) within("the verifier's options", () => readKernel(options.kernel), "usage");
 }
 
@@ -109,7 +112,7 @@ function pending<T>(
   } = options;
   if (!Number.isFinite(now)) throw new Refusal("usage", "`now` must be a time in milliseconds, such as Date.now()");
   const call = { action, args: args === undefined ? undefined : toJson(args) };
-  const policy = { roots: roots.map(toDid), audience, maxAge, requireSealed };
+  const policy = { roots: roots.map(toDid), terms: options.terms, audience, maxAge, requireSealed };
   return {
     chain,
     finish(standing) {

@@ -6,6 +6,7 @@
 import { Refusal } from "../../core/base/refusal.js";
 import { didOf } from "../../core/crypto/identity.js";
 import { parseJson } from "../../core/json/parse.js";
+import { jsonEqual } from "../../core/json/write.js";
 import { FREEZE, kernelHash, readKernel } from "../../core/kernel/policy.js";
 import { APPROVAL, callId } from "../../core/statements/approval.js";
 import { ASSESSMENT } from "../../core/statements/assessment.js";
@@ -18,11 +19,17 @@ import type { CustodyRecord } from "../records/record.js";
 import { FACT } from "./keys.js";
 import type { FactSheet } from "./sheet.js";
 
-type Fold<K extends RecordKind> = (payload: Payload<K>, facts: FactSheet) => Promise<void>;
+type Fold<K extends RecordKind> = (payload: Payload<K>, facts: FactSheet, time: number) => Promise<void>;
 
 const FOLDS: { [K in RecordKind]: Fold<K> } = {
-  async action({ seq, verdict, agent, nonce, instruction, charges, approvals = [], call, continues, roots }, facts) {
+  async action(
+    { seq, verdict, agent, nonce, instruction, charges, approvals = [], call, continues, roots, terms = [] },
+    facts,
+  ) {
     for (const root of roots) await facts.include(FACT.roots, root);
+    const known = (await facts.read(FACT.terms)) ?? [];
+    const latest = [...known.filter(({ key }) => !roots.includes(key)), ...terms];
+    if (!jsonEqual(known, latest)) facts.set(FACT.terms, latest);
     if (call) facts.set(FACT.pending(call), spentProof(verdict) ? undefined : seq);
     if (!spentProof(verdict) || !agent || !nonce || !instruction) return;
     if (continues) facts.set(FACT.awaits(instruction, continues.state), undefined);
@@ -41,8 +48,12 @@ const FOLDS: { [K in RecordKind]: Fold<K> } = {
     if (awaits) facts.set(FACT.awaits(awaits.instruction, awaits.state), of);
   },
 
-  async revocation({ statement }, facts) {
-    await facts.include(FACT.revoked(REVOCATION.open(parseJson(statement)).payload.subject), statement);
+  async revocation({ statement }, facts, time) {
+    const { id, payload } = REVOCATION.open(parseJson(statement));
+    const isNew = !(await facts.read(FACT.revoked(payload.subject)))?.includes(statement);
+    if (isNew && payload.subject.startsWith("did:") && (await facts.read(FACT.recorded(id))) === undefined)
+      facts.set(FACT.recorded(id), time);
+    await facts.include(FACT.revoked(payload.subject), statement);
   },
 
   async approval({ statement }, facts) {
@@ -63,23 +74,25 @@ const FOLDS: { [K in RecordKind]: Fold<K> } = {
     facts.set(FACT.assessed(payload.subject), { ...levels, [signer]: payload.level });
   },
 
-  async pause({ statement }, facts) {
+  async pause({ statement }, facts, recordedAt) {
     const { id, signer: by, signedAt: at, payload } = PAUSE.open(parseJson(statement));
     const { subject, reason } = payload;
     const pauses = (await facts.read(FACT.paused(subject))) ?? [];
     if (pauses.some((pause) => pause.id === id)) return;
-    facts.set(FACT.paused(subject), [...pauses, { id, subject, by, at, reason, resumedBy: [] }]);
+    facts.set(FACT.paused(subject), [...pauses, { id, subject, by, at, reason, resumedBy: [], recordedAt }]);
   },
 
-  async resume({ statement }, facts) {
+  async resume({ statement }, facts, time) {
     const { signer, payload } = RESUME.open(parseJson(statement));
     const pauses = ((await facts.read(FACT.paused(payload.subject))) ?? []).map((pause) =>
-      payload.pauses.includes(pause.id) ? { ...pause, resumedBy: [...pause.resumedBy, signer] } : pause,
+      payload.pauses.includes(pause.id) && !pause.resumedBy.includes(signer)
+        ? { ...pause, resumedBy: [...pause.resumedBy, signer], resumedAt: { ...pause.resumedAt, [signer]: time } }
+        : pause,
     );
     facts.set(FACT.paused(payload.subject), pauses);
   },
 
-  async kernel({ statement, policy, file, ledger, seq }, facts) {
+  async kernel({ statement, policy, file, ledger, seq }, facts, recordedAt) {
     const { signer: by, payload } = FREEZE.open(parseJson(statement));
     const { serial, policy: hash } = payload;
     const latest = (await facts.read(FACT.latestFreeze))?.serial ?? 0;
@@ -89,11 +102,11 @@ const FOLDS: { [K in RecordKind]: Fold<K> } = {
     if (serial <= latest) throw refuse(`has serial ${serial}, and this ledger has reached ${latest}`);
     const recorder = didOf(payload.recorder);
     facts.set(FACT.latestFreeze, { serial, recorder });
-    facts.set(FACT.kernel(recorder), { record: seq, by, serial, hash, policy, file });
+    facts.set(FACT.kernel(recorder), { record: seq, recordedAt, by, serial, hash, policy, file });
   },
 };
 
 /** Throws, before it changes anything, if a statement inside the record does not verify. */
-export function fold({ payload }: CustodyRecord, facts: FactSheet): Promise<void> {
-  return (FOLDS[payload.kind] as Fold<RecordKind>)(payload, facts);
+export function fold({ payload, time }: CustodyRecord, facts: FactSheet): Promise<void> {
+  return (FOLDS[payload.kind] as Fold<RecordKind>)(payload, facts, time);
 }

@@ -2,6 +2,7 @@
 
 import { Refusal, within } from "../../core/base/refusal.js";
 import type { Did } from "../../core/crypto/identity.js";
+import { isRootAt, type Term } from "../../core/crypto/terms.js";
 import { parseJson } from "../../core/json/parse.js";
 import { type Kernel, kernelHash, readKernel } from "../../core/kernel/policy.js";
 import { FACT, type Frozen } from "./keys.js";
@@ -46,18 +47,19 @@ export function checkFrozenFor(recorder: Did, { own, latest }: Freezes): void {
 }
 
 export interface KernelChecks {
-  /** A gate's roots. One of them must have signed the freeze. */
+  /** A gate's roots. One of them must have signed the freeze, and it must have been recorded in that root's term. */
   readonly roots?: readonly Did[];
+  readonly terms?: readonly Term[];
   readonly copy?: KernelCopy;
 }
 
 /** The recorder's kernel, or else the ledger's latest. Throws unless the gate's own copy, if it keeps one, is the same. */
 export async function kernelInForce(
   { own, latest }: Freezes,
-  { roots, copy }: KernelChecks = {},
+  { roots, terms, copy }: KernelChecks = {},
 ): Promise<Kernel | undefined> {
   const frozen = own ?? latest;
-  if (frozen && roots && !roots.includes(frozen.by))
+  if (frozen && roots && !isRootAt({ roots, terms }, frozen.by, frozen.recordedAt))
     throw unusable(`this gate's kernel was last frozen by ${frozen.by}, which is not one of its roots`);
   // Another recorder's freeze names a file on another machine, so only a copy that was kept here is compared with it.
   const kept = await copy?.(own?.file ?? null).catch((error: unknown) => {

@@ -1,6 +1,7 @@
 /** Every fact that a ledger keeps. Stored ledgers depend on these keys and values. */
 import type { Usage } from "../../core/caveats/definition.js";
 import type { Did } from "../../core/crypto/identity.js";
+import type { Term } from "../../core/crypto/terms.js";
 import type { Assessed } from "../../core/kernel/assessments.js";
 import type { Pause } from "../../core/statements/pause.js";
 import type { FactKey } from "./sheet.js";
@@ -8,6 +9,8 @@ import type { FactKey } from "./sheet.js";
 /** One recorder's latest freeze. */
 export interface Frozen {
   readonly record: number;
+  /** When it was recorded. The first release did not keep this. */
+  readonly recordedAt?: number;
   readonly by: Did;
   readonly serial: number;
   readonly hash: string;
@@ -39,4 +42,8 @@ export const FACT = {
   latestFreeze: "freeze" as FactKey<{ serial: number; recorder: Did }>,
   /** Every root that a gate of this ledger has trusted. It is advice for commands; no verdict rests on it. */
   roots: "roots" as FactKey<string[]>,
+  /** Those roots' terms, as the latest gate to trust each had them. It is advice too. */
+  terms: "terms" as FactKey<Term[]>,
+  /** When the revocation of a key was first recorded. */
+  recorded: (revocation: string): FactKey<number> => `recorded:${revocation}`,
 };

@@ -11,6 +11,7 @@ import { DID_PATTERN } from "../../core/json/shape.js";
 import { field, type Json } from "../../core/json/value.js";
 import { writeJson } from "../../core/json/write.js";
 import type { Authenticated, Enclosures } from "../../core/statements/proof.js";
+import type { Chain } from "../../core/token/chain.js";
 import { claimedKind } from "../../core/token/wire.js";
 import { authenticate, openEnclosures } from "../../core/verify/authenticate.js";
 import type { Attachment, Body } from "./kinds.js";
@@ -109,8 +110,11 @@ export class Presentation {
   constructor(
     private readonly proof: Document | Refusal,
     roots: readonly Did[],
+    /** Says why a chain from one of the roots is not trusted just now. It is then kept as any stranger's is. */
+    distrust?: (chain: Chain) => Refusal | undefined,
   ) {
-    this.result = proof instanceof Refusal ? proof : attempt(() => authenticate(proof, roots));
+    const result = proof instanceof Refusal ? proof : attempt(() => authenticate(proof, roots));
+    this.result = (result instanceof Refusal ? undefined : distrust?.(result.chain)) ?? result;
   }
 
   /** Only a refused proof is read again. */

@@ -3,6 +3,7 @@
  * so that no tool which re-saves a log can respell them.
  */
 import * as v from "valibot";
+import { termShape } from "../../core/crypto/terms.js";
 import { did, hex32, text, whole } from "../../core/json/shape.js";
 import { levelShape } from "../../core/statements/assessment.js";
 
@@ -36,6 +37,8 @@ const action = {
   unmet: v.optional(v.string()),
   rules: whole,
   roots: v.array(did),
+  /** The terms of those roots that do not always count. */
+  terms: v.optional(v.array(termShape)),
   audience: v.nullable(v.string()),
   max_age: whole,
   /** The hash of the revocations that the gate held besides the ledger's own. */

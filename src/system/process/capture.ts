@@ -8,6 +8,7 @@ import { Child } from "./child.js";
 export interface CaptureOptions {
   readonly env: Readonly<Record<string, string | undefined>>;
   readonly input: string;
+  readonly cwd?: string;
   /** In milliseconds. */
   readonly timeout: number;
   readonly maxBytes: number;
@@ -20,10 +21,13 @@ export type Captured = { readonly stdout: Buffer } | { readonly fault: string; r
 const STDERR_KEPT = 300;
 
 /** Gives the answer only if the command exits 0 in time. Either way, nothing that it started is left running. */
-export function capture(command: string, { env, input, timeout, maxBytes, signal }: CaptureOptions): Promise<Captured> {
+export function capture(
+  command: string,
+  { env, cwd, input, timeout, maxBytes, signal }: CaptureOptions,
+): Promise<Captured> {
   if (signal?.aborted) return Promise.resolve({ fault: "was interrupted", stderr: "" });
   return new Promise((resolve) => {
-    const child = new Child([command], { shell: true, group: true, env });
+    const child = new Child([command], { shell: true, group: true, env, cwd });
     const running = child.process as ChildProcessWithoutNullStreams;
     const answer: Buffer[] = [];
     let [size, stderr] = [0, ""];

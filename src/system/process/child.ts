@@ -7,7 +7,7 @@ export interface Ending {
   readonly signal: NodeJS.Signals | null;
 }
 
-export interface ChildOptions extends Pick<SpawnOptions, "env" | "stdio" | "shell"> {
+export interface ChildOptions extends Pick<SpawnOptions, "env" | "stdio" | "shell" | "cwd"> {
   /**
    * Whether it gets a process group of its own. It then has no terminal, a signal reaches all that it started, and
    * whatever it leaves running is killed when it ends or when this process does.

@@ -9,11 +9,12 @@ import {
   openLogs,
 } from "../../../audit/index.js";
 import { usage, within } from "../../../core/index.js";
-import { pathsOf, RECORDER } from "../../../keys/index.js";
+import { keysWith, pathsOf, RECORDER } from "../../../keys/index.js";
 import { type Ledger, parseCheckpoint } from "../../../ledger/index.js";
 import { homeHas, nameOf, readText } from "../../../system/index.js";
+import { readTrust, rootSetWith } from "../../config/trust.js";
 import { type AuditFlags, failingFindings } from "../../flags/audit.js";
-import { findIdentity, findRoots } from "../../flags/keys.js";
+import { findIdentity, namedRoots } from "../../flags/keys.js";
 import { withLedger } from "../../flags/ledger.js";
 import { listsOf } from "../../flags/verifier.js";
 import type { Output } from "../../io/output.js";
@@ -42,7 +43,8 @@ async function readCheckpoint(path: string): Promise<ReturnType<typeof parseChec
 export async function auditOptionsOf(flags: AuditFlags, { ledger }: Pick<AuditInput, "ledger">): Promise<AuditOptions> {
   const own = ledger && homeHas(() => pathsOf(RECORDER).secret) ? [{ text: RECORDER }] : [];
   const recorders = await Promise.all([...(flags.recorder ?? []), ...own].map(findIdentity));
-  const roots = await findRoots(flags.root);
+  const [{ roots, terms }, trust] = [await rootSetWith(await namedRoots(flags.root))(), await readTrust()];
+  recorders.push(...(trust ? keysWith(trust, "recorder") : []));
   if (roots.length + recorders.length === 0) {
     throw usage(
       "say whom to trust: a log cannot vouch for itself",
@@ -51,6 +53,7 @@ export async function auditOptionsOf(flags: AuditFlags, { ledger }: Pick<AuditIn
   }
   return {
     roots,
+    terms,
     recorders: recorders.map(({ did, publicKey }) => publicKey ?? did),
     checkpoints: await Promise.all((flags.checkpoint ?? []).map(readCheckpoint)),
     audited: await Promise.all((flags.audited ?? []).map(readCheckpoint)),

@@ -1,20 +1,28 @@
-import { listKeys } from "../../../keys/index.js";
+import { locateKeys, type Whereabouts } from "../../../keys/index.js";
 import { keysFolder } from "../../../system/index.js";
 import { defineCommand } from "../../framework/command.js";
 import { columns } from "../../io/terminal.js";
 
+const PLACES: Readonly<Record<Whereabouts, string>> = {
+  file: "can sign: its secret is in a file",
+  "encrypted-file": "can sign: its secret is in an encrypted file",
+  command: "can sign: through a signer command",
+  "ssh-agent": "can sign: its secret is in ssh-agent",
+  elsewhere: "public only",
+};
+
 export const keyList = defineCommand({
   name: "key list",
-  summary: "List the keys in the home",
+  summary: "List the keys in the home, and where each secret is",
   flags: {},
   examples: [{ does: "names and DIDs", line: "key list" }],
   exits: { 0: "done" },
   async run(_flags, _operands, out) {
-    const keys = listKeys();
-    const rows = keys.map(({ name, did, secret }) => [
+    const keys = await locateKeys();
+    const rows = keys.map(({ name, did, where }) => [
       name,
       did ?? `(${name}.pub is missing or damaged)`,
-      secret ? "can sign" : "public only",
+      PLACES[where],
     ]);
     out.result({ folder: keysFolder(), keys }, () => columns(rows));
     if (keys.length === 0) out.note(`there are no keys in ${keysFolder()}; make one with trustchain keygen NAME`);

@@ -43,7 +43,9 @@ async function signLink(flags: MintFlags, parent: Chain | undefined, confirming:
   const issuer = await signerOf(flags, parent?.leaf.delegate);
   const now = Date.now();
   const typed = { ...grantOf(flags, now), quorum: await quorumOf(flags) };
-  const grant = flags.grant ? tightened(await grantFrom(await readGrantFile(flags.grant), now), typed) : typed;
+  const grant = flags.grant
+    ? tightened(await grantFrom(await readGrantFile(flags.grant), now, findIdentity), typed)
+    : typed;
   const caveats = await signTyped(() => grantCaveats(grant, { now, under: parent && { parent, to } }));
   if (parent) checkAttenuation(issuer.did, parent, { to, caveats });
   if (confirming) await confirmLink(issuer.did, to, caveats, out);

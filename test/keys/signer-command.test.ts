@@ -1,0 +1,87 @@
+import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { commandSigner } from "../../src/index.js";
+import { secretPem } from "../../src/keys/export.js";
+import { deskWithKeys, expectFailure } from "../cli/story.js";
+import { seedOf, signer } from "../support/core.js";
+import { blocks } from "../support/docs.js";
+import { freePort } from "../support/postgres.js";
+import { needs } from "../support/programs.js";
+
+const MINT = "delegate --key kms --to coder --action deploy --any-resource -o coder.token";
+const OPENSSL = "cat > message; openssl pkeyutl -sign -rawin -in message -inkey";
+
+async function deskWithSigner(command: string) {
+  const desk = deskWithKeys();
+  desk.write("kms.pem", secretPem(seedOf("kms")));
+  await desk.ok(["key", "import", "kms", signer("kms").publicKey, "--signer", command]);
+  return desk;
+}
+
+describe.runIf(needs("openssl"))("a signer command", () => {
+  test.for(["base64", "od -An -v -tx1"])("may print its signature through %s, from any folder", async (encoder) => {
+    const desk = await deskWithSigner(`${OPENSSL} kms.pem | ${encoder}`);
+    desk.write("elsewhere/kms.pem", "not this one");
+    expect((await desk.run(MINT, { cwd: desk.path("elsewhere") })).status).toBe(0);
+    await desk.ok("verify --token elsewhere/coder.token --root kms");
+    expect(await desk.ok("key list")).toMatch(/kms .* signer command/);
+  });
+
+  test.for([
+    [`${OPENSSL} home/keys/root.key | base64`, "signature"],
+    ["echo denied >&2; exit 3", "exited with status 3"],
+    ["echo vault:v1:abc", "did not print a signature"],
+    ["yes", "signer command"],
+  ])("that runs %s signs nothing", async ([command, cause]) => {
+    const desk = await deskWithSigner(command);
+    expectFailure(await desk.run(MINT), 2, cause);
+    expect([desk.exists("coder.token"), desk.exists("home/ledger.db")]).toEqual([false, false]);
+  });
+});
+
+test("a signer command that hangs is ended", async () => {
+  const hanging = commandSigner(signer("kms").publicKey, { command: "sleep 60", cwd: "/" }, 50);
+  await expect(hanging.sign("text")).rejects.toMatchObject({ code: "signer_failed" });
+});
+
+test("key remove deletes a secret only when told to, and takes a signer command with its key", async () => {
+  const desk = await deskWithSigner("false");
+  expectFailure(await desk.run("key remove root"), 2, "no terminal to ask on");
+  expect(desk.exists("home/keys/root.key")).toBe(true);
+  await desk.ok("key remove root --yes", "key remove kms", `key import kms ${signer("kms").publicKey}`);
+  const { keys } = await desk.json("key list");
+  expect(keys.map(({ name, where }) => `${name} ${where}`)).toEqual([
+    "coder file",
+    "kms elsewhere",
+    "stranger file",
+    "sub file",
+  ]);
+  expectFailure(await desk.run("key remove ../ledger"), 2, "no key named");
+});
+
+test.runIf(needs("vault", "jq"))(
+  "the manual's recipe signs with a real Vault",
+  async () => {
+    const [desk, address] = [deskWithKeys(), `127.0.0.1:${await freePort()}`];
+    Object.assign(desk.env, { HOME: desk.folder, VAULT_ADDR: `http://${address}`, VAULT_TOKEN: "test" });
+    const vault = desk.spawn("vault", ["server", "-dev", "-dev-root-token-id=test", `-dev-listen-address=${address}`]);
+    onTestFinished(() => void vault.kill());
+    let said = "";
+    vault.stdout.on("data", (chunk) => (said += chunk));
+    vault.stderr.resume();
+    await vi.waitFor(() => expect(said).toContain("Root Token"), 60_000);
+
+    const recipe = await desk.sh(
+      `set -eo pipefail\n${blocks("docs/keys.md", "sh").find((text) => text.startsWith("vault"))}`,
+    );
+    expect(recipe.status, recipe.stderr).toBe(0);
+    await desk.ok("delegate --key vault-root --to vault-root --action put --any-resource -o own.token");
+    const put = (bytes: number) => {
+      desk.write("args.json", JSON.stringify({ text: "x".repeat(bytes) }));
+      return desk.run("invoke own.token --key vault-root --action put --args @args.json -o proof.json");
+    };
+    expectFailure(await put(800 * 1024), 2, "signer command");
+    expect((await put(760 * 1024)).status).toBe(0);
+    await desk.ok("verify proof.json --root vault-root");
+  },
+  120_000,
+);
