@@ -67,9 +67,11 @@ function ruleIn(node: YamlNode, isListed: boolean): string {
   return node.text().trim();
 }
 
-function entryIn(node: YamlNode): { entry: GrantEntry; class: ActionClass | undefined } {
+function entryIn(node: YamlNode, list: EntryList): { entry: GrantEntry; class: ActionClass | undefined } {
   const { actions, class: kind, where } = node.fields(["actions", "class", "where"]);
   if (!actions) throw node.fault("an entry must name its actions");
+  if (kind && list === "deny")
+    throw kind.fault("a deny entry has no class, since it refuses a call of any class", "take the class out");
   const rules = where && someItems(where, "where");
   if (rules && rules.length > MOST_RULES) throw node.fault(`an entry has at most ${MOST_RULES} rules`);
   const written = rules?.map((rule) => ruleIn(rule, rule !== where));
@@ -89,9 +91,9 @@ export function entriesIn(lists: Partial<Record<EntryList, YamlNode>>): ReadEntr
     const nodes = !list || list.isEmpty ? [] : list.items();
     if (list && nodes.length > MOST_ENTRIES) throw list.fault(`${name} has at most ${MOST_ENTRIES} entries`);
     if (nodes.length === 0) continue;
-    const read = nodes.map(entryIn);
+    const read = nodes.map((node) => entryIn(node, name));
     [entries[name], lines[name]] = [read.map(({ entry }) => entry), nodes.map(({ line }) => line)];
-    for (const { entry, class: kind = name === "allow" ? "write" : undefined } of name === "deny" ? [] : read) {
+    for (const { entry, class: kind = name === "allow" ? "write" : undefined } of read) {
       for (const action of entry.actions)
         if (kind) classes.set(action, (classes.get(action) ?? new Set<ActionClass>()).add(kind));
     }

@@ -106,8 +106,13 @@ function decayIn({ decay, no_decay }: Fields): Grant["decay"] {
 }
 
 function quorumIn({ require_approval: actions, approvers, threshold }: Fields): Grant["quorum"] {
-  if (actions && approvers)
-    return { actions: namesIn(actions) ?? [], approvers: namesIn(approvers) ?? [], threshold: count(threshold) };
+  if (actions && approvers) {
+    const [names, needed] = [namesIn(approvers) ?? [], count(threshold)];
+    const most = new Set(names).size;
+    if (threshold && needed !== undefined && (needed < 1 || needed > most))
+      throw threshold.fault(`the threshold must be from 1 to the number of distinct approvers, which is ${most}`);
+    return { actions: namesIn(actions) ?? [], approvers: names, threshold: needed };
+  }
   const stray = actions ?? approvers ?? threshold;
   if (stray) throw stray.fault("a quorum needs both require_approval and approvers");
   return undefined;
@@ -119,6 +124,8 @@ function grantIn(top: YamlNode, folder?: string): GrantFile {
   if (!fields.version) throw top.fault("a grant file must have version: 1");
   fields.version.as("1, the only version that this release reads", (text) => (Number(text) === 1 ? 1 : undefined));
   if (fields.ttl && fields.expires) throw fields.expires.fault("expires cannot be given with ttl");
+  if (fields.resource && fields.any_resource && truth(fields.any_resource))
+    throw fields.any_resource.fault("any_resource cannot be given with resource");
   const { lines, ...listed } = entriesIn(fields);
   if (Object.keys(lines).length === 0) throw top.fault("a grant file needs at least one allow, ask or deny entry");
   const grant = {

@@ -138,3 +138,20 @@ describe.runIf(hasTerminal())("on a terminal", () => {
     expect([readdirSync(folder), existsSync(desk.home)]).toEqual([[".git"], false]);
   });
 });
+
+test("a --wait that was typed on the line gets its time, and an --auto-approve with no effect is refused", async () => {
+  const project = newProject("gemini");
+  await project.init();
+  project.edit(project.settingsFile, "--timeout", "--wait 5m --timeout");
+  await project.init();
+  expect((await project.use("run_shell_command", { command: "git status" })).status).toBe(0);
+  project.edit(project.settingsFile, "--timeout", "--auto-approve --timeout");
+  expect(await project.run("init gemini")).toMatchObject({ status: 2, stderr: expect.stringContaining("no effect") });
+});
+
+test("when the token cannot be recorded, the hint names only what init can do", async () => {
+  const { run, write } = newProject();
+  const { status, stderr } = await run(["init", "claude-code", "--ledger", write("notes.txt", "no ledger")]);
+  expect([status, stderr.includes("--no-record")]).toEqual([2, false]);
+  expect(stderr).toMatch(/hint: .*--ledger/);
+});

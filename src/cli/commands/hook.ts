@@ -6,10 +6,13 @@ import { grantFrom, readGrantFile } from "../../grants/index.js";
 import {
   AGENTS,
   type Agent,
+  approvalFor,
   type Holder,
   type HookEvent,
+  type HookTimes,
   type HookVerdict,
   handleEvent,
+  hookTimes,
   type OffLimits,
   readEvent,
   type SubGrant,
@@ -34,9 +37,6 @@ import { withoutSecrets } from "../io/terminal.js";
 /** Coding agents run the tool unless a hook exits with this status and says why on stderr. */
 const BLOCK = 2;
 
-/** The most that the hook takes for its own work. */
-const WORK = 10_000;
-
 const FLAGS = {
   token: one(FILE, "the token to sign under (default: the one that spawn handed down)"),
   key: SIGNER_FLAGS.key,
@@ -44,7 +44,7 @@ const FLAGS = {
   sub: one(FILE, "a narrower grant file for sub-agents"),
   wait: one(DURATION, "wait this long for a human's answer to a call that needs one"),
   timeout: one(DURATION, "how long the agent's settings let this hook run (default: the agent's own default)"),
-  autoApprove: toggle("skip the agent's own prompt for an allowed call, where the agent can"),
+  autoApprove: toggle("skip the agent's own prompt for an allowed call; only claude-code can"),
   ...OBSERVE_FLAG,
   ...VERIFIER_FLAGS,
 };
@@ -86,13 +86,19 @@ async function decideEvent(
   agent: Agent,
   event: HookEvent,
   flags: HookFlags,
-  times: { work: number; waitUntil: number },
+  times: HookTimes & { waitUntil: number },
   out: Output,
 ): Promise<HookVerdict> {
   const holder = async (): Promise<Holder> => {
     const { chain, key } = await heldToken(flags.token, flags.key);
     return { chain, signer: await signerOf({ ...flags, key }, chain.leaf.delegate) };
   };
+  // The agent could write the missing file, and the user might then sign it.
+  if (flags.grant && event.phase === "before" && !existsSync(flags.grant))
+    throw usage(
+      `the grant file ${flags.grant} is missing`,
+      `put it back, correct --grant, or get a starter grant with: trustchain init ${agent.name}`,
+    );
   const sub = flags.sub && event.subagent && event.phase === "before" ? await subGrantOf(flags.sub) : undefined;
   const decide = async (ledger: Ledger): Promise<HookVerdict> =>
     handleEvent(event, {
@@ -103,6 +109,7 @@ async function decideEvent(
       audience: flags.audience,
       observe: flags.observe,
       offLimits: offLimitsOf(flags, ledger),
+      looking: times.looking,
       folder: hookFolder(),
       answered: flags.wait ? (records) => awaitAnswers(ledger, records, times.waitUntil) : undefined,
       warn: out.warn,
@@ -141,10 +148,9 @@ function hookFor(agent: Agent): Command {
     failsWith: BLOCK,
     async run(flags: HookFlags, _operands, out) {
       if (out.json) throw usage("a hook takes no --json: its stdout belongs to the agent");
-      const allowed = flags.timeout ?? agent.timeout;
-      const work = Math.min(WORK, allowed / 3);
-      const wait = Math.min(flags.wait ?? 0, allowed - 2 * work);
-      const times = { work, waitUntil: Date.now() + wait };
+      const approval = flags.autoApprove ? approvalFor(agent) : undefined;
+      const { work, looking, wait } = hookTimes(flags.timeout ?? agent.timeout, flags.wait);
+      const times = { work, looking, wait, waitUntil: Date.now() + wait };
       let event: HookEvent | undefined;
       const block = (refused: Refused): number => {
         const isAfter = event !== undefined && event.phase !== "before";
@@ -162,8 +168,7 @@ function hookFor(agent: Agent): Command {
         const verdict = await decideEvent(agent, event, flags, times, out);
         if (!verdict.ok) return block(verdict);
         for (const { message } of verdict.observed) out.warn(`observing, not enforcing: ${message}`);
-        const approves = flags.autoApprove && event.phase === "before" && verdict.observed.length === 0;
-        if (approves && agent.approval) out.write(jsonLine(agent.approval));
+        if (approval && event.phase === "before" && verdict.observed.length === 0) out.write(jsonLine(approval));
         return 0;
       } catch (error) {
         return block({ ok: false, error: toRefusal(error) });

@@ -1,5 +1,5 @@
 import { relative } from "node:path";
-import { caveatLines } from "../../core/index.js";
+import { type Chain, caught, caveatLines, Refusal } from "../../core/index.js";
 import { loadIdentity } from "../../keys/index.js";
 import { storeToken } from "../../oversight/index.js";
 import {
@@ -32,6 +32,15 @@ const FLAGS = {
   ...RECORDER_FLAGS,
 };
 
+/** The hook cannot work without a ledger, so init has no way to go on without a record. */
+async function recordToken(flags: Given<typeof RECORDER_FLAGS>, chain: Chain): Promise<void> {
+  const recorded = await caught(recordMinted(flags, (access) => storeToken(access, chain)));
+  if (!(recorded instanceof Refusal)) return;
+  const { code, message, hint } = recorded;
+  const own = "the hook records every call, so mend this or name another ledger with --ledger, and run init again";
+  throw new Refusal(code, message, { hint: hint?.includes("--no-record") ? own : hint });
+}
+
 function planFor(project: Project, flags: Given<typeof FLAGS>): Promise<Installation> {
   return planInstall(project, {
     ...flags,
@@ -39,7 +48,7 @@ function planFor(project: Project, flags: Given<typeof FLAGS>): Promise<Installa
     publicKeyOf: async (key) => (await loadIdentity(key, unlockedBy(flags.passphraseFile))).publicKey,
     signerOf: (key) => signerOf({ ...flags, key }),
     newPassphrase: () => newPassphrase(flags.passphraseFile, !flags.yes),
-    record: (ledger, chain) => recordMinted({ ...flags, ledger }, (access) => storeToken(access, chain)),
+    record: (ledger, chain) => recordToken({ ...flags, ledger }, chain),
   });
 }
 

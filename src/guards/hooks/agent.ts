@@ -1,6 +1,7 @@
 /** What the hook needs to know about one coding agent. Each agent's tools come down to the same four actions. */
 
 import { quote, Refusal } from "../../core/base/refusal.js";
+import { usage } from "../../core/base/usage.js";
 import { field, type Json, type JsonObject } from "../../core/json/value.js";
 
 export const HOOK_ACTIONS = ["shell", "read", "write", "fetch"] as const;
@@ -53,6 +54,15 @@ export interface Agent {
   /** How a tool ended, where the event after it does not say so in the usual way. */
   statusOf?(tool: string, response: Json | undefined): string | undefined;
   readonly settings: AgentSettings;
+}
+
+/** What `--auto-approve` prints. The flag is refused for an agent on which it would have no effect. */
+export function approvalFor({ name, approval }: Agent): JsonObject {
+  if (approval) return approval;
+  throw usage(
+    `a hook cannot skip ${name}'s own prompt, so --auto-approve would have no effect`,
+    "take it off the hook's line",
+  );
 }
 
 export function textIn(input: JsonObject, name: string): string {

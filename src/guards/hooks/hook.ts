@@ -19,9 +19,6 @@ import { Fence, type OffLimits } from "./off-limits.js";
 import { type Holder, type SubGrant, subAgentOf } from "./sub-agent.js";
 import { timeLimit } from "./time-limit.js";
 
-/** The most that the hook spends on finding out which files an event names, in milliseconds. */
-const LOOKING = 8000;
-
 export interface HookOptions {
   readonly agent: Agent;
   readonly gate: Gatekeeper;
@@ -32,6 +29,8 @@ export interface HookOptions {
   readonly audience?: string;
   readonly observe?: boolean;
   readonly offLimits: OffLimits;
+  /** The most that the hook spends on finding out which files an event names, in milliseconds. */
+  readonly looking: number;
   /** Where the hook keeps what it must remember. */
   readonly folder: string;
   /** Resolves with whether the calls in these records were all answered in time. Without it, nothing is waited for. */
@@ -50,7 +49,7 @@ const runningIn = ({ folder }: HookOptions): HookMemory<Running> => new HookMemo
 async function attemptsFor(event: HookEvent, options: HookOptions): Promise<Attempt[]> {
   const { agent, sub, observe, offLimits, folder } = options;
   const paths = new RealPaths();
-  const inTime = timeLimit(LOOKING);
+  const inTime = timeLimit(options.looking);
   const calls = inTime(() => callsIn(event, agent, paths));
   const own = await options.holder();
   const { signer, chain } = sub && event.subagent ? await subAgentOf(own, event.subagent, sub, folder) : own;

@@ -1,9 +1,10 @@
 /** The rules that hold for every agent, shown with Claude Code's events. */
 import { createHash } from "node:crypto";
-import { cpSync, symlinkSync } from "node:fs";
+import { cpSync, rmSync, symlinkSync } from "node:fs";
 import { DatabaseSync } from "@photostructure/sqlite";
 import { describe, expect, test, vi } from "vitest";
 import { timeLimit } from "../../../src/guards/hooks/time-limit.js";
+import { hookTimes } from "../../../src/guards/hooks/times.js";
 import { BIN, finished, newDesk } from "../../support/cli.js";
 
 const ANYTHING =
@@ -148,6 +149,10 @@ test("work that never yields is stopped when its time is up", () => {
   expect(() => inTime(forever)).toThrow("in time");
 });
 
+test("the time for looking at files shrinks with the timeout", () => {
+  expect([600_000, 30_000, 3000].map((timeout) => hookTimes(timeout).looking)).toEqual([8000, 8000, 800]);
+});
+
 test("whatever the token says, the guard's own files are off limits", async () => {
   const { desk, app, status, shell } = await project(ANYTHING);
   symlinkSync(".claude", `${app}/c`);
@@ -277,6 +282,25 @@ describe("every failure blocks, with a reason", () => {
       "hook",
     ];
     for (const line of lines) expect(await desk.run(line, { input: good }), line).toMatchObject(blocked);
+  });
+
+  test("a missing grant file, though the outcome of a tool that removed it is still recorded", async () => {
+    const { app, hook, records } = await project();
+    const input = { command: "npm test" };
+    expect((await hook("Bash", input)).status).toBe(0);
+    rmSync(`${app}/grant.yaml`);
+    expect((await hook("Bash", input, "", { hook_event_name: "PostToolUse" })).status).toBe(0);
+    expect(await hook("Bash", input)).toMatchObject({ status: 2, stderr: expect.stringContaining("yaml is missing") });
+    expect(await records()).toMatchObject([{ verdict: "allowed" }, { kind: "outcome" }]);
+  });
+
+  test.each([
+    ["gemini --auto-approve", "would have no effect"],
+    ["codex --auto-approve", "would have no effect"],
+    ["gemini --wait 5m", "at most 40s"],
+    ["claude-code --timeout 9s --wait 4s", "at most 3s"],
+  ])("a flag that could not do what it says: %s", async (flags, cause) => {
+    expect(await newDesk().run(`hook ${flags}`)).toMatchObject({ status: 2, stderr: expect.stringContaining(cause) });
   });
 
   test("a locked ledger, and an event that never ends", async () => {
