@@ -101,3 +101,30 @@ test("calls that the first rules let past a kernel are judged by those rules", a
   const audit = await released().json(`audit verify missed-denials.jsonl --root ${root}`);
   expect(audit).toMatchObject({ exit: 0, findings: [], logs: [{ counts: { calls: { allowed: 3 } } }] });
 });
+
+describe("under a trust file", () => {
+  /** The root's term ends at `until`. Gives what the gate then says of a call under the next root. */
+  async function afterChange(until: string) {
+    const desk = released();
+    await desk.ok("keygen next");
+    const entry = (name: string) => ({ name, key: desk.read(`home/keys/${name}.pub`).trim(), roles: ["root"] });
+    desk.write("trust.json", JSON.stringify({ version: 1, keys: [{ ...entry("root"), until }, entry("next")] }));
+    const run = (line: string) => desk.json(`${line} --trust trust.json`);
+    await run("delegate --key next --to coder --read look --resource shop/a --depth 0 -o next.token");
+    await run(`invoke next.token --action look ${SHOP} --audience shop -o proof.json`);
+    return { desk, run, code: (await run("verify proof.json --record")).error?.code };
+  }
+
+  test("a retired root's freeze, resume and calls stand", async () => {
+    const { run, code } = await afterChange("2026-12-26T08:00:00Z");
+    expect(code).toBeUndefined();
+    expect(await run("audit")).toMatchObject({ exit: 0 });
+  });
+
+  test("a leaked root's freeze does not count, nor does its resume once the log is imported", async () => {
+    const { desk, run, code } = await afterChange("2026-12-26T07:00:00Z");
+    expect(code).toBe("kernel_unusable");
+    await desk.ok("audit import custody.jsonl --ledger moved.db");
+    expect((await run("pause --list --ledger moved.db")).pauses).toHaveLength(2);
+  });
+});

@@ -15,5 +15,14 @@ export {
 export { looksSecret } from "./formats.js";
 export { loadRecorder, loadSigner } from "./load-signer.js";
 export { checkFree, isKeyName, listKeys, pathsOf, RECORDER, removeKey, signingKeyOf } from "./store.js";
-export { keysWith, parseTrustFile, type TrustedKey, type TrustFile, trustWarnings, watchTrust } from "./trust-file.js";
+export {
+  keysWith,
+  parseTrustFile,
+  type TrustedKey,
+  type TrustFile,
+  termWarnings,
+  trustWarnings,
+  watchTrust,
+} from "./trust-file.js";
+export { identityWith, trustedIdentity } from "./trusted-names.js";
 export { locateKeys, type Whereabouts } from "./whereabouts.js";

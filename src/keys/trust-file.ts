@@ -2,8 +2,10 @@
 
 import { caught, quote, Refusal } from "../core/base/refusal.js";
 import { formatTime, MILLISECONDS, parseTypedTime } from "../core/base/time.js";
+import { usage } from "../core/base/usage.js";
 import { foldLoosely } from "../core/caveats/rules/fold.js";
-import { ROLES, type Role, type RootSet, rootsAt } from "../core/crypto/terms.js";
+import type { Did } from "../core/crypto/identity.js";
+import { describeTerm, isInTerm, ROLES, type Role, type RootSet, rootsAt } from "../core/crypto/terms.js";
 import { nameOf } from "../system/files.js";
 import { watched } from "../system/watched.js";
 import { parseYaml, type YamlNode } from "../system/yaml-file.js";
@@ -80,8 +82,15 @@ export async function parseTrustFile(text: string, name = "the trust file"): Pro
 
 /** For a gate's `trust` option. The file is read again whenever it changes. */
 export function watchTrust(path: string): () => Promise<TrustFile> {
+  if (path === "-") throw usage("the trust file cannot come from stdin, since it is read again when it changes");
   const read = watched(path, (text) => parseTrustFile(text, nameOf(path)));
   return async () => read();
+}
+
+/** For what a root signs to last from `now` until `end`: a warning if its term does not cover all of that time. */
+export function termWarnings(set: RootSet | undefined, root: Did, now: number, end = Number.MAX_VALUE): string[] {
+  if ([now, Math.max(now, end - 1)].every((time) => isInTerm(set?.terms, "root", root, time))) return [];
+  return [`${root} ${describeTerm(set?.terms, "root", root)}, so verifiers will refuse this at any other time`];
 }
 
 const SOON = 30 * MILLISECONDS.d;

@@ -1,5 +1,6 @@
 /** What the command line may use of this folder. */
 
+export { checkFrozenInTerm } from "./facts/kernel-in-force.js";
 export type { Ledger } from "./ledger.js";
 export { WENT_AHEAD } from "./records/kinds.js";
 export { isRedacted } from "./records/record.js";

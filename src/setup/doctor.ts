@@ -11,6 +11,7 @@ import { readGrantFile } from "../grants/file.js";
 import { OR_BLOCK } from "../guards/hooks/agent.js";
 import { loadSigner } from "../keys/load-signer.js";
 import { hasSignerCommand, pathsOf, signingKeyOf } from "../keys/store.js";
+import { keysWith, type TrustFile, watchTrust } from "../keys/trust-file.js";
 import { heldByAgent } from "../keys/whereabouts.js";
 import { ledgerWarningsFor } from "../oversight/token-warnings.js";
 import { hooksTurnedOff } from "./agent-notes.js";
@@ -36,6 +37,8 @@ interface Patient extends DoctorOptions {
   readonly hook: InstalledHook;
   /** Throws if the token that the hook names cannot be read. */
   token(): Chain;
+  /** The trust file that the hook names, if it names one. */
+  trust(): Promise<TrustFile | undefined>;
 }
 
 const fine = (message: string): Diagnosis => ({ status: "ok", message });
@@ -90,7 +93,7 @@ async function allows(patient: Patient): Promise<Diagnosis> {
   return elsewhere ? risky(elsewhere, `then run ${initCommand(project)}`) : fine("an ordinary call passed");
 }
 
-async function tokenIsCurrent({ project, hook, token, withLedger }: Patient): Promise<Diagnosis> {
+async function tokenIsCurrent({ project, hook, token, trust, withLedger }: Patient): Promise<Diagnosis> {
   const [chain, grantFile, renew] = [token(), flagValue(hook.line, "--grant"), initCommand(project)];
   const stop = await withLedger(flagValue(hook.line, "--ledger"), async (ledger) => {
     const spent = await whySpent(chain, ledger);
@@ -99,7 +102,7 @@ async function tokenIsCurrent({ project, hook, token, withLedger }: Patient): Pr
     return paused ? broken(paused, "lift the pause with trustchain resume") : undefined;
   });
   if (stop) return stop;
-  if (grantFile && !(await isMadeFrom(chain, await readGrantFile(resolve(project.folder, grantFile)))))
+  if (grantFile && !(await isMadeFrom(chain, await readGrantFile(resolve(project.folder, grantFile)), await trust())))
     return broken(`${grantFile} has changed since the token was signed, and the old rights still apply`, renew);
   const { expiresAt } = rightsOf(chain);
   if (expiresAt === undefined) return fine("the token does not expire");
@@ -115,10 +118,13 @@ function ledgerTakesWrites({ project, hook, withLedger }: Patient): Promise<Diag
   });
 }
 
-async function rootIsOutOfReach({ project, token }: Patient): Promise<Diagnosis> {
-  if ((await heldByAgent()).includes(token().root))
+async function rootIsOutOfReach({ project, token, trust }: Patient): Promise<Diagnosis> {
+  const [held, file] = [await heldByAgent(), await trust()];
+  const listed =
+    file && keysWith(file, "root").find(({ did, until = Infinity }) => held.includes(did) && Date.now() < until);
+  if (listed || held.includes(token().root))
     return risky(
-      "ssh-agent holds the root's key, and whoever reaches its socket can sign as the root",
+      `ssh-agent holds ${listed ? `the key of the root ${listed.name}` : "the root's key"}, and whoever reaches its socket can sign as the root`,
       "add the key with ssh-add -c, so that it asks you each time, or start the agent without SSH_AUTH_SOCK",
     );
   const name = signingKeyOf(token().root);
@@ -181,7 +187,10 @@ export async function diagnose(project: Project, options: DoctorOptions): Promis
     if (chain instanceof Refusal) throw new Refusal(chain.code, chain.message);
     return chain;
   };
-  const patient = { ...options, project, settings: read.value, hook, token };
+  const trustPath = flagValue(hook.line, "--trust");
+  const trust = async (): Promise<TrustFile | undefined> =>
+    trustPath ? watchTrust(resolve(folder, trustPath))() : undefined;
+  const patient = { ...options, project, settings: read.value, hook, token, trust };
   return inHomeOf(hook.line, async () => {
     const results = [];
     for (const [check, run] of Object.entries(CHECKS))

@@ -45,13 +45,17 @@ export function flagValue(line: HookLine | undefined, flag: string): string | un
   return word && literalOf(word === flag ? (line.flags[at + 1] ?? "") : word.slice(flag.length + 1));
 }
 
-/** Gives each flag its value, in the place that it had if it was there. Undefined leaves a flag as it is. */
-export function withFlags(line: HookLine, values: Readonly<Record<string, string | undefined>>): HookLine {
+/** Gives each flag its value, in the place that it had if it was there. Undefined leaves a flag as it is, and null drops it. */
+export function withFlags(line: HookLine, values: Readonly<Record<string, string | null | undefined>>): HookLine {
   const flags = [...line.flags];
   for (const [flag, value] of Object.entries(values)) {
     if (value === undefined) continue;
     const at = placeOfFlag({ ...line, flags }, flag);
-    flags.splice(at < 0 ? flags.length : at, flags[at] === flag ? 2 : 1, flag, shellWord(value));
+    flags.splice(
+      at < 0 ? flags.length : at,
+      flags[at] === flag ? 2 : 1,
+      ...(value === null ? [] : [flag, shellWord(value)]),
+    );
   }
   return { ...line, flags };
 }

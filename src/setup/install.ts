@@ -13,13 +13,16 @@ import { delegate } from "../core/mint/mint.js";
 import type { Chain } from "../core/token/chain.js";
 import { rightsOf } from "../core/token/rights.js";
 import { openToken } from "../core/verify/authenticate.js";
-import { type GrantFile, parseGrantFile, readGrantFile } from "../grants/file.js";
+import { parseGrantFile, readGrantFile } from "../grants/file.js";
 import { approvalFor } from "../guards/hooks/agent.js";
 import { createKey } from "../keys/create.js";
 import { type KeyReference, keyFileOf, loadIdentity } from "../keys/find.js";
 import { pathsOf, signingKeyOf } from "../keys/store.js";
+import { termWarnings, watchTrust } from "../keys/trust-file.js";
+import { trustedIdentity } from "../keys/trusted-names.js";
 import type { Ledger } from "../ledger/ledger.js";
 import { databaseUrl } from "../ledger/stores/location.js";
+import { checkIsRoot } from "../oversight/known-roots.js";
 import { ledgerWarningsFor, warningsFor } from "../oversight/token-warnings.js";
 import { exists, readBytes } from "../system/files.js";
 import { hooksTurnedOff, notesOn } from "./agent-notes.js";
@@ -41,6 +44,7 @@ export interface InstallOptions {
   /** The hook's flags of these names. The line keeps the ones that it has if they are left out. */
   readonly wait?: number;
   readonly sub?: string;
+  readonly trust?: string;
   /** The public key of a key that is there. */
   publicKeyOf(key: KeyReference): Promise<string | undefined>;
   signerOf(key: KeyReference): Promise<AnySigner>;
@@ -81,10 +85,10 @@ function rootFor(held: Chain | undefined): KeyReference {
 }
 
 /** A token is kept through the first half of its life, since approvals and helpers' tokens hang on it. */
-async function isFresh(chain: Chain, grant: GrantFile, ledger: Ledger | undefined): Promise<boolean> {
+async function isFresh(chain: Chain, ledger: Ledger | undefined): Promise<boolean> {
   const { expiresAt = 0 } = rightsOf(chain);
   const isYoung = Date.now() < (chain.leaf.issuedAt + expiresAt) / 2;
-  return isYoung && ledger !== undefined && (await isMadeFrom(chain, grant)) && !(await whySpent(chain, ledger));
+  return isYoung && ledger !== undefined && !(await whySpent(chain, ledger));
 }
 
 /** A password does not belong in the project, so the hook must find a URL that has one in its own settings. */
@@ -114,23 +118,30 @@ export async function planInstall(project: Project, options: InstallOptions): Pr
   const timeout = Math.max(timeoutOf(old, agent), wait + BESIDES_WAITING);
   if (old?.flags.includes("--auto-approve")) approvalFor(agent);
   if (options.sub) await checkSubGrant(project, options.sub);
+  const trustPath = options.trust ? resolve(options.trust) : flagValue(old, "--trust");
+  const trust = trustPath === undefined ? undefined : await watchTrust(resolve(project.folder, trustPath))();
   const starter = exists(grantFile) ? undefined : starterGrant(project);
   const grant = await (starter ? parseGrantFile(starter) : readGrantFile(grantFile));
-  const caveats = await caveatsFrom(grant, Date.now());
+  const caveats = await caveatsFrom(grant, Date.now(), trust);
   const found = tokenAt(tokenFile);
   const held = !(found instanceof Refusal) && signingKeyOf(found.leaf.delegate) === holder ? found : undefined;
   const root = options.key ?? rootFor(held);
-  const isNewRoot = !options.key && !hasKey(root.text);
-  let rootKey = isNewRoot ? undefined : await options.publicKeyOf(root);
+  const trusted = trustedIdentity(trust, root);
+  const isNewRoot = !options.key && !trusted && !hasKey(root.text);
+  let rootKey = isNewRoot ? undefined : (trusted?.publicKey ?? (await options.publicKeyOf(root)));
+  const signing = trusted && rootKey ? { text: signingKeyOf(trusted.did) ?? rootKey } : root;
+  const isListed = rootKey !== undefined && trust?.roots.includes(didOf(rootKey));
+  if (trust && rootKey && isListed) checkIsRoot(didOf(rootKey), trust, "only a current root may sign the token");
+  const isSame = held && (await isMadeFrom(held, grant, trust));
   const isKept =
-    held &&
+    isSame &&
     rootKey &&
     held.root === didOf(rootKey) &&
-    (await options.withLedger(place, (ledger) => isFresh(held, grant, ledger)));
+    (await options.withLedger(place, (ledger) => isFresh(held, ledger)));
 
   const rights = !held
     ? "the rights above"
-    : (await isMadeFrom(held, grant))
+    : isSame
       ? "the same rights as before"
       : "the rights above, which DIFFER from the old token's";
 
@@ -139,7 +150,9 @@ export async function planInstall(project: Project, options: InstallOptions): Pr
     const flags = {
       "--token": tokenFile,
       "--grant": grantFile,
-      "--root": rootKey ?? "",
+      // A root that the trust file lists is trusted only for as long as the file says so.
+      "--root": isListed ? null : (rootKey ?? ""),
+      "--trust": options.trust && trustPath,
       "--timeout": `${timeout / 1000}s`,
       "--wait": options.wait === undefined ? undefined : `${options.wait}ms`.replace(/000ms$/, "s"),
       "--sub": options.sub && resolve(options.sub),
@@ -181,9 +194,9 @@ export async function planInstall(project: Project, options: InstallOptions): Pr
     !isKept && {
       ...writing(tokenFile, `the token, signed with ${rights}`, ""),
       async apply() {
-        const [signer, { did: to }] = [await options.signerOf(root), await loadIdentity(holder)];
+        const [signer, { did: to }] = [await options.signerOf(signing), await loadIdentity(holder)];
         const now = Date.now();
-        const token = await delegate(signer, { to, caveats: await caveatsFrom(grant, now), now });
+        const token = await delegate(signer, { to, caveats: await caveatsFrom(grant, now, trust), now });
         await options.record(place, openToken(token));
         await saveText(tokenFile, `${writeJson(token)}\n`);
       },
@@ -212,6 +225,7 @@ export async function planInstall(project: Project, options: InstallOptions): Pr
         observes,
         unreadProject(project, chain) ?? [],
         known,
+        termWarnings(trust, chain.root, Date.now(), rightsOf(chain).expiresAt),
         warningsFor(chain, {}),
       ].flat();
     },

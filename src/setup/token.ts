@@ -12,22 +12,24 @@ import { type Chain, caveatsOf } from "../core/token/chain.js";
 import { rightsOf } from "../core/token/rights.js";
 import { openToken } from "../core/verify/authenticate.js";
 import { type GrantFile, grantFrom } from "../grants/file.js";
+import type { TrustFile } from "../keys/trust-file.js";
+import { identityWith } from "../keys/trusted-names.js";
 import type { Ledger } from "../ledger/ledger.js";
 import { tokenStanding } from "../oversight/inspect.js";
 import { decode, readBytes } from "../system/files.js";
 import type { Project } from "./project.js";
 
 /** The caveats that the file's grant comes to, if it is signed at `now`. */
-export async function caveatsFrom(file: GrantFile, now: number): Promise<Caveat[]> {
-  return grantCaveats(await grantFrom(file, now), { now });
+export async function caveatsFrom(file: GrantFile, now: number, trust?: TrustFile): Promise<Caveat[]> {
+  return grantCaveats(await grantFrom(file, now, (key) => identityWith(trust, key)), { now });
 }
 
 export function tokenAt(path: string): Chain | Refusal {
   return attempt(() => within(path, () => openToken(decode(readBytes(path)))));
 }
 
-export async function isMadeFrom({ leaf }: Chain, file: GrantFile): Promise<boolean> {
-  return fingerprint((await caveatsFrom(file, leaf.issuedAt)) as Json) === fingerprint(leaf.caveats as Json);
+export async function isMadeFrom({ leaf }: Chain, file: GrantFile, trust?: TrustFile): Promise<boolean> {
+  return fingerprint((await caveatsFrom(file, leaf.issuedAt, trust)) as Json) === fingerprint(leaf.caveats as Json);
 }
 
 /** Says why no call under the token can pass any more, if that is so. A pause is not such a reason, since it ends. */

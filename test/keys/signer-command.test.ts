@@ -6,6 +6,7 @@ import { seedOf, signer } from "../support/core.js";
 import { blocks } from "../support/docs.js";
 import { freePort } from "../support/postgres.js";
 import { needs } from "../support/programs.js";
+import { hasTerminal, Terminal } from "../support/terminal.js";
 
 const MINT = "delegate --key kms --to coder --action deploy --any-resource -o coder.token";
 const OPENSSL = "cat > message; openssl pkeyutl -sign -rawin -in message -inkey";
@@ -85,3 +86,16 @@ test.runIf(needs("vault", "jq"))(
   },
   120_000,
 );
+
+test.runIf(hasTerminal()).for([
+  ["y", 0, "removed root"],
+  ["", 2, "nothing was deleted"],
+  ["\x03", 2, "nothing was deleted"],
+] as const)("key remove on a terminal, answered %j", async ([answer, status, said]) => {
+  const desk = await deskWithSigner("false");
+  const terminal = new Terminal(desk, "trustchain key remove root");
+  await terminal.answer("for good?", answer);
+  expect(await terminal.status()).toBe(status);
+  expect(terminal.text).toContain(said);
+  expect(desk.exists("home/keys/root.key")).toBe(status !== 0);
+});

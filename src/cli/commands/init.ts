@@ -11,6 +11,7 @@ import {
   planInstall,
   planUndo,
 } from "../../setup/index.js";
+import { trustPath } from "../config/trust.js";
 import { unlockedBy } from "../flags/keys.js";
 import { RECORDER_FLAGS, recordMinted } from "../flags/ledger.js";
 import { AGENT_NAMES, agentNamed, setupOptions } from "../flags/setup.js";
@@ -45,6 +46,7 @@ function planFor(project: Project, flags: Given<typeof FLAGS>): Promise<Installa
   return planInstall(project, {
     ...flags,
     ...setupOptions(flags),
+    trust: trustPath(),
     publicKeyOf: async (key) => (await loadIdentity(key, unlockedBy(flags.passphraseFile))).publicKey,
     signerOf: (key) => signerOf({ ...flags, key }),
     newPassphrase: () => newPassphrase(flags.passphraseFile, !flags.yes),

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { type AnySigner, chainIn, type Revocation, revokeLink, toRefusal, usage } from "../../core/index.js";
-import { isKeyName, pathsOf } from "../../keys/index.js";
+import { isKeyName, pathsOf, termWarnings } from "../../keys/index.js";
 import {
   appendToList,
   isStrangerTo,
@@ -11,6 +11,7 @@ import {
   storeStatement,
 } from "../../oversight/index.js";
 import { homeHas, nameOf } from "../../system/index.js";
+import { readTrust } from "../config/trust.js";
 import { findIdentity } from "../flags/keys.js";
 import { RECORD_FLAGS, recordMinted, withLedger, withLedgerIfAny } from "../flags/ledger.js";
 import { OUTPUT_FLAG, SIGNER_FLAGS, signerOf } from "../flags/signer.js";
@@ -43,9 +44,13 @@ const namesKey = (path: string): boolean =>
 
 async function seal(flags: RevokeFlags, root: AnySigner, out: Output): Promise<number> {
   const path = required(flags, "list");
+  const trust = await readTrust();
   const { seal, covers } = await sealListFile(root, path, flags.ttl);
   const { wire, payload } = seal;
-  if (await withLedgerIfAny(flags, (ledger) => isStrangerTo(ledger, root.did)).catch(() => false))
+  for (const warning of termWarnings(trust, root.did, Date.now(), Date.parse(payload.expires_at))) out.warn(warning);
+  // A new root seals its lists before any gate has met it.
+  const isListed = trust?.roots.includes(root.did);
+  if (!isListed && (await withLedgerIfAny(flags, (ledger) => isStrangerTo(ledger, root.did)).catch(() => false)))
     out.warn(
       `a seal counts only where its signer is a root, and this ledger does not know ${out.who.short(root.did)} as one`,
     );

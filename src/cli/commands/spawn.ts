@@ -5,7 +5,9 @@ import { keyFileOf } from "../../keys/index.js";
 import { databaseUrl } from "../../ledger/index.js";
 import { Loan, type LoanOptions, ledgerWarningsFor, type Repaid, warningsFor } from "../../oversight/index.js";
 import { type Ended, endLike, helperEnvironment, runAttached, SignalRelay, shellWord } from "../../system/index.js";
+import { trustPath } from "../config/trust.js";
 import { heldToken } from "../flags/held-token.js";
+import { findIdentity } from "../flags/keys.js";
 import { findRecorder, RECORDER_FLAGS, withLedger } from "../flags/ledger.js";
 import { SIGNER_FLAGS, signerOf } from "../flags/signer.js";
 import { FILE } from "../flags/values.js";
@@ -23,10 +25,12 @@ const FLAGS = {
   ...RECORDER_FLAGS,
 };
 
-/** The settings by which the helper's own gates find this ledger and recorder, from any folder. */
-function ledgerSettings({ ledger, recorder }: Given<typeof FLAGS>): NodeJS.ProcessEnv {
+/** The settings by which the helper's own gates find this ledger, recorder and trust file, from any folder. */
+function gateSettings({ ledger, recorder }: Given<typeof FLAGS>): NodeJS.ProcessEnv {
   const file = recorder && keyFileOf(recorder);
+  const trust = trustPath();
   return {
+    TRUSTCHAIN_TRUST: trust && resolve(trust),
     TRUSTCHAIN_LEDGER: ledger && (databaseUrl(ledger) ? ledger : resolve(ledger)),
     TRUSTCHAIN_RECORDER: file ? resolve(file) : recorder?.text,
   };
@@ -65,7 +69,7 @@ export const spawn = defineCommand({
     const recorder = await findRecorder(flags);
     const reach: LoanOptions["reach"] = (work) => withLedger(flags, (ledger) => work({ ledger, recorder }));
     const [now, where] = [Date.now(), await withLedger(flags, async (ledger) => ledgerJson(ledger))];
-    const grant = await grantFrom(file, now);
+    const grant = await grantFrom(file, now, findIdentity);
 
     // From here on, no signal that can be caught ends this process before the token is revoked.
     const relay = new SignalRelay();
@@ -73,7 +77,7 @@ export const spawn = defineCommand({
     const help = async (): Promise<Ended> => {
       const known = await withLedger(flags, (ledger) => ledgerWarningsFor(loan.chain, ledger));
       for (const warning of [...known, ...warningsFor(loan.chain, {})]) out.warn(warning);
-      const env = helperEnvironment(loan.handOut(), ledgerSettings(flags));
+      const env = helperEnvironment(loan.handOut(), gateSettings(flags));
       return runAttached(command, env, out.json ? process.stderr : process.stdout, relay);
     };
     const ended = await help().catch(toRefusal);

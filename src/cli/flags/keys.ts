@@ -3,12 +3,12 @@
 import { type Did, type RootSet, usage } from "../../core/index.js";
 import {
   type Identity,
+  identityWith,
   isKeyName,
   type KeyOptions,
   type KeyReference,
-  keyFileOf,
-  listKeys,
-  loadIdentity,
+  type TrustFile,
+  trustedIdentity,
 } from "../../keys/index.js";
 import { nameOf } from "../../system/index.js";
 import { readTrust, rootSetWith, trustPath } from "../config/trust.js";
@@ -22,18 +22,16 @@ export const PUBLIC_HALF: KeyOptions = {
   passphrase: (place) => askPassphrase(place, undefined, "give its public half instead"),
 };
 
-/** The trust file's key of this name. The home may have the name too, but not for another key. */
-export async function trustedKey({ text }: KeyReference): Promise<Identity | undefined> {
-  const found = isKeyName(text) ? (await readTrust())?.keys.find(({ name }) => name === text) : undefined;
-  const own = found && listKeys().find(({ name }) => name === text);
-  if (own && own.did !== found.did)
-    throw usage(`${text} is one key in the trust file, and another in the home`, "rename one of them");
-  return found && { did: found.did, publicKey: found.publicKey };
+/** Only a name can be in the trust file, so a file that cannot be read stops no other way of giving a key. */
+const trustFor = async ({ text }: KeyReference): Promise<TrustFile | undefined> =>
+  isKeyName(text) ? readTrust() : undefined;
+
+export async function trustedKey(key: KeyReference): Promise<Identity | undefined> {
+  return trustedIdentity(await trustFor(key), key);
 }
 
 export async function findIdentity(key: KeyReference): Promise<Identity> {
-  const trusted = await trustedKey(key);
-  return trusted?.publicKey || (trusted && !keyFileOf(key)) ? trusted : loadIdentity(key, PUBLIC_HALF);
+  return identityWith(await trustFor(key), key, PUBLIC_HALF);
 }
 
 export async function namedRoots(keys: readonly KeyReference[] = []): Promise<Did[]> {

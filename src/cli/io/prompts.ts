@@ -5,19 +5,24 @@ import { escapeControls } from "./terminal.js";
 
 export const cancelled = (): Refusal => new Refusal("cancelled", "cancelled; nothing was signed");
 
-async function ask<T>(question: { type: string; message: string } & Record<string, unknown>): Promise<T> {
+async function ask<T>(
+  question: { type: string; message: string } & Record<string, unknown>,
+  interrupted?: Refusal,
+): Promise<T> {
   const { createPromptModule } = await import("inquirer");
   const prompt = createPromptModule({ output: process.stderr });
   try {
     return (await prompt({ ...question, name: "answer", message: escapeControls(question.message) } as never)).answer;
   } catch (error) {
-    throw (error as Error).name === "ExitPromptError" ? cancelled() : error;
+    throw (error as Error).name === "ExitPromptError" ? (interrupted ?? cancelled()) : error;
   }
 }
 
 export const askSecret = (message: string): Promise<string> => ask({ type: "password", message });
 
-export const confirm = (message: string): Promise<boolean> => ask({ type: "confirm", message, default: false });
+/** `interrupted` is thrown on Ctrl-C. */
+export const confirm = (message: string, interrupted?: Refusal): Promise<boolean> =>
+  ask({ type: "confirm", message, default: false }, interrupted);
 
 export function pick<T extends string>(message: string, choices: readonly T[]): Promise<T> {
   return ask({ type: "select", message, choices });

@@ -2,7 +2,7 @@
 
 import { Refusal, within } from "../../core/base/refusal.js";
 import type { Did } from "../../core/crypto/identity.js";
-import { isRootAt, type Term } from "../../core/crypto/terms.js";
+import { describeTerm, isInTerm, type Term } from "../../core/crypto/terms.js";
 import { parseJson } from "../../core/json/parse.js";
 import { type Kernel, kernelHash, readKernel } from "../../core/kernel/policy.js";
 import { FACT, type Frozen } from "./keys.js";
@@ -33,17 +33,31 @@ export interface Freezes {
   readonly latest: Frozen | undefined;
 }
 
+async function freezeOf(recorder: Did, sheet: FactSheet): Promise<Frozen | undefined> {
+  const frozen = await sheet.read(FACT.kernel(recorder));
+  if (!frozen || frozen.recordedAt !== undefined) return frozen;
+  return { ...frozen, recordedAt: await sheet.timeOf(frozen.record) };
+}
+
 export async function freezesFor(recorder: Did | undefined, sheet: FactSheet): Promise<Freezes> {
   const last = await sheet.read(FACT.latestFreeze);
   if (!last) return { own: undefined, latest: undefined };
-  const own = recorder === undefined ? undefined : await sheet.read(FACT.kernel(recorder));
-  return { own, latest: await sheet.read(FACT.kernel(last.recorder)) };
+  const own = recorder === undefined ? undefined : await freezeOf(recorder, sheet);
+  return { own, latest: await freezeOf(last.recorder, sheet) };
 }
 
 /** Throws if a recorder has no freeze in a ledger that has any. A gate cannot escape the kernel by changing its key. */
 export function checkFrozenFor(recorder: Did, { own, latest }: Freezes): void {
   if (latest && !own)
     throw unusable(`this ledger's gates work under a kernel, and none is frozen for recorder ${recorder}`);
+}
+
+/** Throws if a freeze was recorded outside the term of the root that signed it. */
+export function checkFrozenInTerm({ by, recordedAt }: Frozen, terms: readonly Term[] | undefined): void {
+  if (!isInTerm(terms, "root", by, recordedAt))
+    throw unusable(
+      `this gate's kernel was last frozen by ${by} outside its term: it ${describeTerm(terms, "root", by)}`,
+    );
 }
 
 export interface KernelChecks {
@@ -59,8 +73,9 @@ export async function kernelInForce(
   { roots, terms, copy }: KernelChecks = {},
 ): Promise<Kernel | undefined> {
   const frozen = own ?? latest;
-  if (frozen && roots && !isRootAt({ roots, terms }, frozen.by, frozen.recordedAt))
+  if (frozen && roots && !roots.includes(frozen.by))
     throw unusable(`this gate's kernel was last frozen by ${frozen.by}, which is not one of its roots`);
+  if (frozen) checkFrozenInTerm(frozen, terms);
   // Another recorder's freeze names a file on another machine, so only a copy that was kept here is compared with it.
   const kept = await copy?.(own?.file ?? null).catch((error: unknown) => {
     throw error instanceof Refusal ? unusable(`this gate's kernel cannot be read: ${error.message}`) : error;

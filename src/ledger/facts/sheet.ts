@@ -1,4 +1,5 @@
-import type { FactSource } from "../ledger.js";
+import type { FactSource, LedgerReader } from "../ledger.js";
+import { openRecord } from "../records/record.js";
 
 /** Names one fact, and the type of its value. */
 export type FactKey<T> = string & { readonly value?: T };
@@ -12,7 +13,7 @@ export class FactSheet {
 
   /** It starts from what an `earlier` sheet knew, if the source holds that sheet's changes and nothing newer. */
   constructor(
-    private readonly source: FactSource,
+    private readonly source: FactSource & Partial<Pick<LedgerReader, "records">>,
     earlier?: FactSheet,
   ) {
     this.known = earlier && earlier.known.size < CARRIED ? earlier.known : new Map();
@@ -42,6 +43,16 @@ export class FactSheet {
 
   async read<T>(key: FactKey<T>): Promise<T | undefined> {
     if (!this.known.has(key)) await this.load([key]);
+    return this.get(key);
+  }
+
+  /** The time of a record, for a fact that was stored without it. Undefined if the source holds only facts. */
+  async timeOf(seq: number): Promise<number | undefined> {
+    const key: FactKey<number> = `time:${seq}`;
+    if (!this.known.has(key)) {
+      const [record] = (await this.source.records?.(seq - 1, 1)) ?? [];
+      this.known.set(key, record && openRecord(record.line).time);
+    }
     return this.get(key);
   }
 

@@ -9,12 +9,12 @@ import {
   openLogs,
 } from "../../../audit/index.js";
 import { usage, within } from "../../../core/index.js";
-import { keysWith, pathsOf, RECORDER } from "../../../keys/index.js";
+import { keysWith, loadIdentity, pathsOf, RECORDER } from "../../../keys/index.js";
 import { type Ledger, parseCheckpoint } from "../../../ledger/index.js";
 import { homeHas, nameOf, readText } from "../../../system/index.js";
 import { readTrust, rootSetWith } from "../../config/trust.js";
 import { type AuditFlags, failingFindings } from "../../flags/audit.js";
-import { findIdentity, namedRoots } from "../../flags/keys.js";
+import { findIdentity, namedRoots, PUBLIC_HALF } from "../../flags/keys.js";
 import { withLedger } from "../../flags/ledger.js";
 import { listsOf } from "../../flags/verifier.js";
 import type { Output } from "../../io/output.js";
@@ -41,8 +41,8 @@ async function readCheckpoint(path: string): Promise<ReturnType<typeof parseChec
 }
 
 export async function auditOptionsOf(flags: AuditFlags, { ledger }: Pick<AuditInput, "ledger">): Promise<AuditOptions> {
-  const own = ledger && homeHas(() => pathsOf(RECORDER).secret) ? [{ text: RECORDER }] : [];
-  const recorders = await Promise.all([...(flags.recorder ?? []), ...own].map(findIdentity));
+  const own = ledger && homeHas(() => pathsOf(RECORDER).secret) ? [await loadIdentity(RECORDER, PUBLIC_HALF)] : [];
+  const recorders = [...(await Promise.all((flags.recorder ?? []).map(findIdentity))), ...own];
   const [{ roots, terms }, trust] = [await rootSetWith(await namedRoots(flags.root))(), await readTrust()];
   recorders.push(...(trust ? keysWith(trust, "recorder") : []));
   if (roots.length + recorders.length === 0) {

@@ -1,5 +1,7 @@
 import { kernelHash } from "../../../core/index.js";
+import { checkFrozenInTerm } from "../../../ledger/index.js";
 import { kernelState } from "../../../oversight/index.js";
+import { readTrust } from "../../config/trust.js";
 import { consultOptionsOf, KERNEL_FILE, KERNEL_FLAG } from "../../flags/kernel.js";
 import { LEDGER_FLAG, RECORDER_FLAGS, withLedgerIfAny } from "../../flags/ledger.js";
 import { defineCommand } from "../../framework/command.js";
@@ -34,6 +36,7 @@ export const kernelCheck = defineCommand({
           result,
         );
       }
+      if (frozen) checkFrozenInTerm(frozen, (await readTrust())?.terms);
       out.result(result);
       out.note(frozen ? `frozen by ${out.who.full(frozen.by)}, with serial ${frozen.serial}` : "it is not frozen yet");
       return 0;

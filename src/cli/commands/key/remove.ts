@@ -18,8 +18,8 @@ export const keyRemove = defineCommand({
     if (key.secret && !yes) {
       if (!isInteractive())
         throw usage(`${name} has a secret, and there is no terminal to ask on`, "give --yes to delete it for good");
-      if (!(await confirm(`Delete the secret key ${name} for good?`)))
-        throw new Refusal("cancelled", "cancelled; nothing was deleted");
+      const stop = new Refusal("cancelled", "cancelled; nothing was deleted");
+      if (!(await confirm(`Delete the secret key ${name} for good?`, stop))) throw stop;
     }
     out.result({ name, did: key.did, secret: key.secret, files: removeKey(name) });
     out.note(`removed ${name}${key.did ? ` (${key.did})` : ""}; what it signed still holds, unless you revoke it`);

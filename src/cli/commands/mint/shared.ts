@@ -9,11 +9,13 @@ import {
   delegate,
   grantCaveats,
   openToken,
+  rightsOf,
   toRefusal,
 } from "../../../core/index.js";
 import { grantFrom, readGrantFile, tightened } from "../../../grants/index.js";
-import { usable } from "../../../keys/index.js";
+import { termWarnings, usable } from "../../../keys/index.js";
 import { ledgerWarningsFor, storeToken, warningsFor } from "../../../oversight/index.js";
+import { readTrust } from "../../config/trust.js";
 import { withCatalogue } from "../../flags/catalogue.js";
 import { grantOf, quorumOf } from "../../flags/grant.js";
 import { findIdentity } from "../../flags/keys.js";
@@ -77,7 +79,11 @@ export async function mint(typed: MintFlags, parent: Chain | undefined, out: Out
   const known = await withLedgerIfAny(flags, async (ledger) => (ledger ? ledgerWarningsFor(chain, ledger) : [])).catch(
     (error) => [`the ledger was not asked whether its keys are revoked: ${toRefusal(error).message}`],
   );
-  const warnings = [...known, ...warningsFor(chain, flags)];
+  const term = await readTrust().then(
+    (file) => termWarnings(file, chain.root, Date.now(), rightsOf(chain).expiresAt),
+    (error) => [`the root's term was not checked: ${toRefusal(error).message}`],
+  );
+  const warnings = [...known, ...term, ...warningsFor(chain, flags)];
   out.result({
     token_id: id,
     issuer_did: issuer,
