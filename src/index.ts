@@ -57,8 +57,9 @@ export {
   verifyProof,
   verifyToken,
 } from "./core/verify/verify.js";
-export { Gate, type GateOptions } from "./gate/gate.js";
+export { Gate } from "./gate/gate.js";
 export type { Admission, Attempt, Gatekeeper, Outcome } from "./gate/gatekeeper.js";
+export type { GateOptions } from "./gate/options.js";
 export type { Guarded } from "./gate/step.js";
 export { parseCalls, recordedCalls, type SampleCall } from "./grants/calls.js";
 export { type GrantFile, grantFrom, parseGrantFile, readGrantFile } from "./grants/file.js";
@@ -113,9 +114,16 @@ export { challenge, type Model } from "./mediation/model.js";
 export { promptFor } from "./mediation/prompt.js";
 export { answerCall, type Reviewable, reviewProof, signAnswer, waitingCalls } from "./oversight/approve.js";
 export { type Carried, carryIn } from "./oversight/carry.js";
+export { type Clerk, clerkOf } from "./oversight/clerk.js";
 export { freezeKernel } from "./oversight/freeze.js";
 export { kernelCopyAt } from "./oversight/kernel-copy.js";
 export { parseKernelFile } from "./oversight/kernel-file.js";
 export { sealListFile, watchLists } from "./oversight/list-file.js";
 export { pauseCalls, pausesInForce, resumeCalls, signPause, signResume } from "./oversight/pause.js";
 export { type LedgerAccess, storeStatement, storeToken } from "./oversight/recording.js";
+export { remoteClerk } from "./remote/clerk.js";
+export { type ConnectionOptions, GateConnection } from "./remote/connection.js";
+export { RemoteGate, type RemoteGateOptions } from "./remote/gate.js";
+export { remoteLedger } from "./remote/ledger.js";
+export { remoteRequests } from "./remote/requests.js";
+export { type Served, type ServeOptions, serveGate } from "./server/serve.js";

@@ -48,6 +48,7 @@ export { type Remaining, remainingOf } from "./token/remaining.js";
 export { rightsOf } from "./token/rights.js";
 export { claimedKind, type Proof } from "./token/wire.js";
 export { authenticate, notHolder, openToken } from "./verify/authenticate.js";
+export { checkLists } from "./verify/decide.js";
 export type { Call } from "./verify/inputs.js";
 export { chainIn, underOwnRoot } from "./verify/own-root.js";
 export {

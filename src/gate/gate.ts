@@ -3,70 +3,75 @@
  * write lock, it reads the clock and the facts, decides, and appends the verdict. No record, no admission.
  */
 
-import { closedOptions } from "../core/base/options.js";
-import { attempt, caught, graver, Refusal } from "../core/base/refusal.js";
+import { attempt, caught, graver, quote, Refusal } from "../core/base/refusal.js";
 import { RULES_VERSION } from "../core/base/rules-version.js";
-import { type Signer, toDid } from "../core/crypto/identity.js";
+import { usage } from "../core/base/usage.js";
+import { sha256 } from "../core/crypto/hash.js";
+import { toDid } from "../core/crypto/identity.js";
 import { checkTerms, type RootSet } from "../core/crypto/terms.js";
+import { writeJson } from "../core/json/write.js";
+import type { Kernel } from "../core/kernel/policy.js";
 import type { Authenticated } from "../core/statements/proof.js";
-import type { RevocationList } from "../core/statements/revocation-list.js";
 import { checkTrust, DEFAULT_MAX_AGE, decideUnauthenticated } from "../core/verify/decide.js";
 import type { Call, Policy } from "../core/verify/inputs.js";
 import { pausesOf, usualFacts } from "../ledger/facts/facts.js";
-import { checkFrozenFor, freezesFor, type KernelCopy, kernelInForce } from "../ledger/facts/kernel-in-force.js";
-import { FACT } from "../ledger/facts/keys.js";
-import type { Ledger } from "../ledger/ledger.js";
+import { checkFrozenFor, freezesFor, kernelInForce } from "../ledger/facts/kernel-in-force.js";
+import { FACT, type Ticket } from "../ledger/facts/keys.js";
 import { Recorder, type Transaction } from "../ledger/recorder.js";
 import { claimedAction, NOBODY, Presentation, unsignedEvidence } from "../ledger/records/action.js";
 import { recordToken } from "../ledger/records/entries.js";
-import type { Body } from "../ledger/records/kinds.js";
+import type { Attachment, Body } from "../ledger/records/kinds.js";
 import { checkRecorder, type Dated, recordedAgainst } from "../ledger/roots.js";
-import type { Admission, Attempt, Gatekeeper, Outcome, Refused, UnsignedAdmission } from "./gatekeeper.js";
+import {
+  type Admission,
+  type Attempt,
+  checkAttempt,
+  type Gatekeeper,
+  type Outcome,
+  type Refused,
+  type UnsignedAdmission,
+} from "./gatekeeper.js";
 import { type GateState, type Judgement, judge } from "./judge.js";
+import { checkGateOptions, type GateOptions, type Stopped } from "./options.js";
 import { type Outside, outsideRevocations } from "./outside-revocations.js";
 
-export interface GateOptions extends Pick<Policy, "audience" | "requireSealed"> {
-  readonly ledger: Ledger;
-  readonly recorder: Signer;
-  /** DIDs or hex public keys. */
-  readonly roots: readonly string[];
-  /** Further roots, and when each key counts. It is asked on every call; if it rejects, the call is not decided. */
-  readonly trust?: () => Promise<RootSet>;
-  /** In milliseconds. A gate always has one. */
-  readonly maxAge?: number;
-  /** Revocations besides the ledger's own. It is asked under the lock, on every call; if it throws a refusal, the call is refused. */
-  readonly lists?: () => readonly RevocationList[];
-  readonly revokedIds?: readonly string[];
-  /** The gate always works under the kernel frozen in its ledger. With this, it also stops if its own copy differs. */
-  readonly kernelCopy?: KernelCopy;
-  readonly clock?: () => number;
-}
-
-const checkGateOptions = closedOptions<GateOptions>("the gate's options", {
-  ledger: "any",
-  recorder: "any",
-  roots: "list",
-  trust: "any",
-  audience: "any",
-  maxAge: "any",
-  requireSealed: "any",
-  lists: "any",
-  revokedIds: "list",
-  kernelCopy: "any",
-  clock: "any",
-});
-
-const checkAttempt = closedOptions<Attempt>("the attempt", {
-  proof: "any",
-  call: "any",
-  via: "any",
-  objection: "any",
-  resumes: "any",
-  observe: "any",
-  amountsTo: "list",
-});
+/** About what an action record takes in a log, without its attachment. */
+const RECORD_BYTES = 1500;
 
 type GatePolicy = Policy & { readonly maxAge: number };
+
+function checkMaxAge(maxAge: number): void {
+  if (Number.isSafeInteger(maxAge) && maxAge >= 0) return;
+  throw usage("a gate needs a maximum age for proofs, since logs hold proofs that could be presented again");
+}
+
+function checkTicket(open: Ticket | undefined, secret: string, of: number, { awaits }: Outcome): void {
+  if (open?.hash === sha256(secret) && (!awaits || awaits.instruction === open.instruction)) return;
+  throw new Refusal(
+    "not_authorised",
+    `only whoever was admitted in record ${of} may record its outcome, and only once`,
+  );
+}
+
+/** The conditions under which a gate decides, which each action record signs. */
+function conditions(
+  gate: Body<"action">["gate"],
+  policy: GatePolicy,
+  { hash }: Outside,
+): Pick<Body<"action">, "kind" | "gate" | "rules" | "roots" | "terms" | "audience" | "max_age" | "revocations"> {
+  const { roots, audience = null, maxAge } = policy;
+  const terms = policy.terms?.filter(({ role }) => role === "root");
+  return {
+    kind: "action",
+    gate,
+    rules: RULES_VERSION,
+    roots: [...roots],
+    ...(terms?.length && { terms }),
+    audience,
+    max_age: maxAge,
+    revocations: hash,
+  };
+}
 
 export class Gate implements Gatekeeper {
   private readonly recorder: Recorder;
@@ -80,12 +85,7 @@ export class Gate implements Gatekeeper {
   constructor(private readonly options: GateOptions) {
     checkGateOptions(options);
     const { ledger, recorder, clock, roots, audience, maxAge = DEFAULT_MAX_AGE, requireSealed } = options;
-    if (!Number.isSafeInteger(maxAge) || maxAge < 0) {
-      throw new Refusal(
-        "usage",
-        "a gate needs a maximum age for proofs, since logs hold proofs that could be presented again",
-      );
-    }
+    checkMaxAge(maxAge);
     this.recorder = new Recorder(ledger, recorder, clock);
     this.ownFacts = [FACT.revoked(recorder.did), FACT.kernel(recorder.did), FACT.latestFreeze, FACT.roots, FACT.terms];
     this.policy = { roots: roots.map(toDid), audience, maxAge, requireSealed };
@@ -96,30 +96,42 @@ export class Gate implements Gatekeeper {
   async admit(given: Attempt): Promise<Admission> {
     const misuse = attempt(() => checkAttempt(given)) ?? (this.options.trust && (await this.refresh()));
     if (misuse) return { ok: false, error: misuse };
-    const { proof, call, via = "verify", objection, resumes, observe, amountsTo } = given;
-    const presentation = new Presentation(proof, this.policy.roots, (chain) =>
-      checkTrust(chain, this.policy, this.options.clock?.() ?? Date.now()),
+    const policy = attempt(() => this.policyFor(given));
+    if (policy instanceof Refusal) return { ok: false, error: policy };
+    const { proof, call, via = "verify", objection, resumes, observe, amountsTo, ticket } = given;
+    const presentation = new Presentation(proof, policy.roots, (chain) =>
+      checkTrust(chain, policy, this.options.clock?.() ?? Date.now()),
     );
     const { result } = presentation;
     const genuine = result instanceof Refusal ? undefined : result;
     const objected = genuine && attempt(() => objection?.(genuine));
-    return this.transact(genuine ? usualFacts(genuine) : [], async (transaction) => {
-      const state = await this.state(transaction);
+    let stopped: Stopped | undefined;
+    const admission = await this.transact<Admission>(genuine ? usualFacts(genuine) : [], async (transaction) => {
+      // The roots may have changed while the call waited for the lock.
+      const [state, current] = [await this.state(transaction), this.policyFor(given)];
       const { error, observed, ...verdict }: Judgement = genuine
-        ? await judge({ proof: genuine, call, resumes, observe, amountsTo, objected }, this.policy, state, transaction)
+        ? await judge({ proof: genuine, call, resumes, observe, amountsTo, objected }, current, state, transaction)
         : { error: result as Refusal, verdict: (result as Refusal).code, charges: [] };
       const { attachment, presented, whole } = presentation.evidence(error, observed);
+      const cause = error ?? observed;
+      if (cause && !this.keeps(cause, genuine, attachment, whole)) return { ok: false, error: cause };
       if (whole && genuine) await recordToken(transaction, genuine.chain);
-      const body = { ...this.conditions(via, state), ...presentation.names(), ...verdict, presented };
+      const isNews = error && verdict.call && !(await transaction.facts.read(FACT.pending(verdict.call)));
+      const names = presentation.names();
+      const body = { ...conditions(via, current, state), ...names, ...verdict, presented, ...(!error && { ticket }) };
       const { seq: record } = await transaction.add(body, attachment);
+      if (isNews && genuine)
+        stopped = { proof: genuine, kernel: state.kernel as Kernel, record, time: transaction.now, stop: error };
       return error
         ? { ok: false, record, error }
         : { ok: true, record, authenticated: result as Authenticated, ...(observed && { observed }) };
     });
+    if (stopped && admission.record) this.options.onWaiting?.(stopped);
+    return admission;
   }
 
   /** Records a call that a guard was told to accept with no proof. The kernel and a pause still apply. */
-  async admitUnauthenticated(call: Required<Call>): Promise<UnsignedAdmission> {
+  async admitUnauthenticated(call: Required<Call>, ticket?: string): Promise<UnsignedAdmission> {
     const unread = await this.refresh();
     if (unread) return { ok: false, error: unread };
     return this.transact([FACT.paused(null)], async (transaction) => {
@@ -131,9 +143,9 @@ export class Gate implements Gatekeeper {
           : graver(fault, decideUnauthenticated(call, this.policy, { kernel, pauses, lists }, transaction.now));
       const { attachment, presented } = unsignedEvidence(call.args, error);
       const names = { ...NOBODY, action: claimedAction(call.action) };
-      const verdict = { verdict: error?.code ?? "unauthenticated", charges: [], presented };
+      const verdict = { verdict: error?.code ?? "unauthenticated", charges: [], presented, ...(!error && { ticket }) };
       const { seq: record } = await transaction.add(
-        { ...this.conditions("mcp", state), ...names, ...verdict },
+        { ...conditions("mcp", this.policy, state), ...names, ...verdict },
         attachment,
       );
       return error ? { ok: false, record, error } : { ok: true, record };
@@ -141,12 +153,13 @@ export class Gate implements Gatekeeper {
   }
 
   /** Records how an admitted call ended. Rejects if the record cannot be written. */
-  async recordOutcome(of: number, outcome: Outcome): Promise<number> {
+  async recordOutcome(of: number, outcome: Outcome, ticket?: string): Promise<number> {
     // The call has run, so its outcome is recorded under the roots last known even if they cannot be read now.
     await this.refresh();
     return this.recorder.transact(async (transaction) => {
       await this.checkRecorder(transaction);
-      return (await transaction.add({ kind: "outcome", of, ...outcome })).seq;
+      if (ticket !== undefined) checkTicket(await transaction.facts.read(FACT.ticket(of)), ticket, of, outcome);
+      return (await transaction.add({ kind: "outcome", of, ...outcome, ticket })).seq;
     }, this.ownFacts);
   }
 
@@ -181,23 +194,24 @@ export class Gate implements Gatekeeper {
     return outside;
   }
 
-  /** The conditions under which this gate decides, which each action record signs. */
-  private conditions(
-    gate: Body<"action">["gate"],
-    { hash }: Outside,
-  ): Pick<Body<"action">, "kind" | "gate" | "rules" | "roots" | "terms" | "audience" | "max_age" | "revocations"> {
-    const { roots, audience = null, maxAge } = this.policy;
-    const terms = this.policy.terms?.filter(({ role }) => role === "root");
+  /** The gate's policy, as far as this caller narrows it. */
+  private policyFor({ audience, maxAge }: Attempt): GatePolicy {
+    const { policy } = this;
+    if (audience === undefined && maxAge === undefined) return policy;
+    if (audience !== undefined && audience !== (policy.audience ?? audience))
+      throw usage(`this gate's audience is ${quote(policy.audience as string)}, not ${quote(audience)}`);
+    checkMaxAge(maxAge ?? 0);
     return {
-      kind: "action",
-      gate,
-      rules: RULES_VERSION,
-      roots: [...roots],
-      ...(terms?.length && { terms }),
-      audience,
-      max_age: maxAge,
-      revocations: hash,
+      ...policy,
+      audience: audience ?? policy.audience,
+      maxAge: Math.min(policy.maxAge, maxAge ?? policy.maxAge),
     };
+  }
+
+  private keeps(cause: Refusal, proof: Authenticated | undefined, attachment: Attachment, whole: boolean): boolean {
+    if (!this.options.keeps) return true;
+    const kept = writeJson([attachment, whole && proof ? proof.chain.leaf.token : null]);
+    return this.options.keeps(cause, proof, RECORD_BYTES + Buffer.byteLength(kept));
   }
 
   private async transact<T>(

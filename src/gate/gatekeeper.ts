@@ -1,5 +1,6 @@
-/** What a guard needs of a gate. `Gate` does it with a ledger of its own. */
+/** What a guard needs of a gate. `Gate` does it with a ledger of its own, and `RemoteGate` asks a served one. */
 
+import { closedOptions } from "../core/base/options.js";
 import type { Refusal } from "../core/base/refusal.js";
 import type { Document } from "../core/json/input.js";
 import type { Authenticated } from "../core/statements/proof.js";
@@ -20,9 +21,28 @@ export interface Attempt {
   readonly observe?: boolean;
   /** Other calls that this one comes to, such as the same with a path's real path. The kernel must refuse none of them. */
   readonly amountsTo?: readonly Required<Call>[];
+  /** The caller's own name, at a gate that has none and serves several. */
+  readonly audience?: string;
+  /** A maximum age for this proof, in milliseconds. It counts only if it is shorter than the gate's. */
+  readonly maxAge?: number;
+  /** The hash of a secret that the caller keeps, to show with the outcome that it is the one who was admitted. */
+  readonly ticket?: string;
 }
 
-/** `record` is missing only if the ledger could not be written, or this recorder may not write to it. */
+export const checkAttempt = closedOptions<Attempt>("the attempt", {
+  proof: "any",
+  call: "any",
+  via: "any",
+  objection: "any",
+  resumes: "any",
+  observe: "any",
+  amountsTo: "list",
+  audience: "any",
+  maxAge: "any",
+  ticket: "any",
+});
+
+/** `record` is missing if the ledger could not be written, if this recorder may not write to it, or if the gate kept none. */
 export type Refused = { readonly ok: false; readonly record?: number; readonly error: Refusal };
 
 export type Admission =
@@ -32,12 +52,14 @@ export type Admission =
       readonly authenticated: Authenticated;
       /** Why the token would have refused the call, if it was only observed. */
       readonly observed?: Refusal;
+      /** From a served gate: the secret that another process needs to record the outcome. */
+      readonly ticket?: string;
     }
   | Refused;
 
-export type Outcome = Omit<Body<"outcome">, "kind" | "of">;
+export type Outcome = Omit<Body<"outcome">, "kind" | "of" | "ticket">;
 
-export type UnsignedAdmission = { readonly ok: true; readonly record: number } | Refused;
+export type UnsignedAdmission = { readonly ok: true; readonly record: number; readonly ticket?: string } | Refused;
 
 export interface Gatekeeper {
   /** Decides a call and records the verdict. It resolves with `ok` only after the record is durable. */
@@ -45,5 +67,5 @@ export interface Gatekeeper {
   /** The same for a call that a guard was told to accept with no proof. */
   admitUnauthenticated(call: Required<Call>): Promise<UnsignedAdmission>;
   /** Records how an admitted call ended. It rejects if the record cannot be written. */
-  recordOutcome(of: number, outcome: Outcome): Promise<number>;
+  recordOutcome(of: number, outcome: Outcome, ticket?: string): Promise<number>;
 }

@@ -4,4 +4,5 @@ export { explainToModel } from "./advice.js";
 export { type ConsultOptions, consultProof, consultToken } from "./dry-run.js";
 export { withSpellings } from "./folder-spellings.js";
 export { Gate } from "./gate.js";
-export type { Refused } from "./gatekeeper.js";
+export type { Gatekeeper, Refused } from "./gatekeeper.js";
+export type { GateOptions } from "./options.js";

@@ -20,16 +20,16 @@ export interface Pass<A> {
   conclude(conclusion: Conclusion): Promise<number | null>;
 }
 
-type Admitted = { readonly ok: true; readonly record: number };
+type Admitted = { readonly ok: true; readonly record: number; readonly ticket?: string };
 
 /** `Pass.conclude`, for a guard that learns of the outcome in another process. */
 export function concludeCall(
   gate: Gatekeeper,
-  record: number,
+  { record, ticket }: Omit<Admitted, "ok">,
   conclusion: Conclusion,
   warn: Warn,
 ): Promise<number | null> {
-  return gate.recordOutcome(record, { duration_ms: 0, output: null, ...conclusion }).catch((error: unknown) => {
+  return gate.recordOutcome(record, { duration_ms: 0, output: null, ...conclusion }, ticket).catch((error: unknown) => {
     warn(`the outcome of record ${record} was not recorded: ${messageOf(error)}`);
     return null;
   });
@@ -45,7 +45,7 @@ export async function passFor<A extends Admitted>(
   if (!admission.ok) return admission;
   const started = performance.now();
   const conclude: Pass<A>["conclude"] = (conclusion) =>
-    concludeCall(gate, admission.record, { duration_ms: Math.round(performance.now() - started), ...conclusion }, warn);
+    concludeCall(gate, admission, { duration_ms: Math.round(performance.now() - started), ...conclusion }, warn);
   return { ok: true, admission, conclude };
 }
 

@@ -3,17 +3,27 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { attempt, Refusal } from "../core/base/refusal.js";
 import { type AnySigner, type Did, toDid } from "../core/crypto/identity.js";
-import { type AnswerOptions, type Approval, signApproval } from "../core/statements/approval.js";
+import { type AnswerOptions, type Approval, callId, signApproval, termsOf } from "../core/statements/approval.js";
 import type { Authenticated } from "../core/statements/proof.js";
 import type { RevocationList } from "../core/statements/revocation-list.js";
 import { checkRoot, withEnclosures } from "../core/verify/authenticate.js";
 import { withSay } from "../core/verify/weigh-approvals.js";
+import { answersOf } from "../ledger/facts/facts.js";
 import { freezesFor, type KernelCopy, kernelInForce } from "../ledger/facts/kernel-in-force.js";
+import { FACT } from "../ledger/facts/keys.js";
 import { FactSheet } from "../ledger/facts/sheet.js";
 import type { Ledger } from "../ledger/ledger.js";
+import { type Clerk, clerkOf } from "./clerk.js";
 import type { Recorded } from "./pause.js";
-import { type LedgerAccess, storeStatement } from "./recording.js";
-import { hasAnswered, type InboxContext, objectionTo, stoppedCalls, type WaitingCall } from "./requests.js";
+import type { LedgerAccess } from "./recording.js";
+import {
+  hasAnswered,
+  type InboxContext,
+  objectionTo,
+  stoppedCalls,
+  stoppedRecords,
+  type WaitingCall,
+} from "./requests.js";
 
 export interface Inbox {
   readonly ledger?: Ledger;
@@ -59,23 +69,36 @@ export interface WaitingOptions extends Pick<Inbox, "lists"> {
 }
 
 export interface Waiting {
-  /** Oldest first. */
-  readonly calls: (Reviewable & { readonly stop: Refusal })[];
+  /** Oldest first. `answers` are the ids of those that each call has had so far. */
+  readonly calls: (Reviewable & { readonly stop: Refusal; readonly answers: readonly string[] })[];
   /** Records that were too large to keep their calls. Those can be answered only from their proofs. */
   readonly unkept: number[];
 }
 
 /** The calls that stopped at a ledger's gates, and that only a human's answer now keeps from going ahead. */
 export async function waitingCalls(ledger: Ledger, options: WaitingOptions = {}): Promise<Waiting> {
-  const { roots = [], lists, record } = options;
+  const { record } = options;
+  const records = (await stoppedRecords(ledger)).filter((stopped) => (record ?? stopped) === stopped);
+  return waitingAmong(ledger, records, options);
+}
+
+/** `waitingCalls`, for those that stopped in these records. */
+export async function waitingAmong(
+  ledger: Ledger,
+  records: readonly number[],
+  options: Omit<WaitingOptions, "record"> = {},
+): Promise<Waiting> {
+  const { roots = [], lists } = options;
   const key = options.approver === undefined ? undefined : toDid(options.approver);
-  const [context, { requests, unkept }] = [contextOf({ ledger, lists }), await stoppedCalls(ledger)];
+  const [context, { requests, unkept }] = [contextOf({ ledger, lists }), await stoppedCalls(ledger, records)];
   const calls: Waiting["calls"] = [];
-  for (const request of requests.filter((stopped) => (record ?? stopped.record) === stopped.record)) {
+  for (const request of requests) {
     if (roots.length > 0 && attempt(() => checkRoot(request.proof.chain, roots))) continue;
     if (key && (!withSay(request.proof).has(key) || (await hasAnswered(key, request, context)))) continue;
     const stop = await objectionTo(request, context, true);
-    if (stop?.kind === "NeedsHuman") calls.push({ ...request, stop });
+    if (stop?.kind !== "NeedsHuman") continue;
+    const { answers = [] } = await answersOf(request.proof, context.sheet);
+    calls.push({ ...request, stop, answers: answers.map(({ id }) => id) });
   }
   return { calls, unkept };
 }
@@ -93,13 +116,13 @@ export async function signAnswer(
 
 /** Signs an answer and records it. After an approval, the agent's plain retry succeeds. */
 export async function answerCall(
-  access: LedgerAccess,
+  access: LedgerAccess | Clerk,
   signer: AnySigner,
   call: Reviewable,
   options?: Omit<AnswerOptions, "now">,
 ): Promise<Recorded<Approval>> {
   const statement = await signAnswer(signer, call, options);
-  return { statement, record: await storeStatement(access, statement) };
+  return { statement, record: await clerkOf(access).store(statement, call.proof.chain) };
 }
 
 /** What would still stop the call after this approval, such as the rest of a quorum. */
@@ -107,6 +130,16 @@ export async function stillNeeded(call: WaitingCall, answer: Approval, inbox: In
   if (answer.payload.decision === "deny") return undefined;
   const proof = withEnclosures(call.proof, { approvals: [...call.proof.approvals, answer] });
   return objectionTo({ ...call, proof }, contextOf(inbox), true);
+}
+
+/** What stops a call that is on record as waiting, given the answers so far. For any other call, nothing. */
+export async function whatStops(proof: Authenticated, inbox: Inbox & { ledger: Ledger }): Promise<Refusal | undefined> {
+  const context = contextOf(inbox);
+  const record = await context.sheet.read(FACT.pending(callId(termsOf(proof))));
+  if (record === undefined) return undefined;
+  const [stopped] = (await stoppedCalls(inbox.ledger, [record])).requests;
+  const kernel = stopped ? stopped.kernel : await kernelInForce(await freezesFor(undefined, context.sheet));
+  return objectionTo({ proof, kernel }, context, true);
 }
 
 const POLL = 200;
@@ -117,8 +150,9 @@ export async function awaitAnswers(ledger: Ledger, records: readonly number[], u
     const { seq } = await ledger.head();
     if (seq === seen) continue;
     seen = seq;
-    const { calls, unkept } = await waitingCalls(ledger);
-    if (!records.some((record) => unkept.includes(record) || calls.some((call) => call.record === record))) return true;
+    const stopped = (await stoppedRecords(ledger)).filter((record) => records.includes(record));
+    const { calls, unkept } = await waitingAmong(ledger, stopped);
+    if (calls.length + unkept.length === 0) return true;
   }
   return false;
 }

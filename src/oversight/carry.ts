@@ -9,6 +9,7 @@ import { supersedes } from "../core/verify/weigh-approvals.js";
 import { revocationsOf } from "../ledger/facts/facts.js";
 import { FACT } from "../ledger/facts/keys.js";
 import { FactSheet } from "../ledger/facts/sheet.js";
+import type { Ledger } from "../ledger/ledger.js";
 import type { Transaction } from "../ledger/recorder.js";
 import { addStatement, type StatementKind } from "../ledger/records/entries.js";
 import { type Effect, effectsIn, latestAnswer } from "./effect.js";
@@ -44,6 +45,10 @@ const IS_NEWS: Readonly<Record<StatementKind, (signed: Signed, sheet: FactSheet)
     return known.some(({ id, resumedBy }) => pauses.includes(id) && !resumedBy.includes(signed.signer));
   },
 };
+
+export function isNews(signed: Signed, ledger: Ledger): Promise<boolean> {
+  return IS_NEWS[kindOfStatement(signed)](signed, new FactSheet(ledger));
+}
 
 /**
  * Records each statement that is news to the ledger, and says what effect each has there. A gate weighs the signer of

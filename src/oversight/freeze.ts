@@ -1,6 +1,5 @@
 /** Putting a kernel in force at a gate, and who may. */
 
-import { resolve } from "node:path";
 import { Refusal } from "../core/base/refusal.js";
 import { usage } from "../core/base/usage.js";
 import type { AnySigner, Did } from "../core/crypto/identity.js";
@@ -9,13 +8,12 @@ import { freezesFor } from "../ledger/facts/kernel-in-force.js";
 import type { Frozen } from "../ledger/facts/keys.js";
 import { FactSheet } from "../ledger/facts/sheet.js";
 import type { Ledger } from "../ledger/ledger.js";
-import { addFreeze } from "../ledger/records/entries.js";
 import { readText } from "../system/files.js";
+import { type Clerk, clerkOf } from "./clerk.js";
 import { kernelPath } from "./kernel-copy.js";
 import { parseKernelFile } from "./kernel-file.js";
-import { checkIsRoot, knownRootSet } from "./known-roots.js";
 import type { Recorded } from "./pause.js";
-import { type LedgerAccess, transact } from "./recording.js";
+import type { LedgerAccess } from "./recording.js";
 
 export interface KernelState {
   readonly file: string;
@@ -48,20 +46,21 @@ export async function signFreeze(
  * gate keeps its own copy, if it does.
  */
 export async function freezeKernel(
-  access: LedgerAccess,
+  access: LedgerAccess | Clerk,
   root: AnySigner | Freeze,
   { policy, file }: { policy: Kernel; file?: string },
 ): Promise<Recorded<Freeze>> {
   const { ledger, recorder } = access;
-  const { latest } = await freezesFor(recorder.did, new FactSheet(ledger));
-  const terms = { ledger: ledger.id, recorder: recorder.publicKey, serial: (latest?.serial ?? 0) + 1 };
-  const statement = "wire" in root ? root : await signFreeze(root, policy, terms);
+  const sign = async (signer: AnySigner): Promise<Freeze> => {
+    const { latest } = await freezesFor(recorder.did, new FactSheet(ledger));
+    return signFreeze(signer, policy, {
+      ledger: ledger.id,
+      recorder: recorder.publicKey,
+      serial: (latest?.serial ?? 0) + 1,
+    });
+  };
+  const statement = "wire" in root ? root : await sign(root);
   if (statement.payload.recorder !== recorder.publicKey)
     throw new Refusal("not_authorised", "the freeze is for another recorder");
-  checkIsRoot(statement.signer, await knownRootSet(access), "only a root may freeze a kernel");
-  const kept = file === undefined ? null : resolve(file);
-  return {
-    statement,
-    record: await transact(access, (transaction) => addFreeze(transaction, statement, policy, kept)),
-  };
+  return { statement, record: await clerkOf(access).storeFreeze(statement, policy, file) };
 }

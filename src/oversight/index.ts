@@ -11,6 +11,7 @@ export {
   waitingCalls,
 } from "./approve.js";
 export { type Carried, carryIn } from "./carry.js";
+export { type Clerk, clerkOf } from "./clerk.js";
 export { freezeKernel, kernelState, signFreeze } from "./freeze.js";
 export { type Artefact, artefactIn, tokenStanding } from "./inspect.js";
 export { kernelCopyAt } from "./kernel-copy.js";
@@ -31,4 +32,4 @@ export { checkpointNow, type LedgerAccess, parseStatements, storeStatement, stor
 export type { WaitingCall } from "./requests.js";
 export { type RevocationReach, reachOfRevocation, revokeKeyNow } from "./revoke.js";
 export { ledgerWarningsFor, warningsFor } from "./token-warnings.js";
-export { watchCalls } from "./watch.js";
+export { type Requests, requestsIn, watchCalls } from "./watch.js";

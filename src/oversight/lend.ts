@@ -13,7 +13,8 @@ import type { Chain } from "../core/token/chain.js";
 import { openToken } from "../core/verify/authenticate.js";
 import { secretPem } from "../keys/export.js";
 import { fileFailure } from "../system/files.js";
-import { type LedgerAccess, storeStatement, storeToken } from "./recording.js";
+import { type Clerk, clerkOf } from "./clerk.js";
+import type { LedgerAccess } from "./recording.js";
 
 export interface LoanOptions {
   readonly parent: Chain;
@@ -22,7 +23,7 @@ export interface LoanOptions {
   readonly grant: Grant;
   readonly now: number;
   /** Opens the ledger for one piece of work. A loan may outlast a connection, so none is kept. */
-  reach<T>(work: (access: LedgerAccess) => Promise<T>): Promise<T>;
+  reach<T>(work: (access: LedgerAccess | Clerk) => Promise<T>): Promise<T>;
 }
 
 export interface Repaid {
@@ -67,7 +68,7 @@ export class Loan {
     await reach(async (access) => {
       if (access.recorder.did === signer.did)
         throw usage("the recorder is the parent's key, which a helper may not have", "name another --recorder");
-      await storeToken(access, chain);
+      await clerkOf(access).storeToken(chain);
     });
     return new Loan(chain, seed, options);
   }
@@ -96,7 +97,7 @@ export class Loan {
     // The throwaway key gives up its own link, since the parent's may be in a store that no longer answers.
     const [signer, { reach }] = [signerFromSeed(this.seed), this.options];
     const revocation = revokeLink(signer, this.chain, { now: Date.now(), reason: "its helper ended" });
-    const record = await reach((access) => storeStatement(access, revocation)).catch(toRefusal);
+    const record = await reach((access) => clerkOf(access).store(revocation)).catch(toRefusal);
     return { revocation, record, leftover, keptAt: record instanceof Refusal ? keep(revocation) : undefined };
   }
 }

@@ -16,7 +16,9 @@ import {
   type Seal,
 } from "../core/statements/revocation-list.js";
 import { decode, exists, fileFailure, readBytes, readText } from "../system/files.js";
+import { isWebUrl, plainUrl } from "../system/http-request.js";
 import { watched } from "../system/watched.js";
+import { followList } from "./list-url.js";
 
 /** A root seals only a list that is there: a mistyped name must not become a sealed, empty list. */
 export function readList(path: string, bytes: Buffer = readBytes(path)): RevocationList {
@@ -63,8 +65,8 @@ export async function sealListFile(
 }
 
 /**
- * For a gate's `lists` option. Each file is read again whenever it changes, and `-` is stdin. `warn` is told each time
- * that a list is found empty, which is how a failed download leaves it.
+ * For a gate's `lists` option. Each file is read again whenever it changes, each URL is fetched again twice a minute,
+ * and `-` is stdin. `warn` is told each time that a file is found empty, which is how a failed download leaves it.
  */
 export async function watchLists(
   paths: readonly string[] = [],
@@ -77,6 +79,8 @@ export async function watchLists(
     return list;
   };
   const piped = paths.includes("-") ? [parse(await readText("-"), "stdin")] : [];
-  const files = paths.filter((path) => path !== "-").map((path) => watched(path, (text) => parse(text, path)));
+  const follow = async (path: string): Promise<() => RevocationList> =>
+    isWebUrl(path) ? followList(plainUrl(path)) : watched(path, (text) => parse(text, path));
+  const files = await Promise.all(paths.filter((path) => path !== "-").map(follow));
   return () => [...piped, ...files.map((read) => read())];
 }

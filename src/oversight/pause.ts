@@ -4,8 +4,9 @@ import { inForce, PAUSE, type Pause, RESUME } from "../core/statements/pause.js"
 import { FACT } from "../ledger/facts/keys.js";
 import { FactSheet } from "../ledger/facts/sheet.js";
 import type { Ledger } from "../ledger/ledger.js";
+import { type Clerk, clerkOf } from "./clerk.js";
 import { checkIsRoot, knownRootSet } from "./known-roots.js";
-import { checkAccess, type LedgerAccess, storeStatement } from "./recording.js";
+import type { LedgerAccess } from "./recording.js";
 
 export interface PauseOptions {
   /** The agent, as a DID or a hex key. If omitted, every call at every gate of the ledger. */
@@ -41,12 +42,12 @@ export async function signResume(
 
 /** Stops an agent and those below it. A root may pause, and so may the recorder. */
 export async function pauseCalls(
-  access: LedgerAccess,
+  access: LedgerAccess | Clerk,
   signer: AnySigner,
   options: PauseOptions = {},
 ): Promise<Recorded<ReturnType<typeof PAUSE.open>>> {
   const statement = await signPause(signer, options);
-  return { statement, record: await storeStatement(access, statement) };
+  return { statement, record: await clerkOf(access).store(statement) };
 }
 
 /** The ids of the pauses of exactly this subject that this root has not ended. */
@@ -56,18 +57,18 @@ export async function openPauses(ledger: Ledger, root: Did, subject: Did | null)
 
 /** Ends the pauses of exactly this subject. Only a root may. Gives undefined if the ledger has none to end. */
 export async function resumeCalls(
-  access: LedgerAccess,
+  access: LedgerAccess | Clerk,
   root: AnySigner,
   options: ResumeOptions = {},
 ): Promise<Recorded<ReturnType<typeof RESUME.open>> | undefined> {
   checkIsRoot(root.did, await knownRootSet(access), "only a root may resume");
-  await checkAccess(access);
+  await clerkOf(access).check();
   const open = await openPauses(access.ledger, root.did, subjectIn(options));
   const { pauses = open } = options;
   if (!pauses.some((id) => open.includes(id))) return undefined;
   // It is signed outside the ledger's lock, since a signer may wait for a person.
   const statement = await signResume(root, { ...options, pauses });
-  return { statement, record: await storeStatement(access, statement) };
+  return { statement, record: await clerkOf(access).store(statement) };
 }
 
 /** The pauses in force. `disputed` says that a gate which has only some of the roots would count more. */

@@ -83,10 +83,17 @@ async function requestAt(ledger: Ledger, seq: number, sheet: FactSheet): Promise
   };
 }
 
-/** The calls that stopped and have not gone ahead since, oldest first. `unkept` are records too large to hold theirs. */
-export async function stoppedCalls(ledger: Ledger): Promise<{ requests: WaitingCall[]; unkept: number[] }> {
+/** The records of the calls that stopped and have not gone ahead since, oldest first. */
+export async function stoppedRecords(ledger: Ledger): Promise<number[]> {
+  return [...(await ledger.factsUnder(FACT.pending(""))).values()].map(Number).sort((a, b) => a - b);
+}
+
+/** The calls in those records. `unkept` are the records that were too large to hold theirs. */
+export async function stoppedCalls(
+  ledger: Ledger,
+  records: readonly number[],
+): Promise<{ requests: WaitingCall[]; unkept: number[] }> {
   const sheet = new FactSheet(ledger);
-  const records = [...(await ledger.factsUnder(FACT.pending(""))).values()].map(Number).sort((a, b) => a - b);
   const [requests, unkept]: [WaitingCall[], number[]] = [[], []];
   for (const seq of records) {
     const request = await requestAt(ledger, seq, sheet);

@@ -2,6 +2,7 @@
 
 import { usage } from "../core/base/usage.js";
 import type { AnySigner } from "../core/crypto/identity.js";
+import type { RootSet } from "../core/crypto/terms.js";
 import { type KeyRevocationOptions, type Revocation, revokeKey } from "../core/statements/revocation.js";
 import type { Ledger } from "../ledger/ledger.js";
 import { isStrangerTo } from "./known-roots.js";
@@ -12,8 +13,13 @@ import { isStrangerTo } from "./known-roots.js";
  */
 export type RevocationReach = "itself" | "own-chains" | "stranger";
 
-export async function reachOfRevocation({ signer, payload }: Revocation, ledger?: Ledger): Promise<RevocationReach> {
+export async function reachOfRevocation(
+  { signer, payload }: Revocation,
+  ledger?: Ledger,
+  trusted?: RootSet,
+): Promise<RevocationReach> {
   if (payload.subject === signer) return "itself";
+  if (trusted?.roots.includes(signer)) return "own-chains";
   return (await isStrangerTo(ledger, signer)) ? "stranger" : "own-chains";
 }
 

@@ -16,6 +16,7 @@ export {
 export { hashOfInput } from "./hash-input.js";
 export { homeFolders, homeHas, homeKernel, homeLedger, hookFolder, keysFolder, userConfigFiles } from "./home.js";
 export { isLoopback } from "./http-access.js";
+export { isWebUrl, plainUrl } from "./http-request.js";
 export type { Address } from "./listen.js";
 export { type Ended, endLike, runAttached, SignalRelay } from "./process/foreground.js";
 export { replaceFile, type Write } from "./save.js";

@@ -14,15 +14,17 @@ import type { Ledger } from "../../ledger/index.js";
 import {
   checkMayAnswer,
   type Inbox,
+  type Requests,
   type Reviewable,
+  requestsIn,
   reviewProof,
   signAnswer,
   stillNeeded,
-  storeStatement,
   type WaitingCall,
-  waitingCalls,
   watchCalls,
 } from "../../oversight/index.js";
+import { remoteRequests } from "../../remote/index.js";
+import { connectionOf, GATE_FLAGS } from "../flags/gate.js";
 import { consultOptionsOf, kernelNeedsLedger } from "../flags/kernel.js";
 import { findRoots } from "../flags/keys.js";
 import { RECORD_FLAGS, recordMinted, withLedger, withLedgerIfAny } from "../flags/ledger.js";
@@ -37,7 +39,7 @@ import { jsonLine, type Output } from "../io/output.js";
 import { cancelled } from "../io/prompts.js";
 import { deliver } from "../io/save.js";
 import { isInteractive } from "../io/terminal.js";
-import { ledgerJson, type Receipt, receiptLines } from "../views/recorded.js";
+import { ledgerJson, type Receipt, receiptLines, type Where } from "../views/recorded.js";
 import { requestJson, requestLines } from "../views/request.js";
 
 const APPROVE_FLAGS = {
@@ -54,6 +56,7 @@ const APPROVE_FLAGS = {
   kernel: VERIFIER_FLAGS.kernel,
   ...OUTPUT_FLAG,
   ...RECORD_FLAGS,
+  ...GATE_FLAGS,
 };
 
 type ApproveFlags = Given<typeof APPROVE_FLAGS>;
@@ -66,12 +69,12 @@ async function currentRoots(flags: ApproveFlags): Promise<readonly Did[]> {
   return roots;
 }
 
-const record = (flags: ApproveFlags, answer: Approval): Promise<Receipt> =>
-  recordMinted(flags, (access) => storeStatement(access, answer));
+const record = (flags: ApproveFlags, answer: Approval, { proof }: WaitingCall): Promise<Receipt> =>
+  recordMinted(flags, (clerk) => clerk.store(answer, proof.chain));
 
 /** Says what the answer leaves to be done, and gives the same for `--json`. */
-async function report(answer: Approval, call: WaitingCall, inbox: Inbox, out: Output): Promise<object> {
-  const [{ decision, expires_at }, left] = [answer.payload, await stillNeeded(call, answer, inbox)];
+function report(answer: Approval, left: Refusal | undefined, out: Output): object {
+  const { decision, expires_at } = answer.payload;
   out.note(
     `${decision === "deny" ? "denied" : "approved, for one use"}, until ${expires_at}`,
     ...(left ? [`still to come: ${left.message}`] : []),
@@ -100,13 +103,15 @@ async function answerProof(
   if (choice === "skip") throw cancelled();
   const answer = await signAnswer(signer, call, { ttl: flags.ttl, reason: flags.reason, deny: choice === "deny" });
   if (choice === "deny" && !flags.deny) {
-    const receipt = await record(flags, answer);
+    const receipt = await record(flags, answer, call);
     const status = out.fail(new Refusal("denied", "you denied the call"), receipt);
     out.note(...receiptLines(receipt));
     return status;
   }
-  const receipt = await deliver(flags.output, out, jsonLine(answer.wire), () => record(flags, answer));
-  out.result({ ...(await report(answer, call, inbox, out)), ...receipt });
+  const receipt = await deliver(flags.output, out, jsonLine(answer.wire), () => record(flags, answer, call));
+  const served = flags.gate && receipt?.record ? remoteRequests(await connectionOf(flags)) : undefined;
+  const left = await (served ? served.stillNeeded(call, answer) : stillNeeded(call, answer, inbox));
+  out.result({ ...report(answer, left, out), ...receipt });
   out.note(...receiptLines(receipt));
   return 0;
 }
@@ -119,23 +124,23 @@ async function answerWaiting(
   flags: ApproveFlags,
   call: Reviewable,
   signer: AnySigner,
-  inbox: Inbox,
+  { requests, lists }: { requests: Requests } & Pick<Inbox, "lists">,
   out: Output,
 ): Promise<object[]> {
   const choice = await chooseAnswer(call, flags, out);
   if (choice === "skip") return [];
   const answer = await signAnswer(signer, call, { ttl: flags.ttl, reason: flags.reason, deny: choice === "deny" });
-  const receipt = await record(flags, answer);
-  const reported = await report(answer, call, inbox, out);
+  const receipt = await record(flags, answer, call);
+  const reported = report(answer, await requests.stillNeeded(call, answer, lists), out);
   out.note(...receiptLines(receipt), "");
   return [{ request: call.record, ...receipt, ...reported }];
 }
 
-async function answerPending(flags: ApproveFlags, ledger: Ledger, out: Output): Promise<number> {
+async function answerPending(flags: ApproveFlags, requests: Requests, ledger: Where, out: Output): Promise<number> {
   const answering = flags.yes || flags.deny || isInteractive();
-  const signer = answering || flags.key ? await signerOf(flags) : undefined;
+  const signer = answering || flags.key || flags.gate ? await signerOf(flags) : undefined;
   const [roots, lists] = [await currentRoots(flags), await listsOf(flags)];
-  const { calls, unkept } = await waitingCalls(ledger, { approver: signer?.did, roots, lists, record: flags.request });
+  const { calls, unkept } = await requests.waiting({ approver: signer?.did, roots, lists, record: flags.request });
   if (unkept.length > 0) out.warn(unkeptWarning(unkept));
   if (flags.request !== undefined && calls.length === 0)
     throw usage(`no call in record ${flags.request} is waiting for an answer`);
@@ -143,16 +148,16 @@ async function answerPending(flags: ApproveFlags, ledger: Ledger, out: Output): 
   const answers: object[] = [];
   for (const call of calls) {
     if (!answering && !out.json) out.print(...requestLines(call, out.who), "");
-    if (answering && signer) answers.push(...(await answerWaiting(flags, call, signer, { ledger, lists }, out)));
+    if (answering && signer) answers.push(...(await answerWaiting(flags, call, signer, { requests, lists }, out)));
   }
   out.result({ pending: calls.map(requestJson), answers, ...ledgerJson(ledger) });
   if (calls.length === 0) out.note(`no call is waiting${signer ? ` for ${out.who.short(signer.did)}` : ""}`);
   return 0;
 }
 
-async function watch(flags: ApproveFlags, ledger: Ledger, out: Output): Promise<number> {
+async function watch(flags: ApproveFlags, requests: Requests, ledger: Where, out: Output): Promise<number> {
   const asking = isInteractive();
-  const signer = asking || flags.key ? await signerOf(flags) : undefined;
+  const signer = asking || flags.key || flags.gate ? await signerOf(flags) : undefined;
   const [roots, lists, stop] = [await currentRoots(flags), await listsOf(flags), new AbortController()];
   const onUnkept = (records: number[]): void => out.warn(unkeptWarning(records));
   process.once("SIGINT", () => stop.abort());
@@ -160,14 +165,15 @@ async function watch(flags: ApproveFlags, ledger: Ledger, out: Output): Promise<
   if (asking) process.stdin.once("end", () => stop.abort()).resume();
   out.note(`watching the ledger at ${ledger.place}; Ctrl-C ends it`);
   try {
-    for await (const call of watchCalls(ledger, {
+    for await (const call of watchCalls(requests, {
       approver: signer?.did,
       roots,
       lists,
       onUnkept,
+      onOutage: ({ message }) => out.warn(`${message}; still watching`),
       signal: stop.signal,
     })) {
-      const answers = asking && signer ? await answerWaiting(flags, call, signer, { ledger, lists }, out) : [];
+      const answers = asking && signer ? await answerWaiting(flags, call, signer, { requests, lists }, out) : [];
       if (asking) process.stdin.resume();
       else if (!out.json) out.print(...requestLines(call, out.who));
       const line = { ok: true, pending: [requestJson(call)], answers, ...ledgerJson(ledger) };
@@ -197,7 +203,7 @@ export const approve = defineCommand({
     0: "the answer was signed, or you ended --watch",
     1: "the call cannot be approved by this key, or you denied it when asked",
   },
-  run(flags, [path], out) {
+  async run(flags, [path], out) {
     if (Boolean(path) === Boolean(flags.pending || flags.watch)) throw usage("give a proof, or --pending, or --watch");
     if (flags.watch && (flags.yes || flags.deny))
       throw usage(
@@ -207,8 +213,15 @@ export const approve = defineCommand({
     excludes(flags, "watch", "output", "noRecord", "request");
     excludes(flags, "pending", "output", "noRecord");
     if (flags.request !== undefined && !flags.pending) throw usage("--request is for --pending");
+    const answerAll = flags.watch ? watch : answerPending;
+    if (flags.gate) {
+      const connection = await connectionOf(flags);
+      return path
+        ? answerProof(flags, path, undefined, out)
+        : answerAll(flags, remoteRequests(connection), connection, out);
+    }
     return path
       ? withLedgerIfAny(flags, (ledger) => answerProof(flags, path, ledger, out))
-      : withLedger(flags, (ledger) => (flags.watch ? watch : answerPending)(flags, ledger, out));
+      : withLedger(flags, (ledger) => answerAll(flags, requestsIn(ledger), ledger, out));
   },
 });

@@ -5,10 +5,9 @@ import { ARGUMENT_FLAGS, readArguments } from "../flags/call.js";
 import { ENCLOSURE_FLAGS, signCall } from "../flags/enclosures.js";
 import { NAMES } from "../flags/grant.js";
 import { heldToken, wasHandedToken } from "../flags/held-token.js";
-import { withLedger } from "../flags/ledger.js";
 import { SIGNER_FLAGS } from "../flags/signer.js";
 import { FILE, text } from "../flags/values.js";
-import { gateOf, VERIFIER_FLAGS } from "../flags/verifier.js";
+import { VERIFIER_FLAGS, withGate } from "../flags/verifier.js";
 import { defineCommand, excludes, required } from "../framework/command.js";
 import { many, one } from "../framework/flag.js";
 import { readPresented } from "../io/documents.js";
@@ -57,8 +56,8 @@ export const exec = defineCommand({
       : await heldToken(flags.token, flags.key).then(({ chain, key }) => signCall(chain, call, { ...flags, key }));
     const given = { proof, call, template, declared: flags.declared, sink: out.json ? process.stderr : process.stdout };
 
-    return withLedger(flags, async (ledger) => {
-      const guarded = await guardCommand(await gateOf(flags, ledger), given, out.warn);
+    return withGate(flags, async ({ gate, where: ledger }) => {
+      const guarded = await guardCommand(gate, given, out.warn);
       if (!guarded.ok) {
         const receipt = guarded.record === undefined ? undefined : receiptOf(ledger, guarded.record);
         out.fail(guarded.error, { ...receipt });

@@ -18,16 +18,13 @@ import {
   type SubGrant,
 } from "../../guards/hooks/index.js";
 import { type KeyReference, keyFileOf } from "../../keys/index.js";
-import type { Ledger } from "../../ledger/index.js";
-import { awaitAnswers } from "../../oversight/index.js";
 import { homeFolders, hookFolder, nameOf, readText, shellWord } from "../../system/index.js";
 import { trustPath } from "../config/trust.js";
 import { heldToken } from "../flags/held-token.js";
 import { findIdentity } from "../flags/keys.js";
-import { withLedger } from "../flags/ledger.js";
 import { SIGNER_FLAGS, signerOf } from "../flags/signer.js";
 import { DURATION, FILE } from "../flags/values.js";
-import { gateOf, OBSERVE_FLAG, VERIFIER_FLAGS } from "../flags/verifier.js";
+import { OBSERVE_FLAG, type OpenGate, VERIFIER_FLAGS, withGate } from "../flags/verifier.js";
 import { type Command, defineCommand } from "../framework/command.js";
 import { type Given, one, toggle } from "../framework/flag.js";
 import { withHints } from "../io/hints.js";
@@ -52,7 +49,7 @@ const FLAGS = {
 type HookFlags = Given<typeof FLAGS> & { config?: string };
 
 /** Every file that the flags name is part of the guard. */
-function offLimitsOf(flags: HookFlags, ledger: Ledger): OffLimits {
+function offLimitsOf(flags: HookFlags, ledger: OpenGate["where"]): OffLimits {
   const { TRUSTCHAIN_TOKEN: handed, TRUSTCHAIN_KEY: handedKey, TRUSTCHAIN_CONFIG: config } = process.env;
   const files = (...names: (string | undefined)[]): string[] =>
     names.flatMap((name) => (name && existsSync(name) ? resolve(name) : []));
@@ -69,7 +66,7 @@ function offLimitsOf(flags: HookFlags, ledger: Ledger): OffLimits {
     ],
     fixed: [
       ...files(flags.token, handed, flags.grant, flags.sub, flags.kernel, trustPath(), flags.config, config, ...lists),
-      ...keyFiles(...(flags.root ?? [])),
+      ...keyFiles(flags.gateKey, ...(flags.root ?? [])),
     ],
   };
 }
@@ -100,21 +97,21 @@ async function decideEvent(
       `put it back, correct --grant, or get a starter grant with: trustchain init ${agent.name}`,
     );
   const sub = flags.sub && event.subagent && event.phase === "before" ? await subGrantOf(flags.sub) : undefined;
-  const decide = async (ledger: Ledger): Promise<HookVerdict> =>
+  const decide = async ({ gate, where, answered }: OpenGate): Promise<HookVerdict> =>
     handleEvent(event, {
       agent,
       holder,
       sub,
-      gate: await gateOf(flags, ledger),
+      gate,
       audience: flags.audience,
       observe: flags.observe,
-      offLimits: offLimitsOf(flags, ledger),
+      offLimits: offLimitsOf(flags, where),
       looking: times.looking,
       folder: hookFolder(),
-      answered: flags.wait ? (records) => awaitAnswers(ledger, records, times.waitUntil) : undefined,
+      answered: flags.wait ? (records) => answered(records, times.waitUntil) : undefined,
       warn: out.warn,
     });
-  return withLedger(flags, decide, Math.round(times.work / 2));
+  return withGate(flags, decide, Math.round(times.work / 2));
 }
 
 /** What the user can do about a refusal, where the hook knows better than the usual hints. */

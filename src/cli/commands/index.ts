@@ -43,6 +43,7 @@ import { delegate } from "./mint/delegate.js";
 import { pause } from "./pause.js";
 import { resume } from "./resume.js";
 import { revoke } from "./revoke.js";
+import { serve } from "./serve.js";
 import { spawn } from "./spawn.js";
 import { trustCheck } from "./trust/check.js";
 import { trust } from "./trust.js";
@@ -67,7 +68,7 @@ export const SECTIONS: readonly Section[] = [
     ],
   },
   { title: "Grant files", commands: [grant, grantTest, grantSuggest] },
-  { title: "Gates", commands: [exec, spawn] },
+  { title: "Gates", commands: [exec, spawn, serve] },
   { title: "Coding agents", commands: [init, doctor, ...HOOK_COMMANDS] },
   { title: "MCP", commands: [mcp, mcpTools, mcpGuard, mcpSign] },
   {

@@ -1,7 +1,6 @@
 import { relative } from "node:path";
 import { type Chain, caught, caveatLines, Refusal } from "../../core/index.js";
 import { loadIdentity } from "../../keys/index.js";
-import { storeToken } from "../../oversight/index.js";
 import {
   type Change,
   findProject,
@@ -35,7 +34,7 @@ const FLAGS = {
 
 /** The hook cannot work without a ledger, so init has no way to go on without a record. */
 async function recordToken(flags: Given<typeof RECORDER_FLAGS>, chain: Chain): Promise<void> {
-  const recorded = await caught(recordMinted(flags, (access) => storeToken(access, chain)));
+  const recorded = await caught(recordMinted(flags, (clerk) => clerk.storeToken(chain)));
   if (!(recorded instanceof Refusal)) return;
   const { code, message, hint } = recorded;
   const own = "the hook records every call, so mend this or name another ledger with --ledger, and run init again";

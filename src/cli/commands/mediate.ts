@@ -12,9 +12,9 @@ import {
   promptFor,
   readFindings,
 } from "../../mediation/index.js";
-import { storeStatement } from "../../oversight/index.js";
 import { childEnvironment, decode, nameOf, parseSettingsText, readInput, readText } from "../../system/index.js";
 import { ARGUMENT_FLAGS, readArguments } from "../flags/call.js";
+import { GATE_FLAGS } from "../flags/gate.js";
 import { RECORD_FLAGS, recordMinted } from "../flags/ledger.js";
 import { SIGNER_FLAGS, signerOf } from "../flags/signer.js";
 import { DURATION, FILE, text } from "../flags/values.js";
@@ -119,6 +119,7 @@ export const mediate = defineCommand({
     ttl: one(DURATION, "how long the assessment holds (default: 15m; 1d at most)"),
     output: one(FILE, "write the signed assessment to this file; with -, to stdout, and the rest to stderr", "o"),
     ...RECORD_FLAGS,
+    ...GATE_FLAGS,
   },
   examples: [
     {
@@ -149,7 +150,7 @@ export const mediate = defineCommand({
     const { assessment, level, reasons, output } = await assess(mediator, material, findings, { now: Date.now(), ttl });
     const line = flags.output === undefined ? "" : jsonLine(assessment.wire);
     const receipt = await deliver(flags.output, out, line, () =>
-      recordMinted(flags, (access) => storeStatement(access, assessment)),
+      recordMinted(flags, (clerk) => clerk.store(assessment)),
     );
     if (flags.output === "-") out.note(...output.split("\n"));
     else if (!out.json) out.write(printable(output));

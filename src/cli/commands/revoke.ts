@@ -8,10 +8,10 @@ import {
   reachOfRevocation,
   revokeKeyNow,
   sealListFile,
-  storeStatement,
 } from "../../oversight/index.js";
 import { homeHas, nameOf } from "../../system/index.js";
 import { readTrust } from "../config/trust.js";
+import { GATE_FLAGS } from "../flags/gate.js";
 import { findIdentity } from "../flags/keys.js";
 import { RECORD_FLAGS, recordMinted, withLedger, withLedgerIfAny } from "../flags/ledger.js";
 import { OUTPUT_FLAG, SIGNER_FLAGS, signerOf } from "../flags/signer.js";
@@ -35,6 +35,7 @@ const FLAGS = {
   ttl: one(DURATION, "how long a seal lasts (default: 1d)"),
   ...OUTPUT_FLAG,
   ...RECORD_FLAGS,
+  ...GATE_FLAGS,
 };
 
 type RevokeFlags = Given<typeof FLAGS>;
@@ -68,9 +69,9 @@ async function revokeSubject(
   const { did } = await findIdentity(required(flags, "subject"));
   const recordsFrom = seq === undefined ? undefined : await withLedger(flags, async ({ id }) => ({ ledger: id, seq }));
   const revocation = await revokeKeyNow(signer, did, { reason, compromisedAt, recordsFrom });
-  const reach = await withLedgerIfAny(flags, (ledger) => reachOfRevocation(revocation, ledger)).catch(() =>
-    reachOfRevocation(revocation),
-  );
+  const reach = await withLedgerIfAny(flags, async (ledger) =>
+    reachOfRevocation(revocation, ledger, await readTrust()),
+  ).catch(() => reachOfRevocation(revocation));
   const scope = `this has effect only in chains whose root is ${out.who.full(signer.did)}`;
   if (reach === "stranger")
     out.warn(`${scope}, and this ledger knows none; to end what you delegated, revoke the token`);
@@ -111,9 +112,10 @@ export const revoke = defineCommand({
     if (path && namesKey(path)) throw usage(`${nameOf(path)} is a key, not a token`, "revoke a key with --subject");
     const signer = await signerOf(flags);
     if (flags.seal) return seal(flags, signer, out);
-    const { revocation, reach } = path
+    const chain = path ? await readDocumentWith(path, chainIn) : undefined;
+    const { revocation, reach } = chain
       ? {
-          revocation: await revokeLink(signer, await readDocumentWith(path, chainIn), {
+          revocation: await revokeLink(signer, chain, {
             now: Date.now(),
             reason: flags.reason,
             link: flags.link,
@@ -121,7 +123,7 @@ export const revoke = defineCommand({
         }
       : await revokeSubject(flags, signer, out);
     // Each place that it reaches makes things safer, so a failing ledger does not keep it from the list.
-    const receipt = await recordMinted(flags, (access) => storeStatement(access, revocation)).catch(toRefusal);
+    const receipt = await recordMinted(flags, (clerk) => clerk.store(revocation, chain)).catch(toRefusal);
     if (flags.list) appendToList(flags.list, revocation);
     else await deliver(flags.output, out, jsonLine(revocation.wire));
     const { subject } = revocation.payload;

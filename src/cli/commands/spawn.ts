@@ -6,9 +6,10 @@ import { databaseUrl } from "../../ledger/index.js";
 import { Loan, type LoanOptions, ledgerWarningsFor, type Repaid, warningsFor } from "../../oversight/index.js";
 import { type Ended, endLike, helperEnvironment, runAttached, SignalRelay, shellWord } from "../../system/index.js";
 import { trustPath } from "../config/trust.js";
+import { connectionOf, GATE_FLAGS } from "../flags/gate.js";
 import { heldToken } from "../flags/held-token.js";
 import { findIdentity } from "../flags/keys.js";
-import { findRecorder, RECORDER_FLAGS, withLedger } from "../flags/ledger.js";
+import { findRecorder, RECORDER_FLAGS, withClerk, withLedger } from "../flags/ledger.js";
 import { SIGNER_FLAGS, signerOf } from "../flags/signer.js";
 import { FILE } from "../flags/values.js";
 import { defineCommand, required, signTyped } from "../framework/command.js";
@@ -23,17 +24,28 @@ const FLAGS = {
   grant: one(FILE, "the helper's rights, as a YAML or JSON file (required)"),
   ...SIGNER_FLAGS,
   ...RECORDER_FLAGS,
+  ...GATE_FLAGS,
 };
 
-/** The settings by which the helper's own gates find this ledger, recorder and trust file, from any folder. */
-function gateSettings({ ledger, recorder }: Given<typeof FLAGS>): NodeJS.ProcessEnv {
+/** The settings by which the helper's own gates find the same gate, ledger, recorder and trust file from any folder. */
+async function gateSettings(flags: Given<typeof FLAGS>): Promise<NodeJS.ProcessEnv> {
+  const { ledger, recorder, gate } = flags;
   const file = recorder && keyFileOf(recorder);
   const trust = trustPath();
   return {
     TRUSTCHAIN_TRUST: trust && resolve(trust),
     TRUSTCHAIN_LEDGER: ledger && (databaseUrl(ledger) ? ledger : resolve(ledger)),
     TRUSTCHAIN_RECORDER: file ? resolve(file) : recorder?.text,
+    TRUSTCHAIN_GATE: gate,
+    TRUSTCHAIN_GATE_KEY: gate && (await connectionOf(flags)).gate,
   };
+}
+
+/** The recorder is unlocked once, before the helper has the terminal. */
+async function reachOf(flags: Given<typeof FLAGS>): Promise<LoanOptions["reach"]> {
+  if (flags.gate) return (work) => withClerk(flags, work);
+  const recorder = await findRecorder(flags);
+  return (work) => withLedger(flags, (ledger) => work({ ledger, recorder }));
 }
 
 function unrevoked({ revocation, keptAt }: Repaid, { code, message }: Refusal): Refusal {
@@ -66,8 +78,7 @@ export const spawn = defineCommand({
     const file = await readGrantFile(required(flags, "grant"));
     const { chain: parent, key } = await heldToken(flags.token, flags.key);
     const signer = await signerOf({ ...flags, key }, parent.leaf.delegate);
-    const recorder = await findRecorder(flags);
-    const reach: LoanOptions["reach"] = (work) => withLedger(flags, (ledger) => work({ ledger, recorder }));
+    const reach = await reachOf(flags);
     const [now, where] = [Date.now(), await withLedger(flags, async (ledger) => ledgerJson(ledger))];
     const grant = await grantFrom(file, now, findIdentity);
 
@@ -75,9 +86,9 @@ export const spawn = defineCommand({
     const relay = new SignalRelay();
     const loan = await signTyped(() => Loan.open({ parent, signer, grant, now, reach }));
     const help = async (): Promise<Ended> => {
-      const known = await withLedger(flags, (ledger) => ledgerWarningsFor(loan.chain, ledger));
+      const known = flags.gate ? [] : await withLedger(flags, (ledger) => ledgerWarningsFor(loan.chain, ledger));
       for (const warning of [...known, ...warningsFor(loan.chain, {})]) out.warn(warning);
-      const env = helperEnvironment(loan.handOut(), gateSettings(flags));
+      const env = helperEnvironment(loan.handOut(), await gateSettings(flags));
       return runAttached(command, env, out.json ? process.stderr : process.stdout, relay);
     };
     const ended = await help().catch(toRefusal);

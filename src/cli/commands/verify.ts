@@ -4,24 +4,25 @@ import {
   Refusal,
   type RootSet,
   toRefusal,
+  usage,
   type Verdict,
   type VerificationResult,
   verificationResult,
 } from "../../core/index.js";
-import { consultProof, consultToken } from "../../gate/index.js";
+import { consultProof, consultToken, type Gatekeeper } from "../../gate/index.js";
 import type { Ledger } from "../../ledger/index.js";
 import { nameOf } from "../../system/index.js";
 import { ARGUMENT_FLAGS, readArguments } from "../flags/call.js";
 import { consultOptionsOf, kernelNeedsLedger } from "../flags/kernel.js";
-import { withLedger, withLedgerIfAny } from "../flags/ledger.js";
+import { withLedgerIfAny } from "../flags/ledger.js";
 import { TIME, text } from "../flags/values.js";
-import { gateOf, listsOf, rootsOf, VERIFIER_FLAGS } from "../flags/verifier.js";
+import { listsOf, rootsOf, VERIFIER_FLAGS, withGate } from "../flags/verifier.js";
 import { defineCommand, excludes } from "../framework/command.js";
-import { type Given, one, toggle } from "../framework/flag.js";
+import { type Given, one, setting, toggle } from "../framework/flag.js";
 import { readPresented } from "../io/documents.js";
 import { exitStatusOf, type Output, plainFailure } from "../io/output.js";
 import { type Line, styled } from "../io/terminal.js";
-import { ledgerJson } from "../views/recorded.js";
+import { ledgerJson, type Where } from "../views/recorded.js";
 
 const VERIFY_FLAGS = {
   action: one(text("name"), "the action about to be taken, which must be the signed one"),
@@ -30,27 +31,30 @@ const VERIFY_FLAGS = {
   token: toggle("the files are tokens, not proofs"),
   at: one(TIME, "decide as of this time, whatever the proof's age"),
   ...VERIFIER_FLAGS,
+  gate: setting(VERIFIER_FLAGS.gate, { onlyWith: "record" }),
 };
 
 type VerifyFlags = Given<typeof VERIFY_FLAGS>;
 
 type Checked = Verdict<VerificationResult | ChainResult> & { readonly record?: number };
 
-async function verifierOf(
+type Check = (document: string | Refusal) => Promise<Checked>;
+
+function recordingAt(gate: Gatekeeper, call: Call): Check {
+  return async (proof) => {
+    const admission = await gate.admit({ proof, call });
+    return admission.ok
+      ? { ok: true, ...verificationResult(admission.authenticated), record: admission.record }
+      : admission;
+  };
+}
+
+async function consulting(
   flags: VerifyFlags,
   trusted: RootSet,
   call: Call,
   ledger: Ledger | undefined,
-): Promise<(document: string | Refusal) => Promise<Checked>> {
-  if (flags.record && ledger) {
-    const gate = await gateOf(flags, ledger);
-    return async (proof) => {
-      const admission = await gate.admit({ proof, call });
-      return admission.ok
-        ? { ok: true, ...verificationResult(admission.authenticated), record: admission.record }
-        : admission;
-    };
-  }
+): Promise<Check> {
   if (flags.kernel && !ledger) throw kernelNeedsLedger();
   const { at, audience, requireSealed, revokedId = [] } = flags;
   const maxAge = flags.maxAge === undefined && at !== undefined ? null : flags.maxAge;
@@ -71,7 +75,7 @@ async function verifierOf(
   };
 }
 
-function notChecked(flags: VerifyFlags, { action, args }: Call, ledger: Ledger | undefined): string[] {
+function notChecked(flags: VerifyFlags, { action, args }: Call, ledger: Where | undefined): string[] {
   const { token, record, revocations, revokedId, requireSealed, at, maxAge } = flags;
   const unnamed = [action === undefined && "--action", args === undefined && "--args"].filter(Boolean).join(" and ");
   return [
@@ -119,10 +123,14 @@ export const verify = defineCommand({
   exits: { 0: "allowed", 1: "refused", 3: "the call needs a human" },
   async run(flags, files, out) {
     excludes(flags, "record", "at", "token");
-    const roots = await rootsOf(flags);
+    if (flags.gate && !flags.record)
+      throw usage(
+        "--gate needs --record",
+        "to check offline against a gate's revocations, give --revocations URL/v1/revocations",
+      );
+    const roots = flags.gate ? { roots: [] } : await rootsOf(flags);
     const call = { action: flags.action, args: await readArguments(flags) };
-    return (flags.record ? withLedger : withLedgerIfAny)(flags, async (ledger: Ledger | undefined) => {
-      const check = await verifierOf(flags, roots, call, ledger);
+    const checkAll = async (check: Check, ledger: Where | undefined): Promise<number> => {
       const not_checked = notChecked(flags, call, ledger);
       const results: Checked[] = [];
       for (const file of files) {
@@ -149,6 +157,9 @@ export const verify = defineCommand({
       };
       out.result({ ...(files.length === 1 ? plain[0] : several), ...recorded });
       return gravest ? exitStatusOf(gravest) : 0;
-    });
+    };
+    return flags.record
+      ? withGate(flags, ({ gate, where }) => checkAll(recordingAt(gate, call), where))
+      : withLedgerIfAny(flags, async (ledger) => checkAll(await consulting(flags, roots, call, ledger), ledger));
   },
 });

@@ -21,6 +21,8 @@ const SETTINGS = {
   revocations: words,
   require_sealed: v.optional(v.boolean()),
   ledger: word,
+  gate: word,
+  gate_key: word,
   recorder: word,
   kernel: word,
   mode: word,
@@ -59,11 +61,17 @@ async function fromFile(path: string): Promise<Layer> {
       : { place: `${path}: ${name}`, texts: [values[name]].flat().map(String), folder: dirname(resolve(path)) };
 }
 
-/** Looks up a setting by its flag's name. */
-export async function loadSettings(config: string | undefined): Promise<(flag: string) => Setting | undefined> {
+/** Looks up a setting by its flag's name. The source that counts for most has rank 0. */
+export async function loadSettings(
+  config: string | undefined,
+): Promise<(flag: string) => (Setting & { rank: number }) | undefined> {
   const own = userConfigFiles().filter(exists);
   if (own.length > 1) throw usage(`there are two configuration files, ${own.join(" and ")}`, "keep one");
   const chosen = config ?? (process.env.TRUSTCHAIN_CONFIG || undefined);
   const layers = [fromEnvironment, ...(await Promise.all([chosen ?? [], own].flat().map(fromFile)))];
-  return (flag) => layers.map((layer) => layer(spell(flag, "_") as keyof typeof SETTINGS)).find(Boolean);
+  return (flag) => {
+    const found = layers.map((layer) => layer(spell(flag, "_") as keyof typeof SETTINGS));
+    const rank = found.findIndex(Boolean);
+    return rank < 0 ? undefined : { ...(found[rank] as Setting), rank };
+  };
 }

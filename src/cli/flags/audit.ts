@@ -5,10 +5,12 @@ import { kindOf, usage } from "../../core/index.js";
 import type { Operand } from "../framework/command.js";
 import { type Given, many, one, setting, toggle, type Value } from "../framework/flag.js";
 import { readToken } from "../io/documents.js";
+import { READER_FLAGS } from "./gate.js";
 import { NAMES } from "./grant.js";
 import { findIdentity } from "./keys.js";
 import { LEDGER_FLAG } from "./ledger.js";
 import { choice, FILE, KEY, listOf, PAST, parsed } from "./values.js";
+import { VERIFIER_FLAGS } from "./verifier.js";
 
 export const LOGS: Operand = {
   syntax: "[log...]",
@@ -23,9 +25,13 @@ export const AUDIT_FLAGS = {
   recorder: setting(many(KEY, "a recorder to trust (for a ledger, the home's own is trusted too)")),
   checkpoint: many(FILE, "a checkpoint that the log must match"),
   audited: many(FILE, "a checkpoint that an earlier audit passed: check signatures only on the records after it"),
-  revocations: setting(many(FILE, "a revocation list, for what was learned elsewhere")),
+  revocations: {
+    ...VERIFIER_FLAGS.revocations,
+    help: "a revocation list, for what was learned elsewhere: a file, or a URL",
+  },
   allowRedacted: toggle("accept allowed calls whose arguments were dropped"),
   ...LEDGER_FLAG,
+  ...READER_FLAGS,
 };
 
 export const FINDING_TYPES = Object.keys(FINDINGS) as FindingType[];
@@ -37,7 +43,8 @@ export const FAIL_ON_FLAG = {
   ),
 };
 
-export type AuditFlags = Given<typeof AUDIT_FLAGS & typeof FAIL_ON_FLAG>;
+/** `signedNow` is a checkpoint that the command has just got from a served gate. */
+export type AuditFlags = Given<typeof AUDIT_FLAGS & typeof FAIL_ON_FLAG> & { readonly signedNow?: string };
 
 /** Naming findings adds to the default, so that asking for more never checks less. */
 export function failingFindings({ failOn = [] }: AuditFlags): FindingType[] {

@@ -1,13 +1,16 @@
 /** The flags that say which ledger, and who signs its records. */
 
-import { Refusal, type Signer, toRefusal } from "../../core/index.js";
-import { type KeyReference, loadRecorder, RECORDER } from "../../keys/index.js";
+import { Refusal, type Signer, toRefusal, usage } from "../../core/index.js";
+import { type KeyReference, keyFileOf, loadRecorder, RECORDER, signingKeyOf } from "../../keys/index.js";
 import { createLedger, databaseUrl, type Ledger, openLedger } from "../../ledger/index.js";
-import type { LedgerAccess } from "../../oversight/index.js";
+import { type Clerk, clerkOf } from "../../oversight/index.js";
+import { remoteClerk, remoteLedger } from "../../remote/index.js";
 import { homeHas, homeLedger, withhold } from "../../system/index.js";
 import { type Given, one, setting, toggle, type Value } from "../framework/flag.js";
 import { type Receipt, receiptOf, UNRECORDED } from "../views/recorded.js";
-import { findRoots, unlockedBy } from "./keys.js";
+import { connectionOf, type GateFlags } from "./gate.js";
+import { findRoots, trustedKey, unlockedBy } from "./keys.js";
+import { SIGNER_FLAGS } from "./signer.js";
 import { FILE, KEY } from "./values.js";
 
 const LOCATION: Value<string> = {
@@ -22,24 +25,27 @@ const LOCATION: Value<string> = {
 };
 
 export const LEDGER_FLAG = {
-  ledger: setting(one(LOCATION, "the ledger's file or postgres:// URL (default: the home's)")),
+  ledger: setting(one(LOCATION, "the ledger's file or postgres:// URL (default: the home's)"), { yieldsTo: "gate" }),
 };
 
 export const RECORDER_FLAGS = {
   ...LEDGER_FLAG,
-  recorder: setting(one(KEY, `the key that signs records (default: "${RECORDER}" in the home, made on first use)`)),
-  passphraseFile: setting(one(FILE, "read a key's passphrase from this file")),
+  recorder: setting(one(KEY, `the key that signs records (default: "${RECORDER}" in the home, made on first use)`), {
+    yieldsTo: "gate",
+  }),
+  passphraseFile: SIGNER_FLAGS.passphraseFile,
 };
 
 export const RECORD_FLAGS = { ...RECORDER_FLAGS, noRecord: toggle("do not record it in the ledger") };
 
-type LedgerFlag = Given<typeof LEDGER_FLAG>;
+type LedgerFlag = Given<typeof LEDGER_FLAG> & GateFlags;
 
 export async function withLedger<T>(
   flags: LedgerFlag,
   work: (ledger: Ledger) => Promise<T>,
   lockWait?: number,
 ): Promise<T> {
+  if (flags.gate) return work(await remoteLedger(await connectionOf(flags)));
   const ledger = await openLedger(flags.ledger ?? homeLedger(), lockWait);
   try {
     return await work(ledger);
@@ -50,32 +56,43 @@ export async function withLedger<T>(
 
 /** A ledger that was named must be there. The home's need not be. */
 export function withLedgerIfAny<T>(flags: LedgerFlag, work: (ledger: Ledger | undefined) => Promise<T>): Promise<T> {
-  return flags.ledger === undefined && !homeHas(homeLedger) ? work(undefined) : withLedger(flags, work);
+  return (flags.ledger ?? flags.gate) === undefined && !homeHas(homeLedger) ? work(undefined) : withLedger(flags, work);
 }
 
-export function findRecorder({ recorder, passphraseFile }: Given<typeof RECORDER_FLAGS>): Promise<Signer> {
-  return loadRecorder(recorder, unlockedBy(passphraseFile));
+export async function findRecorder({ recorder, passphraseFile }: Given<typeof RECORDER_FLAGS>): Promise<Signer> {
+  // The home may hold the secret of a trust file's key under another name.
+  const trusted = recorder && !keyFileOf(recorder) ? await trustedKey(recorder) : undefined;
+  return loadRecorder((trusted && signingKeyOf(trusted.did)) ?? recorder, unlockedBy(passphraseFile));
+}
+
+export function checkHasNoRecorder({ recorder }: Given<typeof RECORDER_FLAGS>): void {
+  if (recorder)
+    throw usage("a served gate signs with its own recorder", "leave out --recorder, or the recorder setting");
 }
 
 /** For a command that adds to a ledger that exists. */
-export function withAccess<T>(
-  flags: Given<typeof RECORDER_FLAGS> & { root?: KeyReference[] },
-  work: (access: LedgerAccess) => Promise<T>,
+export async function withClerk<T>(
+  flags: Given<typeof RECORDER_FLAGS> & GateFlags & { root?: KeyReference[] },
+  work: (clerk: Clerk) => Promise<T>,
 ): Promise<T> {
+  if (flags.gate) {
+    checkHasNoRecorder(flags);
+    return work(await remoteClerk(await connectionOf(flags)));
+  }
   return withLedger(flags, async (ledger) =>
-    work({ ledger, recorder: await findRecorder(flags), ...(await findRoots(flags.root)) }),
+    work(clerkOf({ ledger, recorder: await findRecorder(flags), ...(await findRoots(flags.root)) })),
   );
 }
 
 /** Records what a command signed, unless `--no-record` was given. It creates the home's ledger if need be. */
 export async function recordMinted(
-  flags: Given<typeof RECORD_FLAGS>,
-  store: (access: LedgerAccess) => Promise<number>,
+  flags: Given<typeof RECORD_FLAGS> & GateFlags,
+  store: (clerk: Clerk) => Promise<number>,
 ): Promise<Receipt> {
   if (flags.noRecord) return UNRECORDED;
   try {
-    if (flags.ledger === undefined) await createLedger(homeLedger());
-    return await withAccess(flags, async (access) => receiptOf(access.ledger, await store(access)));
+    if ((flags.ledger ?? flags.gate) === undefined) await createLedger(homeLedger());
+    return await withClerk(flags, async (clerk) => receiptOf(clerk.ledger, await store(clerk)));
   } catch (error) {
     const { code, message, hint } = toRefusal(error);
     throw new Refusal(code, message, { hint: hint ?? "to go on without a record, add --no-record" });

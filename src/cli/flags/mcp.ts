@@ -11,7 +11,7 @@ function webUrl(given: string): URL | undefined {
   return /^https?:\/\//i.test(given) && URL.canParse(given) ? new URL(given) : undefined;
 }
 
-const ADDRESS: Value<Address> = parsed("address", "a port, or HOST:PORT", (given) => {
+export const ADDRESS: Value<Address> = parsed("address", "a port, or HOST:PORT", (given) => {
   const [, host = "127.0.0.1", port] = /^(?:([\w.-]+|\[[\da-f:.]+\]):)?(\d{1,5})$/i.exec(given) ?? [];
   return Number(port) < 65_536 ? { host: host.replace(/[[\]]/g, ""), port: Number(port) } : undefined;
 });

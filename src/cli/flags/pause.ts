@@ -4,6 +4,7 @@ import { type Did, usage, within } from "../../core/index.js";
 import type { Operand } from "../framework/command.js";
 import { type Given, one } from "../framework/flag.js";
 import { isFile } from "../io/save.js";
+import { GATE_FLAGS } from "./gate.js";
 import { findIdentity } from "./keys.js";
 import { RECORD_FLAGS } from "./ledger.js";
 import { SIGNER_FLAGS } from "./signer.js";
@@ -22,6 +23,7 @@ export const PAUSE_FLAGS = {
   root: VERIFIER_FLAGS.root,
   output: one(FILE, "also write the signed statement to this file, for audit add at a gate", "o"),
   ...RECORD_FLAGS,
+  ...GATE_FLAGS,
 };
 
 export async function subjectOf(agent: string | undefined): Promise<Did | null> {

@@ -1,28 +1,40 @@
 /** The flags of every command that verifies, and the gate that they describe. */
 import { type RootSet, usage } from "../../core/index.js";
-import { Gate } from "../../gate/index.js";
+import { Gate, type Gatekeeper, type GateOptions } from "../../gate/index.js";
 import type { Ledger } from "../../ledger/index.js";
-import { kernelCopyAt, watchLists } from "../../oversight/index.js";
+import { awaitAnswers, kernelCopyAt, watchLists } from "../../oversight/index.js";
+import { PROTOCOL, RemoteGate } from "../../remote/index.js";
+import { isWebUrl, plainUrl } from "../../system/index.js";
 import { rootSetWith, trustPath } from "../config/trust.js";
 import { type Given, many, one, setting, toggle, type Value } from "../framework/flag.js";
 import { warn } from "../io/output.js";
+import type { Where } from "../views/recorded.js";
+import { connectionOptionsOf, GATE_FLAGS } from "./gate.js";
 import { KERNEL_FLAG } from "./kernel.js";
 import { findRoots, namedRoots } from "./keys.js";
-import { findRecorder, RECORDER_FLAGS } from "./ledger.js";
+import { checkHasNoRecorder, findRecorder, RECORDER_FLAGS, withLedger } from "./ledger.js";
 import { DURATION, FILE, ID, KEY, text } from "./values.js";
 
 const AGE: Value<number | null> = { ...DURATION, parse: (given) => (given === "none" ? null : DURATION.parse(given)) };
 
-export const VERIFIER_FLAGS = {
+const LIST: Value<string> = {
+  ...FILE,
+  parse: (given, folder) => (isWebUrl(given) ? plainUrl(given).href : FILE.parse(given, folder)),
+};
+
+/** Those of a gate that has a ledger of its own. */
+export const OWN_GATE_FLAGS = {
   root: setting(many(KEY, "a root to trust: a name, a file, or the public key itself")),
   audience: setting(one(text("name"), "this verifier's own name, which proofs must then carry")),
   maxAge: setting(one(AGE, "refuse a proof older than this (default: 5m); none, except at a gate")),
-  revocations: setting(many(FILE, "a revocation list")),
+  revocations: setting(many(LIST, "a revocation list: a file, or a URL")),
   revokedId: many(ID, "treat this link as revoked"),
   requireSealed: setting(toggle("accept only revocation lists that a root has sealed, current and whole")),
-  ...KERNEL_FLAG,
+  kernel: setting(KERNEL_FLAG.kernel, { yieldsTo: "gate" }),
   ...RECORDER_FLAGS,
 };
+
+export const VERIFIER_FLAGS = { ...OWN_GATE_FLAGS, ...GATE_FLAGS };
 
 export type VerifierFlags = Given<typeof VERIFIER_FLAGS>;
 
@@ -39,22 +51,50 @@ export function listsOf({ revocations }: Pick<VerifierFlags, "revocations">): Re
   return watchLists(revocations, warn);
 }
 
-export async function gateOf(flags: VerifierFlags, ledger: Ledger): Promise<Gate> {
+async function policyOf(flags: VerifierFlags): Promise<Omit<GateOptions, "ledger" | "recorder">> {
   const { audience, maxAge, requireSealed, revokedId: revokedIds } = flags;
   if (maxAge === null) throw usage("a gate cannot take --max-age none: logs hold proofs that could be presented again");
-  const [{ roots }, lists] = [await rootsOf(flags), await listsOf(flags)];
-  const recorder = await findRecorder(flags);
-  return new Gate({
-    ledger,
-    recorder,
-    ...(trustPath() ? { roots: [], trust: rootSetWith(await namedRoots(flags.root)) } : { roots }),
-    audience,
-    maxAge,
-    requireSealed,
-    revokedIds,
-    lists,
-    kernelCopy: kernelCopyAt(flags.kernel),
+  const [{ roots }, lists] = [await (flags.gate ? findRoots(flags.root) : rootsOf(flags)), await listsOf(flags)];
+  const trusted = trustPath() ? { roots: [], trust: rootSetWith(await namedRoots(flags.root)) } : { roots };
+  return { ...trusted, audience, maxAge, requireSealed, revokedIds, lists };
+}
+
+export async function gateOptionsOf(flags: VerifierFlags, ledger: Ledger): Promise<GateOptions> {
+  const policy = await policyOf(flags);
+  return { ...policy, ledger, recorder: await findRecorder(flags), kernelCopy: kernelCopyAt(flags.kernel) };
+}
+
+/** The gate that the flags name, and where it keeps its records. */
+export interface OpenGate {
+  readonly gate: Gatekeeper;
+  readonly where: Where;
+  /** Resolves with whether the calls in these records were all answered by the time `until`. */
+  answered(records: readonly number[], until: number): Promise<boolean>;
+}
+
+/** `patience` is how long to wait for the ledger's lock or the gate's answer, if less than usual. */
+export async function withGate<T>(
+  flags: VerifierFlags,
+  work: (open: OpenGate) => Promise<T>,
+  patience?: number,
+): Promise<T> {
+  if (!flags.gate) {
+    const local = async (ledger: Ledger): Promise<T> => {
+      const gate = new Gate(await gateOptionsOf(flags, ledger));
+      return work({ gate, where: ledger, answered: (records, until) => awaitAnswers(ledger, records, until) });
+    };
+    return withLedger(flags, local, patience);
+  }
+  const options = await connectionOptionsOf(flags);
+  checkHasNoRecorder(flags);
+  if (flags.kernel)
+    throw usage("a served gate works under its own kernel", "leave out --kernel, or the kernel setting");
+  const gate = new RemoteGate({
+    ...options,
+    ...(await policyOf(flags)),
+    timeout: patience && Math.min(patience, PROTOCOL.timeout),
   });
+  return work({ gate, where: gate.connection, answered: (records, until) => gate.awaitAnswers(records, until) });
 }
 
 export const OBSERVE_FLAG = {

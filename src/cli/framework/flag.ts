@@ -19,6 +19,10 @@ export interface Flag<T> {
   readonly repeats?: boolean;
   /** Whether the environment or a configuration file may give it. */
   readonly isSetting?: boolean;
+  /** As a setting, it gives way to this flag where that comes from a source that counts for more. */
+  readonly yieldsTo?: string;
+  /** As a setting, it counts only if this flag was typed. */
+  readonly onlyWith?: string;
   read(texts: readonly string[], folder?: string): T;
 }
 
@@ -40,8 +44,8 @@ export function many<T>(value: Value<T | T[]>, help: string): Flag<T[]> {
   return { help, value, repeats: true, read: (texts, folder) => texts.flatMap((text) => value.parse(text, folder)) };
 }
 
-export function setting<T>(flag: Flag<T>): Flag<T> {
-  return { ...flag, isSetting: true };
+export function setting<T>(flag: Flag<T>, when: Pick<Flag<T>, "yieldsTo" | "onlyWith"> = {}): Flag<T> {
+  return { ...flag, ...when, isSetting: true };
 }
 
 export function spell(name: string, joiner: string): string {

@@ -107,6 +107,8 @@ export function parseCommandLine(
   }
 }
 
+const NEVER = Number.POSITIVE_INFINITY;
+
 /** Each flag's value, from the command line or else from the settings. */
 export async function readFlags(command: Command, texts: Request["texts"]): Promise<Record<string, unknown>> {
   const flags: Flags = { ...command.flags, ...COMMON_FLAGS };
@@ -124,9 +126,15 @@ export async function readFlags(command: Command, texts: Request["texts"]): Prom
     ([name, { isSetting }]) => isSetting && !texts.has(name) && !(name === "root" && texts.has("trust")),
   );
   const settings = await loadSettings(values.config as string | undefined);
+  const rankOf = (name: string): number => {
+    if (texts.has(name)) return -1;
+    const { onlyWith } = flags[name] ?? {};
+    return ((name in flags && (!onlyWith || texts.has(onlyWith)) ? settings(name) : undefined) ?? { rank: NEVER }).rank;
+  };
   for (const [name, flag] of open) {
     const found = settings(name);
-    if (found) values[name] = within(found.place, () => flag.read(found.texts, found.folder), "usage");
+    if (found && rankOf(name) < NEVER && !(flag.yieldsTo && rankOf(flag.yieldsTo) < found.rank))
+      values[name] = within(found.place, () => flag.read(found.texts, found.folder), "usage");
   }
   if (values.trust) await chooseTrust(values.trust as string, texts.has("root") && !texts.has("trust"));
   return values;

@@ -11,9 +11,12 @@ export interface Receipt {
 
 export const UNRECORDED: Receipt = { record: null, ledger: null, place: null };
 
-export const ledgerJson = ({ id, place }: Ledger): Omit<Receipt, "record"> => ({ ledger: id, place });
+/** A ledger, or a served gate. */
+export type Where = Pick<Ledger, "id" | "place">;
 
-export const receiptOf = (ledger: Ledger, record: number): Receipt => ({ record, ...ledgerJson(ledger) });
+export const ledgerJson = ({ id, place }: Where): Omit<Receipt, "record"> => ({ ledger: id, place });
+
+export const receiptOf = (ledger: Where, record: number): Receipt => ({ record, ...ledgerJson(ledger) });
 
 export function receiptLines({ record, place }: Receipt = UNRECORDED): string[] {
   return record === null ? [] : [`it is record ${record} of the ledger at ${place}`];

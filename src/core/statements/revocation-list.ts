@@ -31,6 +31,8 @@ export interface RevocationList {
   readonly name: string;
   readonly revocations: readonly Revocation[];
   readonly seals: readonly Seal[];
+  /** It came by a way that anyone could have edited, so it counts only under a root's current seal. */
+  readonly mustBeSealed?: boolean;
 }
 
 /** Throws "cannot decide" if any line is damaged, badly signed or of an unknown type. */

@@ -181,8 +181,14 @@ function checkFloor(
   );
 }
 
-function checkLists(root: Did | undefined, policy: Policy, { lists = [] }: Facts, now: number): Refusal | undefined {
-  return policy.requireSealed ? checkSeals(lists, root, rootsAt(policy, now), now) : undefined;
+export function checkLists(
+  root: Did | undefined,
+  policy: Pick<Policy, "roots" | "terms" | "requireSealed">,
+  { lists = [] }: Pick<Facts, "lists">,
+  now: number,
+): Refusal | undefined {
+  const exposed = policy.requireSealed ? lists : lists.filter(({ mustBeSealed }) => mustBeSealed);
+  return policy.requireSealed || exposed.length > 0 ? checkSeals(exposed, root, rootsAt(policy, now), now) : undefined;
 }
 
 function checkCall({ action, args }: Invocation, call: Call): Refusal | undefined {

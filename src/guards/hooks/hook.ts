@@ -41,7 +41,7 @@ export interface HookOptions {
 /** `observed` holds what the token would have refused. */
 export type HookVerdict = { readonly ok: true; readonly observed: readonly Refusal[] } | Refused;
 
-type Running = { readonly records: readonly number[]; readonly since: number };
+type Running = { readonly records: readonly number[]; readonly tickets?: readonly string[]; readonly since: number };
 
 const runningIn = ({ folder }: HookOptions): HookMemory<Running> => new HookMemory(join(folder, "running"));
 
@@ -95,7 +95,11 @@ async function admitAll(event: HookEvent, options: HookOptions): Promise<{ verdi
   }
   const running = runningIn(options);
   running.remove(event.id);
-  running.add(event.id, { records: passes.map(({ admission }) => admission.record), since: Date.now() });
+  running.add(event.id, {
+    records: passes.map(({ admission }) => admission.record),
+    tickets: passes.flatMap(({ admission }) => admission.ticket ?? []),
+    since: Date.now(),
+  });
   return { verdict: { ok: true, observed: passes.flatMap(({ admission }) => admission.observed ?? []) }, waiting: [] };
 }
 
@@ -105,7 +109,7 @@ function statusOf({ phase, response }: HookEvent): string {
 
 async function conclude(event: HookEvent, options: HookOptions): Promise<HookVerdict> {
   const running = runningIn(options);
-  const { records = [], since = 0 } = running.get(event.id) ?? {};
+  const { records = [], tickets = [], since = 0 } = running.get(event.id) ?? {};
   const output = event.response === undefined ? null : sha256(JSON.stringify(event.response));
   const conclusion = {
     status: options.agent.statusOf?.(event.tool, event.response) ?? statusOf(event),
@@ -113,7 +117,7 @@ async function conclude(event: HookEvent, options: HookOptions): Promise<HookVer
     output,
   };
   const written = await Promise.all(
-    records.map((record) => concludeCall(options.gate, record, conclusion, options.warn)),
+    records.map((record, at) => concludeCall(options.gate, { record, ticket: tickets[at] }, conclusion, options.warn)),
   );
   if (written.includes(null))
     return { ok: false, error: new Refusal("ledger_unavailable", "its outcome could not be recorded") };

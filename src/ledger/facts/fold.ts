@@ -23,13 +23,14 @@ type Fold<K extends RecordKind> = (payload: Payload<K>, facts: FactSheet, time: 
 
 const FOLDS: { [K in RecordKind]: Fold<K> } = {
   async action(
-    { seq, verdict, agent, nonce, instruction, charges, approvals = [], call, continues, roots, terms = [] },
+    { seq, verdict, agent, nonce, instruction, charges, approvals = [], call, continues, roots, terms = [], ticket },
     facts,
   ) {
     for (const root of roots) await facts.include(FACT.roots, root);
     const known = (await facts.read(FACT.terms)) ?? [];
     const latest = [...known.filter(({ key }) => !roots.includes(key)), ...terms];
     if (!jsonEqual(known, latest)) facts.set(FACT.terms, latest);
+    if (ticket) facts.set(FACT.ticket(seq), { hash: ticket, instruction });
     if (call) facts.set(FACT.pending(call), spentProof(verdict) ? undefined : seq);
     if (!spentProof(verdict) || !agent || !nonce || !instruction) return;
     if (continues) facts.set(FACT.awaits(instruction, continues.state), undefined);
@@ -44,7 +45,8 @@ const FOLDS: { [K in RecordKind]: Fold<K> } = {
     facts.set(FACT.grant(id), seq);
   },
 
-  async outcome({ of, awaits }, facts) {
+  async outcome({ of, awaits, ticket }, facts) {
+    if (ticket) facts.set(FACT.ticket(of), undefined);
     if (awaits) facts.set(FACT.awaits(awaits.instruction, awaits.state), of);
   },
 

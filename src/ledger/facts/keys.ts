@@ -18,6 +18,12 @@ export interface Frozen {
   readonly file: string | null;
 }
 
+/** What the outcome of a call at a served gate must match. */
+export interface Ticket {
+  readonly hash: string;
+  readonly instruction: string | null;
+}
+
 export const FACT = {
   /** The record that spent a nonce. */
   nonce: (invoker: Did, nonce: string): FactKey<number> => `nonce:${invoker.slice(10)}:${nonce}`,
@@ -28,6 +34,8 @@ export const FACT = {
   revoked: (subject: string): FactKey<string[]> => `revoked:${subject}`,
   /** The action record that may be continued once. */
   awaits: (instruction: string, state: string): FactKey<number> => `awaits:${instruction}:${state}`,
+  /** It is there from the admission of a call at a served gate until its outcome. */
+  ticket: (record: number): FactKey<Ticket> => `ticket:${record}`,
   /** The latest record in which a call stopped for a human. */
   pending: (call: string): FactKey<number> => `pending:${call}`,
   /** Each signer's latest answer to a call, as text. */

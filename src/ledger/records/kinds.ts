@@ -54,6 +54,8 @@ const action = {
   continues: v.optional(v.strictObject({ of: whole, state: hex32 })),
   /** For a refused call: what was presented. */
   presented: v.optional(v.strictObject({ hash: hex32, bytes: whole })),
+  /** For a call that a served gate admitted: the hash of the secret that its outcome must show. */
+  ticket: v.optional(hex32),
 };
 
 /**
@@ -77,6 +79,8 @@ const outcome = {
   output: v.nullable(hex32),
   /** The tool asked for more input, so the same invocation may come once more with this state. */
   awaits: v.optional(v.strictObject({ instruction: hex32, state: hex32 })),
+  /** The secret whose hash is in the action record. */
+  ticket: v.optional(hex32),
 };
 
 const statement = v.string();

@@ -1,6 +1,7 @@
-import { type Carried, carryIn, parseStatements } from "../../../oversight/index.js";
+import { type Carried, parseStatements } from "../../../oversight/index.js";
 import { nameOf, readText } from "../../../system/index.js";
-import { RECORDER_FLAGS, withAccess } from "../../flags/ledger.js";
+import { GATE_FLAGS } from "../../flags/gate.js";
+import { RECORDER_FLAGS, withClerk } from "../../flags/ledger.js";
 import { VERIFIER_FLAGS } from "../../flags/verifier.js";
 import { defineCommand } from "../../framework/command.js";
 import { ledgerJson } from "../../views/recorded.js";
@@ -25,7 +26,7 @@ export const auditAdd = defineCommand({
   details:
     "Each then counts at every gate of the ledger, where its signer has the standing. It warns of each one that has no effect, and says why. One that the ledger has already adds no record.",
   operands: [{ syntax: "<file>", help: "a statement, a list of them, or - for stdin", completes: "file" }],
-  flags: { root: VERIFIER_FLAGS.root, ...RECORDER_FLAGS },
+  flags: { root: VERIFIER_FLAGS.root, ...RECORDER_FLAGS, ...GATE_FLAGS },
   examples: [{ does: "bring in what an offline root revoked", line: "audit add revoked.jsonl" }],
   exits: {
     0: "the ledger is up to date with the file; a warning names each statement that has no effect",
@@ -33,15 +34,15 @@ export const auditAdd = defineCommand({
   },
   async run(flags, [path = ""], out) {
     const signed = parseStatements(await readText(path), nameOf(path));
-    return withAccess(flags, async (access) => {
-      const statements = await carryIn(access, signed);
+    return withClerk(flags, async (clerk) => {
+      const statements = await clerk.carry(signed);
       if (statements.length === 0) out.warn(`${nameOf(path)} holds no statement to record`);
       for (const { kind, id, effect, why } of statements) {
         if (why) out.warn(`${kind} ${id.slice(0, 12)} ${VERDICTS[effect]} ${out.who.within(why)}`);
       }
       const records = statements.flatMap(({ record }) => record ?? []);
-      out.result({ records, statements, ...ledgerJson(access.ledger) });
-      out.note(summary(statements, access.ledger.place));
+      out.result({ records, statements, ...ledgerJson(clerk.ledger) });
+      out.note(summary(statements, clerk.ledger.place));
       return 0;
     });
   },

@@ -1,6 +1,6 @@
 import { verifierKey } from "../../../core/index.js";
-import { checkpointNow } from "../../../oversight/index.js";
-import { RECORDER_FLAGS, withAccess } from "../../flags/ledger.js";
+import { READER_FLAGS } from "../../flags/gate.js";
+import { RECORDER_FLAGS, withClerk } from "../../flags/ledger.js";
 import { OUTPUT_FLAG } from "../../flags/signer.js";
 import { defineCommand } from "../../framework/command.js";
 import { deliver } from "../../io/save.js";
@@ -10,13 +10,13 @@ export const auditCheckpoint = defineCommand({
   summary: "Sign the ledger's size and tree root",
   details:
     "It writes a C2SP tlog-checkpoint signed note. Keep it where the gate cannot reach: an audit given it then notices a cut tail, or a history rewritten with the recorder's own key.",
-  flags: { ...RECORDER_FLAGS, ...OUTPUT_FLAG },
+  flags: { ...RECORDER_FLAGS, ...READER_FLAGS, ...OUTPUT_FLAG },
   examples: [{ does: "today's checkpoint", line: "audit checkpoint -o monday.checkpoint" }],
   exits: { 0: "the checkpoint was written" },
   run: (flags, _operands, out) =>
-    withAccess(flags, async (access) => {
-      const { ledger, recorder } = access;
-      const [{ checkpoint, ...head }, key] = [await checkpointNow(access), verifierKey(ledger.id, recorder.publicKey)];
+    withClerk(flags, async (clerk) => {
+      const { ledger, recorder } = clerk;
+      const [{ checkpoint, ...head }, key] = [await clerk.checkpoint(), verifierKey(ledger.id, recorder.publicKey)];
       await deliver(flags.output, out, checkpoint);
       out.result({ ledger: ledger.id, size: head.size, tree_root: head.root, verifier_key: key, checkpoint });
       out.note(

@@ -3,15 +3,15 @@ import { type Signer, usage } from "../../../core/index.js";
 import { loadRecorder, RECORDER } from "../../../keys/index.js";
 import { AUDIT_FLAGS, type AuditFlags, FILTER_FLAGS, filterOf, LOG } from "../../flags/audit.js";
 import { unlockedBy } from "../../flags/keys.js";
-import { OUTPUT_FLAG, SIGNER_FLAGS } from "../../flags/signer.js";
+import { withClerk } from "../../flags/ledger.js";
+import { OUTPUT_FLAG } from "../../flags/signer.js";
 import { defineCommand } from "../../framework/command.js";
 import { type Given, longName, toggle } from "../../framework/flag.js";
 import type { Output } from "../../io/output.js";
 import { deliver, isFile, save } from "../../io/save.js";
 import { withAudit, withSources } from "./shared.js";
 
-type ExportFlags = AuditFlags &
-  Given<typeof FILTER_FLAGS> & { output?: string; redact?: boolean; passphraseFile?: string };
+type ExportFlags = AuditFlags & Given<typeof FILTER_FLAGS> & { output?: string; redact?: boolean };
 
 async function writeEvidence(flags: ExportFlags, logs: readonly string[], out: Output): Promise<number> {
   const recorder = (): Promise<Signer> =>
@@ -20,8 +20,12 @@ async function writeEvidence(flags: ExportFlags, logs: readonly string[], out: O
       throw usage(`evidence needs a checkpoint, and none can be signed here: ${error.message}`, hint);
     });
   const options = { filter: await filterOf(flags), redact: flags.redact, recorder };
+  const asksGate = flags.gate && logs.length === 0 && !flags.checkpoint;
+  const now = asksGate ? await withClerk({ ...flags, recorder: undefined }, (clerk) => clerk.checkpoint()) : undefined;
   // A wrongly allowed call is the very thing that evidence is for.
-  const made = await withAudit({ ...flags, failOn: ["none"] }, logs, (audit) => exportEvidence(audit, options));
+  const made = await withAudit({ ...flags, failOn: ["none"], signedNow: now?.checkpoint }, logs, (audit) =>
+    exportEvidence(audit, options),
+  );
   if (made.error) return out.fail(made.error, {}, made.of === "evidence" ? "the evidence would not verify" : undefined);
   const { text, records, chosen, later, checkpoint } = made;
   await deliver(flags.output, out, text);
@@ -43,7 +47,6 @@ export const auditExport = defineCommand({
     evidence: toggle("write only the records that the filters choose, with proof that they are in the log"),
     ...FILTER_FLAGS,
     ...AUDIT_FLAGS,
-    passphraseFile: SIGNER_FLAGS.passphraseFile,
   },
   examples: [
     { does: "the whole log", line: "audit export -o custody.jsonl" },

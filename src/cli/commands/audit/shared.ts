@@ -8,12 +8,13 @@ import {
   ledgerSource,
   openLogs,
 } from "../../../audit/index.js";
-import { usage, within } from "../../../core/index.js";
+import { checkLists, usage, within } from "../../../core/index.js";
 import { keysWith, loadIdentity, pathsOf, RECORDER } from "../../../keys/index.js";
 import { type Ledger, parseCheckpoint } from "../../../ledger/index.js";
 import { homeHas, nameOf, readText } from "../../../system/index.js";
 import { readTrust, rootSetWith } from "../../config/trust.js";
 import { type AuditFlags, failingFindings } from "../../flags/audit.js";
+import type { GateFlags } from "../../flags/gate.js";
 import { findIdentity, namedRoots, PUBLIC_HALF } from "../../flags/keys.js";
 import { withLedger } from "../../flags/ledger.js";
 import { listsOf } from "../../flags/verifier.js";
@@ -26,7 +27,7 @@ export const AUDIT_EXITS = { 0: "the log is intact", 1: "it was tampered with, o
 export type AuditInput = LogFiles & { readonly ledger?: Ledger };
 
 export async function withSources<T>(
-  flags: Pick<AuditFlags, "ledger"> & { follow?: boolean },
+  flags: GateFlags & { follow?: boolean },
   logs: readonly string[],
   work: (opened: AuditInput) => Promise<T>,
   takesEvidence = false,
@@ -41,8 +42,10 @@ async function readCheckpoint(path: string): Promise<ReturnType<typeof parseChec
 }
 
 export async function auditOptionsOf(flags: AuditFlags, { ledger }: Pick<AuditInput, "ledger">): Promise<AuditOptions> {
-  const own = ledger && homeHas(() => pathsOf(RECORDER).secret) ? [await loadIdentity(RECORDER, PUBLIC_HALF)] : [];
-  const recorders = [...(await Promise.all((flags.recorder ?? []).map(findIdentity))), ...own];
+  const isOwn = ledger && !flags.gate && homeHas(() => pathsOf(RECORDER).secret);
+  const named = [...(flags.recorder ?? []), ...(flags.gate && flags.gateKey ? [flags.gateKey] : [])];
+  const recorders = await Promise.all(named.map(findIdentity));
+  if (isOwn) recorders.push(await loadIdentity(RECORDER, PUBLIC_HALF));
   const [{ roots, terms }, trust] = [await rootSetWith(await namedRoots(flags.root))(), await readTrust()];
   recorders.push(...(trust ? keysWith(trust, "recorder") : []));
   if (roots.length + recorders.length === 0) {
@@ -51,15 +54,19 @@ export async function auditOptionsOf(flags: AuditFlags, { ledger }: Pick<AuditIn
       "give --recorder KEY, or the --root that froze its gate's kernel",
     );
   }
+  const lists = (await listsOf(flags))();
+  const unsealed = checkLists(undefined, { roots, terms }, { lists }, Date.now());
+  if (unsealed) throw unsealed;
+  const signedNow = flags.signedNow === undefined ? [] : [parseCheckpoint(flags.signedNow)];
   return {
     roots,
     terms,
     recorders: recorders.map(({ did, publicKey }) => publicKey ?? did),
-    checkpoints: await Promise.all((flags.checkpoint ?? []).map(readCheckpoint)),
+    checkpoints: [...(await Promise.all((flags.checkpoint ?? []).map(readCheckpoint))), ...signedNow],
     audited: await Promise.all((flags.audited ?? []).map(readCheckpoint)),
     // Past four, the fold is what the audit waits for.
     threads: Math.min(4, availableParallelism()),
-    revocations: (await listsOf(flags))().flatMap((list) => list.revocations),
+    revocations: lists.flatMap((list) => list.revocations),
     allowRedacted: flags.allowRedacted,
     failOn: failingFindings(flags),
   };

@@ -4,6 +4,7 @@ import { Refusal, usage } from "../../../core/index.js";
 import { parseCalls, recordedCalls, type SampleCall } from "../../../grants/index.js";
 import { nameOf, readText } from "../../../system/index.js";
 import { AUDIT_FLAGS, FILTER_FLAGS, filterOf } from "../../flags/audit.js";
+import { READER_FLAGS } from "../../flags/gate.js";
 import { LEDGER_FLAG } from "../../flags/ledger.js";
 import { FILE } from "../../flags/values.js";
 import { type Given, longName, one } from "../../framework/flag.js";
@@ -17,6 +18,7 @@ export const CALLS_FLAGS = {
   root: AUDIT_FLAGS.root,
   recorder: AUDIT_FLAGS.recorder,
   ...LEDGER_FLAG,
+  ...READER_FLAGS,
 };
 
 type CallsFlags = Given<typeof CALLS_FLAGS>;
@@ -33,7 +35,7 @@ export async function readCalls(flags: CallsFlags, out: Output, verdicts?: reado
   const filter = await filterOf(flags);
   const source = {
     ...flags,
-    ledger: kind === "ledger" ? path : flags.ledger,
+    ...(kind === "ledger" && { ledger: path, gate: undefined }),
     failOn: ["none" as const],
     allowRedacted: true,
   };

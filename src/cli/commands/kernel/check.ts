@@ -2,7 +2,9 @@ import { kernelHash } from "../../../core/index.js";
 import { checkFrozenInTerm } from "../../../ledger/index.js";
 import { kernelState } from "../../../oversight/index.js";
 import { readTrust } from "../../config/trust.js";
+import { READER_FLAGS } from "../../flags/gate.js";
 import { consultOptionsOf, KERNEL_FILE, KERNEL_FLAG } from "../../flags/kernel.js";
+import { findIdentity } from "../../flags/keys.js";
 import { LEDGER_FLAG, RECORDER_FLAGS, withLedgerIfAny } from "../../flags/ledger.js";
 import { defineCommand } from "../../framework/command.js";
 import { kernelLines } from "../../views/kernel.js";
@@ -11,12 +13,15 @@ export const kernelCheck = defineCommand({
   name: "kernel check",
   summary: "Show what a kernel says, and whether it is the one that was frozen",
   operands: [KERNEL_FILE],
-  flags: { ...KERNEL_FLAG, ...LEDGER_FLAG, recorder: RECORDER_FLAGS.recorder },
+  flags: { ...KERNEL_FLAG, ...LEDGER_FLAG, recorder: RECORDER_FLAGS.recorder, ...READER_FLAGS },
   examples: [{ does: "will this gate act?", line: "kernel check" }],
   exits: { 0: "it is valid, and no other is frozen", 1: "it is valid, and differs from the one that was frozen" },
   run: (flags, [given], out) =>
     withLedgerIfAny(flags, async (ledger) => {
-      const { recorder } = ledger ? await consultOptionsOf(flags) : {};
+      const recorder =
+        flags.gate && flags.gateKey
+          ? (await findIdentity(flags.gateKey)).did
+          : ledger && (await consultOptionsOf(flags)).recorder;
       const { file, policy, frozen, serial } = await kernelState(given ?? flags.kernel, ledger, recorder);
       const hash = kernelHash(policy);
       const result = {

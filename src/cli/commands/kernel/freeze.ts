@@ -3,9 +3,10 @@ import { usable } from "../../../keys/index.js";
 import { createLedger } from "../../../ledger/index.js";
 import { freezeKernel, kernelState, signFreeze } from "../../../oversight/index.js";
 import { homeLedger } from "../../../system/index.js";
+import { GATE_FLAGS } from "../../flags/gate.js";
 import { KERNEL_FILE, KERNEL_FLAG } from "../../flags/kernel.js";
 import { findIdentity } from "../../flags/keys.js";
-import { RECORDER_FLAGS, withAccess } from "../../flags/ledger.js";
+import { RECORDER_FLAGS, withClerk } from "../../flags/ledger.js";
 import { OUTPUT_FLAG, SIGNER_FLAGS, signerOf } from "../../flags/signer.js";
 import { COUNT, FILE, KEY, text } from "../../flags/values.js";
 import { VERIFIER_FLAGS } from "../../flags/verifier.js";
@@ -27,6 +28,7 @@ const FLAGS = {
   root: VERIFIER_FLAGS.root,
   ...KERNEL_FLAG,
   ...RECORDER_FLAGS,
+  ...GATE_FLAGS,
 };
 
 type FreezeFlags = Given<typeof FLAGS>;
@@ -55,12 +57,13 @@ async function signAway(flags: FreezeFlags, given: string | undefined, out: Outp
 
 async function freezeHere(flags: FreezeFlags, given: string | undefined, out: Output): Promise<number> {
   const signed = flags.signed ? FREEZE.open(await readValue(flags.signed)) : await signerOf(flags);
-  if (flags.ledger === undefined && !flags.signed) await createLedger(homeLedger());
-  return withAccess(flags, async (access) => {
-    const { ledger, recorder } = access;
-    const { file, policy } = await kernelState(given ?? flags.kernel, ledger, recorder.did);
+  if (flags.gate && !(given ?? flags.kernel)) throw usage("with --gate, name the kernel's file");
+  if ((flags.ledger ?? flags.gate) === undefined && !flags.signed) await createLedger(homeLedger());
+  return withClerk(flags, async (clerk) => {
+    const { ledger, recorder } = clerk;
+    const { file, policy } = await kernelState(given ?? flags.kernel, flags.gate ? undefined : ledger, recorder.did);
     const { statement: freeze, record } = await deliverRecorded(flags.output, out, () =>
-      freezeKernel(access, signed, { policy, file }),
+      freezeKernel(clerk, signed, { policy, file }),
     );
     const receipt = receiptOf(ledger, record);
     out.result({ ...resultOf(freeze), ...receipt });

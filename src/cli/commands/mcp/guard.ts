@@ -1,10 +1,10 @@
 import { usage } from "../../../core/index.js";
 import { type Connect, Guard, MODE_WORDS } from "../../../guards/mcp/index.js";
 import { NAMES } from "../../flags/grant.js";
-import { withLedger } from "../../flags/ledger.js";
 import { LISTEN_FLAGS, SERVER_OPERAND, serverOf, UPSTREAM_FLAGS } from "../../flags/mcp.js";
+import { SIGNER_FLAGS, signerOf } from "../../flags/signer.js";
 import { choice, listOf, parsed } from "../../flags/values.js";
-import { gateOf, OBSERVE_FLAG, rootsOf, VERIFIER_FLAGS } from "../../flags/verifier.js";
+import { OBSERVE_FLAG, rootsOf, VERIFIER_FLAGS, withGate } from "../../flags/verifier.js";
 import { defineCommand } from "../../framework/command.js";
 import { many, one, setting, toggle } from "../../framework/flag.js";
 import { withHints } from "../../io/hints.js";
@@ -22,6 +22,7 @@ export const mcpGuard = defineCommand({
   operands: [SERVER_OPERAND],
   flags: {
     ...VERIFIER_FLAGS,
+    key: { ...SIGNER_FLAGS.key, help: "with --gate: the key that vouches for calls with no proof" },
     mode: setting(
       one(
         choice("mode", [...MODE_WORDS.keys()]),
@@ -48,7 +49,7 @@ export const mcpGuard = defineCommand({
   exits: SERVING_EXITS,
   async run(flags, command, out) {
     prepareToServe(flags, out);
-    await rootsOf(flags);
+    if (!flags.gate) await rootsOf(flags);
     const connect = await serverOf(flags, command);
     const mode = MODE_WORDS.get(flags.mode ?? "") ?? "required";
     const methods = flags.allowMethod?.filter((method) => method !== "none");
@@ -57,10 +58,18 @@ export const mcpGuard = defineCommand({
     if (flags.observe)
       warn("observing, not enforcing: a call that its token would refuse is recorded, and reaches the server");
     if (mode !== "required") warn(`in ${mode} mode, a call with no proof reaches the server`);
-    return withLedger(flags, async (ledger) => {
+    if (flags.gate && mode !== "required") {
+      if (!flags.key)
+        throw usage(
+          `a served gate records a call with no proof only on a trusted key's word`,
+          "give --key, with a key that has the recorder's role in the gate's trust file",
+        );
+      await signerOf(flags);
+    }
+    return withGate(flags, async ({ gate, where: ledger }) => {
       const local = !flags.upstream || flags.realPaths === true;
       const options = {
-        gate: await gateOf(flags, ledger),
+        gate,
         mode,
         methods,
         declared: flags.declared,

@@ -14,7 +14,7 @@ import {
 } from "../../../core/index.js";
 import { grantFrom, readGrantFile, tightened } from "../../../grants/index.js";
 import { termWarnings, usable } from "../../../keys/index.js";
-import { ledgerWarningsFor, storeToken, warningsFor } from "../../../oversight/index.js";
+import { ledgerWarningsFor, warningsFor } from "../../../oversight/index.js";
 import { readTrust } from "../../config/trust.js";
 import { withCatalogue } from "../../flags/catalogue.js";
 import { grantOf, quorumOf } from "../../flags/grant.js";
@@ -72,9 +72,7 @@ export async function mint(typed: MintFlags, parent: Chain | undefined, out: Out
   }
   const { id, token, issuer, delegate: holder } = chain.leaf;
   const { line, compact } = written(token, flags);
-  const receipt = await deliver(flags.output, out, line, () =>
-    recordMinted(flags, (access) => storeToken(access, chain)),
-  );
+  const receipt = await deliver(flags.output, out, line, () => recordMinted(flags, (clerk) => clerk.storeToken(chain)));
   // The token is already written, and with --no-record the ledger need not be usable.
   const known = await withLedgerIfAny(flags, async (ledger) => (ledger ? ledgerWarningsFor(chain, ledger) : [])).catch(
     (error) => [`the ledger was not asked whether its keys are revoked: ${toRefusal(error).message}`],

@@ -1,10 +1,9 @@
-/** Reading the body of an HTTP request or response. */
+/** What an MCP message is over HTTP: a media type, and a body or a stream of events. */
 import type { IncomingMessage } from "node:http";
-import { pipeline } from "node:stream";
 import { MIMEType } from "node:util";
-import { createBrotliDecompress, createUnzip } from "node:zlib";
 import { createParser, type EventSourceMessage } from "eventsource-parser";
 import { tooLarge } from "../../../core/json/parse.js";
+import { chunksOf } from "../../../system/http-body.js";
 import { MESSAGE_BYTES } from "../protocol/rpc.js";
 
 const LINGER = 1000;
@@ -17,31 +16,6 @@ export function mediaType({ headers }: IncomingMessage): string | undefined {
   } catch {
     return undefined;
   }
-}
-
-const DECODERS = new Map([
-  ["gzip", createUnzip],
-  ["deflate", createUnzip],
-  ["br", createBrotliDecompress],
-]);
-
-/** The bytes of a body. Some servers compress theirs unasked. */
-function chunksOf(body: IncomingMessage): AsyncIterable<Buffer> {
-  const decoder = DECODERS.get(body.headers["content-encoding"]?.toLowerCase() ?? "");
-  return decoder ? pipeline(body, decoder(), () => undefined) : body.iterator({ destroyOnReturn: false });
-}
-
-/** Throws a refusal as soon as it is known to be past the limit. */
-export async function readBody(body: IncomingMessage, limit: number): Promise<Buffer> {
-  if (Number(body.headers["content-length"]) > limit) throw tooLarge(limit);
-  const chunks: Buffer[] = [];
-  let size = 0;
-  for await (const chunk of chunksOf(body)) {
-    size += chunk.length;
-    if (size > limit) throw tooLarge(limit);
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks);
 }
 
 /** Where a stream had got to, and how long the server wants a client to wait before it comes back. */

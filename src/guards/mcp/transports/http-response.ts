@@ -1,10 +1,11 @@
 /** Turns a server's HTTP response into messages, or into the reason why it holds none. */
 import type { IncomingMessage } from "node:http";
 import { messageOf } from "../../../core/base/refusal.js";
+import { readBody } from "../../../system/http-body.js";
 import { CODES, MESSAGE_BYTES, type Message, Unreadable } from "../protocol/rpc.js";
 import { readFromServer } from "../protocol/server-messages.js";
 import { EVENT_STREAM } from "./headers.js";
-import { type Position, readBody, readEvents } from "./http-body.js";
+import { type Position, readEvents } from "./http-body.js";
 
 export class BadStatus extends Error {
   constructor(readonly status: number) {

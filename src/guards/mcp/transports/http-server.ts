@@ -4,11 +4,12 @@ import { createServer, type IncomingMessage, type ServerResponse } from "node:ht
 import { messageOf, Refusal } from "../../../core/base/refusal.js";
 import type { Json } from "../../../core/json/value.js";
 import { type Access, forbidden } from "../../../system/http-access.js";
+import { readBody } from "../../../system/http-body.js";
 import { type Address, listen } from "../../../system/listen.js";
 import { type Arrival, Relay, type Service } from "../protocol/relay.js";
 import { isRequest, MESSAGE_BYTES, type Message, readFromClient, respond, Unreadable } from "../protocol/rpc.js";
 import { argumentMismatch, isStateless, SESSION } from "./headers.js";
-import { mediaType, readBody } from "./http-body.js";
+import { mediaType } from "./http-body.js";
 import { badRequest, unsupportedVersion } from "./http-checks.js";
 import { HttpReply, reject, sendJson } from "./http-reply.js";
 import { HttpSession } from "./http-session.js";

@@ -1,0 +1,41 @@
+/** What people sign reaches a ledger through a clerk: this process with the recorder's key, or a served gate. */
+
+import { resolve } from "node:path";
+import type { Signer } from "../core/crypto/identity.js";
+import type { Signed } from "../core/crypto/statement.js";
+import type { Freeze, Kernel } from "../core/kernel/policy.js";
+import type { Chain } from "../core/token/chain.js";
+import { addFreeze } from "../ledger/records/entries.js";
+import { type Carried, carryIn } from "./carry.js";
+import { checkIsRoot, knownRootSet } from "./known-roots.js";
+import { checkAccess, checkpointNow, type LedgerAccess, storeStatement, storeToken, transact } from "./recording.js";
+
+export interface Clerk extends Omit<LedgerAccess, "recorder"> {
+  readonly recorder: Pick<Signer, "did" | "publicKey">;
+  /** Rejects if the recorder may write nothing more. */
+  check(): Promise<void>;
+  /** Gives the record's number. `token` shows a served gate that the signer has a say, if the gate has not met it. */
+  store(statement: Signed, token?: Chain): Promise<number>;
+  storeToken(token: Chain): Promise<number>;
+  /** It refuses a freeze that no root signed. `file` is the policy's file on this machine. */
+  storeFreeze(freeze: Freeze, policy: Kernel, file?: string): Promise<number>;
+  carry(statements: readonly Signed[]): Promise<Carried[]>;
+  checkpoint(): ReturnType<typeof checkpointNow>;
+}
+
+export function clerkOf(access: LedgerAccess | Clerk): Clerk {
+  if ("store" in access) return access;
+  return {
+    ...access,
+    check: () => checkAccess(access),
+    store: (statement) => storeStatement(access, statement),
+    storeToken: (token) => storeToken(access, token),
+    async storeFreeze(freeze, policy, file) {
+      checkIsRoot(freeze.signer, await knownRootSet(access), "only a root may freeze a kernel");
+      const kept = file === undefined ? null : resolve(file);
+      return transact(access, (transaction) => addFreeze(transaction, freeze, policy, kept));
+    },
+    carry: (statements) => carryIn(access, statements),
+    checkpoint: () => checkpointNow(access),
+  };
+}

@@ -1,0 +1,133 @@
+/** Whose statements a served gate stores: a trusted key's, and those of a key that a trusted chain holds or names. */
+
+import { setTimeout as sleep } from "node:timers/promises";
+import { Refusal } from "../core/base/refusal.js";
+import { valuesOfType } from "../core/caveats/index.js";
+import type { Did } from "../core/crypto/identity.js";
+import type { Signed } from "../core/crypto/statement.js";
+import { isRootAt, type RootSet } from "../core/crypto/terms.js";
+import { APPROVAL } from "../core/statements/approval.js";
+import { isKeyRevoked, mayRevokeLink, REVOCATION } from "../core/statements/revocation.js";
+import { type Chain, caveatsOf, keysOf } from "../core/token/chain.js";
+import { decideToken } from "../core/verify/decide.js";
+import { withSay } from "../core/verify/weigh-approvals.js";
+import { revocationsOf, standingOf } from "../ledger/facts/facts.js";
+import { freezesFor, kernelInForce } from "../ledger/facts/kernel-in-force.js";
+import { FACT } from "../ledger/facts/keys.js";
+import { FactSheet } from "../ledger/facts/sheet.js";
+import type { Ledger } from "../ledger/ledger.js";
+import { kindOfStatement } from "./recording.js";
+import { StoredTokens } from "./stored-tokens.js";
+
+export interface Trusted extends RootSet {
+  /** The other keys that the gate's trust file names. */
+  readonly others: readonly Did[];
+}
+
+/** `chain` is the token that gives the signer its say, if one does. */
+export type Say = { readonly chain?: Chain };
+
+/** A stranger can ask for a search of the ledger's tokens, so new ones are looked for at most this often. */
+const SEARCH_EVERY = 250;
+
+const RULES = {
+  revocation: "a key may revoke itself, and a link of a trusted chain that it holds or is above; a root may revoke any",
+  approval: "only the root of a trusted chain may answer a call, or an approver that the chain names",
+  assessment: "only a mediator that the gate's kernel names may assess a call",
+  pause: "only a root or the recorder may pause",
+  resume: "only a root may resume",
+};
+
+export class Standing {
+  /** For each link and each key in a stored token: the id of that token's last link. */
+  private readonly named = new Map<string, string>();
+  private readonly indexed = new Set<string>();
+  private search: Promise<void> | undefined;
+  private searchedAt = 0;
+
+  constructor(
+    private readonly ledger: Ledger,
+    private readonly recorder: Did,
+  ) {}
+
+  /** Throws unless the statement's signer has a say here. `sent` is a token that came with it. */
+  async check(signed: Signed, sent: Chain | undefined, trusted: Trusted): Promise<Say> {
+    const [kind, { signer }, sheet] = [kindOfStatement(signed), signed, new FactSheet(this.ledger)];
+    const isRoot = isRootAt(trusted, signer, Date.now());
+    const through = async (name: string, grants: (chain: Chain) => boolean): Promise<Say | undefined> => {
+      const gives = (chain: Chain | undefined): boolean =>
+        !!chain && trusted.roots.includes(chain.root) && grants(chain);
+      const chain = gives(sent) ? sent : isRoot ? undefined : await this.tokenWith(name);
+      return gives(chain) ? { chain } : undefined;
+    };
+    const mediates = async (): Promise<boolean> =>
+      (await kernelInForce(await freezesFor(this.recorder, sheet)))?.mediation?.mediators.includes(signer) === true;
+
+    let say: Say | boolean | undefined;
+    if (kind === "revocation") {
+      const { subject } = REVOCATION.read(signed).payload;
+      const isKnown = [this.recorder, ...trusted.roots, ...trusted.others].includes(signer);
+      if (subject === signer)
+        say = isKnown || (await mediates()) || (await through(signer, (chain) => namedBy(chain).includes(signer)));
+      else if (subject.startsWith("did:")) say = trusted.roots.includes(signer);
+      else say = await through(subject, (chain) => mayRevoke(signer, chain, subject));
+    } else if (kind === "approval") {
+      const { token, action } = APPROVAL.read(signed).payload;
+      say = await through(
+        token,
+        (chain) => chain.leaf.id === token && withSay({ chain, invocation: { action } }).has(signer),
+      );
+    } else say = kind === "assessment" ? await mediates() : kind === "pause" && signer === this.recorder;
+
+    if (say || isRoot) return typeof say === "object" ? say : {};
+    throw new Refusal("not_authorised", `the gate does not store this ${kind} from ${signer}: ${RULES[kind]}`);
+  }
+
+  /** Whether a key or its chain is revoked, expired or retired. It may still speak, but it is trusted no longer. */
+  async hasLapsed(signer: Did, { chain }: Say, trusted: Trusted): Promise<boolean> {
+    const [sheet, now, { roots, terms }] = [new FactSheet(this.ledger), Date.now(), trusted];
+    const revocations = await revocationsOf([signer], sheet);
+    if (roots.some((root) => isKeyRevoked(signer, root, { revocations }))) return true;
+    if (!chain) return roots.includes(signer) && !isRootAt(trusted, signer, now);
+    const { revocations: against } = await standingOf(chain, sheet);
+    return decideToken(chain, {}, { roots, terms }, { revocations: against }, now) !== undefined;
+  }
+
+  private async tokenWith(name: string): Promise<Chain | undefined> {
+    const stored = (leaf: string): Promise<Chain | undefined> =>
+      new StoredTokens(this.ledger, new FactSheet(this.ledger)).endingIn(leaf);
+    const direct = await stored(name);
+    if (direct) return direct;
+    if (!this.named.has(name)) {
+      this.search ??= this.index();
+      await this.search;
+    }
+    const leaf = this.named.get(name);
+    return leaf === undefined ? undefined : stored(leaf);
+  }
+
+  private async index(): Promise<void> {
+    try {
+      await sleep(Math.max(0, this.searchedAt + SEARCH_EVERY - performance.now()));
+      const [prefix, tokens] = [FACT.grant(""), new StoredTokens(this.ledger, new FactSheet(this.ledger))];
+      for (const key of (await this.ledger.factsUnder(prefix)).keys()) {
+        const chain = this.indexed.has(key) ? undefined : await tokens.endingIn(key.slice(prefix.length));
+        if (!chain) continue;
+        for (const name of [...namedBy(chain), ...chain.links.flatMap(({ id, peerHash }) => [id, peerHash])])
+          this.named.set(name, chain.leaf.id);
+        this.indexed.add(key);
+      }
+    } finally {
+      [this.search, this.searchedAt] = [undefined, performance.now()];
+    }
+  }
+}
+
+function namedBy(chain: Chain): Did[] {
+  return [...keysOf(chain), ...valuesOfType(caveatsOf(chain.links), "approval").flatMap(({ approvers }) => approvers)];
+}
+
+function mayRevoke(signer: Did, chain: Chain, subject: string): boolean {
+  const link = chain.links.find(({ id, peerHash }) => id === subject || peerHash === subject);
+  return link !== undefined && mayRevokeLink(signer, chain, link);
+}

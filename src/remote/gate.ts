@@ -1,0 +1,187 @@
+/** A served gate, behind the interface that every guard uses. The verdict is the gate's; this side can only add a refusal. */
+
+import { randomBytes } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
+import { closedOptions } from "../core/base/options.js";
+import { attempt, caught, clip, graver, Refusal } from "../core/base/refusal.js";
+import { usage } from "../core/base/usage.js";
+import { sha256 } from "../core/crypto/hash.js";
+import { type Did, toDid } from "../core/crypto/identity.js";
+import type { RootSet } from "../core/crypto/terms.js";
+import { documentText } from "../core/json/input.js";
+import { parseJson } from "../core/json/parse.js";
+import type { JsonObject } from "../core/json/value.js";
+import { jsonEqual } from "../core/json/write.js";
+import type { Authenticated } from "../core/statements/proof.js";
+import { checkRevocation } from "../core/statements/revocation.js";
+import { claimedKind } from "../core/token/wire.js";
+import { authenticate } from "../core/verify/authenticate.js";
+import { allRevoked, checkLists, checkTrust } from "../core/verify/decide.js";
+import { type Call, checkCallFields } from "../core/verify/inputs.js";
+import { underOwnRoot } from "../core/verify/own-root.js";
+import {
+  type Admission,
+  type Attempt,
+  checkAttempt,
+  type Gatekeeper,
+  type Outcome,
+  type Refused,
+  type UnsignedAdmission,
+} from "../gate/gatekeeper.js";
+import type { GateOptions } from "../gate/options.js";
+import { type Outside, outsideRevocations } from "../gate/outside-revocations.js";
+import { type Answer, type ConnectionOptions, GateConnection } from "./connection.js";
+import { proofText, type RefusalWire, refusalOf } from "./protocol.js";
+import { Recent } from "./recent.js";
+
+/** Roots, lists and a maximum age are checks of the caller's own, on top of the gate's. */
+export type RemoteGateOptions = ConnectionOptions &
+  Partial<Pick<GateOptions, "roots" | "trust" | "audience" | "maxAge" | "lists" | "revokedIds" | "requireSealed">>;
+
+const checkOptions = closedOptions<RemoteGateOptions>("the gate's options", {
+  url: "any",
+  gateKey: "any",
+  reader: "any",
+  timeout: "any",
+  roots: "list",
+  trust: "any",
+  audience: "any",
+  maxAge: "any",
+  lists: "any",
+  revokedIds: "list",
+  requireSealed: "any",
+});
+
+type Verdict = { readonly record: number; readonly observed?: RefusalWire };
+
+const POLL = 500;
+
+const newTicket = (): string => randomBytes(32).toString("hex");
+
+const briefly = (refusal: Refusal): JsonObject => ({ code: refusal.code, message: clip(refusal.message, 1000) });
+
+export class RemoteGate implements Gatekeeper {
+  readonly connection: GateConnection;
+  private readonly outside: () => Outside;
+  /** By record: the tickets of the calls that are running, and the proofs of those that wait for a human. */
+  private readonly tickets = new Recent<number, string>(65_536);
+  private readonly stopped = new Recent<number, Authenticated>(64);
+  /** With the root known, a chain that was seen before is not opened again. */
+  private lastRoot: Did | undefined;
+
+  constructor(private readonly options: RemoteGateOptions) {
+    checkOptions(options);
+    this.connection = new GateConnection(options);
+    this.outside = outsideRevocations(() => options.lists?.() ?? [], options.revokedIds ?? []);
+  }
+
+  async admit(given: Attempt): Promise<Admission> {
+    const admission = await caught(this.present(given));
+    return admission instanceof Refusal ? { ok: false, error: admission } : admission;
+  }
+
+  /** The request is signed with `reader`, which the gate must trust as a recorder or a root. */
+  async admitUnauthenticated({ action, args }: Required<Call>): Promise<UnsignedAdmission> {
+    const [route, ticket] = ["/v1/unsigned-calls", newTicket()];
+    const ask = async (): Promise<Answer<Verdict>> => {
+      const { fault, lists } = this.outside();
+      const stale = fault ?? checkLists(undefined, await this.ownPolicy([]), { lists }, Date.now());
+      if (stale) throw stale;
+      return this.connection.send(route, await this.connection.signed(route, { action, args, ticket: sha256(ticket) }));
+    };
+    const answer = await caught(ask());
+    if (answer instanceof Refusal) return { ok: false, error: answer };
+    if (!answer.ok) return refused(answer);
+    this.tickets.set(answer.record, ticket);
+    return { ok: true, record: answer.record, ticket };
+  }
+
+  async recordOutcome(of: number, outcome: Outcome, ticket = this.tickets.get(of)): Promise<number> {
+    if (ticket === undefined) throw usage(`record ${of} is not a call that this client has open`);
+    const fields = { ...outcome, status: clip(outcome.status, 200), of, ticket };
+    const { record } = await this.connection.ask<Verdict>("/v1/outcomes", fields);
+    this.tickets.delete(of);
+    return record;
+  }
+
+  /** Resolves with true once none of these calls, which it presented, waits any longer, or with false at `until`. */
+  async awaitAnswers(records: readonly number[], until: number): Promise<boolean> {
+    const proofs = records.flatMap((record) => this.stopped.get(record) ?? []);
+    for (; Date.now() < until; await sleep(Math.min(POLL, until - Date.now()))) {
+      const stops = await Promise.all(proofs.map((proof) => caught(stopOf(this.connection, proof))));
+      if (stops.every((stop) => stop?.kind !== "NeedsHuman" && stop?.kind !== "CannotDecide")) return true;
+    }
+    return false;
+  }
+
+  private async present(given: Attempt): Promise<Admission> {
+    checkAttempt(given);
+    const { proof, call = {}, via = "verify", resumes, observe, amountsTo } = given;
+    checkCallFields(call);
+    const text = proof instanceof Refusal ? proof : attempt(() => documentText(proof));
+    const own = text instanceof Refusal ? text : attempt(() => this.authenticate(text));
+    const genuine = own instanceof Refusal ? undefined : own;
+    const objection = genuine && ((await this.ownObjection(genuine)) ?? attempt(() => given.objection?.(genuine)));
+    // Text that is not even shaped like a proof may be a secret key, given by mistake, and stays here.
+    const isSent = genuine || (typeof text === "string" && attempt(() => claimedKind(parseJson(text))) === "proof");
+    const isSigned = genuine && call.args !== undefined && jsonEqual(call.args, genuine.invocation.args);
+    const ticket = via === "verify" ? undefined : newTicket();
+    const answer = await this.connection.send<Verdict>("/v1/calls", {
+      ...(isSent ? { proof: text as string } : { unread: briefly(own as Refusal) }),
+      action: call.action,
+      args: isSigned ? undefined : call.args,
+      via,
+      objection: objection && briefly(objection),
+      resumes,
+      observe,
+      amounts_to: amountsTo?.map(({ action, args }) => ({ action, args })),
+      audience: given.audience ?? this.options.audience,
+      max_age: given.maxAge ?? this.options.maxAge,
+      ticket: ticket && sha256(ticket),
+    });
+    // Where the gate refused for this side's reason, the original still has its hint.
+    const mine = [isSent ? objection : (own as Refusal)].filter((reason) => reason !== undefined);
+    const original = (wire: RefusalWire): Refusal =>
+      mine.find((reason) => jsonEqual(briefly(reason), { code: wire.code, message: wire.message })) ?? refusalOf(wire);
+    if (!answer.ok) {
+      const error = original(answer.error);
+      if (genuine && answer.record && error.kind === "NeedsHuman") this.stopped.set(answer.record, genuine);
+      return { ...refused(answer), error };
+    }
+    const { record, observed } = answer;
+    if (!genuine || (objection && !observed)) return { ok: false, record, error: objection ?? (own as Refusal) };
+    if (ticket) this.tickets.set(record, ticket);
+    return { ok: true, record, authenticated: genuine, ticket, ...(observed && { observed: original(observed) }) };
+  }
+
+  /** Checks every signature. Whether the root is one to trust is for the gate to say. */
+  private authenticate(text: string): Authenticated {
+    const known = this.lastRoot && attempt(() => authenticate(text, [this.lastRoot as Did]));
+    const proof = known && !(known instanceof Refusal) ? known : underOwnRoot(parseJson(text));
+    this.lastRoot = proof.chain.root;
+    return proof;
+  }
+
+  private async ownPolicy(otherwise: readonly Did[]): Promise<RootSet & Pick<GateOptions, "requireSealed">> {
+    const { roots = [], trust, requireSealed } = this.options;
+    const trusted = await trust?.();
+    const named = [...roots, ...(trusted?.roots ?? [])].map(toDid);
+    return { roots: named.length > 0 || trusted ? named : otherwise, terms: trusted?.terms, requireSealed };
+  }
+
+  private async ownObjection({ chain }: Authenticated): Promise<Refusal | undefined> {
+    const [policy, outside, now] = [await this.ownPolicy([chain.root]), this.outside(), Date.now()];
+    const stop = checkTrust(chain, policy, now) ?? checkRevocation(chain, allRevoked(outside));
+    return graver(outside.fault ?? checkLists(chain.root, policy, outside, now), stop);
+  }
+}
+
+function refused({ record, error }: Answer<Verdict> & { ok: false }): Refused {
+  return { ok: false, ...(record !== undefined && { record }), error: refusalOf(error) };
+}
+
+/** What keeps a call waiting for a human, if anything still does. */
+export async function stopOf(connection: GateConnection, proof: Authenticated): Promise<Refusal | undefined> {
+  const { stop } = await connection.ask<{ stop: RefusalWire | null }>("/v1/pending", { proof: proofText(proof) });
+  return stop ? refusalOf(stop) : undefined;
+}

@@ -1,0 +1,77 @@
+/** All that a route may use. */
+
+import { type Did, toDid } from "../core/crypto/identity.js";
+import { isInTerm, isRootAt, type Role, type RootSet, type Term } from "../core/crypto/terms.js";
+import { isKeyRevoked } from "../core/statements/revocation.js";
+import { allRevoked, DEFAULT_MAX_AGE, decideToken } from "../core/verify/decide.js";
+import { Gate } from "../gate/gate.js";
+import type { GateOptions } from "../gate/options.js";
+import { revocationsOf } from "../ledger/facts/facts.js";
+import { FactSheet } from "../ledger/facts/sheet.js";
+import type { LedgerAccess } from "../oversight/recording.js";
+import { Standing, type Trusted } from "../oversight/standing.js";
+import { LedgerSpace } from "./ledger-space.js";
+import { UsedLogins } from "./login.js";
+
+/** The keys of a trust file, as `parseTrustFile` gives them. */
+export interface Team {
+  readonly keys: readonly { readonly did: Did; readonly roles: readonly Role[] }[];
+  readonly terms?: readonly Term[];
+}
+
+export interface ContextOptions extends Omit<GateOptions, "keeps" | "clock"> {
+  /** Says who the auditors and the other recorders are. It is asked on every request that needs to know. */
+  readonly team?: () => Promise<Team | undefined>;
+}
+
+export class Context {
+  readonly gate: Gate;
+  readonly space: LedgerSpace;
+  readonly standing: Standing;
+  readonly logins = new UsedLogins();
+  /** For each record of a waiting call: the keys that have a say in it. */
+  readonly says = new Map<number, ReadonlySet<Did>>();
+
+  constructor(readonly options: ContextOptions) {
+    const { team: _team, ...forGate } = options;
+    this.space = new LedgerSpace(
+      options.maxAge ?? DEFAULT_MAX_AGE,
+      (chain) => decideToken(chain, {}, { roots: [chain.root] }, {}, Date.now()) !== undefined,
+    );
+    this.gate = new Gate({ ...forGate, keeps: (...call) => this.space.keepsCall(...call) });
+    this.standing = new Standing(options.ledger, options.recorder.did);
+  }
+
+  async rootSet(): Promise<RootSet> {
+    const trusted = await this.options.trust?.();
+    return {
+      roots: [...new Set([...this.options.roots, ...(trusted?.roots ?? [])].map(toDid))],
+      terms: trusted?.terms,
+    };
+  }
+
+  async trusted(): Promise<Trusted> {
+    return { ...(await this.rootSet()), others: (await this.options.team?.())?.keys.map(({ did }) => did) ?? [] };
+  }
+
+  async access(): Promise<LedgerAccess> {
+    return { ledger: this.options.ledger, recorder: this.options.recorder, ...(await this.rootSet()) };
+  }
+
+  /** Whether a key has one of these roles now, and was not revoked by itself or by a root. */
+  async hasRole(key: Did, roles: readonly Role[]): Promise<boolean> {
+    const [set, team, now] = [await this.rootSet(), await this.options.team?.(), Date.now()];
+    const has = (role: Role): boolean =>
+      role === "root"
+        ? isRootAt(set, key, now)
+        : team?.keys.some(({ did, roles }) => did === key && roles.includes(role)) === true &&
+          isInTerm(team.terms, role, key, now);
+    return roles.some(has) && !(await this.isRevoked(key, set));
+  }
+
+  async isRevoked(key: Did, { roots }: RootSet): Promise<boolean> {
+    const revocations = await revocationsOf([key], new FactSheet(this.options.ledger));
+    const revoked = allRevoked({ revocations, lists: this.options.lists?.() });
+    return roots.some((root) => isKeyRevoked(key, root, revoked));
+  }
+}

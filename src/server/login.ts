@@ -1,0 +1,55 @@
+/** Who signed a request to read. Keys are the only login. */
+
+import * as v from "valibot";
+import { Refusal } from "../core/base/refusal.js";
+import { formatDuration, instant } from "../core/base/time.js";
+import { type Did, didOf } from "../core/crypto/identity.js";
+import { anyObject } from "../core/json/shape.js";
+import type { JsonObject } from "../core/json/value.js";
+import { PROTOCOL, REQUEST, SESSION } from "../remote/protocol.js";
+import { Recent } from "../remote/recent.js";
+
+export const loginFields = { request: anyObject, session: v.optional(anyObject) };
+
+export interface Login {
+  readonly key: Did;
+  readonly query: JsonObject;
+  /** The request's own id. */
+  readonly id: string;
+}
+
+const refuse = (fault: string): Refusal => new Refusal("not_authorised", `the signed request ${fault}`);
+
+export function openLogin(
+  fields: { request: unknown; session?: unknown },
+  gate: Did,
+  route: string,
+  now: number,
+): Login {
+  const { id, signer, signedAt, payload } = REQUEST.open(fields.request);
+  if (payload.gate !== gate) throw refuse("is for another gate");
+  if (payload.route !== route) throw refuse("is for another route");
+  if (!(Math.abs(now - signedAt) <= PROTOCOL.requestAge)) {
+    const message = `the signed request's time is more than ${formatDuration(PROTOCOL.requestAge)} from the gate's`;
+    throw new Refusal(signedAt > now ? "dated_ahead" : "too_old", message, { hint: "check both clocks" });
+  }
+  if (fields.session === undefined) return { id, key: signer, query: payload.query };
+  const session = SESSION.open(fields.session);
+  const left = instant(session.payload.expires_at) - now;
+  if (session.payload.gate !== gate || didOf(session.payload.key) !== signer) throw refuse("is not of that session");
+  if (!(left >= 0 && left <= PROTOCOL.sessionLife + PROTOCOL.requestAge))
+    throw refuse(`has a session that is over, or lasts more than ${formatDuration(PROTOCOL.sessionLife)}`);
+  return { id, key: session.signer, query: payload.query };
+}
+
+/** Signed requests that were answered. Any key can sign one, so those of keys with a role are remembered apart. */
+export class UsedLogins {
+  private readonly ofRoles = new Recent<string, true>(2 ** 18);
+  private readonly ofOthers = new Recent<string, true>(2 ** 17);
+
+  spend({ id }: Login, hasRole: boolean): void {
+    if (this.ofRoles.has(id) || this.ofOthers.has(id))
+      throw new Refusal("replayed", "this signed request was already used");
+    (hasRole ? this.ofRoles : this.ofOthers).set(id, true);
+  }
+}

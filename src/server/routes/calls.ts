@@ -1,0 +1,105 @@
+/** The routes for whatever acts: a verdict, an outcome, and whether a call still waits for a human. */
+
+import * as v from "valibot";
+import { attempt, kindOf, Refusal } from "../../core/base/refusal.js";
+import { usage } from "../../core/base/usage.js";
+import { expand } from "../../core/json/compact.js";
+import { anyJson, anyObject, hex32, whole } from "../../core/json/shape.js";
+import type { JsonObject } from "../../core/json/value.js";
+import { writeJson } from "../../core/json/write.js";
+import { authenticate } from "../../core/verify/authenticate.js";
+import type { Admission, UnsignedAdmission } from "../../gate/gatekeeper.js";
+import { PAYLOAD_SHAPES } from "../../ledger/records/kinds.js";
+import { whatStops } from "../../oversight/approve.js";
+import { PROTOCOL, refusalOf, wireOf } from "../../remote/protocol.js";
+import { type Result, type Route, route, routeFor } from "../route.js";
+
+const short = (length: number): v.GenericSchema<string> =>
+  v.custom(
+    (value) => typeof value === "string" && value.length <= length,
+    `must be text of at most ${length} characters`,
+  );
+
+/** A signed document: JSON text, compact text, or the value itself. */
+export const document = v.union([v.string(), anyObject], "must be text or an object");
+
+export const textOf = (given: string | JsonObject): string =>
+  typeof given === "string" ? expand(given, PROTOCOL.requestBytes) : writeJson(given);
+
+/** A caller may refuse its own call for any cause, but only the gate says that a call needs a human. */
+const reason = v.strictObject({
+  code: v.custom<string>(
+    (code) => typeof code === "string" && (kindOf(code) ?? "NeedsHuman") !== "NeedsHuman",
+    "must be a refusal's code, and not one that asks for a human",
+  ),
+  message: short(1024),
+});
+
+const { gate: via } = PAYLOAD_SHAPES.action.entries;
+const { output, awaits } = PAYLOAD_SHAPES.outcome.entries;
+
+function answerOf(admission: Admission | UnsignedAdmission): Result["answer"] {
+  const { record } = admission;
+  if (!admission.ok) return { ok: false, record, error: wireOf(admission.error) };
+  if (!("authenticated" in admission)) return { record };
+  const { authenticated, observed } = admission;
+  const { invoker, action } = authenticated.invocation;
+  return { record, invoker, root: authenticated.chain.root, action, observed: observed && wireOf(observed) };
+}
+
+export const CALL_ROUTES: Readonly<Record<string, Route>> = {
+  "/v1/calls": route(
+    {
+      proof: v.optional(document),
+      unread: v.optional(reason),
+      action: v.optional(v.string()),
+      args: v.optional(anyJson),
+      via: v.optional(via),
+      ticket: v.optional(hex32),
+      audience: v.optional(short(200)),
+      max_age: v.optional(whole),
+      objection: v.optional(reason),
+      resumes: v.optional(hex32),
+      observe: v.optional(v.boolean()),
+      amounts_to: v.optional(v.array(v.strictObject({ action: v.string(), args: anyJson }))),
+    },
+    async ({ proof, unread, action, args, via = "verify", ticket, objection, ...rest }, { gate }) => {
+      if ((proof === undefined) === (unread === undefined)) throw usage("the request must have a proof");
+      if ((via === "verify") !== (ticket === undefined))
+        throw usage("a call that promises an outcome needs a ticket, and any other takes none");
+      const admission = await gate.admit({
+        proof: unread ? refusalOf(unread) : attempt(() => textOf(proof as string)),
+        call: { action, args },
+        via,
+        ticket,
+        objection: objection && (() => refusalOf(objection)),
+        audience: rest.audience,
+        maxAge: rest.max_age,
+        resumes: rest.resumes,
+        observe: rest.observe,
+        amountsTo: rest.amounts_to,
+      });
+      return { answer: answerOf(admission), isCredential: admission.record !== undefined };
+    },
+  ),
+
+  "/v1/unsigned-calls": routeFor(
+    { roles: ["recorder", "root"], rule: "only a recorder or a root may put a call with no proof on record" },
+    { action: v.string(), args: anyJson, ticket: hex32 },
+    async ({ action, args, ticket }, { gate }) => answerOf(await gate.admitUnauthenticated({ action, args }, ticket)),
+  ),
+
+  "/v1/outcomes": route(
+    { of: whole, ticket: hex32, status: short(256), duration_ms: whole, output, awaits },
+    async ({ of, ticket, status, duration_ms, output, awaits }, { gate }) => ({
+      answer: { record: await gate.recordOutcome(of, { status, duration_ms, output, awaits }, ticket) },
+      isCredential: true,
+    }),
+  ),
+
+  "/v1/pending": route({ proof: document }, async ({ proof }, context) => {
+    const { ledger, lists } = context.options;
+    const stop = await whatStops(authenticate(textOf(proof), (await context.rootSet()).roots), { ledger, lists });
+    return { answer: { stop: stop instanceof Refusal ? wireOf(stop) : null }, isCredential: false };
+  }),
+};

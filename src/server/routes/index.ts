@@ -1,0 +1,9 @@
+import type { Route } from "../route.js";
+import { CALL_ROUTES } from "./calls.js";
+import { READING_ROUTES } from "./reading.js";
+import { STATEMENT_ROUTES } from "./statements.js";
+
+/** Every route that takes a POST, by its path. */
+export const ROUTES: ReadonlyMap<string, Route> = new Map(
+  Object.entries({ ...CALL_ROUTES, ...STATEMENT_ROUTES, ...READING_ROUTES }),
+);

@@ -1,0 +1,119 @@
+/** A gate on the network. The server adds no rule: each route calls the library. */
+
+import { once } from "node:events";
+import type { IncomingMessage, Server, ServerResponse } from "node:http";
+import { messageOf } from "../core/base/refusal.js";
+import { usage } from "../core/base/usage.js";
+import type { Stopped } from "../gate/options.js";
+import { checkAccess } from "../oversight/recording.js";
+import { isLoopback } from "../system/http-access.js";
+import { type Address, listen } from "../system/listen.js";
+import { Connections } from "./connections.js";
+import { Context, type ContextOptions } from "./context.js";
+import { SERVER_LIMITS } from "./limits.js";
+import { Metrics } from "./metrics.js";
+import { Notifier } from "./notify.js";
+import { isKnownPath, Responder } from "./responder.js";
+
+export interface ServeOptions extends Omit<ContextOptions, "onWaiting"> {
+  readonly listen: Address;
+  /** A certificate chain and its key, in PEM. */
+  readonly tls?: { readonly cert: string; readonly key: string };
+  /** A shell command to run when a call starts to wait for a human, and the text for its stdin. */
+  readonly onRequest?: { readonly command: string; input(call: Stopped): string };
+  readonly warn?: (message: string) => void;
+}
+
+export interface Served {
+  readonly url: string;
+  /** Stops listening, and resolves once every request that it had accepted is answered. */
+  close(): Promise<void>;
+}
+
+async function createServer(tls: ServeOptions["tls"]): Promise<Server> {
+  const { sending } = SERVER_LIMITS;
+  const times = { requestTimeout: sending, headersTimeout: sending, connectionsCheckingInterval: 500 };
+  if (!tls) return (await import("node:http")).createServer(times);
+  const https = await import("node:https");
+  try {
+    return https.createServer({ ...times, ...tls, handshakeTimeout: sending });
+  } catch (error) {
+    throw usage(
+      `the TLS certificate and key cannot be used: ${messageOf(error)}`,
+      "both must be PEM, and the key unencrypted",
+    );
+  }
+}
+
+/** A fault that every request meets is told once a minute. */
+function sparingly(warn: (message: string) => void): (message: string) => void {
+  let last = { message: "", at: 0 };
+  return (message) => {
+    if (message === last.message && performance.now() - last.at < 60_000) return;
+    last = { message, at: performance.now() };
+    warn(message);
+  };
+}
+
+export async function serveGate(options: ServeOptions): Promise<Served> {
+  const { listen: address, tls, onRequest, warn = () => undefined, ...forGate } = options;
+  const metrics = new Metrics();
+  const notifier = onRequest && new Notifier(onRequest.command, metrics, warn);
+  const context = new Context({
+    ...forGate,
+    onWaiting: onRequest && ((call) => notifier?.notify(call.record, onRequest.input(call))),
+  });
+  if ((await context.rootSet()).roots.length === 0) throw usage("a served gate needs a root");
+  options.lists?.();
+  await checkAccess(await context.access());
+
+  const [responder, connections] = [new Responder(context, metrics, sparingly(warn)), new Connections(metrics)];
+  const [server, running] = [await createServer(tls), new Set<Promise<void>>()];
+
+  const respond = async (request: IncomingMessage, response: ServerResponse): Promise<void> => {
+    const [connection, started] = [connections.of(request.socket), performance.now()];
+    // A request sent before the last one's answer would get round the limit on connections.
+    if (connection?.state !== "idle") return void request.socket.destroy();
+    connection.state = "receiving";
+    const path = (request.url ?? "").replace(/\?.*/s, "");
+    const { status, headers, body } = await responder.reply(request, path, connection);
+    const isLast = !server.listening || status === 413 || (!request.complete && request.method === "POST");
+    response.writeHead(status, {
+      ...headers,
+      "cache-control": "no-store",
+      "content-length": Buffer.byteLength(body),
+      ...(isLast && { connection: "close" }),
+    });
+    connection.state = "receiving";
+    response.end(body, () => Object.assign(connection, { state: "idle" }));
+    const route = isKnownPath(path) ? path : "other";
+    metrics.add("trustchain_requests_total", { route, status });
+    metrics.add("trustchain_request_seconds_total", { route }, (performance.now() - started) / 1000);
+  };
+  server.on("connection", (socket) => connections.accept(socket));
+  server.on("request", (request, response) => {
+    const job: Promise<void> = respond(request, response)
+      .catch((error: unknown) => {
+        warn(messageOf(error));
+        response.destroy();
+      })
+      .finally(() => running.delete(job));
+    running.add(job);
+  });
+
+  const url = `${tls ? "https" : "http"}://${await listen(server, address)}`;
+  if (!tls && !isLoopback(address.host))
+    warn(`${url} is plain HTTP, so anyone on the way can read proofs and records, and present a proof first`);
+  return {
+    url,
+    async close() {
+      const closed = once(server.close(), "close");
+      connections.close("idle");
+      const late = setTimeout(() => connections.close("idle", "receiving"), SERVER_LIMITS.sending);
+      await closed;
+      clearTimeout(late);
+      await Promise.all(running);
+      await notifier?.finish();
+    },
+  };
+}
