@@ -3,7 +3,7 @@
 _trustchain_describe() {
   case $1 in
     trustchain)
-      commands=' keygen delegate attenuate invoke verify revoke audit grant exec spawn init doctor hook mcp approve pause resume kernel mediate inspect key trust completion '
+      commands=' keygen delegate attenuate invoke verify revoke audit grant exec spawn serve init doctor hook mcp approve pause resume kernel mediate inspect key trust completion '
       flags='--json --trust --config --help --version'
       values=' --trust=<file> --config=<file> '
       operand='<text>' ;;
@@ -29,58 +29,58 @@ _trustchain_describe() {
       operand='<file>' ;;
     'trustchain verify')
       commands='  '
-      flags='--action --args --arg --record --token --at --root --audience --max-age --revocations --revoked-id --require-sealed --kernel --ledger --recorder --passphrase-file --json --trust --config --help'
-      values=' --action=<text> --args=<text> --arg=<text> --at=<text> --root=<key> --audience=<text> --max-age=<text> --revocations=<file> --revoked-id=<text> --kernel=<file> --ledger=<file> --recorder=<key> --passphrase-file=<file> --trust=<file> --config=<file> '
+      flags='--action --args --arg --record --token --at --root --audience --max-age --revocations --revoked-id --require-sealed --kernel --ledger --recorder --passphrase-file --gate --gate-key --json --trust --config --help'
+      values=' --action=<text> --args=<text> --arg=<text> --at=<text> --root=<key> --audience=<text> --max-age=<text> --revocations=<file> --revoked-id=<text> --kernel=<file> --ledger=<file> --recorder=<key> --passphrase-file=<file> --gate=<text> --gate-key=<key> --trust=<file> --config=<file> '
       operand='<file>' ;;
     'trustchain revoke')
       commands='  '
-      flags='--key --passphrase-file --link --subject --reason --compromised-at --from-seq --list --seal --ttl --output --ledger --recorder --no-record --json --trust --config --help'
-      values=' --key=<key> --passphrase-file=<file> --link=<text> --subject=<key> --reason=<text> --compromised-at=<text> --from-seq=<text> --list=<file> --ttl=<text> -o=<file> --output=<file> --ledger=<file> --recorder=<key> --trust=<file> --config=<file> '
+      flags='--key --passphrase-file --link --subject --reason --compromised-at --from-seq --list --seal --ttl --output --ledger --recorder --no-record --gate --gate-key --json --trust --config --help'
+      values=' --key=<key> --passphrase-file=<file> --link=<text> --subject=<key> --reason=<text> --compromised-at=<text> --from-seq=<text> --list=<file> --ttl=<text> -o=<file> --output=<file> --ledger=<file> --recorder=<key> --gate=<text> --gate-key=<key> --trust=<file> --config=<file> '
       operand='<file>' ;;
     'trustchain audit')
       commands=' verify log show exposure trace report export checkpoint init import add '
-      flags='--root --recorder --checkpoint --audited --revocations --allow-redacted --ledger --fail-on --json --trust --config --help'
-      values=' --root=<key> --recorder=<key> --checkpoint=<file> --audited=<file> --revocations=<file> --ledger=<file> --fail-on=wrongly-allowed,authority-spoofing,scope-creep,replay,double-spend,after-compromise,after-revocation,flagged,unauthenticated,observed,no-outcome,clock-backwards,any,none --trust=<file> --config=<file> '
+      flags='--root --recorder --checkpoint --audited --revocations --allow-redacted --ledger --gate --gate-key --key --passphrase-file --fail-on --json --trust --config --help'
+      values=' --root=<key> --recorder=<key> --checkpoint=<file> --audited=<file> --revocations=<file> --ledger=<file> --gate=<text> --gate-key=<key> --key=<key> --passphrase-file=<file> --fail-on=wrongly-allowed,authority-spoofing,scope-creep,replay,double-spend,after-compromise,after-revocation,flagged,unauthenticated,observed,no-outcome,clock-backwards,any,none --trust=<file> --config=<file> '
       operand='<text>' ;;
     'trustchain audit verify')
       commands='  '
-      flags='--root --recorder --checkpoint --audited --revocations --allow-redacted --ledger --fail-on --json --trust --config --help'
-      values=' --root=<key> --recorder=<key> --checkpoint=<file> --audited=<file> --revocations=<file> --ledger=<file> --fail-on=wrongly-allowed,authority-spoofing,scope-creep,replay,double-spend,after-compromise,after-revocation,flagged,unauthenticated,observed,no-outcome,clock-backwards,any,none --trust=<file> --config=<file> '
+      flags='--root --recorder --checkpoint --audited --revocations --allow-redacted --ledger --gate --gate-key --key --passphrase-file --fail-on --json --trust --config --help'
+      values=' --root=<key> --recorder=<key> --checkpoint=<file> --audited=<file> --revocations=<file> --ledger=<file> --gate=<text> --gate-key=<key> --key=<key> --passphrase-file=<file> --fail-on=wrongly-allowed,authority-spoofing,scope-creep,replay,double-spend,after-compromise,after-revocation,flagged,unauthenticated,observed,no-outcome,clock-backwards,any,none --trust=<file> --config=<file> '
       operand='<file>' ;;
     'trustchain audit log')
       commands='  '
-      flags='--agent --descendants --action --token --verdict --since --until --finding --format --follow --full --root --recorder --checkpoint --audited --revocations --allow-redacted --ledger --json --trust --config --help'
-      values=' --agent=<key> --action=<text> --token=<file> --verdict=allowed,refused,needs-human,cannot-decide,unauthenticated,observed --since=<text> --until=<text> --finding=wrongly-allowed,authority-spoofing,scope-creep,replay,double-spend,after-compromise,after-revocation,flagged,unauthenticated,observed,no-outcome,clock-backwards --format=table,jsonl,csv --root=<key> --recorder=<key> --checkpoint=<file> --audited=<file> --revocations=<file> --ledger=<file> --trust=<file> --config=<file> '
+      flags='--agent --descendants --action --token --verdict --since --until --finding --format --follow --full --root --recorder --checkpoint --audited --revocations --allow-redacted --ledger --gate --gate-key --key --passphrase-file --json --trust --config --help'
+      values=' --agent=<key> --action=<text> --token=<file> --verdict=allowed,refused,needs-human,cannot-decide,unauthenticated,observed --since=<text> --until=<text> --finding=wrongly-allowed,authority-spoofing,scope-creep,replay,double-spend,after-compromise,after-revocation,flagged,unauthenticated,observed,no-outcome,clock-backwards --format=table,jsonl,csv --root=<key> --recorder=<key> --checkpoint=<file> --audited=<file> --revocations=<file> --ledger=<file> --gate=<text> --gate-key=<key> --key=<key> --passphrase-file=<file> --trust=<file> --config=<file> '
       operand='<file>' ;;
     'trustchain audit show')
       commands='  '
-      flags='--root --recorder --checkpoint --audited --revocations --allow-redacted --ledger --json --trust --config --help'
-      values=' --root=<key> --recorder=<key> --checkpoint=<file> --audited=<file> --revocations=<file> --ledger=<file> --trust=<file> --config=<file> '
+      flags='--root --recorder --checkpoint --audited --revocations --allow-redacted --ledger --gate --gate-key --key --passphrase-file --json --trust --config --help'
+      values=' --root=<key> --recorder=<key> --checkpoint=<file> --audited=<file> --revocations=<file> --ledger=<file> --gate=<text> --gate-key=<key> --key=<key> --passphrase-file=<file> --trust=<file> --config=<file> '
       operand='<file>' ;;
     'trustchain audit exposure')
       commands='  '
-      flags='--since --root --recorder --checkpoint --audited --revocations --allow-redacted --ledger --json --trust --config --help'
-      values=' --since=<text> --root=<key> --recorder=<key> --checkpoint=<file> --audited=<file> --revocations=<file> --ledger=<file> --trust=<file> --config=<file> '
+      flags='--since --root --recorder --checkpoint --audited --revocations --allow-redacted --ledger --gate --gate-key --key --passphrase-file --json --trust --config --help'
+      values=' --since=<text> --root=<key> --recorder=<key> --checkpoint=<file> --audited=<file> --revocations=<file> --ledger=<file> --gate=<text> --gate-key=<key> --key=<key> --passphrase-file=<file> --trust=<file> --config=<file> '
       operand='<file>' ;;
     'trustchain audit trace')
       commands='  '
-      flags='--root --recorder --checkpoint --audited --revocations --allow-redacted --ledger --json --trust --config --help'
-      values=' --root=<key> --recorder=<key> --checkpoint=<file> --audited=<file> --revocations=<file> --ledger=<file> --trust=<file> --config=<file> '
+      flags='--root --recorder --checkpoint --audited --revocations --allow-redacted --ledger --gate --gate-key --key --passphrase-file --json --trust --config --help'
+      values=' --root=<key> --recorder=<key> --checkpoint=<file> --audited=<file> --revocations=<file> --ledger=<file> --gate=<text> --gate-key=<key> --key=<key> --passphrase-file=<file> --trust=<file> --config=<file> '
       operand='<file>' ;;
     'trustchain audit report')
       commands='  '
-      flags='--output --trace --root --recorder --checkpoint --audited --revocations --allow-redacted --ledger --fail-on --json --trust --config --help'
-      values=' -o=<file> --output=<file> --trace=<file> --root=<key> --recorder=<key> --checkpoint=<file> --audited=<file> --revocations=<file> --ledger=<file> --fail-on=wrongly-allowed,authority-spoofing,scope-creep,replay,double-spend,after-compromise,after-revocation,flagged,unauthenticated,observed,no-outcome,clock-backwards,any,none --trust=<file> --config=<file> '
+      flags='--output --trace --root --recorder --checkpoint --audited --revocations --allow-redacted --ledger --gate --gate-key --key --passphrase-file --fail-on --json --trust --config --help'
+      values=' -o=<file> --output=<file> --trace=<file> --root=<key> --recorder=<key> --checkpoint=<file> --audited=<file> --revocations=<file> --ledger=<file> --gate=<text> --gate-key=<key> --key=<key> --passphrase-file=<file> --fail-on=wrongly-allowed,authority-spoofing,scope-creep,replay,double-spend,after-compromise,after-revocation,flagged,unauthenticated,observed,no-outcome,clock-backwards,any,none --trust=<file> --config=<file> '
       operand='<file>' ;;
     'trustchain audit export')
       commands='  '
-      flags='--output --redact --evidence --agent --descendants --action --token --verdict --since --until --root --recorder --checkpoint --audited --revocations --allow-redacted --ledger --passphrase-file --json --trust --config --help'
-      values=' -o=<file> --output=<file> --agent=<key> --action=<text> --token=<file> --verdict=allowed,refused,needs-human,cannot-decide,unauthenticated,observed --since=<text> --until=<text> --root=<key> --recorder=<key> --checkpoint=<file> --audited=<file> --revocations=<file> --ledger=<file> --passphrase-file=<file> --trust=<file> --config=<file> '
+      flags='--output --redact --evidence --agent --descendants --action --token --verdict --since --until --root --recorder --checkpoint --audited --revocations --allow-redacted --ledger --gate --gate-key --key --passphrase-file --json --trust --config --help'
+      values=' -o=<file> --output=<file> --agent=<key> --action=<text> --token=<file> --verdict=allowed,refused,needs-human,cannot-decide,unauthenticated,observed --since=<text> --until=<text> --root=<key> --recorder=<key> --checkpoint=<file> --audited=<file> --revocations=<file> --ledger=<file> --gate=<text> --gate-key=<key> --key=<key> --passphrase-file=<file> --trust=<file> --config=<file> '
       operand='<file>' ;;
     'trustchain audit checkpoint')
       commands='  '
-      flags='--ledger --recorder --passphrase-file --output --json --trust --config --help'
-      values=' --ledger=<file> --recorder=<key> --passphrase-file=<file> -o=<file> --output=<file> --trust=<file> --config=<file> '
+      flags='--ledger --recorder --passphrase-file --gate --gate-key --key --output --json --trust --config --help'
+      values=' --ledger=<file> --recorder=<key> --passphrase-file=<file> --gate=<text> --gate-key=<key> --key=<key> -o=<file> --output=<file> --trust=<file> --config=<file> '
       operand='<text>' ;;
     'trustchain audit init')
       commands='  '
@@ -89,13 +89,13 @@ _trustchain_describe() {
       operand='<text>' ;;
     'trustchain audit import')
       commands='  '
-      flags='--root --recorder --checkpoint --audited --revocations --allow-redacted --ledger --fail-on --json --trust --config --help'
-      values=' --root=<key> --recorder=<key> --checkpoint=<file> --audited=<file> --revocations=<file> --ledger=<file> --fail-on=wrongly-allowed,authority-spoofing,scope-creep,replay,double-spend,after-compromise,after-revocation,flagged,unauthenticated,observed,no-outcome,clock-backwards,any,none --trust=<file> --config=<file> '
+      flags='--root --recorder --checkpoint --audited --revocations --allow-redacted --ledger --gate --gate-key --key --passphrase-file --fail-on --json --trust --config --help'
+      values=' --root=<key> --recorder=<key> --checkpoint=<file> --audited=<file> --revocations=<file> --ledger=<file> --gate=<text> --gate-key=<key> --key=<key> --passphrase-file=<file> --fail-on=wrongly-allowed,authority-spoofing,scope-creep,replay,double-spend,after-compromise,after-revocation,flagged,unauthenticated,observed,no-outcome,clock-backwards,any,none --trust=<file> --config=<file> '
       operand='<file>' ;;
     'trustchain audit add')
       commands='  '
-      flags='--root --ledger --recorder --passphrase-file --json --trust --config --help'
-      values=' --root=<key> --ledger=<file> --recorder=<key> --passphrase-file=<file> --trust=<file> --config=<file> '
+      flags='--root --ledger --recorder --passphrase-file --gate --gate-key --json --trust --config --help'
+      values=' --root=<key> --ledger=<file> --recorder=<key> --passphrase-file=<file> --gate=<text> --gate-key=<key> --trust=<file> --config=<file> '
       operand='<file>' ;;
     'trustchain grant')
       commands=' test suggest '
@@ -104,24 +104,29 @@ _trustchain_describe() {
       operand='<text>' ;;
     'trustchain grant test')
       commands='  '
-      flags='--calls --agent --descendants --action --token --verdict --since --until --root --recorder --ledger --json --trust --config --help'
-      values=' --calls=<file> --agent=<key> --action=<text> --token=<file> --verdict=allowed,refused,needs-human,cannot-decide,unauthenticated,observed --since=<text> --until=<text> --root=<key> --recorder=<key> --ledger=<file> --trust=<file> --config=<file> '
+      flags='--calls --agent --descendants --action --token --verdict --since --until --root --recorder --ledger --gate --gate-key --key --passphrase-file --json --trust --config --help'
+      values=' --calls=<file> --agent=<key> --action=<text> --token=<file> --verdict=allowed,refused,needs-human,cannot-decide,unauthenticated,observed --since=<text> --until=<text> --root=<key> --recorder=<key> --ledger=<file> --gate=<text> --gate-key=<key> --key=<key> --passphrase-file=<file> --trust=<file> --config=<file> '
       operand='<file>' ;;
     'trustchain grant suggest')
       commands='  '
-      flags='--read --calls --agent --descendants --action --token --verdict --since --until --root --recorder --ledger --output --json --trust --config --help'
-      values=' --read=<text> --calls=<file> --agent=<key> --action=<text> --token=<file> --verdict=allowed,refused,needs-human,cannot-decide,unauthenticated,observed --since=<text> --until=<text> --root=<key> --recorder=<key> --ledger=<file> -o=<file> --output=<file> --trust=<file> --config=<file> '
+      flags='--read --calls --agent --descendants --action --token --verdict --since --until --root --recorder --ledger --gate --gate-key --key --passphrase-file --output --json --trust --config --help'
+      values=' --read=<text> --calls=<file> --agent=<key> --action=<text> --token=<file> --verdict=allowed,refused,needs-human,cannot-decide,unauthenticated,observed --since=<text> --until=<text> --root=<key> --recorder=<key> --ledger=<file> --gate=<text> --gate-key=<key> --key=<key> --passphrase-file=<file> -o=<file> --output=<file> --trust=<file> --config=<file> '
       operand='<text>' ;;
     'trustchain exec')
       commands='  '
-      flags='--proof --token --action --args --arg --declared --key --approval --assessment --input --root --audience --max-age --revocations --revoked-id --require-sealed --kernel --ledger --recorder --passphrase-file --json --trust --config --help'
-      values=' --proof=<file> --token=<file> --action=<text> --args=<text> --arg=<text> --declared=<text> --key=<key> --approval=<file> --assessment=<file> --input=<file> --root=<key> --audience=<text> --max-age=<text> --revocations=<file> --revoked-id=<text> --kernel=<file> --ledger=<file> --recorder=<key> --passphrase-file=<file> --trust=<file> --config=<file> '
+      flags='--proof --token --action --args --arg --declared --key --approval --assessment --input --root --audience --max-age --revocations --revoked-id --require-sealed --kernel --ledger --recorder --passphrase-file --gate --gate-key --json --trust --config --help'
+      values=' --proof=<file> --token=<file> --action=<text> --args=<text> --arg=<text> --declared=<text> --key=<key> --approval=<file> --assessment=<file> --input=<file> --root=<key> --audience=<text> --max-age=<text> --revocations=<file> --revoked-id=<text> --kernel=<file> --ledger=<file> --recorder=<key> --passphrase-file=<file> --gate=<text> --gate-key=<key> --trust=<file> --config=<file> '
       operand='<file>' ;;
     'trustchain spawn')
       commands='  '
-      flags='--token --grant --key --passphrase-file --ledger --recorder --json --trust --config --help'
-      values=' --token=<file> --grant=<file> --key=<key> --passphrase-file=<file> --ledger=<file> --recorder=<key> --trust=<file> --config=<file> '
+      flags='--token --grant --key --passphrase-file --ledger --recorder --gate --gate-key --json --trust --config --help'
+      values=' --token=<file> --grant=<file> --key=<key> --passphrase-file=<file> --ledger=<file> --recorder=<key> --gate=<text> --gate-key=<key> --trust=<file> --config=<file> '
       operand='<file>' ;;
+    'trustchain serve')
+      commands='  '
+      flags='--listen --tls-cert --tls-key --on-request --root --audience --max-age --revocations --revoked-id --require-sealed --kernel --ledger --recorder --passphrase-file --json --trust --config --help'
+      values=' --listen=<text> --tls-cert=<file> --tls-key=<file> --on-request=<text> --root=<key> --audience=<text> --max-age=<text> --revocations=<file> --revoked-id=<text> --kernel=<file> --ledger=<file> --recorder=<key> --passphrase-file=<file> --trust=<file> --config=<file> '
+      operand='<text>' ;;
     'trustchain init')
       commands='  '
       flags='--key --wait --sub --yes --dry-run --undo --ledger --recorder --passphrase-file --json --trust --config --help'
@@ -139,18 +144,18 @@ _trustchain_describe() {
       operand='<text>' ;;
     'trustchain hook claude-code')
       commands='  '
-      flags='--token --key --grant --sub --wait --timeout --auto-approve --observe --root --audience --max-age --revocations --revoked-id --require-sealed --kernel --ledger --recorder --passphrase-file --json --trust --config --help'
-      values=' --token=<file> --key=<key> --grant=<file> --sub=<file> --wait=<text> --timeout=<text> --root=<key> --audience=<text> --max-age=<text> --revocations=<file> --revoked-id=<text> --kernel=<file> --ledger=<file> --recorder=<key> --passphrase-file=<file> --trust=<file> --config=<file> '
+      flags='--token --key --grant --sub --wait --timeout --auto-approve --observe --root --audience --max-age --revocations --revoked-id --require-sealed --kernel --ledger --recorder --passphrase-file --gate --gate-key --json --trust --config --help'
+      values=' --token=<file> --key=<key> --grant=<file> --sub=<file> --wait=<text> --timeout=<text> --root=<key> --audience=<text> --max-age=<text> --revocations=<file> --revoked-id=<text> --kernel=<file> --ledger=<file> --recorder=<key> --passphrase-file=<file> --gate=<text> --gate-key=<key> --trust=<file> --config=<file> '
       operand='<text>' ;;
     'trustchain hook codex')
       commands='  '
-      flags='--token --key --grant --sub --wait --timeout --auto-approve --observe --root --audience --max-age --revocations --revoked-id --require-sealed --kernel --ledger --recorder --passphrase-file --json --trust --config --help'
-      values=' --token=<file> --key=<key> --grant=<file> --sub=<file> --wait=<text> --timeout=<text> --root=<key> --audience=<text> --max-age=<text> --revocations=<file> --revoked-id=<text> --kernel=<file> --ledger=<file> --recorder=<key> --passphrase-file=<file> --trust=<file> --config=<file> '
+      flags='--token --key --grant --sub --wait --timeout --auto-approve --observe --root --audience --max-age --revocations --revoked-id --require-sealed --kernel --ledger --recorder --passphrase-file --gate --gate-key --json --trust --config --help'
+      values=' --token=<file> --key=<key> --grant=<file> --sub=<file> --wait=<text> --timeout=<text> --root=<key> --audience=<text> --max-age=<text> --revocations=<file> --revoked-id=<text> --kernel=<file> --ledger=<file> --recorder=<key> --passphrase-file=<file> --gate=<text> --gate-key=<key> --trust=<file> --config=<file> '
       operand='<text>' ;;
     'trustchain hook gemini')
       commands='  '
-      flags='--token --key --grant --sub --wait --timeout --auto-approve --observe --root --audience --max-age --revocations --revoked-id --require-sealed --kernel --ledger --recorder --passphrase-file --json --trust --config --help'
-      values=' --token=<file> --key=<key> --grant=<file> --sub=<file> --wait=<text> --timeout=<text> --root=<key> --audience=<text> --max-age=<text> --revocations=<file> --revoked-id=<text> --kernel=<file> --ledger=<file> --recorder=<key> --passphrase-file=<file> --trust=<file> --config=<file> '
+      flags='--token --key --grant --sub --wait --timeout --auto-approve --observe --root --audience --max-age --revocations --revoked-id --require-sealed --kernel --ledger --recorder --passphrase-file --gate --gate-key --json --trust --config --help'
+      values=' --token=<file> --key=<key> --grant=<file> --sub=<file> --wait=<text> --timeout=<text> --root=<key> --audience=<text> --max-age=<text> --revocations=<file> --revoked-id=<text> --kernel=<file> --ledger=<file> --recorder=<key> --passphrase-file=<file> --gate=<text> --gate-key=<key> --trust=<file> --config=<file> '
       operand='<text>' ;;
     'trustchain mcp')
       commands=' tools guard sign '
@@ -164,8 +169,8 @@ _trustchain_describe() {
       operand='<text>' ;;
     'trustchain mcp guard')
       commands='  '
-      flags='--root --audience --max-age --revocations --revoked-id --require-sealed --kernel --ledger --recorder --passphrase-file --mode --declared --allow-method --observe --upstream --upstream-headers --real-paths --listen --allow-origin --allow-host --json --trust --config --help'
-      values=' --root=<key> --audience=<text> --max-age=<text> --revocations=<file> --revoked-id=<text> --kernel=<file> --ledger=<file> --recorder=<key> --passphrase-file=<file> --mode=required,enforce,strict,optional,disabled,off,none --declared=<text> --allow-method=<text> --upstream=<text> --upstream-headers=<file> --listen=<text> --allow-origin=<text> --allow-host=<text> --trust=<file> --config=<file> '
+      flags='--root --audience --max-age --revocations --revoked-id --require-sealed --kernel --ledger --recorder --passphrase-file --gate --gate-key --key --mode --declared --allow-method --observe --upstream --upstream-headers --real-paths --listen --allow-origin --allow-host --json --trust --config --help'
+      values=' --root=<key> --audience=<text> --max-age=<text> --revocations=<file> --revoked-id=<text> --kernel=<file> --ledger=<file> --recorder=<key> --passphrase-file=<file> --gate=<text> --gate-key=<key> --key=<key> --mode=required,enforce,strict,optional,disabled,off,none --declared=<text> --allow-method=<text> --upstream=<text> --upstream-headers=<file> --listen=<text> --allow-origin=<text> --allow-host=<text> --trust=<file> --config=<file> '
       operand='<text>' ;;
     'trustchain mcp sign')
       commands='  '
@@ -174,18 +179,18 @@ _trustchain_describe() {
       operand='<text>' ;;
     'trustchain approve')
       commands='  '
-      flags='--key --passphrase-file --pending --watch --request --yes --deny --reason --ttl --root --revocations --kernel --output --ledger --recorder --no-record --json --trust --config --help'
-      values=' --key=<key> --passphrase-file=<file> --request=<text> --reason=<text> --ttl=<text> --root=<key> --revocations=<file> --kernel=<file> -o=<file> --output=<file> --ledger=<file> --recorder=<key> --trust=<file> --config=<file> '
+      flags='--key --passphrase-file --pending --watch --request --yes --deny --reason --ttl --root --revocations --kernel --output --ledger --recorder --no-record --gate --gate-key --json --trust --config --help'
+      values=' --key=<key> --passphrase-file=<file> --request=<text> --reason=<text> --ttl=<text> --root=<key> --revocations=<file> --kernel=<file> -o=<file> --output=<file> --ledger=<file> --recorder=<key> --gate=<text> --gate-key=<key> --trust=<file> --config=<file> '
       operand='<file>' ;;
     'trustchain pause')
       commands='  '
-      flags='--key --passphrase-file --reason --root --output --ledger --recorder --no-record --list --json --trust --config --help'
-      values=' --key=<key> --passphrase-file=<file> --reason=<text> --root=<key> -o=<file> --output=<file> --ledger=<file> --recorder=<key> --trust=<file> --config=<file> '
+      flags='--key --passphrase-file --reason --root --output --ledger --recorder --no-record --gate --gate-key --list --json --trust --config --help'
+      values=' --key=<key> --passphrase-file=<file> --reason=<text> --root=<key> -o=<file> --output=<file> --ledger=<file> --recorder=<key> --gate=<text> --gate-key=<key> --trust=<file> --config=<file> '
       operand='<key>' ;;
     'trustchain resume')
       commands='  '
-      flags='--key --passphrase-file --reason --root --output --ledger --recorder --no-record --pause --json --trust --config --help'
-      values=' --key=<key> --passphrase-file=<file> --reason=<text> --root=<key> -o=<file> --output=<file> --ledger=<file> --recorder=<key> --pause=<text> --trust=<file> --config=<file> '
+      flags='--key --passphrase-file --reason --root --output --ledger --recorder --no-record --gate --gate-key --pause --json --trust --config --help'
+      values=' --key=<key> --passphrase-file=<file> --reason=<text> --root=<key> -o=<file> --output=<file> --ledger=<file> --recorder=<key> --gate=<text> --gate-key=<key> --pause=<text> --trust=<file> --config=<file> '
       operand='<key>' ;;
     'trustchain kernel')
       commands=' init check freeze '
@@ -199,18 +204,18 @@ _trustchain_describe() {
       operand='<file>' ;;
     'trustchain kernel check')
       commands='  '
-      flags='--kernel --ledger --recorder --json --trust --config --help'
-      values=' --kernel=<file> --ledger=<file> --recorder=<key> --trust=<file> --config=<file> '
+      flags='--kernel --ledger --recorder --gate --gate-key --key --passphrase-file --json --trust --config --help'
+      values=' --kernel=<file> --ledger=<file> --recorder=<key> --gate=<text> --gate-key=<key> --key=<key> --passphrase-file=<file> --trust=<file> --config=<file> '
       operand='<file>' ;;
     'trustchain kernel freeze')
       commands='  '
-      flags='--key --passphrase-file --for --ledger-id --serial --signed --output --root --kernel --ledger --recorder --json --trust --config --help'
-      values=' --key=<key> --passphrase-file=<file> --for=<key> --ledger-id=<text> --serial=<text> --signed=<file> -o=<file> --output=<file> --root=<key> --kernel=<file> --ledger=<file> --recorder=<key> --trust=<file> --config=<file> '
+      flags='--key --passphrase-file --for --ledger-id --serial --signed --output --root --kernel --ledger --recorder --gate --gate-key --json --trust --config --help'
+      values=' --key=<key> --passphrase-file=<file> --for=<key> --ledger-id=<text> --serial=<text> --signed=<file> -o=<file> --output=<file> --root=<key> --kernel=<file> --ledger=<file> --recorder=<key> --gate=<text> --gate-key=<key> --trust=<file> --config=<file> '
       operand='<file>' ;;
     'trustchain mediate')
       commands='  '
-      flags='--key --passphrase-file --action --args --arg --token --context --intent --model-command --timeout --findings --show-prompt --ttl --output --ledger --recorder --no-record --json --trust --config --help'
-      values=' --key=<key> --passphrase-file=<file> --action=<text> --args=<text> --arg=<text> --token=<file> --context=<text> --intent=<text> --model-command=<text> --timeout=<text> --findings=<file> --ttl=<text> -o=<file> --output=<file> --ledger=<file> --recorder=<key> --trust=<file> --config=<file> '
+      flags='--key --passphrase-file --action --args --arg --token --context --intent --model-command --timeout --findings --show-prompt --ttl --output --ledger --recorder --no-record --gate --gate-key --json --trust --config --help'
+      values=' --key=<key> --passphrase-file=<file> --action=<text> --args=<text> --arg=<text> --token=<file> --context=<text> --intent=<text> --model-command=<text> --timeout=<text> --findings=<file> --ttl=<text> -o=<file> --output=<file> --ledger=<file> --recorder=<key> --gate=<text> --gate-key=<key> --trust=<file> --config=<file> '
       operand='<text>' ;;
     'trustchain inspect')
       commands='  '

@@ -19,6 +19,7 @@ import { materialOf, toCompact } from "../src/index.js";
 import { FACT } from "../src/ledger/facts/keys.js";
 import { attachmentShape, PAYLOAD_SHAPES } from "../src/ledger/records/kinds.js";
 import { lineOf, openRecord, signRecord } from "../src/ledger/records/record.js";
+import { REQUEST, SESSION } from "../src/remote/protocol.js";
 import { deskWithChain } from "./cli/story.js";
 import { newDesk, PROJECT } from "./support/cli.js";
 import { NOW, root, tokenOf } from "./support/core.js";
@@ -101,6 +102,8 @@ describe("statements", () => {
     ["kernel/1", FREEZE, { policy: HASH, ledger: "l", recorder: HASH, serial: 1 }],
     ["pause/1", PAUSE, { subject: DID, reason: "r" }],
     ["resume/1", RESUME, { subject: DID, pauses: [HASH], reason: "r" }],
+    ["request/1", REQUEST, { gate: DID, route: "/v1/head", query: {} }],
+    ["session/1", SESSION, { gate: DID, key: HASH, expires_at: "2030-01-01T00:00:00.000Z" }],
   ] as const;
 
   test.for(STATEMENTS)("%s keeps its type and its fields", ([type, definition, fields]) => {
@@ -145,9 +148,9 @@ describe("records", () => {
   test("keep their kinds and their fields", () => {
     const own = {
       action: `gate identity agent delegator instruction token root nonce action verdict rules roots terms audience max_age
-        revocations charges approvals call level continues presented unmet`,
+        revocations charges approvals call level continues presented unmet ticket`,
       grant: "id agent delegator token",
-      outcome: "of status duration_ms output awaits",
+      outcome: "of status duration_ms output awaits ticket",
       revocation: "statement",
       approval: "statement",
       assessment: "statement",
@@ -213,6 +216,7 @@ describe("a ledger", () => {
     expect(Object.fromEntries(spelled)).toEqual({
       nonce: `nonce:${"b".repeat(32)}:x`,
       grant: `grant:${DID}`,
+      ticket: `ticket:${DID}`,
       usage: `usage:${DID}`,
       revoked: `revoked:${DID}`,
       awaits: `awaits:${DID}:x`,

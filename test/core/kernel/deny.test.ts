@@ -1,11 +1,12 @@
 import { describe, expect, test } from "vitest";
-import { authenticate, decide, parseRule, verifyProof } from "../../../src/index.js";
+import { parseCondition } from "../../../src/core/caveats/rules/parse.js";
+import { authenticate, decide, verifyProof } from "../../../src/index.js";
 import { codeOf, NOW, proofOf, root, tokenOf } from "../../support/core.js";
 
 const token = tokenOf([]);
 
 function verdict(entry, args, { action = "deploy", rules = undefined, under = token } = {}) {
-  const deny = [typeof entry === "string" ? { where: [parseRule(entry)] } : entry];
+  const deny = [typeof entry === "string" ? { where: [parseCondition(entry)] } : entry];
   const proof = authenticate(proofOf(under, { action, args }), [root.did]);
   return codeOf(decide(proof, {}, { roots: [root.did], rules }, entry ? { kernel: { version: 1, deny } } : {}, NOW));
 }
@@ -61,7 +62,7 @@ describe("a rule's host is read as a URL's is", () => {
     ["010.0.0.1", "http://8.0.0.1/"],
   ])("%s is the host of %s", (host, url) => {
     const rule = `url host ${host}`;
-    const under = tokenOf({ arg: parseRule(rule) });
+    const under = tokenOf({ arg: parseCondition(rule) });
     expect([verdict(rule, { url }), verdict(undefined, { url }, { under })]).toEqual(["kernel_denied", "ok"]);
     const other = { url: "https://good.example/" };
     expect([verdict(rule, other), verdict(undefined, other, { under })]).toEqual(["ok", "argument_not_allowed"]);
@@ -77,10 +78,10 @@ describe("a rule's host is read as a URL's is", () => {
     "[::1]",
     "a.example:80",
     "https://a.example",
-  ])("%s is refused when it is written", (host) => expect(() => parseRule(`url host "${host}"`)).toThrow(/host/));
+  ])("%s is refused when it is written", (host) => expect(() => parseCondition(`url host "${host}"`)).toThrow(/host/));
 
   test("a closing dot in a URL is denied, and is refused with its cause by a rule that has none", () => {
-    const [args, under] = [{ url: "https://bad.example./" }, tokenOf({ arg: parseRule("url host bad.example") })];
+    const [args, under] = [{ url: "https://bad.example./" }, tokenOf({ arg: parseCondition("url host bad.example") })];
     for (const rule of ["url host bad.example", "url host *.example"])
       expect(verdict(rule, args)).toBe("kernel_denied");
     expect(verifyProof(proofOf(under, { args }), { roots: [root.did], now: NOW }).error.message).toContain(
@@ -89,6 +90,6 @@ describe("a rule's host is read as a URL's is", () => {
   });
 
   test("a frozen kernel's spelling is kept, so that its hash holds", () => {
-    expect(parseRule("url host Bad.Example.").hosts).toEqual(["bad.example."]);
+    expect(parseCondition("url host Bad.Example.").hosts).toEqual(["bad.example."]);
   });
 });

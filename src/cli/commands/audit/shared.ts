@@ -8,7 +8,7 @@ import {
   ledgerSource,
   openLogs,
 } from "../../../audit/index.js";
-import { checkLists, usage, within } from "../../../core/index.js";
+import { caught, checkLists, Refusal, usage, within } from "../../../core/index.js";
 import { keysWith, loadIdentity, pathsOf, RECORDER } from "../../../keys/index.js";
 import { type Ledger, parseCheckpoint } from "../../../ledger/index.js";
 import { homeHas, nameOf, readText } from "../../../system/index.js";
@@ -33,7 +33,13 @@ export async function withSources<T>(
   takesEvidence = false,
 ): Promise<T> {
   if (logs.length > 0) return work(await openLogs(logs, { follow: flags.follow, takesEvidence }));
-  return withLedger(flags, (ledger) => work({ ledger, sources: [ledgerSource(ledger, flags.follow)] }));
+  return withLedger(flags, async (ledger) => {
+    // A gate that refuses this key says nothing about its log, so that is not the audit's exit status 1.
+    const head = flags.gate ? await caught(ledger.head()) : undefined;
+    if (head instanceof Refusal)
+      throw head.kind === "CannotDecide" ? head : new Refusal("unreadable", head.message, head.details);
+    return work({ ledger, sources: [ledgerSource(ledger, flags.follow)] });
+  });
 }
 
 async function readCheckpoint(path: string): Promise<ReturnType<typeof parseCheckpoint>> {
