@@ -21,10 +21,14 @@ inputs:
     description: Refuse a proof older than this. Allow for the time that a job waits for a runner
     default: 5m
   revocations:
-    description: The paths of revocation lists, one a line
+    description: The paths or URLs of revocation lists, one a line
   require-sealed:
     description: Accept only lists that a root has sealed, current and whole
     default: "false"
+  gate:
+    description: The URL of a served gate, in place of root and ledger. It records the verdict and refuses a replay
+  gate-key:
+    description: The public key of that gate's recorder, as hex or a DID, and never a file in the checkout
   ledger:
     description: A ledger that outlasts the job. With one, the verdict is recorded and a replay is refused
   recorder:
@@ -59,5 +63,7 @@ runs:
         INPUT_MAX_AGE: ${{ inputs.max-age }}
         INPUT_REVOCATIONS: ${{ inputs.revocations }}
         INPUT_REQUIRE_SEALED: ${{ inputs.require-sealed }}
+        INPUT_GATE: ${{ inputs.gate }}
+        INPUT_GATE_KEY: ${{ inputs.gate-key }}
         INPUT_LEDGER: ${{ inputs.ledger }}
         INPUT_RECORDER: ${{ inputs.recorder }}

@@ -129,8 +129,8 @@ _trustchain_describe() {
       operand='<text>' ;;
     'trustchain init')
       commands='  '
-      flags='--key --wait --sub --yes --dry-run --undo --ledger --recorder --passphrase-file --json --trust --config --help'
-      values=' --key=<key> --wait=<text> --sub=<file> --ledger=<file> --recorder=<key> --passphrase-file=<file> --trust=<file> --config=<file> '
+      flags='--key --wait --sub --yes --dry-run --undo --ledger --recorder --passphrase-file --gate --gate-key --json --trust --config --help'
+      values=' --key=<key> --wait=<text> --sub=<file> --ledger=<file> --recorder=<key> --passphrase-file=<file> --gate=<text> --gate-key=<key> --trust=<file> --config=<file> '
       operand='claude-code,codex,gemini' ;;
     'trustchain doctor')
       commands='  '

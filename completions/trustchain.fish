@@ -554,6 +554,8 @@ complete -c trustchain -n '__trustchain_at init' -l undo -d 'take the hook out, 
 complete -c trustchain -n '__trustchain_at init' -l ledger -r -F -d 'the ledger\'s file or postgres:// URL'
 complete -c trustchain -n '__trustchain_at init' -l recorder -r -F -a '(__trustchain_keys)' -d 'the key that signs records'
 complete -c trustchain -n '__trustchain_at init' -l passphrase-file -r -F -d 'read a key\'s passphrase from this file'
+complete -c trustchain -n '__trustchain_at init' -l gate -r -f -d 'a served gate, in place of a ledger'
+complete -c trustchain -n '__trustchain_at init' -l gate-key -r -F -a '(__trustchain_keys)' -d 'the public key of that gate\'s recorder, which must sign each answer'
 complete -c trustchain -n '__trustchain_at init' -l json -d 'print one JSON object on stdout, for failures too'
 complete -c trustchain -n '__trustchain_at init' -l trust -r -F -d 'a trust file'
 complete -c trustchain -n '__trustchain_at init' -l config -r -F -d 'read settings from this JSON or YAML file'

@@ -17,11 +17,14 @@ function refuse(message) {
 }
 
 // GitHub does not enforce `required`, and a variable that is not set arrives as empty text.
-for (const name of ["proof", input("trust") ? "trust" : "root", "action", "args"])
-  if (!input(name)) refuse(`the input ${name} is empty`);
-if (!linesOf("root").every((root) => /^(?:[0-9a-f]{64}|did:\S+)$/i.test(root))) {
-  refuse("root must be the public key itself, as hex or a DID: whoever writes to the checkout chooses its files");
+const isServed = Boolean(input("gate") || input("gate-key"));
+const authority = isServed ? ["gate", "gate-key"] : [input("trust") ? "trust" : "root"];
+for (const name of ["proof", ...authority, "action", "args"]) if (!input(name)) refuse(`the input ${name} is empty`);
+for (const name of ["root", "gate-key"]) {
+  if (!linesOf(name).every((key) => /^(?:[0-9a-f]{64}|did:\S+)$/i.test(key)))
+    refuse(`${name} must be the public key itself, as hex or a DID: whoever writes to the checkout chooses its files`);
 }
+if (isServed && (input("ledger") || input("recorder"))) refuse("a gate takes the place of a ledger and a recorder");
 if (input("ledger") && !input("recorder")) refuse("a ledger needs a recorder, the key that signs its records");
 
 if (input("trust") && /^pull_request/.test(process.env.GITHUB_EVENT_NAME ?? "")) {
@@ -29,9 +32,11 @@ if (input("trust") && /^pull_request/.test(process.env.GITHUB_EVENT_NAME ?? ""))
 }
 
 const flags = [
-  ...["action", "args", "audience", "max-age", "trust"].filter(input).map((name) => `--${name}=${input(name)}`),
+  ...["action", "args", "audience", "max-age", "trust", "gate", "gate-key"]
+    .filter(input)
+    .map((name) => `--${name}=${input(name)}`),
   ...["root", "revocations"].flatMap((name) => linesOf(name).map((value) => `--${name}=${value}`)),
-  ...(input("ledger") ? ["--record"] : []),
+  ...(isServed || input("ledger") ? ["--record"] : []),
 ];
 // Two of these are secrets, which a command line would show to every process.
 const settings = ["require-sealed", "ledger", "recorder"]

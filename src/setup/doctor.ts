@@ -1,24 +1,31 @@
-/** The checks of a set-up. To add one, write it and list it in `CHECKS`. */
+/** The checks of a set-up. To add one, write it and list it in `checksFor`. */
 
 import { resolve } from "node:path";
 import { attempt, caught, Refusal } from "../core/base/refusal.js";
 import { formatDuration } from "../core/base/time.js";
 import { toRefusal, usage } from "../core/base/usage.js";
 import type { JsonObject } from "../core/json/value.js";
+import type { Kernel } from "../core/kernel/policy.js";
 import type { Chain } from "../core/token/chain.js";
 import { rightsOf } from "../core/token/rights.js";
 import { readGrantFile } from "../grants/file.js";
 import { OR_BLOCK } from "../guards/hooks/agent.js";
+import { loadIdentity } from "../keys/find.js";
 import { loadSigner } from "../keys/load-signer.js";
-import { hasSignerCommand, pathsOf, signingKeyOf } from "../keys/store.js";
+import { hasSignerCommand, pathsOf, RECORDER, signingKeyOf } from "../keys/store.js";
 import { keysWith, type TrustFile, watchTrust } from "../keys/trust-file.js";
 import { heldByAgent } from "../keys/whereabouts.js";
+import { freezesFor, kernelInForce } from "../ledger/facts/kernel-in-force.js";
+import { FactSheet } from "../ledger/facts/sheet.js";
 import { ledgerWarningsFor } from "../oversight/token-warnings.js";
+import type { GateConnection } from "../remote/connection.js";
 import { hooksTurnedOff } from "./agent-notes.js";
 import { flagValue, type HookLine, homeVariablesIn, runsOnly, timeoutOf } from "./hook-line.js";
 import type { InstallOptions } from "./install.js";
 import { PROBE_TOOL, probe, probeOrdinary } from "./probe.js";
 import { initCommand, type Project } from "./project.js";
+import { onScratchLedger } from "./scratch-ledger.js";
+import { recordAt, whySpentAt } from "./served.js";
 import { type InstalledHook, installedHook, readAgentSettings, shortfall } from "./settings.js";
 import { isMadeFrom, tokenAt, unreadProject, whySpent } from "./token.js";
 
@@ -29,12 +36,17 @@ export interface Diagnosis {
   readonly mend?: string;
 }
 
-export type DoctorOptions = Pick<InstallOptions, "program" | "withLedger">;
+export interface DoctorOptions extends Pick<InstallOptions, "program" | "withLedger"> {
+  /** The served gate of a hook that has these flags, whether they name it or a setting does. */
+  gateOf(onLine: (flag: string) => string | undefined): Promise<GateConnection | undefined>;
+}
 
 interface Patient extends DoctorOptions {
   readonly project: Project;
   readonly settings: JsonObject;
   readonly hook: InstalledHook;
+  /** Undefined if the hook uses a ledger. */
+  readonly gate: GateConnection | undefined;
   /** Throws if the token that the hook names cannot be read. */
   token(): Chain;
   /** The trust file that the hook names, if it names one. */
@@ -82,25 +94,45 @@ async function blocks(patient: Patient): Promise<Diagnosis> {
     : broken(`the hook exited ${status}, so a refused call would run. ${said}`.trim(), initCommand(project));
 }
 
+/** A served gate shows its kernel only to those who may read its log. */
+async function kernelOf({ project, hook, gate, withLedger }: Patient): Promise<Kernel | undefined> {
+  if (gate) return undefined;
+  const text = flagValue(hook.line, "--recorder") ?? RECORDER;
+  const recorder = await caught(loadIdentity({ text, folder: project.folder }));
+  const did = recorder instanceof Refusal ? undefined : recorder.did;
+  return withLedger(
+    flagValue(hook.line, "--ledger"),
+    async (ledger) => ledger && kernelInForce(await freezesFor(did, new FactSheet(ledger))),
+  );
+}
+
 async function allows(patient: Patient): Promise<Diagnosis> {
   const { project, hook } = patient;
   const { status, said } = notRun(patient)
     ? { status: -1, said: "the hook was not run" }
-    : await probeOrdinary(project, hook.line);
+    : await onScratchLedger(hook.line, { root: patient.token().root, kernel: await kernelOf(patient) }, (line) =>
+        probeOrdinary(project, line),
+      );
   if (status !== 0)
     return broken(`no ordinary call passed: ${said}`, `check ${project.grantFile}, and run ${initCommand(project)}`);
   const elsewhere = unreadProject(project, patient.token());
-  return elsewhere ? risky(elsewhere, `then run ${initCommand(project)}`) : fine("an ordinary call passed");
+  return elsewhere
+    ? risky(elsewhere, `then run ${initCommand(project)}`)
+    : fine(`an ordinary call passed${patient.gate ? " the token; the gate's kernel was not tried" : ""}`);
 }
 
-async function tokenIsCurrent({ project, hook, token, trust, withLedger }: Patient): Promise<Diagnosis> {
+async function tokenIsCurrent({ project, hook, gate, token, trust, withLedger }: Patient): Promise<Diagnosis> {
   const [chain, grantFile, renew] = [token(), flagValue(hook.line, "--grant"), initCommand(project)];
-  const stop = await withLedger(flagValue(hook.line, "--ledger"), async (ledger) => {
-    const spent = await whySpent(chain, ledger);
-    if (spent) return broken(spent, renew);
-    const paused = ledger && (await ledgerWarningsFor(chain, ledger)).find((text) => text.includes("will refuse"));
-    return paused ? broken(paused, "lift the pause with trustchain resume") : undefined;
-  });
+  const revoked = gate && (await whySpentAt(gate, chain));
+  if (revoked) return broken(revoked, renew);
+  const stop =
+    !gate &&
+    (await withLedger(flagValue(hook.line, "--ledger"), async (ledger) => {
+      const spent = await whySpent(chain, ledger);
+      if (spent) return broken(spent, renew);
+      const paused = ledger && (await ledgerWarningsFor(chain, ledger)).find((text) => text.includes("will refuse"));
+      return paused ? broken(paused, "lift the pause with trustchain resume") : undefined;
+    }));
   if (stop) return stop;
   if (grantFile && !(await isMadeFrom(chain, await readGrantFile(resolve(project.folder, grantFile)), await trust())))
     return broken(`${grantFile} has changed since the token was signed, and the old rights still apply`, renew);
@@ -116,6 +148,14 @@ function ledgerTakesWrites({ project, hook, withLedger }: Patient): Promise<Diag
     await ledger.write((writer) => writer.head());
     return fine(`the ledger at ${ledger.place} can be written`);
   });
+}
+
+async function gateAnswers({ token }: Patient, gate: GateConnection): Promise<Diagnosis> {
+  const answer = await caught(gate.ask("/v1/info"));
+  if (answer instanceof Refusal)
+    return broken(answer.message, answer.hint ?? "check the URL, and that the gate is running");
+  await recordAt(gate, token());
+  return fine(`the gate at ${gate.place} answers with its key, and knows the token's root`);
 }
 
 async function rootIsOutOfReach({ project, token, trust }: Patient): Promise<Diagnosis> {
@@ -148,14 +188,16 @@ async function rootIsOutOfReach({ project, token, trust }: Patient): Promise<Dia
   );
 }
 
-const CHECKS: Readonly<Record<string, (patient: Patient) => Diagnosis | Promise<Diagnosis>>> = {
+type Check = (patient: Patient) => Diagnosis | Promise<Diagnosis>;
+
+const checksFor = (gate: GateConnection | undefined): Readonly<Record<string, Check>> => ({
   installed,
   blocks,
   allows,
   token: tokenIsCurrent,
-  ledger: ledgerTakesWrites,
+  ...(gate ? { gate: (patient) => gateAnswers(patient, gate) } : { ledger: ledgerTakesWrites }),
   "root key": rootIsOutOfReach,
-};
+});
 
 /** Runs `work` with the home that the hook's line names, which need not be this shell's. */
 async function inHomeOf<T>(line: HookLine, work: () => Promise<T>): Promise<T> {
@@ -190,10 +232,12 @@ export async function diagnose(project: Project, options: DoctorOptions): Promis
   const trustPath = flagValue(hook.line, "--trust");
   const trust = async (): Promise<TrustFile | undefined> =>
     trustPath ? watchTrust(resolve(folder, trustPath))() : undefined;
-  const patient = { ...options, project, settings: read.value, hook, token, trust };
   return inHomeOf(hook.line, async () => {
+    const gate = await caught(options.gateOf((flag) => flagValue(hook.line, flag)));
+    if (gate instanceof Refusal) return [{ check: "installed", ...failed(gate) }];
+    const patient = { ...options, project, settings: read.value, hook, gate, token, trust };
     const results = [];
-    for (const [check, run] of Object.entries(CHECKS))
+    for (const [check, run] of Object.entries(checksFor(gate)))
       results.push({ check, ...(await Promise.resolve(patient).then(run).catch(failed)) });
     return results;
   });

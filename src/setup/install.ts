@@ -16,31 +16,29 @@ import { openToken } from "../core/verify/authenticate.js";
 import { parseGrantFile, readGrantFile } from "../grants/file.js";
 import { approvalFor } from "../guards/hooks/agent.js";
 import { createKey } from "../keys/create.js";
-import { type KeyReference, keyFileOf, loadIdentity } from "../keys/find.js";
+import { type KeyReference, loadIdentity } from "../keys/find.js";
 import { pathsOf, signingKeyOf } from "../keys/store.js";
 import { termWarnings, watchTrust } from "../keys/trust-file.js";
 import { trustedIdentity } from "../keys/trusted-names.js";
 import type { Ledger } from "../ledger/ledger.js";
-import { databaseUrl } from "../ledger/stores/location.js";
 import { checkIsRoot } from "../oversight/known-roots.js";
 import { ledgerWarningsFor, warningsFor } from "../oversight/token-warnings.js";
 import { exists, readBytes } from "../system/files.js";
 import { hooksTurnedOff, notesOn } from "./agent-notes.js";
 import { type Change, IGNORED, ignoreFileOf, originals, saveText, writing } from "./change.js";
-import { flagValue, startFor, timeoutOf, withFlags, writeHookLine } from "./hook-line.js";
+import { type Destination, type DestinationOptions, destinationOf } from "./destination.js";
+import { flagValue, type HookLine, startFor, timeoutOf, withFlags, writeHookLine } from "./hook-line.js";
 import { type Project, textIfAny } from "./project.js";
+import { knowsRootOf, recordAt, requestFor, whySpentAt } from "./served.js";
 import { installedHook, readAgentSettings, settingsText, shortfall, withHook } from "./settings.js";
 import { starterGrant } from "./starter.js";
 import { caveatsFrom, isMadeFrom, tokenAt, unreadProject, whySpent } from "./token.js";
 
-export interface InstallOptions {
+export interface InstallOptions extends DestinationOptions {
   /** The absolute paths of Node and of trustchain's script. */
   readonly program: readonly string[];
   /** The key that signs, if one was named. */
   readonly key?: KeyReference;
-  /** A ledger and a recorder that are not the home's. */
-  readonly ledger?: string;
-  readonly recorder?: KeyReference;
   /** The hook's flags of these names. The line keeps the ones that it has if they are left out. */
   readonly wait?: number;
   readonly sub?: string;
@@ -52,7 +50,8 @@ export interface InstallOptions {
   newPassphrase(): Promise<string | undefined>;
   /** Runs `work` with the ledger at this place, or with the home's if there is one. */
   withLedger<T>(place: string | undefined, work: (ledger: Ledger | undefined) => Promise<T>): Promise<T>;
-  record(place: string | undefined, chain: Chain): Promise<unknown>;
+  /** Records a token, where the hook has no gate. */
+  record(to: Pick<Destination, "ledger" | "recorder">, chain: Chain): Promise<unknown>;
 }
 
 export interface Installation {
@@ -61,6 +60,8 @@ export interface Installation {
   readonly caveats: readonly Caveat[] | undefined;
   /** The flags on the hook's line that are the user's own. */
   readonly keptFlags: readonly string[];
+  /** What a root must do elsewhere, if no key here signs the token. It is known once the changes are made. */
+  readonly request: (() => Promise<string[]>) | undefined;
   /** What stands in the way of the guard, once the changes are made. */
   warnings(): Promise<string[]>;
 }
@@ -84,17 +85,18 @@ function rootFor(held: Chain | undefined): KeyReference {
   throw usage("the root's secret key is not in the home", "name it with --key");
 }
 
-/** A token is kept through the first half of its life, since approvals and helpers' tokens hang on it. */
-async function isFresh(chain: Chain, ledger: Ledger | undefined): Promise<boolean> {
-  const { expiresAt = 0 } = rightsOf(chain);
-  const isYoung = Date.now() < (chain.leaf.issuedAt + expiresAt) / 2;
-  return isYoung && ledger !== undefined && !(await whySpent(chain, ledger));
+/** A gate has its roots already, so none is made or guessed for it. */
+function rootAtGate(known: Chain | undefined): KeyReference | undefined {
+  const name = known && signingKeyOf(known.root);
+  return name ? { text: name } : undefined;
 }
 
-/** A password does not belong in the project, so the hook must find a URL that has one in its own settings. */
-function ledgerWord(place: string): string | undefined {
-  const url = databaseUrl(place);
-  return url ? (url.hasPassword ? undefined : place) : resolve(place);
+/** A token is kept through the first half of its life, since approvals and helpers' tokens hang on it. */
+async function isFresh(chain: Chain, { gate, ledger: place }: Destination, options: InstallOptions): Promise<boolean> {
+  const { expiresAt = 0 } = rightsOf(chain);
+  if (Date.now() >= (chain.leaf.issuedAt + expiresAt) / 2) return false;
+  if (gate) return !(await whySpentAt(gate, chain));
+  return options.withLedger(place, async (ledger) => ledger !== undefined && !(await whySpent(chain, ledger)));
 }
 
 async function checkSubGrant({ agent }: Project, path: string): Promise<void> {
@@ -108,12 +110,18 @@ const BESIDES_WAITING = 30_000;
 
 const OWN_FLAGS = /^--(?:token|grant|root|timeout)(?:=|$)/;
 
+function keptFlagsOf(old: HookLine | undefined, { gate, flags }: Destination): string[] {
+  const replaced = gate ? Object.fromEntries(Object.keys(flags).map((flag) => [flag, null])) : {};
+  return (old ? withFlags(old, replaced).flags : []).filter(
+    (word, at, all) => !OWN_FLAGS.test(word) && !/^--(?:token|grant|root|timeout)$/.test(all[at - 1] ?? ""),
+  );
+}
+
 export async function planInstall(project: Project, options: InstallOptions): Promise<Installation> {
   const { agent, holder, grantFile, tokenFile, settingsFile } = project;
   checkPlace(project);
   const settings = readAgentSettings(project);
   const old = installedHook(settings.value, agent, agent.events.before)?.line;
-  const place = options.ledger ?? flagValue(old, "--ledger");
   const wait = options.wait ?? parseDuration(flagValue(old, "--wait") ?? "") ?? 0;
   const timeout = Math.max(timeoutOf(old, agent), wait + BESIDES_WAITING);
   if (old?.flags.includes("--auto-approve")) approvalFor(agent);
@@ -125,19 +133,19 @@ export async function planInstall(project: Project, options: InstallOptions): Pr
   const caveats = await caveatsFrom(grant, Date.now(), trust);
   const found = tokenAt(tokenFile);
   const held = !(found instanceof Refusal) && signingKeyOf(found.leaf.delegate) === holder ? found : undefined;
-  const root = options.key ?? rootFor(held);
-  const trusted = trustedIdentity(trust, root);
-  const isNewRoot = !options.key && !trusted && !hasKey(root.text);
-  let rootKey = isNewRoot ? undefined : (trusted?.publicKey ?? (await options.publicKeyOf(root)));
+  const destination = await destinationOf(project, old, options, trust);
+  const { gate } = destination;
+  const known = held && (!gate || (await knowsRootOf(gate, held, holder))) ? held : undefined;
+  const root = options.key ?? (gate ? rootAtGate(known) : rootFor(held));
+  const trusted = root && trustedIdentity(trust, root);
+  const isNewRoot = root && !options.key && !trusted && !hasKey(root.text);
+  let rootKey = !root || isNewRoot ? undefined : (trusted?.publicKey ?? (await options.publicKeyOf(root)));
   const signing = trusted && rootKey ? { text: signingKeyOf(trusted.did) ?? rootKey } : root;
   const isListed = rootKey !== undefined && trust?.roots.includes(didOf(rootKey));
   if (trust && rootKey && isListed) checkIsRoot(didOf(rootKey), trust, "only a current root may sign the token");
   const isSame = held && (await isMadeFrom(held, grant, trust));
-  const isKept =
-    isSame &&
-    rootKey &&
-    held.root === didOf(rootKey) &&
-    (await options.withLedger(place, (ledger) => isFresh(held, ledger)));
+  const isSameRoot = !root || (rootKey !== undefined && held?.root === didOf(rootKey));
+  const isKept = known && isSame && isSameRoot && (await isFresh(known, destination, options));
 
   const rights = !held
     ? "the rights above"
@@ -145,19 +153,17 @@ export async function planInstall(project: Project, options: InstallOptions): Pr
       ? "the same rights as before"
       : "the rights above, which DIFFER from the old token's";
 
-  const recorder = options.recorder && keyFileOf(options.recorder);
   const commandNow = (): string => {
     const flags = {
       "--token": tokenFile,
       "--grant": grantFile,
-      // A root that the trust file lists is trusted only for as long as the file says so.
-      "--root": isListed ? null : (rootKey ?? ""),
+      // A root that the trust file lists is trusted only for as long as the file says so. A gate has its own.
+      "--root": isListed || (gate && !(trust && rootKey)) ? null : (rootKey ?? ""),
       "--trust": options.trust && trustPath,
       "--timeout": `${timeout / 1000}s`,
       "--wait": options.wait === undefined ? undefined : `${options.wait}ms`.replace(/000ms$/, "s"),
       "--sub": options.sub && resolve(options.sub),
-      "--ledger": options.ledger && ledgerWord(options.ledger),
-      "--recorder": recorder && resolve(recorder),
+      ...destination.flags,
     };
     return writeHookLine(withFlags({ start: startFor(options.program), flags: old?.flags ?? [] }, flags), agent);
   };
@@ -191,16 +197,17 @@ export async function planInstall(project: Project, options: InstallOptions): Pr
     },
     !ignored?.split(/\r?\n/).includes("*.token") &&
       writing(ignoreFileOf(project), "keeps the token out of git", ignored ? `${ignored}\n${IGNORED}` : IGNORED),
-    !isKept && {
-      ...writing(tokenFile, `the token, signed with ${rights}`, ""),
-      async apply() {
-        const [signer, { did: to }] = [await options.signerOf(signing), await loadIdentity(holder)];
-        const now = Date.now();
-        const token = await delegate(signer, { to, caveats: await caveatsFrom(grant, now, trust), now });
-        await options.record(place, openToken(token));
-        await saveText(tokenFile, `${writeJson(token)}\n`);
+    !isKept &&
+      signing && {
+        ...writing(tokenFile, `the token, signed with ${rights}`, ""),
+        async apply() {
+          const [signer, { did: to }] = [await options.signerOf(signing), await loadIdentity(holder)];
+          const now = Date.now();
+          const token = await delegate(signer, { to, caveats: await caveatsFrom(grant, now, trust), now });
+          await (gate ? recordAt(gate, openToken(token)) : options.record(destination, openToken(token)));
+          await saveText(tokenFile, `${writeJson(token)}\n`);
+        },
       },
-    },
     shortfall(settings.value, agent, commandNow(), timeout) !== undefined && {
       ...writing(settingsFile, "runs the hook before and after each tool", ""),
       apply() {
@@ -213,18 +220,23 @@ export async function planInstall(project: Project, options: InstallOptions): Pr
   return {
     changes: changes.filter((change): change is Change => Boolean(change)),
     caveats: isKept ? undefined : caveats,
-    keptFlags: (old?.flags ?? []).filter(
-      (word, at, all) => !OWN_FLAGS.test(word) && !/^--(?:token|grant|root|timeout)$/.test(all[at - 1] ?? ""),
-    ),
+    request: isKept || signing ? undefined : () => requestFor(project),
+    keptFlags: keptFlagsOf(old, destination),
     async warnings() {
-      const chain = openToken(textIfAny(tokenFile) ?? "");
-      const known = await options.withLedger(place, async (ledger) => (ledger ? ledgerWarningsFor(chain, ledger) : []));
       const observes = old?.flags.includes("--observe") ? ["the hook only observes, and lets refused calls run"] : [];
+      const ofHook = [hooksTurnedOff(project) ?? [], observes].flat();
+      if (!isKept && !signing)
+        return known ? ofHook : [...ofHook, "the hook blocks every call until it has that token"];
+      const chain = openToken(textIfAny(tokenFile) ?? "");
+      const inLedger = gate
+        ? []
+        : await options.withLedger(destination.ledger, async (ledger) =>
+            ledger ? ledgerWarningsFor(chain, ledger) : [],
+          );
       return [
-        hooksTurnedOff(project) ?? [],
-        observes,
+        ofHook,
         unreadProject(project, chain) ?? [],
-        known,
+        inLedger,
         termWarnings(trust, chain.root, Date.now(), rightsOf(chain).expiresAt),
         warningsFor(chain, {}),
       ].flat();

@@ -1,15 +1,12 @@
 /** Running the installed hook on made-up events, as the agent would. No tool runs. */
 
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { attempt } from "../core/base/refusal.js";
 import { field, type JsonObject } from "../core/json/value.js";
 import { writeJson } from "../core/json/write.js";
-import { createLedger } from "../ledger/stores/index.js";
 import { capture } from "../system/process/capture.js";
 import { shellWord } from "../system/shell-word.js";
-import { flagValue, type HookLine, withFlags, writeHookLine } from "./hook-line.js";
+import { type HookLine, writeHookLine } from "./hook-line.js";
 import type { Project } from "./project.js";
 
 export interface ProbeAnswer {
@@ -53,24 +50,14 @@ function ordinaryUses({ agent, folder }: Project): [string, JsonObject][] {
   return [...uses, [agent.planning[0] as string, {}]];
 }
 
-/** Tries them until one passes. They go to a ledger of their own, so that they spend nothing and leave nothing waiting. */
+/** Tries them until one passes. */
 export async function probeOrdinary(project: Project, line: HookLine): Promise<ProbeAnswer> {
-  const scratch = mkdtempSync(join(tmpdir(), "trustchain-doctor-"));
-  try {
-    const ledger = join(scratch, "ledger.db");
-    await createLedger(ledger);
-    const command = writeHookLine(
-      withFlags(line, { "--ledger": ledger, "--wait": flagValue(line, "--wait") && "1ms" }),
-      project.agent,
-    );
-    const answers: ProbeAnswer[] = [];
-    for (const use of ordinaryUses(project)) {
-      const answer = await probe(project, command, use);
-      if (answer.status === 0) return await probe(project, command, use, project.agent.events.after);
-      answers.push(answer);
-    }
-    return answers[0] as ProbeAnswer;
-  } finally {
-    rmSync(scratch, { recursive: true, force: true });
+  const command = writeHookLine(line, project.agent);
+  const answers: ProbeAnswer[] = [];
+  for (const use of ordinaryUses(project)) {
+    const answer = await probe(project, command, use);
+    if (answer.status === 0) return probe(project, command, use, project.agent.events.after);
+    answers.push(answer);
   }
+  return answers[0] as ProbeAnswer;
 }

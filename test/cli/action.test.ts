@@ -5,6 +5,7 @@ import { toCompact } from "../../src/index.js";
 import { secretPem } from "../../src/keys/export.js";
 import { type Desk, newDesk, PROJECT } from "../support/cli.js";
 import { coder, link, proofOf, root, seedOf, sub } from "../support/core.js";
+import { startGate } from "../support/served.js";
 import { deskWithChain } from "./story.js";
 
 const action = defaultLoadersSync[".yaml"]("action.yml", readFileSync(`${PROJECT}/action.yml`, "utf8"));
@@ -61,6 +62,10 @@ test.for([
   [{ "require-sealed": "true" }, 2, "no revocation list is sealed"],
   [{ "require-sealed": "yes" }, 2, "must be true or false"],
   [{ ledger: "ledger.db" }, 2, "a ledger needs a recorder"],
+  [{ gate: "http://127.0.0.1" }, 2, "the input gate-key is empty"],
+  [{ "gate-key": root.publicKey }, 2, "the input gate is empty"],
+  [{ gate: "http://127.0.0.1", "gate-key": "gate.pub" }, 2, "gate-key must be the public key itself"],
+  [{ gate: "http://127.0.0.1", "gate-key": root.did, ledger: "ledger.db" }, 2, "takes the place of a ledger"],
 ] as const)("%o fails the job", async ([inputs, expected, cause]) => {
   const { status, stdout, outputs } = await run(deskWithChain(), inputs);
   expect([status, outputs.invoker ?? ""]).toEqual([expected, ""]);
@@ -74,6 +79,33 @@ test("with a ledger, a proof passes once", async () => {
   const inputs = { ledger: "home/ledger.db", recorder: secretPem(seedOf("stranger")) };
   expect((await run(desk, inputs)).status).toBe(0);
   expect(await run(desk, inputs)).toMatchObject({ status: 1, stdout: expect.stringContaining("already used") });
+});
+
+test("with a served gate and no root, a proof passes once, and only on that gate's word", async () => {
+  const desk = deskWithChain();
+  const gate = await startGate(desk, `--root ${root.did}`);
+  const inputs = { root: "", gate: gate.url, "gate-key": gate.key };
+  const fails = async (others: Record<string, string>, status: number, cause: string) =>
+    expect(await run(desk, { ...inputs, ...others })).toMatchObject({ status, stdout: expect.stringContaining(cause) });
+  await fails({ root: coder.did }, 1, "not a trusted root");
+  const { status, outputs } = await run(desk, inputs);
+  expect([status, outputs.invoker, JSON.parse(outputs.result).place]).toEqual([0, sub.did, gate.url]);
+  await fails({}, 1, "already used");
+  await fails({ "gate-key": coder.did }, 2, "the gate's key is");
+  await gate.stop();
+  await fails({}, 2, "gave no answer");
+  expect(desk.exists("none")).toBe(false);
+});
+
+test("revocations may be a gate's URL, and a failed fetch fails the job", async () => {
+  const desk = deskWithChain();
+  const gate = await startGate(desk, `--root ${root.did}`);
+  const inputs = { revocations: `${gate.url}/v1/revocations` };
+  expect((await run(desk, inputs)).status).toBe(0);
+  await desk.ok(`revoke coder.token --key root ${gate.flags}`);
+  expect(await run(desk, inputs)).toMatchObject({ status: 1, stdout: expect.stringContaining("revoked") });
+  await gate.stop();
+  expect(await run(desk, inputs)).toMatchObject({ status: 2, stdout: expect.stringContaining("gave no answer") });
 });
 
 test("text from an input or a proof stays text in the shell, the log and the outputs", async () => {

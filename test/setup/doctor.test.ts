@@ -59,3 +59,14 @@ test("the line blocks with a reason when trustchain is gone", async () => {
   inSettings("bin/trustchain.js", "gone/trustchain.js")(project);
   expect(await project.use("TodoWrite", {})).toMatchObject({ status: 2, stderr: expect.stringContaining("blocked") });
 });
+
+test("an ordinary call is tried under the frozen kernel", async () => {
+  const project = newProject();
+  await project.init();
+  const freeze = (text: string) =>
+    project.desk.ok(["kernel", "freeze", project.desk.write("home/kernel.yaml", text), "--key", "root"]);
+  await freeze("version: 1\ndeny: [{actions: [fetch]}]");
+  expect(await project.doctor()).toEqual({ exit: 0, "root key": expect.any(String) });
+  await freeze("version: 1\nmax_lifetime: 1h");
+  expect(await project.doctor()).toMatchObject({ exit: 1, allows: expect.stringContaining("kernel refuses") });
+});

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { stranger } from "../support/core.js";
 import { needs } from "../support/programs.js";
 import { startAgent } from "../support/ssh-agent.js";
 import { newProject } from "./project.js";
@@ -56,4 +57,19 @@ test.runIf(needs("ssh-agent"))("doctor warns if ssh-agent holds any root of the 
   trust(old, { name: "boss", key: project.desk.read("boss.pub"), roles: ["root"] });
   await project.init("--trust", "../trust.json", "--key", "old");
   expect((await project.doctor())["root key"]).toContain("ssh-agent holds the key of the root boss");
+});
+
+test("the recorder may have its name from the trust file, and it also records a renewal", async () => {
+  const { project, old, next, trust, read } = await teamProject();
+  const { desk } = project;
+  const away = { name: "away", key: stranger.publicKey, roles: ["recorder"] };
+  trust(old, { ...next, name: "clerk", roles: ["recorder"] }, away);
+  const flags = ["--trust", "../trust.json", "--key", "old", "--recorder"];
+  await expect(project.init(...flags, "away")).rejects.toThrow("no secret key for the recorder away");
+  await project.init(...flags, "clerk");
+  expect(project.read(project.settingsFile)).toContain(`--recorder ${desk.path("home/keys/second.key")}`);
+  project.edit(".trustchain/claude-code.yaml", "ttl: 7d", "ttl: 1d");
+  await project.init();
+  expect([(await read()).status, (await project.doctor()).exit]).toEqual([0, 0]);
+  expect(desk.exists("home/keys/recorder.pub")).toBe(false);
 });

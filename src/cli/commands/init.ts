@@ -11,6 +11,7 @@ import {
   planUndo,
 } from "../../setup/index.js";
 import { trustPath } from "../config/trust.js";
+import { GATE_FLAGS } from "../flags/gate.js";
 import { unlockedBy } from "../flags/keys.js";
 import { RECORDER_FLAGS, recordMinted } from "../flags/ledger.js";
 import { AGENT_NAMES, agentNamed, setupOptions } from "../flags/setup.js";
@@ -23,13 +24,17 @@ import { cancelled, confirm } from "../io/prompts.js";
 import { isInteractive } from "../io/terminal.js";
 
 const FLAGS = {
-  key: { ...SIGNER_FLAGS.key, help: 'the root\'s secret key (default: "root" in the home, made if need be)' },
+  key: {
+    ...SIGNER_FLAGS.key,
+    help: 'the root\'s secret key (default: "root" in the home, made if need be, except with --gate)',
+  },
   wait: one(DURATION, "have the hook wait this long for a human's answer to a call that needs one"),
   sub: one(FILE, "have the hook give sub-agents this narrower grant file"),
   yes: toggle("do not ask first", "y"),
   dryRun: toggle("show what would change, and change nothing"),
   undo: toggle("take the hook out, and remove the files that only init made"),
   ...RECORDER_FLAGS,
+  ...GATE_FLAGS,
 };
 
 /** The hook cannot work without a ledger, so init has no way to go on without a record. */
@@ -49,7 +54,7 @@ function planFor(project: Project, flags: Given<typeof FLAGS>): Promise<Installa
     publicKeyOf: async (key) => (await loadIdentity(key, unlockedBy(flags.passphraseFile))).publicKey,
     signerOf: (key) => signerOf({ ...flags, key }),
     newPassphrase: () => newPassphrase(flags.passphraseFile, !flags.yes),
-    record: (ledger, chain) => recordToken({ ...flags, ledger }, chain),
+    record: ({ ledger, recorder }, chain) => recordToken({ ...flags, ledger, recorder }, chain),
   });
 }
 
@@ -62,15 +67,16 @@ export const init = defineCommand({
   name: "init",
   summary: "Guard a coding agent in this project, or renew its token",
   details:
-    "It makes the keys, writes a starter grant, signs the token and adds the hook to the agent's settings. It shows the rights and the changes first, and on a terminal it asks. Run it again to renew the token, or to sign a grant that you have edited.",
+    "It makes the keys, writes a starter grant, signs the token and adds the hook to the agent's settings. It shows the rights and the changes first, and on a terminal it asks. Run it again to renew the token, or to sign a grant that you have edited. With a served gate and no key of a root, it says what to ask a root for.",
   operands: [{ syntax: "<agent>", help: AGENT_NAMES.join(", "), completes: AGENT_NAMES }],
   flags: FLAGS,
   examples: [
     { does: "guard Claude Code", line: "init claude-code" },
     { does: "see what it would change for Codex", line: "init codex --dry-run" },
+    { does: "use a team's gate", line: "init claude-code --gate https://gate.example --gate-key gate.pub" },
     { does: "take the guard out again", line: "init claude-code --undo" },
   ],
-  exits: { 0: "done, or there was nothing to change" },
+  exits: { 0: "done, or there was nothing to change", 3: "a root of the gate has yet to sign the token" },
   async run(flags, [name = ""], out) {
     const project = findProject(process.cwd(), agentNamed(name));
     const plan = flags.undo ? undefined : await planFor(project, flags);
@@ -86,8 +92,12 @@ export const init = defineCommand({
     }
     const isGuarded = plan && !flags.dryRun;
     const warnings = isGuarded ? await plan.warnings() : [];
-    const steps = isGuarded ? [notesOn(project.agent).step, "Check the set-up with: trustchain doctor"] : [];
+    const request = (isGuarded && (await plan.request?.())) || [];
+    const steps = isGuarded
+      ? [...request, notesOn(project.agent).step, "Check the set-up with: trustchain doctor"]
+      : [];
     out.result({
+      ok: request.length === 0,
       agent: name,
       project: project.folder,
       applied: !flags.dryRun,
@@ -96,9 +106,11 @@ export const init = defineCommand({
       warnings,
       steps,
     });
-    if (changes.length > 0) out.note(flags.dryRun ? "This was a dry run, so nothing was changed." : "Done.");
+    if (flags.dryRun && plan?.request) out.note("A root of the gate will have to sign the token.");
+    if (changes.length > 0 && request.length === 0)
+      out.note(flags.dryRun ? "This was a dry run, so nothing was changed." : "Done.");
     out.note(...steps);
     for (const warning of warnings) out.warn(warning);
-    return 0;
+    return request.length > 0 ? 3 : 0;
   },
 });

@@ -3,8 +3,12 @@
 import { fileURLToPath } from "node:url";
 import { quote, usage } from "../../core/index.js";
 import { AGENTS, type Agent } from "../../guards/hooks/index.js";
+import { GateConnection } from "../../remote/index.js";
 import type { DoctorOptions } from "../../setup/index.js";
-import { withLedgerIfAny } from "./ledger.js";
+import { longName } from "../framework/flag.js";
+import { readFlags } from "../framework/program.js";
+import { connectionOptionsOf, GATE_FLAGS, type GateFlags } from "./gate.js";
+import { LEDGER_FLAG, withLedgerIfAny } from "./ledger.js";
 
 export const AGENT_NAMES = AGENTS.map(({ name }) => name);
 
@@ -14,10 +18,21 @@ export function agentNamed(name: string): Agent {
   return agent;
 }
 
+/** Reads the hook's flags and then the settings, as the hook itself does. */
+const gateOf: DoctorOptions["gateOf"] = async (onLine) => {
+  const texts = ["ledger", "gate", "gateKey", "trust", "config"].flatMap((name): [string, string[]][] => {
+    const text = onLine(longName(name));
+    return text === undefined ? [] : [[name, [text]]];
+  });
+  const flags: GateFlags = await readFlags({ name: "hook", flags: { ...LEDGER_FLAG, ...GATE_FLAGS } }, new Map(texts));
+  return flags.gate ? new GateConnection(await connectionOptionsOf(flags)) : undefined;
+};
+
 export function setupOptions(flags: { ledger?: string }): DoctorOptions {
   return {
     // This code runs from the bundle in dist/cli.
     program: [process.execPath, fileURLToPath(new URL("../../bin/trustchain.js", import.meta.url))],
+    gateOf,
     withLedger: (place, work) => withLedgerIfAny({ ledger: place ?? flags.ledger }, work),
   };
 }

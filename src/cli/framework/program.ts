@@ -110,7 +110,10 @@ export function parseCommandLine(
 const NEVER = Number.POSITIVE_INFINITY;
 
 /** Each flag's value, from the command line or else from the settings. */
-export async function readFlags(command: Command, texts: Request["texts"]): Promise<Record<string, unknown>> {
+export async function readFlags(
+  command: Pick<Command, "name" | "flags">,
+  texts: Request["texts"],
+): Promise<Record<string, unknown>> {
   const flags: Flags = { ...command.flags, ...COMMON_FLAGS };
   const values: Record<string, unknown> = {};
   for (const [name, given] of texts) {

@@ -1,0 +1,48 @@
+/** A throwaway ledger for the hook to try a call on, so that the call spends nothing and leaves nothing waiting. */
+
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { type Did, generateSeed, signerFromSeed } from "../core/crypto/identity.js";
+import { type Kernel, kernelText } from "../core/kernel/policy.js";
+import { secretPem } from "../keys/export.js";
+import { createLedger, openLedger } from "../ledger/stores/index.js";
+import { freezeKernel } from "../oversight/freeze.js";
+import { shellWord } from "../system/shell-word.js";
+import { flagValue, type HookLine, withFlags } from "./hook-line.js";
+
+export interface Conditions {
+  /** The root to trust if the line names none, as it need not for a served gate. */
+  readonly root: Did;
+  readonly kernel: Kernel | undefined;
+}
+
+/** Runs `work` with the line turned to that ledger. A throwaway key is its recorder, and the root that freezes its kernel. */
+export async function onScratchLedger<T>(
+  line: HookLine,
+  { root, kernel: policy = { version: 1 } }: Conditions,
+  work: (line: HookLine) => Promise<T>,
+): Promise<T> {
+  const folder = mkdtempSync(join(tmpdir(), "trustchain-doctor-"));
+  try {
+    const [place, file, keyFile] = [join(folder, "ledger.db"), join(folder, "kernel.json"), join(folder, "key.pem")];
+    const seed = generateSeed();
+    const key = signerFromSeed(seed);
+    writeFileSync(keyFile, secretPem(seed), { mode: 0o600 });
+    writeFileSync(file, kernelText(policy));
+    await createLedger(place);
+    const ledger = await openLedger(place);
+    await freezeKernel({ ledger, recorder: key, roots: [key.did] }, key, { policy }).finally(() => ledger.close());
+    const { start, flags } = withFlags(line, {
+      "--gate": null,
+      "--ledger": place,
+      "--recorder": keyFile,
+      "--kernel": file,
+      "--wait": flagValue(line, "--wait") && "1ms",
+    });
+    const roots = (flagValue(line, "--root") ?? flagValue(line, "--trust")) ? [key.did] : [key.did, root];
+    return await work({ start, flags: [...flags, ...roots.flatMap((did) => ["--root", shellWord(did)])] });
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
+}

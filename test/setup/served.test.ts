@@ -1,0 +1,94 @@
+import { expect, test } from "vitest";
+import { wordsOf } from "../support/cli.js";
+import { startGate } from "../support/served.js";
+import { newProject } from "./project.js";
+
+const [GRANT, TOKEN] = [".trustchain/claude-code.yaml", ".trustchain/claude-code.token"];
+
+/** The gate and its root, `boss`, each have a home of their own. */
+async function teamProject() {
+  const project = newProject();
+  const { desk, folder } = project;
+  const asBoss = async (words: string) => {
+    const ran = await desk.run(words, { cwd: `${folder}/.trustchain`, env: { TRUSTCHAIN_HOME: desk.path("boss") } });
+    expect(ran.status, ran.stderr).toBe(0);
+    return ran.stdout;
+  };
+  project.write(".trustchain/.gitignore", "*.token\n");
+  const gate = await startGate(desk, ["--root", (await asBoss("keygen boss")).trim()]);
+  const flags = [...wordsOf(gate.flags)];
+  const tryInit = (...more: string[]) => desk.json(["init", "claude-code", ...more], { cwd: folder });
+  /** Runs init, and has the root run the command that it prints. */
+  const askBoss = async (...more: string[]) => {
+    const { exit, steps } = await tryInit(...more);
+    expect(exit).toBe(3);
+    await asBoss(/trustchain (delegate .*)/.exec(steps.join("\n"))[1].replace("ROOT", "boss"));
+  };
+  const read = () => project.use("Read", { file_path: `${folder}/README.md` });
+  return { project, desk, gate, flags, asBoss, tryInit, askBoss, read, bossKey: desk.path("boss/keys/boss.key") };
+}
+
+test("with no root's key, init asks for a token, keeps it, and asks again once it is revoked", async () => {
+  const { project, desk, gate, flags, asBoss, tryInit, askBoss, read } = await teamProject();
+  expect(await tryInit(...flags)).toMatchObject({ exit: 3, ok: false, warnings: [expect.stringContaining("blocks")] });
+  expect([(await read()).status, (await project.doctor()).exit]).toEqual([2, 1]);
+  await askBoss();
+  expect((await read()).status).toBe(0);
+  expect(await project.doctor()).toEqual({ exit: 0 });
+  expect((await project.init()).changes).toEqual([]);
+  const made = ["ledger.db", "keys/root.pub", "keys/recorder.pub"].filter((name) => desk.exists(`home/${name}`));
+  expect(made).toEqual([]);
+  await asBoss(`revoke claude-code.token --key boss ${gate.flags}`);
+  expect(await project.doctor()).toMatchObject({ exit: 1, token: expect.stringContaining("revoked") });
+  await askBoss();
+  expect((await read()).status).toBe(0);
+});
+
+test("init takes the gate from the settings and signs with its root, and doctor spends nothing", async () => {
+  const { project, desk, gate, read, bossKey } = await teamProject();
+  project.write(GRANT, "version: 1\nttl: 1h\nmax_uses: 1\nallow: [{actions: [read]}]");
+  Object.assign(desk.env, gate.env);
+  await project.init("--key", bossKey);
+  expect(project.read(project.settingsFile)).toContain(gate.flags);
+  expect(await project.doctor()).toEqual({ exit: 0 });
+  expect([(await read()).status, (await read()).status]).toEqual([0, 2]);
+});
+
+test("doctor follows a hook that has its gate from the settings, and names each fault", async () => {
+  const { project, desk, gate, flags, asBoss, bossKey } = await teamProject();
+  await project.init(...flags, "--key", bossKey);
+  project.edit(project.settingsFile, ` ${gate.flags}`, "");
+  const setKey = (key: string) => desk.write("home/config.json", JSON.stringify({ gate: gate.url, gate_key: key }));
+  setKey(gate.key);
+  expect(await project.doctor()).toEqual({ exit: 0 });
+  await asBoss(`pause --key boss ${gate.flags}`);
+  expect(await project.doctor()).toEqual({ exit: 1, blocks: expect.stringContaining("paused") });
+  setKey((await desk.ok("keygen other")).trim());
+  expect(await project.doctor()).toMatchObject({ exit: 1, gate: expect.stringContaining("the gate's key is") });
+  await gate.stop();
+  expect(await project.doctor()).toMatchObject({ exit: 1, gate: expect.stringContaining("gave no answer") });
+});
+
+test("a hook moves from a ledger to a gate, which does not trust the old root, and no setting moves it back", async () => {
+  const { project, desk, flags, tryInit, askBoss, read } = await teamProject();
+  await desk.ok("audit init");
+  await project.init("--ledger", desk.path("home/ledger.db"), "--recorder", "recorder");
+  await expect(project.init(...flags, "--key", "root")).rejects.toThrow("not a trusted root");
+  expect((await tryInit(...flags)).exit).toBe(3);
+  expect(await project.doctor()).toMatchObject({ exit: 1, gate: expect.stringContaining("not a trusted root") });
+  await askBoss();
+  expect((await read()).status).toBe(0);
+  desk.env.TRUSTCHAIN_LEDGER = desk.path("home/ledger.db");
+  await expect(project.init()).rejects.toThrow("takes no ledger");
+  expect((await project.init(...flags)).changes).toEqual([]);
+});
+
+test("init changes nothing unless the gate answers with its key", async () => {
+  const { project, desk, gate, flags } = await teamProject();
+  await expect(project.init("--gate", gate.url)).rejects.toThrow("needs --gate-key");
+  await desk.ok("keygen other");
+  await expect(project.init("--gate", gate.url, "--gate-key", "other")).rejects.toThrow("the gate's key is");
+  await gate.stop();
+  await expect(project.init(...flags)).rejects.toThrow("gave no answer");
+  expect([GRANT, TOKEN, project.settingsFile].filter((file) => desk.exists(`project/${file}`))).toEqual([]);
+});
