@@ -5,7 +5,6 @@ import { attempt, caught, Refusal } from "../core/base/refusal.js";
 import { formatDuration } from "../core/base/time.js";
 import { toRefusal, usage } from "../core/base/usage.js";
 import type { JsonObject } from "../core/json/value.js";
-import type { Kernel } from "../core/kernel/policy.js";
 import type { Chain } from "../core/token/chain.js";
 import { rightsOf } from "../core/token/rights.js";
 import { readGrantFile } from "../grants/file.js";
@@ -24,7 +23,7 @@ import { flagValue, type HookLine, homeVariablesIn, runsOnly, timeoutOf } from "
 import type { InstallOptions } from "./install.js";
 import { PROBE_TOOL, probe, probeOrdinary } from "./probe.js";
 import { initCommand, type Project } from "./project.js";
-import { onScratchLedger } from "./scratch-ledger.js";
+import { type FrozenKernel, onScratchLedger } from "./scratch-ledger.js";
 import { recordAt, whySpentAt } from "./served.js";
 import { type InstalledHook, installedHook, readAgentSettings, shortfall } from "./settings.js";
 import { isMadeFrom, tokenAt, unreadProject, whySpent } from "./token.js";
@@ -95,15 +94,16 @@ async function blocks(patient: Patient): Promise<Diagnosis> {
 }
 
 /** A served gate shows its kernel only to those who may read its log. */
-async function kernelOf({ project, hook, gate, withLedger }: Patient): Promise<Kernel | undefined> {
+async function kernelOf({ project, hook, gate, withLedger }: Patient): Promise<FrozenKernel | undefined> {
   if (gate) return undefined;
   const text = flagValue(hook.line, "--recorder") ?? RECORDER;
   const recorder = await caught(loadIdentity({ text, folder: project.folder }));
   const did = recorder instanceof Refusal ? undefined : recorder.did;
-  return withLedger(
-    flagValue(hook.line, "--ledger"),
-    async (ledger) => ledger && kernelInForce(await freezesFor(did, new FactSheet(ledger))),
-  );
+  return withLedger(flagValue(hook.line, "--ledger"), async (ledger) => {
+    const freezes = ledger && (await freezesFor(did, new FactSheet(ledger)));
+    const policy = freezes && (await kernelInForce(freezes));
+    return policy && { policy, file: freezes?.own?.file ?? undefined };
+  });
 }
 
 async function allows(patient: Patient): Promise<Diagnosis> {

@@ -11,33 +11,44 @@ import { freezeKernel } from "../oversight/freeze.js";
 import { shellWord } from "../system/shell-word.js";
 import { flagValue, type HookLine, withFlags } from "./hook-line.js";
 
+/** A kernel in force, and the file of the gate's own copy if its freeze names one. */
+export interface FrozenKernel {
+  readonly policy: Kernel;
+  readonly file?: string;
+}
+
+/** It stands in where there is no kernel to try, so that the hook does not look for one in the home. */
+const EMPTY: Kernel = { version: 1 };
+
 export interface Conditions {
   /** The root to trust if the line names none, as it need not for a served gate. */
   readonly root: Did;
-  readonly kernel: Kernel | undefined;
+  readonly kernel: FrozenKernel | undefined;
 }
 
 /** Runs `work` with the line turned to that ledger. A throwaway key is its recorder, and the root that freezes its kernel. */
 export async function onScratchLedger<T>(
   line: HookLine,
-  { root, kernel: policy = { version: 1 } }: Conditions,
+  { root, kernel }: Conditions,
   work: (line: HookLine) => Promise<T>,
 ): Promise<T> {
   const folder = mkdtempSync(join(tmpdir(), "trustchain-doctor-"));
   try {
-    const [place, file, keyFile] = [join(folder, "ledger.db"), join(folder, "kernel.json"), join(folder, "key.pem")];
+    const [place, empty, keyFile] = [join(folder, "ledger.db"), join(folder, "kernel.json"), join(folder, "key.pem")];
     const seed = generateSeed();
     const key = signerFromSeed(seed);
     writeFileSync(keyFile, secretPem(seed), { mode: 0o600 });
-    writeFileSync(file, kernelText(policy));
+    writeFileSync(empty, kernelText(EMPTY));
     await createLedger(place);
     const ledger = await openLedger(place);
-    await freezeKernel({ ledger, recorder: key, roots: [key.did] }, key, { policy }).finally(() => ledger.close());
+    await freezeKernel({ ledger, recorder: key, roots: [key.did] }, key, kernel ?? { policy: EMPTY }).finally(() =>
+      ledger.close(),
+    );
     const { start, flags } = withFlags(line, {
       "--gate": null,
       "--ledger": place,
       "--recorder": keyFile,
-      "--kernel": file,
+      "--kernel": kernel ? undefined : empty,
       "--wait": flagValue(line, "--wait") && "1ms",
     });
     const roots = (flagValue(line, "--root") ?? flagValue(line, "--trust")) ? [key.did] : [key.did, root];

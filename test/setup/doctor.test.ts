@@ -65,7 +65,7 @@ test("an ordinary call is tried under the frozen kernel", async () => {
   await project.init();
   const freeze = (text: string) =>
     project.desk.ok(["kernel", "freeze", project.desk.write("home/kernel.yaml", text), "--key", "root"]);
-  await freeze("version: 1\ndeny: [{actions: [fetch]}]");
+  await freeze("version: 1\nmax_lifetime: 30d\ndeny: [{actions: [shell], where: [command=ls]}]");
   expect(await project.doctor()).toEqual({ exit: 0, "root key": expect.any(String) });
   await freeze("version: 1\nmax_lifetime: 1h");
   expect(await project.doctor()).toMatchObject({ exit: 1, allows: expect.stringContaining("kernel refuses") });
