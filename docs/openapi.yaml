@@ -41,15 +41,25 @@ paths:
                 action: { type: string, description: "The action that you are about to take." }
                 args: { description: "Its arguments, which must equal the signed ones." }
                 audience: { type: string, maxLength: 200, description: "Your own name, which the proof must carry." }
-                max_age: { $ref: "#/components/schemas/Whole", description: "In milliseconds. It counts if it is below the gate's." }
+                max_age:
+                  $ref: "#/components/schemas/Whole"
+                  description: In milliseconds. It counts if it is below the gate's.
                 via:
                   enum: [verify, exec, mcp, function, hook]
                   default: verify
                   description: Any but `verify` promises an outcome, and needs a ticket.
-                ticket: { $ref: "#/components/schemas/Hex32", description: "The SHA-256 of the text of a secret, which is 64 random hex digits." }
-                unread: { $ref: "#/components/schemas/Reason", description: "Why you could not read the proof." }
-                objection: { $ref: "#/components/schemas/Reason", description: "Your own reason to refuse a genuine proof." }
-                resumes: { $ref: "#/components/schemas/Hex32", description: "For a continuation, the state that an outcome awaits." }
+                ticket:
+                  $ref: "#/components/schemas/Hex32"
+                  description: The SHA-256 of the text of a secret, which is 64 random hex digits.
+                unread:
+                  $ref: "#/components/schemas/Reason"
+                  description: Why you could not read the proof.
+                objection:
+                  $ref: "#/components/schemas/Reason"
+                  description: Your own reason to refuse a genuine proof.
+                resumes:
+                  $ref: "#/components/schemas/Hex32"
+                  description: For a continuation, the state that an outcome awaits.
                 observe: { type: boolean, description: "Admit a call that only its token's limits would refuse." }
                 amounts_to:
                   type: array
@@ -78,7 +88,9 @@ paths:
                   invoker: { $ref: "#/components/schemas/Did" }
                   root: { $ref: "#/components/schemas/Did" }
                   action: { type: string }
-                  observed: { $ref: "#/components/schemas/Refusal", description: "With `observe`, why the token would have refused." }
+                  observed:
+                    $ref: "#/components/schemas/Refusal"
+                    description: With `observe`, why the token would have refused.
         default: { $ref: "#/components/responses/Refused" }
 
   /v1/outcomes:
@@ -96,8 +108,12 @@ paths:
               required: [nonce, of, ticket, status, duration_ms, output]
               properties:
                 nonce: { $ref: "#/components/schemas/Nonce" }
-                of: { $ref: "#/components/schemas/Whole", description: "The call's record." }
-                ticket: { $ref: "#/components/schemas/Hex32", description: "The secret itself, whose hash came with the call." }
+                of:
+                  $ref: "#/components/schemas/Whole"
+                  description: The call's record.
+                ticket:
+                  $ref: "#/components/schemas/Hex32"
+                  description: The secret itself, whose hash came with the call.
                 status: { type: string, maxLength: 256, description: "Such as `ok` or `exit 1`." }
                 duration_ms: { $ref: "#/components/schemas/Whole" }
                 output:
@@ -175,7 +191,7 @@ paths:
               properties:
                 nonce: { $ref: "#/components/schemas/Nonce" }
                 request:
-                  $ref: "#/components/schemas/SignedRequest"
+                  allOf: [{ $ref: "#/components/schemas/SignedRequest" }]
                   properties:
                     statement:
                       properties:
@@ -247,7 +263,9 @@ paths:
               properties:
                 nonce: { $ref: "#/components/schemas/Nonce" }
                 statements: { type: array, maxItems: 1000, items: { $ref: "#/components/schemas/Statement" } }
-                token: { $ref: "#/components/schemas/Document", description: "A token that shows the signer's say." }
+                token:
+                  $ref: "#/components/schemas/Document"
+                  description: A token that shows the signer's say.
       responses:
         "200":
           description: One result for each statement, in order.
@@ -278,7 +296,9 @@ paths:
               required: [nonce, statement, policy]
               properties:
                 nonce: { $ref: "#/components/schemas/Nonce" }
-                statement: { $ref: "#/components/schemas/Statement", description: "A root's `kernel/1`." }
+                statement:
+                  $ref: "#/components/schemas/Statement"
+                  description: A root's `kernel/1`.
                 policy: { type: string, description: "The kernel, as JSON text." }
       responses:
         "200":
@@ -342,7 +362,7 @@ paths:
               properties:
                 nonce: { $ref: "#/components/schemas/Nonce" }
                 request:
-                  $ref: "#/components/schemas/SignedRequest"
+                  allOf: [{ $ref: "#/components/schemas/SignedRequest" }]
                   properties:
                     statement:
                       properties:
@@ -384,7 +404,7 @@ paths:
               properties:
                 nonce: { $ref: "#/components/schemas/Nonce" }
                 request:
-                  $ref: "#/components/schemas/SignedRequest"
+                  allOf: [{ $ref: "#/components/schemas/SignedRequest" }]
                   properties:
                     statement:
                       properties:
@@ -426,7 +446,7 @@ paths:
               properties:
                 nonce: { $ref: "#/components/schemas/Nonce" }
                 request:
-                  $ref: "#/components/schemas/SignedRequest"
+                  allOf: [{ $ref: "#/components/schemas/SignedRequest" }]
                   properties:
                     statement:
                       properties:
@@ -475,7 +495,7 @@ paths:
               properties:
                 nonce: { $ref: "#/components/schemas/Nonce" }
                 request:
-                  $ref: "#/components/schemas/SignedRequest"
+                  allOf: [{ $ref: "#/components/schemas/SignedRequest" }]
                   properties:
                     statement:
                       properties:
@@ -516,7 +536,7 @@ paths:
               properties:
                 nonce: { $ref: "#/components/schemas/Nonce" }
                 request:
-                  $ref: "#/components/schemas/SignedRequest"
+                  allOf: [{ $ref: "#/components/schemas/SignedRequest" }]
                   properties:
                     statement:
                       properties:
@@ -557,7 +577,7 @@ paths:
               properties:
                 nonce: { $ref: "#/components/schemas/Nonce" }
                 request:
-                  $ref: "#/components/schemas/SignedRequest"
+                  allOf: [{ $ref: "#/components/schemas/SignedRequest" }]
                   properties:
                     statement:
                       properties:
@@ -707,7 +727,9 @@ components:
       required: [record, time, proof, kernel, stop, answers]
       properties:
         record: { $ref: "#/components/schemas/Record" }
-        time: { $ref: "#/components/schemas/Whole", description: "In milliseconds since 1970." }
+        time:
+          $ref: "#/components/schemas/Whole"
+          description: In milliseconds since 1970.
         proof: { type: string, description: "Verify it before you show it to a person." }
         kernel: { type: [string, "null"], description: "The kernel in force, as JSON text." }
         stop: { $ref: "#/components/schemas/Refusal" }
@@ -729,7 +751,7 @@ components:
             timestamp: { type: string, description: "An RFC 3339 time in UTC." }
             signature: { type: string, description: "Ed25519, in hex, over the other four fields in RFC 8785 form." }
     SignedRequest:
-      $ref: "#/components/schemas/Statement"
+      allOf: [{ $ref: "#/components/schemas/Statement" }]
       description: |
         Signed by your key, or by the key of the `session` that comes with it. It works once, within 60 seconds of its
         timestamp. `gate` is the DID of the gate's recorder.
@@ -746,7 +768,7 @@ components:
                 route: { type: string }
                 query: { type: object }
     Session:
-      $ref: "#/components/schemas/Statement"
+      allOf: [{ $ref: "#/components/schemas/Statement" }]
       description: |
         Signed by your key. It lets the throwaway `key` sign your requests to this gate, for up to an hour.
       properties:
@@ -768,12 +790,16 @@ components:
       properties:
         action: { type: string }
         args: {}
-        ticket: { $ref: "#/components/schemas/Hex32", description: "As for `/v1/calls`." }
+        ticket:
+          $ref: "#/components/schemas/Hex32"
+          description: As for `/v1/calls`.
     ListRequestsQuery:
       type: object
       additionalProperties: false
       properties:
-        record: { $ref: "#/components/schemas/Whole", description: "Only the call in this record." }
+        record:
+          $ref: "#/components/schemas/Whole"
+          description: Only the call in this record.
     GetHeadQuery:
       type: object
       additionalProperties: false
@@ -783,7 +809,9 @@ components:
       additionalProperties: false
       required: [after]
       properties:
-        after: { $ref: "#/components/schemas/Whole", description: "Start after this record. 0 is the beginning." }
+        after:
+          $ref: "#/components/schemas/Whole"
+          description: Start after this record. 0 is the beginning.
         limit: { $ref: "#/components/schemas/Whole" }
         agent: { $ref: "#/components/schemas/Did" }
     GetSubtreesQuery:

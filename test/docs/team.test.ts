@@ -78,7 +78,7 @@ describe.runIf(needs("ssh-agent", "ssh-keygen", "ssh-add", "openssl"))("three ma
     ]);
     expect(runs.map(({ stderr }) => stderr).join("")).not.toContain("warning");
     expect(readdirSync(cwd).sort().join(" ")).toBe("coder.pub coder.token gate.crt gate.pub lead.pub trust.yaml");
-    expect([laptop, agent].filter((desk) => desk.exists("home/ledger.db"))).toEqual([]);
+    expect(readdirSync(agent.home)).toEqual(["keys"]);
     server.kill("SIGTERM");
     expect((await ended).status).toBe(0);
   });
