@@ -34,6 +34,7 @@ import {
 import { type GateState, type Judgement, judge } from "./judge.js";
 import { checkGateOptions, type GateOptions, type Stopped } from "./options.js";
 import { type Outside, outsideRevocations } from "./outside-revocations.js";
+import { startsToWait } from "./waiting.js";
 
 /** About what an action record takes in a log, without its attachment. */
 const RECORD_BYTES = 1500;
@@ -105,7 +106,7 @@ export class Gate implements Gatekeeper {
     const { result } = presentation;
     const genuine = result instanceof Refusal ? undefined : result;
     const objected = genuine && attempt(() => objection?.(genuine));
-    let stopped: Stopped | undefined;
+    let [stopped, before]: [Stopped?, number?] = [];
     const admission = await this.transact<Admission>(genuine ? usualFacts(genuine) : [], async (transaction) => {
       // The roots may have changed while the call waited for the lock.
       const [state, current] = [await this.state(transaction), this.policyFor(given)];
@@ -116,17 +117,19 @@ export class Gate implements Gatekeeper {
       const cause = error ?? observed;
       if (cause && !this.keeps(cause, genuine, attachment, whole)) return { ok: false, error: cause };
       if (whole && genuine) await recordToken(transaction, genuine.chain);
-      const isNews = error && verdict.call && !(await transaction.facts.read(FACT.pending(verdict.call)));
+      const stop =
+        error && verdict.call && genuine && this.options.onWaiting ? { proof: genuine, stop: error } : undefined;
+      if (stop) before = await transaction.facts.read(FACT.pending(verdict.call as string));
       const names = presentation.names();
       const body = { ...conditions(via, current, state), ...names, ...verdict, presented, ...(!error && { ticket }) };
       const { seq: record } = await transaction.add(body, attachment);
-      if (isNews && genuine)
-        stopped = { proof: genuine, kernel: state.kernel as Kernel, record, time: transaction.now, stop: error };
+      stopped = stop && { ...stop, kernel: state.kernel as Kernel, record, time: transaction.now };
       return error
         ? { ok: false, record, error }
         : { ok: true, record, authenticated: result as Authenticated, ...(observed && { observed }) };
     });
-    if (stopped && admission.record) this.options.onWaiting?.(stopped);
+    if (stopped && admission.record && (await startsToWait(stopped, before, this.options.ledger)))
+      this.options.onWaiting?.(stopped);
     return admission;
   }
 

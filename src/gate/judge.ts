@@ -5,9 +5,10 @@ import { checkKernelCall } from "../core/kernel/check.js";
 import type { Kernel } from "../core/kernel/policy.js";
 import { callId, termsOf } from "../core/statements/approval.js";
 import type { Authenticated } from "../core/statements/proof.js";
-import { decide } from "../core/verify/decide.js";
+import { checkRevocation } from "../core/statements/revocation.js";
+import { allRevoked, decide } from "../core/verify/decide.js";
 import type { Policy } from "../core/verify/inputs.js";
-import { continuedBy, judgeOn, spendingOf } from "../ledger/facts/facts.js";
+import { continuedBy, judgeOn, spendingOf, standingOf } from "../ledger/facts/facts.js";
 import type { Transaction } from "../ledger/recorder.js";
 import { addAssessments } from "../ledger/records/entries.js";
 import type { Body } from "../ledger/records/kinds.js";
@@ -47,8 +48,12 @@ export async function judge(
   if (kernel instanceof Refusal) return refused(kernel, proof);
   const denied =
     kernel && given.amountsTo?.map(({ action, args }) => checkKernelCall(kernel, action, args)).find(Boolean);
-  if (denied) return refused(denied, proof);
   const { facts: sheet, now } = transaction;
+  if (denied) {
+    // A revocation comes first, as in `decide`, so that a revoked token cannot choose another cause.
+    const revoked = allRevoked({ ...(await standingOf(proof.chain, sheet)), lists, isRevoked });
+    return refused(checkRevocation(proof.chain, revoked) ?? denied, proof);
+  }
   await addAssessments(transaction, proof.assessments, kernel);
   const of = await continuedBy(proof, resumes, sheet);
   const spending = await spendingOf(proof, sheet, of !== undefined);

@@ -9,6 +9,7 @@ import { isRootAt, type RootSet } from "../core/crypto/terms.js";
 import { APPROVAL } from "../core/statements/approval.js";
 import { isKeyRevoked, mayRevokeLink, REVOCATION } from "../core/statements/revocation.js";
 import { type Chain, caveatsOf, keysOf } from "../core/token/chain.js";
+import { openToken } from "../core/verify/authenticate.js";
 import { decideToken } from "../core/verify/decide.js";
 import { withSay } from "../core/verify/weigh-approvals.js";
 import { revocationsOf, standingOf } from "../ledger/facts/facts.js";
@@ -83,12 +84,18 @@ export class Standing {
     throw new Refusal("not_authorised", `the gate does not store this ${kind} from ${signer}: ${RULES[kind]}`);
   }
 
-  /** Whether a key or its chain is revoked, expired or retired. It may still speak, but it is trusted no longer. */
-  async hasLapsed(signer: Did, { chain }: Say, trusted: Trusted): Promise<boolean> {
+  /**
+   * Whether a key or its chain is revoked, expired or retired. It may still speak, but it is trusted no longer. Links
+   * below the key's own do not count, so that nobody can keep those above from revoking.
+   */
+  async hasLapsed(signer: Did, say: Say, trusted: Trusted): Promise<boolean> {
     const [sheet, now, { roots, terms }] = [new FactSheet(this.ledger), Date.now(), trusted];
     const revocations = await revocationsOf([signer], sheet);
     if (roots.some((root) => isKeyRevoked(signer, root, { revocations }))) return true;
-    if (!chain) return roots.includes(signer) && !isRootAt(trusted, signer, now);
+    if (roots.includes(signer)) return !isRootAt(trusted, signer, now);
+    if (!say.chain) return false;
+    const own = say.chain.links.find(({ delegate }) => delegate === signer);
+    const chain = own ? openToken(own.token) : say.chain;
     const { revocations: against } = await standingOf(chain, sheet);
     return decideToken(chain, {}, { roots, terms }, { revocations: against }, now) !== undefined;
   }

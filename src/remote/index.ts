@@ -2,7 +2,7 @@
 
 export { remoteClerk } from "./clerk.js";
 export { type ConnectionOptions, GateConnection } from "./connection.js";
-export { RemoteGate } from "./gate.js";
+export { RemoteGate, stopOf } from "./gate.js";
 export { remoteLedger } from "./ledger.js";
 export { PROTOCOL } from "./protocol.js";
 export { remoteRequests } from "./requests.js";

@@ -37,8 +37,8 @@ export type RefusalWire = RefusalDetails & { readonly code: string; readonly mes
 export const wireOf = (refusal: Refusal): RefusalWire => ({ ...refusal.toJSON(), topic: refusal.details.topic });
 
 /** A code from a later release is "cannot decide". */
-export function refusalOf({ code, message, hint, topic, link, caveat }: RefusalWire): Refusal {
-  const details = Object.entries({ hint, topic, link, caveat }).filter(([, value]) => value !== undefined);
+export function refusalOf({ code, message, ...rest }: RefusalWire): Refusal {
+  const details = Object.entries(rest).filter(([name]) => ["hint", "topic", "link", "caveat"].includes(name));
   return new Refusal(kindOf(code) ? (code as RefusalCode) : "unknown_type", message, Object.fromEntries(details));
 }
 

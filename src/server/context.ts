@@ -1,5 +1,7 @@
 /** All that a route may use. */
 
+import { Refusal } from "../core/base/refusal.js";
+import { toRefusal } from "../core/base/usage.js";
 import { type Did, toDid } from "../core/crypto/identity.js";
 import { isInTerm, isRootAt, type Role, type RootSet, type Term } from "../core/crypto/terms.js";
 import { isKeyRevoked } from "../core/statements/revocation.js";
@@ -24,6 +26,15 @@ export interface ContextOptions extends Omit<GateOptions, "keeps" | "clock"> {
   readonly team?: () => Promise<Team | undefined>;
 }
 
+/** A trust file that cannot be used is the gate's fault, whatever is wrong with it, and never the sender's. */
+function ownFault<T>(read: (() => Promise<T>) | undefined): (() => Promise<T>) | undefined {
+  const fail = (error: unknown): never => {
+    const { message, details } = toRefusal(error);
+    throw new Refusal("unreadable", message, details);
+  };
+  return read && (() => read().catch(fail));
+}
+
 export class Context {
   readonly gate: Gate;
   readonly space: LedgerSpace;
@@ -32,8 +43,12 @@ export class Context {
   /** For each record of a waiting call: the keys that have a say in it. */
   readonly says = new Map<number, ReadonlySet<Did>>();
 
-  constructor(readonly options: ContextOptions) {
+  readonly options: ContextOptions;
+
+  constructor(given: ContextOptions) {
+    const options = { ...given, trust: ownFault(given.trust), team: ownFault(given.team) };
     const { team: _team, ...forGate } = options;
+    this.options = options;
     this.space = new LedgerSpace(
       options.maxAge ?? DEFAULT_MAX_AGE,
       (chain) => decideToken(chain, {}, { roots: [chain.root] }, {}, Date.now()) !== undefined,

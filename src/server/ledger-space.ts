@@ -13,6 +13,7 @@ const isSpent = ({ kind, code }: Refusal): boolean =>
 
 export class LedgerSpace {
   private readonly allowances = new Allowances(SERVER_LIMITS.ledger);
+  private readonly ofRoots = new Allowances(SERVER_LIMITS.ledgerARoot);
   private readonly refused = new Recent<string, true>(65_536);
 
   /** `hasEnded` says whether a chain is expired, whatever else its call was refused for. */
@@ -35,6 +36,7 @@ export class LedgerSpace {
 
   /** A lapsed token's holder can mint new links without end, so all that is below one top link shares an allowance. */
   keepsLapsed(source: Chain | string, bytes: number): boolean {
-    return this.allowances.take(typeof source === "string" ? source : (source.links[0]?.id as string), bytes);
+    if (typeof source === "string") return this.allowances.take(source, bytes);
+    return this.allowances.take(source.links[0]?.id as string, bytes) && this.ofRoots.take(source.root, bytes);
   }
 }

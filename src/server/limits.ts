@@ -11,9 +11,12 @@ export interface Rate {
 
 export const SERVER_LIMITS = {
   connections: 1024,
-  /** To send a whole request. */
+  /** To send a whole request. A sender that stops reading its answer is dropped after once or twice as long. */
   sending: 10 * MILLISECONDS.s,
-  /** A body of up to this size is always read. Larger ones share the two budgets below while they are in progress. */
+  /**
+   * A body of up to this size is always read, and compact text may hold this much. Larger bodies share the two budgets
+   * below while they are in progress.
+   */
   smallBytes: 64 * 1024,
   bytesAnAddress: 64 * 2 ** 20,
   bytesInAll: 256 * 2 ** 20,
@@ -23,6 +26,8 @@ export const SERVER_LIMITS = {
   downloads: { burst: 100, fills: 5 * MILLISECONDS.s },
   /** Bytes of ledger for all strangers together, and for each top link that has lapsed or whose proofs are replayed. */
   ledger: { burst: 256 * 1024, fills: MILLISECONDS.h },
+  /** The same for all such links of one root together, since a root that has lapsed can mint them without end. */
+  ledgerARoot: { burst: 4 * 2 ** 20, fills: MILLISECONDS.h },
   statements: 1000,
 } as const;
 

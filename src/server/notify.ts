@@ -1,5 +1,6 @@
 /** Running a team's command for each call that starts to wait for a human. No verdict waits for it. */
 
+import { messageOf } from "../core/base/refusal.js";
 import { MILLISECONDS } from "../core/base/time.js";
 import { childEnvironment } from "../system/child-env.js";
 import { capture } from "../system/process/capture.js";
@@ -8,7 +9,7 @@ import type { Metrics } from "./metrics.js";
 const NOTIFY = { atOnce: 4, queued: 1000, timeout: 30 * MILLISECONDS.s, maxBytes: 2 ** 20 } as const;
 
 export class Notifier {
-  private readonly queue: { readonly record: number; readonly input: string }[] = [];
+  private readonly queue: { readonly record: number; input(): string }[] = [];
   private readonly workers = new Set<Promise<void>>();
   private readonly stop = new AbortController();
 
@@ -18,7 +19,7 @@ export class Notifier {
     private readonly warn: (message: string) => void,
   ) {}
 
-  notify(record: number, input: string): void {
+  notify(record: number, input: () => string): void {
     if (this.queue.length >= NOTIFY.queued) {
       this.report(record, "was not run, since too many are waiting for it");
       return;
@@ -40,11 +41,16 @@ export class Notifier {
     // Starting a process takes milliseconds, and the verdict leaves first.
     await new Promise(setImmediate);
     for (let next = this.queue.shift(); next; next = this.queue.shift()) {
-      const options = { ...NOTIFY, env: childEnvironment(), input: next.input, signal: this.stop.signal };
-      const ran = await capture(this.command, options);
-      this.report(next.record, "fault" in ran ? [ran.fault, ran.stderr].filter(Boolean).join(": ") : undefined);
+      this.report(next.record, await this.run(next.input).catch((error) => `was not run: ${messageOf(error)}`));
     }
     done();
+  }
+
+  /** Gives the command's fault, if it had one. */
+  private async run(input: () => string): Promise<string | undefined> {
+    const options = { ...NOTIFY, env: childEnvironment(), input: input(), signal: this.stop.signal };
+    const ran = await capture(this.command, options);
+    return "fault" in ran ? [ran.fault, ran.stderr].filter(Boolean).join(": ") : undefined;
   }
 
   private report(record: number, fault: string | undefined): void {

@@ -93,15 +93,16 @@ export class Responder {
         this.context,
         path,
       );
-    const { answer, isCredential } = await run().catch(
+    const { answer, isCredential, isOwnCause } = await run().catch(
       (error: unknown): Result => ({ answer: { ok: false, error: wireOf(toRefusal(error)) }, isCredential: false }),
     );
     if (path.endsWith("calls")) this.countVerdict(answer);
     if (isCredential) turn.refund();
     else if (turn.isOverRation && answer.error) return TOO_MANY;
     const { ledger, recorder } = this.context.options;
-    // A refusal that is on record has its cause there, and may be the caller's own.
-    const error = answer.error && answer.record === undefined ? this.forOutsiders(answer.error) : answer.error;
+    // A refusal that is on record has its cause there.
+    const error =
+      answer.error && answer.record === undefined && !isOwnCause ? this.forOutsiders(answer.error) : answer.error;
     const body = JSON.stringify({ ok: true, ...answer, error, ledger: ledger.id });
     const signed = {
       [HEADER.key]: recorder.publicKey,

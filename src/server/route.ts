@@ -14,6 +14,8 @@ export interface Result {
   readonly answer: { readonly ok?: boolean; readonly error?: RefusalWire; readonly [field: string]: unknown };
   /** Whether the request showed that its sender holds a key that counts here. The others are rationed. */
   readonly isCredential: boolean;
+  /** Whether the answer's error is one that the sender gave, and so says nothing of the gate. */
+  readonly isOwnCause?: boolean;
 }
 
 export interface Route {

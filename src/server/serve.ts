@@ -36,6 +36,8 @@ async function createServer(tls: ServeOptions["tls"]): Promise<Server> {
   if (!tls) return (await import("node:http")).createServer(times);
   const https = await import("node:https");
   try {
+    // Node takes an empty one as none, and would then fail every handshake.
+    if (!tls.cert || !tls.key) throw new Error("one is empty");
     return https.createServer({ ...times, ...tls, handshakeTimeout: sending });
   } catch (error) {
     throw usage(
@@ -61,7 +63,7 @@ export async function serveGate(options: ServeOptions): Promise<Served> {
   const notifier = onRequest && new Notifier(onRequest.command, metrics, warn);
   const context = new Context({
     ...forGate,
-    onWaiting: onRequest && ((call) => notifier?.notify(call.record, onRequest.input(call))),
+    onWaiting: onRequest && ((call) => notifier?.notify(call.record, () => onRequest.input(call))),
   });
   if ((await context.rootSet()).roots.length === 0) throw usage("a served gate needs a root");
   options.lists?.();
@@ -85,6 +87,8 @@ export async function serveGate(options: ServeOptions): Promise<Served> {
       ...(isLast && { connection: "close" }),
     });
     connection.state = "receiving";
+    // An answer is held in memory until its sender reads it.
+    response.setTimeout(SERVER_LIMITS.sending);
     response.end(body, () => Object.assign(connection, { state: "idle" }));
     const route = isKnownPath(path) ? path : "other";
     metrics.add("trustchain_requests_total", { route, status });

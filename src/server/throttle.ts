@@ -1,6 +1,6 @@
 /**
  * Rationing senders who show no credential. Nobody is turned away for an address alone, since an honest agent may share
- * one with a flood. Past its ration, an address's requests wait their turn, smallest first, and those that fail get a 429.
+ * one with a flood. Past its ration, an address's requests wait their turn, and those that fail get a 429.
  */
 
 import { PROTOCOL } from "../remote/protocol.js";
@@ -11,6 +11,16 @@ const BYTES_A_REQUEST = 16 * 1024;
 /** The slow lane rests for a millisecond after each request, and one more for each of these. */
 const BYTES_A_MILLISECOND = 16 * 1024;
 
+const restAfter = (bytes: number): number => 1 + bytes / BYTES_A_MILLISECOND;
+
+interface Waiter {
+  readonly bytes: number;
+  /** When it would be done if the whole lane were of its size. So small requests pass large ones, but not for ever. */
+  readonly due: number;
+  isGone(): boolean;
+  resolve(turn: Turn | undefined): void;
+}
+
 export interface Turn {
   readonly isOverRation: boolean;
   /** Gives the ration back, for a request that turned out to have a credential. */
@@ -19,7 +29,7 @@ export interface Turn {
 
 export class Throttle {
   private readonly rations = new Allowances(SERVER_LIMITS.requests);
-  private readonly lane: { readonly bytes: number; go(isTurn: boolean): boolean }[] = [];
+  private readonly lane: Waiter[] = [];
   private isResting = false;
   private readonly reserved = new Map<string, number>();
   private reservedInAll = 0;
@@ -30,13 +40,16 @@ export class Throttle {
     if (this.rations.take(address, cost))
       return { isOverRation: false, refund: () => this.rations.take(address, -cost) };
     return new Promise((resolve) => {
-      const go = (isTurn: boolean): boolean => {
-        const goes = isTurn && !isGone();
-        resolve(goes ? { isOverRation: true, refund: () => undefined } : undefined);
-        return goes;
-      };
-      this.lane.splice(this.lane.findLastIndex((other) => other.bytes <= bytes) + 1, 0, { bytes, go });
-      if (this.lane.length > SERVER_LIMITS.connections) this.lane.pop()?.go(false);
+      const due = performance.now() + restAfter(bytes) * this.lane.length;
+      this.lane.splice(this.lane.findLastIndex((other) => other.due <= due) + 1, 0, { bytes, due, isGone, resolve });
+      // A lane with more in it than there are connections holds one whose sender has gone.
+      if (this.lane.length > SERVER_LIMITS.connections)
+        this.lane
+          .splice(
+            this.lane.findIndex((other) => other.isGone()),
+            1,
+          )[0]
+          ?.resolve(undefined);
       if (!this.isResting) this.next();
     });
   }
@@ -59,8 +72,10 @@ export class Throttle {
 
   private next(): void {
     let first = this.lane.shift();
-    while (first && !first.go(true)) first = this.lane.shift();
+    for (; first?.isGone(); first = this.lane.shift()) first.resolve(undefined);
     this.isResting = first !== undefined;
-    if (first) setTimeout(() => this.next(), 1 + first.bytes / BYTES_A_MILLISECOND);
+    if (!first) return;
+    first.resolve({ isOverRation: true, refund: () => undefined });
+    setTimeout(() => this.next(), restAfter(first.bytes));
   }
 }

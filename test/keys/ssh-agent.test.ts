@@ -19,6 +19,14 @@ async function deskWithAgent(options = "") {
 }
 
 describe.runIf(needs("ssh-agent", "ssh-add", "ssh-keygen"))("a key in ssh-agent", () => {
+  test("signs for a token's holder with no --key, once the home has its public half", async () => {
+    const { desk } = await deskWithAgent();
+    await desk.ok("delegate --key root --to boss.pub --action deploy --any-resource -o boss.token");
+    const invoke = "invoke boss.token --action deploy -o proof.json";
+    expectFailure(await desk.run(invoke), 2, "--key is required");
+    await desk.ok("key import boss boss.pub", invoke, "verify proof.json --root root");
+  });
+
   test("signs in every command that signs", async () => {
     const { desk } = await deskWithAgent();
     await desk.ok(

@@ -64,3 +64,20 @@ test("kernel check says that a freeze outside its root's term does not count", a
 test("it cannot come from stdin", async () => {
   expectFailure(await deskWithChain().run("verify proof.json --trust -"), 2, "cannot come from stdin");
 });
+
+test("--recorder takes its name for a key that the home holds under another", async () => {
+  const desk = deskWithChain();
+  trust(desk, ROOT, { name: "east", key: signer("stranger").publicKey, roles: ["recorder"] });
+  await desk.ok(`${MINT} --trust trust.json --recorder east`);
+  expect((await desk.json("audit --trust trust.json")).logs[0].recorders).toEqual([signer("stranger").did]);
+  expect(desk.exists("home/keys/east.key")).toBe(false);
+});
+
+test("its root is no stranger when it revokes a key, though no gate has met it", async () => {
+  const desk = deskWithChain();
+  await desk.ok("audit init", "verify proof.json --root root --record");
+  trust(desk, ROOT, { name: "next", key: signer("stranger").publicKey, roles: ["root"] });
+  const warning = async (flags: string) => (await desk.run(`revoke --subject sub --key stranger ${flags}`)).stderr;
+  expect(await warning("")).toContain("this ledger knows none");
+  expect(await warning("--trust trust.json")).toMatch(/^(?!.*warning).*only in chains whose root is/s);
+});

@@ -23,7 +23,7 @@ import {
   type WaitingCall,
   watchCalls,
 } from "../../oversight/index.js";
-import { remoteRequests } from "../../remote/index.js";
+import { remoteRequests, stopOf } from "../../remote/index.js";
 import { connectionOf, GATE_FLAGS } from "../flags/gate.js";
 import { consultOptionsOf, kernelNeedsLedger } from "../flags/kernel.js";
 import { findRoots } from "../flags/keys.js";
@@ -108,8 +108,10 @@ async function answerProof(
     out.note(...receiptLines(receipt));
     return status;
   }
+  // A served gate can say what is left only of a call that waits there.
+  const gate = flags.gate && !flags.noRecord ? await connectionOf(flags) : undefined;
+  const served = gate && (await stopOf(gate, proof)) ? remoteRequests(gate) : undefined;
   const receipt = await deliver(flags.output, out, jsonLine(answer.wire), () => record(flags, answer, call));
-  const served = flags.gate && receipt?.record ? remoteRequests(await connectionOf(flags)) : undefined;
   const left = await (served ? served.stillNeeded(call, answer) : stillNeeded(call, answer, inbox));
   out.result({ ...report(answer, left, out), ...receipt });
   out.note(...receiptLines(receipt));

@@ -17,7 +17,7 @@ import { RECORD_FLAGS, recordMinted, withLedger, withLedgerIfAny } from "../flag
 import { OUTPUT_FLAG, SIGNER_FLAGS, signerOf } from "../flags/signer.js";
 import { COUNT, DURATION, FILE, KEY, PAST, text } from "../flags/values.js";
 import { defineCommand, excludes, required } from "../framework/command.js";
-import { type Given, one, toggle } from "../framework/flag.js";
+import { type Given, one, toggle, without } from "../framework/flag.js";
 import { readDocumentWith } from "../io/documents.js";
 import { jsonLine, type Output } from "../io/output.js";
 import { deliver } from "../io/save.js";
@@ -36,6 +36,7 @@ const FLAGS = {
   ...OUTPUT_FLAG,
   ...RECORD_FLAGS,
   ...GATE_FLAGS,
+  gate: without("seal", GATE_FLAGS.gate, "a seal goes only into its list"),
 };
 
 type RevokeFlags = Given<typeof FLAGS>;

@@ -20,7 +20,8 @@ export const LOGS: Operand = {
 
 export const LOG: Operand = { ...LOGS, syntax: "[log]", help: "a custody log, or - for stdin (default: the ledger)" };
 
-export const AUDIT_FLAGS = {
+/** Those of a command that can use no served gate. */
+export const OWN_AUDIT_FLAGS = {
   root: setting(many(KEY, "a root to trust; it vouches for each recorder whose kernel it froze")),
   recorder: setting(many(KEY, "a recorder to trust (for a ledger, the home's own is trusted too)")),
   checkpoint: many(FILE, "a checkpoint that the log must match"),
@@ -31,8 +32,9 @@ export const AUDIT_FLAGS = {
   },
   allowRedacted: toggle("accept allowed calls whose arguments were dropped"),
   ...LEDGER_FLAG,
-  ...READER_FLAGS,
 };
+
+export const AUDIT_FLAGS = { ...OWN_AUDIT_FLAGS, ...READER_FLAGS };
 
 export const FINDING_TYPES = Object.keys(FINDINGS) as FindingType[];
 

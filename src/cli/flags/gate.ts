@@ -3,23 +3,26 @@
 import { usage } from "../../core/index.js";
 import { type ConnectionOptions, GateConnection } from "../../remote/index.js";
 import { plainUrl } from "../../system/index.js";
-import { type Given, one, setting, type Value } from "../framework/flag.js";
+import { type Given, needing, one, setting, type Value } from "../framework/flag.js";
 import { findIdentity } from "./keys.js";
 import { SIGNER_FLAGS, signerOf } from "./signer.js";
 import { KEY } from "./values.js";
 
-const GATE_URL: Value<string> = { name: "url", parse: (given) => plainUrl(given.trim()).href };
+const GATE_URL: Value<string> = { name: "url", parse: (given) => plainUrl(given.trim()).href.replace(/\/+$/, "") };
 
 export const GATE_FLAGS = {
   gate: setting(one(GATE_URL, "a served gate, in place of a ledger"), { yieldsTo: "ledger" }),
-  gateKey: setting(one(KEY, "the public key of that gate's recorder, which must sign each answer")),
+  gateKey: needing("gate", setting(one(KEY, "the public key of that gate's recorder, which must sign each answer"))),
 };
 
 /** For a command that signs nothing but its requests to a gate. */
 export const READER_FLAGS = {
   ...GATE_FLAGS,
-  key: { ...SIGNER_FLAGS.key, help: "with --gate: the root's or auditor's key that signs the requests" },
-  passphraseFile: SIGNER_FLAGS.passphraseFile,
+  key: needing("gate", {
+    ...SIGNER_FLAGS.key,
+    help: "with --gate: the root's or auditor's key that signs the requests",
+  }),
+  passphraseFile: needing("gate", SIGNER_FLAGS.passphraseFile),
 };
 
 export type GateFlags = Given<typeof READER_FLAGS> & { readonly ledger?: string };

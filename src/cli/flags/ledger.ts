@@ -6,7 +6,7 @@ import { createLedger, databaseUrl, type Ledger, openLedger } from "../../ledger
 import { type Clerk, clerkOf } from "../../oversight/index.js";
 import { remoteClerk, remoteLedger } from "../../remote/index.js";
 import { homeHas, homeLedger, withhold } from "../../system/index.js";
-import { type Given, one, setting, toggle, type Value } from "../framework/flag.js";
+import { type Given, one, setting, toggle, type Value, without } from "../framework/flag.js";
 import { type Receipt, receiptOf, UNRECORDED } from "../views/recorded.js";
 import { connectionOf, type GateFlags } from "./gate.js";
 import { findRoots, trustedKey, unlockedBy } from "./keys.js";
@@ -28,11 +28,11 @@ export const LEDGER_FLAG = {
   ledger: setting(one(LOCATION, "the ledger's file or postgres:// URL (default: the home's)"), { yieldsTo: "gate" }),
 };
 
+const RECORDER_KEY = one(KEY, `the key that signs records (default: "${RECORDER}" in the home, made on first use)`);
+
 export const RECORDER_FLAGS = {
   ...LEDGER_FLAG,
-  recorder: setting(one(KEY, `the key that signs records (default: "${RECORDER}" in the home, made on first use)`), {
-    yieldsTo: "gate",
-  }),
+  recorder: without("gate", setting(RECORDER_KEY, { yieldsTo: "gate" }), "a served gate signs with its own recorder"),
   passphraseFile: SIGNER_FLAGS.passphraseFile,
 };
 

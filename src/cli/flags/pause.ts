@@ -9,7 +9,7 @@ import { findIdentity } from "./keys.js";
 import { RECORD_FLAGS } from "./ledger.js";
 import { SIGNER_FLAGS } from "./signer.js";
 import { FILE, KEY, text } from "./values.js";
-import { VERIFIER_FLAGS } from "./verifier.js";
+import { LEDGER_ROOT } from "./verifier.js";
 
 export const AGENT: Operand = {
   syntax: "[agent]",
@@ -20,7 +20,7 @@ export const AGENT: Operand = {
 export const PAUSE_FLAGS = {
   ...SIGNER_FLAGS,
   reason: one(text("text"), "why"),
-  root: VERIFIER_FLAGS.root,
+  root: LEDGER_ROOT,
   output: one(FILE, "also write the signed statement to this file, for audit add at a gate", "o"),
   ...RECORD_FLAGS,
   ...GATE_FLAGS,

@@ -6,7 +6,7 @@ import { awaitAnswers, kernelCopyAt, watchLists } from "../../oversight/index.js
 import { PROTOCOL, RemoteGate } from "../../remote/index.js";
 import { isWebUrl, plainUrl } from "../../system/index.js";
 import { rootSetWith, trustPath } from "../config/trust.js";
-import { type Given, many, one, setting, toggle, type Value } from "../framework/flag.js";
+import { type Given, many, one, setting, toggle, type Value, without } from "../framework/flag.js";
 import { warn } from "../io/output.js";
 import type { Where } from "../views/recorded.js";
 import { connectionOptionsOf, GATE_FLAGS } from "./gate.js";
@@ -30,11 +30,18 @@ export const OWN_GATE_FLAGS = {
   revocations: setting(many(LIST, "a revocation list: a file, or a URL")),
   revokedId: many(ID, "treat this link as revoked"),
   requireSealed: setting(toggle("accept only revocation lists that a root has sealed, current and whole")),
-  kernel: setting(KERNEL_FLAG.kernel, { yieldsTo: "gate" }),
+  kernel: without(
+    "gate",
+    setting(KERNEL_FLAG.kernel, { yieldsTo: "gate" }),
+    "a served gate works under its own kernel",
+  ),
   ...RECORDER_FLAGS,
 };
 
 export const VERIFIER_FLAGS = { ...OWN_GATE_FLAGS, ...GATE_FLAGS };
+
+/** For a command that only tells a ledger who its roots are. */
+export const LEDGER_ROOT = without("gate", OWN_GATE_FLAGS.root, "a served gate knows its own roots");
 
 export type VerifierFlags = Given<typeof VERIFIER_FLAGS>;
 

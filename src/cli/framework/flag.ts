@@ -23,6 +23,8 @@ export interface Flag<T> {
   readonly yieldsTo?: string;
   /** As a setting, it counts only if this flag was typed. */
   readonly onlyWith?: string;
+  /** Says why typing it would have no effect beside these values, in words that follow its name. */
+  readonly idle?: (values: Readonly<Record<string, unknown>>) => string | undefined;
   read(texts: readonly string[], folder?: string): T;
 }
 
@@ -46,6 +48,16 @@ export function many<T>(value: Value<T | T[]>, help: string): Flag<T[]> {
 
 export function setting<T>(flag: Flag<T>, when: Pick<Flag<T>, "yieldsTo" | "onlyWith"> = {}): Flag<T> {
   return { ...flag, ...when, isSetting: true };
+}
+
+/** A flag that is refused if it is typed while `other` has no value. */
+export function needing<T>(other: string, flag: Flag<T>): Flag<T> {
+  return { ...flag, idle: (values) => (values[other] ? undefined : `needs ${longName(other)}`) };
+}
+
+/** A flag that is refused if it is typed while `other` has a value. */
+export function without<T>(other: string, flag: Flag<T>, why: string): Flag<T> {
+  return { ...flag, idle: (values) => (values[other] ? `has no effect with ${longName(other)}: ${why}` : undefined) };
 }
 
 export function spell(name: string, joiner: string): string {

@@ -139,6 +139,10 @@ export async function readFlags(
     if (found && rankOf(name) < NEVER && !(flag.yieldsTo && rankOf(flag.yieldsTo) < found.rank))
       values[name] = within(found.place, () => flag.read(found.texts, found.folder), "usage");
   }
+  for (const name of texts.keys()) {
+    const cause = flags[name]?.idle?.(values);
+    if (cause) throw usage(`${longName(name)} ${cause}`);
+  }
   if (values.trust) await chooseTrust(values.trust as string, texts.has("root") && !texts.has("trust"));
   return values;
 }

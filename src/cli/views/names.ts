@@ -35,11 +35,12 @@ export function localNames(): Names {
     return names.get(did);
   };
   const full = (did: Did): string => (of(did) ? `${of(did)} (${did})` : did);
+  const isNamed = (before: string, did: Did): boolean => ` ${before}`.endsWith(` ${of(did)} (`);
   return {
     of,
     full,
     short: (did) => of(did) ?? did,
-    within: (text) => text.replace(DIDS, full),
+    within: (text) => text.replace(DIDS, (did, at) => (isNamed(text.slice(0, at), did) ? did : full(did))),
     briefly: (text) => text.replace(DIDS, (did) => of(did) ?? did.slice(0, 18)),
   };
 }

@@ -3,7 +3,7 @@
 import * as v from "valibot";
 import { attempt, kindOf, Refusal } from "../../core/base/refusal.js";
 import { usage } from "../../core/base/usage.js";
-import { expand } from "../../core/json/compact.js";
+import { expand, isCompact } from "../../core/json/compact.js";
 import { anyJson, anyObject, hex32, whole } from "../../core/json/shape.js";
 import type { JsonObject } from "../../core/json/value.js";
 import { writeJson } from "../../core/json/write.js";
@@ -11,7 +11,8 @@ import { authenticate } from "../../core/verify/authenticate.js";
 import type { Admission, UnsignedAdmission } from "../../gate/gatekeeper.js";
 import { PAYLOAD_SHAPES } from "../../ledger/records/kinds.js";
 import { whatStops } from "../../oversight/approve.js";
-import { PROTOCOL, refusalOf, wireOf } from "../../remote/protocol.js";
+import { refusalOf, wireOf } from "../../remote/protocol.js";
+import { SERVER_LIMITS } from "../limits.js";
 import { type Result, type Route, route, routeFor } from "../route.js";
 
 const short = (length: number): v.GenericSchema<string> =>
@@ -23,8 +24,12 @@ const short = (length: number): v.GenericSchema<string> =>
 /** A signed document: JSON text, compact text, or the value itself. */
 export const document = v.union([v.string(), anyObject], "must be text or an object");
 
-export const textOf = (given: string | JsonObject): string =>
-  typeof given === "string" ? expand(given, PROTOCOL.requestBytes) : writeJson(given);
+/** A request is rationed by its length, so compact text may hold only as much as a small body. */
+export function textOf(given: string | JsonObject): string {
+  const text = typeof given === "string" ? expand(given, SERVER_LIMITS.smallBytes) : writeJson(given);
+  if (isCompact(text)) throw new Refusal("malformed", "the compact form holds another, and not JSON");
+  return text;
+}
 
 /** A caller may refuse its own call for any cause, but only the gate says that a call needs a human. */
 const reason = v.strictObject({
@@ -67,19 +72,21 @@ export const CALL_ROUTES: Readonly<Record<string, Route>> = {
       if ((proof === undefined) === (unread === undefined)) throw usage("the request must have a proof");
       if ((via === "verify") !== (ticket === undefined))
         throw usage("a call that promises an outcome needs a ticket, and any other takes none");
+      const [unreadFor, objected] = [unread && refusalOf(unread), objection && refusalOf(objection)];
       const admission = await gate.admit({
-        proof: unread ? refusalOf(unread) : attempt(() => textOf(proof as string)),
+        proof: unreadFor ?? attempt(() => textOf(proof as string)),
         call: { action, args },
         via,
         ticket,
-        objection: objection && (() => refusalOf(objection)),
+        objection: () => objected,
         audience: rest.audience,
         maxAge: rest.max_age,
         resumes: rest.resumes,
         observe: rest.observe,
         amountsTo: rest.amounts_to,
       });
-      return { answer: answerOf(admission), isCredential: admission.record !== undefined };
+      const isOwnCause = !admission.ok && [unreadFor, objected].includes(admission.error);
+      return { answer: answerOf(admission), isCredential: admission.record !== undefined, isOwnCause };
     },
   ),
 

@@ -25,12 +25,13 @@ import { type Route, route } from "../route.js";
 import { document, textOf } from "./calls.js";
 
 /** About what a record takes in a log, without what it holds. */
-const RECORD_BYTES = 800;
+const RECORD_BYTES = 1200;
 
 /** Throws if a lapsed key has used up its share of the ledger. */
-async function checkSpace(context: Context, signer: Did, say: Say, added: Json): Promise<void> {
+async function checkSpace(context: Context, signer: Did, say: Say, ...records: Json[]): Promise<void> {
   if (!(await context.standing.hasLapsed(signer, say, await context.trusted()))) return;
-  if (context.space.keepsLapsed(say.chain ?? signer, RECORD_BYTES + Buffer.byteLength(writeJson(added)))) return;
+  const bytes = RECORD_BYTES * records.length + Buffer.byteLength(writeJson(records));
+  if (context.space.keepsLapsed(say.chain ?? signer, bytes)) return;
   throw new Refusal("server_unavailable", "this key or its token has lapsed, and has stored too much this hour");
 }
 
@@ -64,8 +65,9 @@ export const STATEMENT_ROUTES: Readonly<Record<string, Route>> = {
       }
       for (const [signed, say] of said) {
         if (!(await isNews(signed, context.options.ledger))) continue;
-        await checkSpace(context, signed.signer, say, signed.wire);
-        if (say.chain && (await recordOf(context, say.chain)) === undefined) await keepToken(context, say.chain);
+        const unseen = say.chain && (await recordOf(context, say.chain)) === undefined ? say.chain : undefined;
+        await checkSpace(context, signed.signer, say, signed.wire, ...(unseen ? [unseen.leaf.token] : []));
+        if (unseen) await storeToken(await context.access(), unseen);
       }
       const results = await carryIn(
         await context.access(),

@@ -2,7 +2,7 @@ import { type Carried, parseStatements } from "../../../oversight/index.js";
 import { nameOf, readText } from "../../../system/index.js";
 import { GATE_FLAGS } from "../../flags/gate.js";
 import { RECORDER_FLAGS, withClerk } from "../../flags/ledger.js";
-import { VERIFIER_FLAGS } from "../../flags/verifier.js";
+import { LEDGER_ROOT } from "../../flags/verifier.js";
 import { defineCommand } from "../../framework/command.js";
 import { ledgerJson } from "../../views/recorded.js";
 
@@ -26,7 +26,7 @@ export const auditAdd = defineCommand({
   details:
     "Each then counts at every gate of the ledger, where its signer has the standing. It warns of each one that has no effect, and says why. One that the ledger has already adds no record.",
   operands: [{ syntax: "<file>", help: "a statement, a list of them, or - for stdin", completes: "file" }],
-  flags: { root: VERIFIER_FLAGS.root, ...RECORDER_FLAGS, ...GATE_FLAGS },
+  flags: { root: LEDGER_ROOT, ...RECORDER_FLAGS, ...GATE_FLAGS },
   examples: [{ does: "bring in what an offline root revoked", line: "audit add revoked.jsonl" }],
   exits: {
     0: "the ledger is up to date with the file; a warning names each statement that has no effect",

@@ -1,5 +1,5 @@
 import { verifierKey } from "../../../core/index.js";
-import { READER_FLAGS } from "../../flags/gate.js";
+import { GATE_FLAGS, READER_FLAGS } from "../../flags/gate.js";
 import { RECORDER_FLAGS, withClerk } from "../../flags/ledger.js";
 import { OUTPUT_FLAG } from "../../flags/signer.js";
 import { defineCommand } from "../../framework/command.js";
@@ -10,7 +10,7 @@ export const auditCheckpoint = defineCommand({
   summary: "Sign the ledger's size and tree root",
   details:
     "It writes a C2SP tlog-checkpoint signed note. Keep it where the gate cannot reach: an audit given it then notices a cut tail, or a history rewritten with the recorder's own key.",
-  flags: { ...RECORDER_FLAGS, ...READER_FLAGS, ...OUTPUT_FLAG },
+  flags: { ...RECORDER_FLAGS, ...GATE_FLAGS, key: READER_FLAGS.key, ...OUTPUT_FLAG },
   examples: [{ does: "today's checkpoint", line: "audit checkpoint -o monday.checkpoint" }],
   exits: { 0: "the checkpoint was written" },
   run: (flags, _operands, out) =>

@@ -4,7 +4,7 @@ import { loadRecorder, RECORDER } from "../../../keys/index.js";
 import { AUDIT_FLAGS, type AuditFlags, FILTER_FLAGS, filterOf, LOG } from "../../flags/audit.js";
 import { unlockedBy } from "../../flags/keys.js";
 import { withClerk } from "../../flags/ledger.js";
-import { OUTPUT_FLAG } from "../../flags/signer.js";
+import { OUTPUT_FLAG, SIGNER_FLAGS } from "../../flags/signer.js";
 import { defineCommand } from "../../framework/command.js";
 import { type Given, longName, toggle } from "../../framework/flag.js";
 import type { Output } from "../../io/output.js";
@@ -47,6 +47,7 @@ export const auditExport = defineCommand({
     evidence: toggle("write only the records that the filters choose, with proof that they are in the log"),
     ...FILTER_FLAGS,
     ...AUDIT_FLAGS,
+    passphraseFile: SIGNER_FLAGS.passphraseFile,
   },
   examples: [
     { does: "the whole log", line: "audit export -o custody.jsonl" },

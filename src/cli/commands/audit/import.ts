@@ -1,7 +1,7 @@
 import { importLog } from "../../../audit/index.js";
 import { placeOf } from "../../../ledger/index.js";
 import { homeLedger } from "../../../system/index.js";
-import { AUDIT_FLAGS, FAIL_ON_FLAG } from "../../flags/audit.js";
+import { FAIL_ON_FLAG, OWN_AUDIT_FLAGS } from "../../flags/audit.js";
 import { defineCommand } from "../../framework/command.js";
 import { noteGaps, withAudit } from "./shared.js";
 
@@ -11,7 +11,7 @@ export const auditImport = defineCommand({
   details:
     "The log is audited first, and goes in whole or not at all. What it spent stays spent. Stop the old ledger's gates before exporting it, or the two will go on apart.",
   operands: [{ syntax: "<log>", help: "the custody log, or - for stdin", completes: "file" }],
-  flags: { ...AUDIT_FLAGS, ...FAIL_ON_FLAG },
+  flags: { ...OWN_AUDIT_FLAGS, ...FAIL_ON_FLAG },
   examples: [
     {
       does: "move to PostgreSQL",

@@ -9,9 +9,9 @@ import { findIdentity } from "../../flags/keys.js";
 import { RECORDER_FLAGS, withClerk } from "../../flags/ledger.js";
 import { OUTPUT_FLAG, SIGNER_FLAGS, signerOf } from "../../flags/signer.js";
 import { COUNT, FILE, KEY, text } from "../../flags/values.js";
-import { VERIFIER_FLAGS } from "../../flags/verifier.js";
+import { LEDGER_ROOT } from "../../flags/verifier.js";
 import { defineCommand, excludes, required } from "../../framework/command.js";
-import { type Given, one } from "../../framework/flag.js";
+import { type Given, one, without } from "../../framework/flag.js";
 import { readValue } from "../../io/documents.js";
 import { jsonLine, type Output } from "../../io/output.js";
 import { deliver, deliverRecorded } from "../../io/save.js";
@@ -25,10 +25,11 @@ const FLAGS = {
   serial: one(COUNT, "with --for: the next serial, as kernel check gives it at the gate"),
   signed: one(FILE, "at the gate: record this freeze, which a root signed with --for"),
   ...OUTPUT_FLAG,
-  root: VERIFIER_FLAGS.root,
+  root: LEDGER_ROOT,
   ...KERNEL_FLAG,
   ...RECORDER_FLAGS,
   ...GATE_FLAGS,
+  gate: without("for", GATE_FLAGS.gate, "that freeze is only signed here"),
 };
 
 type FreezeFlags = Given<typeof FLAGS>;

@@ -22,7 +22,14 @@ export const mcpGuard = defineCommand({
   operands: [SERVER_OPERAND],
   flags: {
     ...VERIFIER_FLAGS,
-    key: { ...SIGNER_FLAGS.key, help: "with --gate: the key that vouches for calls with no proof" },
+    key: {
+      ...SIGNER_FLAGS.key,
+      help: "with --gate: the key that vouches for calls with no proof",
+      idle: ({ gate, mode }: Readonly<Record<string, unknown>>) =>
+        gate && (MODE_WORDS.get(String(mode)) ?? "required") !== "required"
+          ? undefined
+          : "needs --gate, and a mode that lets calls with no proof through",
+    },
     mode: setting(
       one(
         choice("mode", [...MODE_WORDS.keys()]),
@@ -57,7 +64,6 @@ export const mcpGuard = defineCommand({
     if (flags.observe && mode === "disabled") throw usage("--observe has no token to observe in disabled mode");
     if (flags.observe)
       warn("observing, not enforcing: a call that its token would refuse is recorded, and reaches the server");
-    if (mode !== "required") warn(`in ${mode} mode, a call with no proof reaches the server`);
     if (flags.gate && mode !== "required") {
       if (!flags.key)
         throw usage(
@@ -66,6 +72,7 @@ export const mcpGuard = defineCommand({
         );
       await signerOf(flags);
     }
+    if (mode !== "required") warn(`in ${mode} mode, a call with no proof reaches the server`);
     return withGate(flags, async ({ gate, where: ledger }) => {
       const local = !flags.upstream || flags.realPaths === true;
       const options = {
