@@ -89,8 +89,8 @@ _trustchain_describe() {
       operand='<text>' ;;
     'trustchain audit import')
       commands='  '
-      flags='--root --recorder --checkpoint --audited --revocations --allow-redacted --ledger --gate --gate-key --key --passphrase-file --fail-on --json --trust --config --help'
-      values=' --root=<key> --recorder=<key> --checkpoint=<file> --audited=<file> --revocations=<file> --ledger=<file> --gate=<text> --gate-key=<key> --key=<key> --passphrase-file=<file> --fail-on=wrongly-allowed,authority-spoofing,scope-creep,replay,double-spend,after-compromise,after-revocation,flagged,unauthenticated,observed,no-outcome,clock-backwards,any,none --trust=<file> --config=<file> '
+      flags='--root --recorder --checkpoint --audited --revocations --allow-redacted --ledger --fail-on --json --trust --config --help'
+      values=' --root=<key> --recorder=<key> --checkpoint=<file> --audited=<file> --revocations=<file> --ledger=<file> --fail-on=wrongly-allowed,authority-spoofing,scope-creep,replay,double-spend,after-compromise,after-revocation,flagged,unauthenticated,observed,no-outcome,clock-backwards,any,none --trust=<file> --config=<file> '
       operand='<file>' ;;
     'trustchain audit add')
       commands='  '
