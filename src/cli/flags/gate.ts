@@ -12,7 +12,11 @@ const GATE_URL: Value<string> = { name: "url", parse: (given) => plainUrl(given.
 
 export const GATE_FLAGS = {
   gate: setting(one(GATE_URL, "a served gate, in place of a ledger"), { yieldsTo: "ledger" }),
-  gateKey: needing("gate", setting(one(KEY, "the public key of that gate's recorder, which must sign each answer"))),
+  gateKey: {
+    ...setting(one(KEY, "the public key of that gate's recorder, which must sign each answer")),
+    // Doctor tries a hook's line with a ledger in its gate's place, and leaves the key on it.
+    idle: ({ gate, ledger }: Readonly<Record<string, unknown>>) => (gate || ledger ? undefined : "needs --gate"),
+  },
 };
 
 /** For a command that signs nothing but its requests to a gate. */
