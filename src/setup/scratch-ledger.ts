@@ -46,6 +46,7 @@ export async function onScratchLedger<T>(
     );
     const { start, flags } = withFlags(line, {
       "--gate": null,
+      "--gate-key": null,
       "--ledger": place,
       "--recorder": keyFile,
       "--kernel": kernel ? undefined : empty,

@@ -12,11 +12,7 @@ const GATE_URL: Value<string> = { name: "url", parse: (given) => plainUrl(given.
 
 export const GATE_FLAGS = {
   gate: setting(one(GATE_URL, "a served gate, in place of a ledger"), { yieldsTo: "ledger" }),
-  gateKey: {
-    ...setting(one(KEY, "the public key of that gate's recorder, which must sign each answer")),
-    // Doctor tries a hook's line with a ledger in its gate's place, and leaves the key on it.
-    idle: ({ gate, ledger }: Readonly<Record<string, unknown>>) => (gate || ledger ? undefined : "needs --gate"),
-  },
+  gateKey: needing("gate", setting(one(KEY, "the public key of that gate's recorder, which must sign each answer"))),
 };
 
 /** For a command that signs nothing but its requests to a gate. */
@@ -34,7 +30,10 @@ export type GateFlags = Given<typeof READER_FLAGS> & { readonly ledger?: string 
 export async function connectionOptionsOf(flags: GateFlags): Promise<ConnectionOptions> {
   const { gate: url, gateKey, ledger } = flags;
   if (ledger !== undefined)
-    throw usage("give a gate or a ledger, but not both", "--gate or --ledger overrides a setting");
+    throw usage(
+      "give a gate or a ledger, but not both",
+      "remove one of the flags or settings gate and ledger; a flag overrides a setting",
+    );
   if (!url || !gateKey)
     throw usage(
       "--gate needs --gate-key",

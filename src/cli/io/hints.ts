@@ -7,10 +7,14 @@ type Wording = Readonly<Partial<Record<RefusalCode | RefusalTopic, string>>>;
 const HINTS: Wording = {
   assessment_missing: "have it assessed with trustchain mediate, then attach that with invoke --assessment FILE",
   assessment_invalid: "have it assessed with trustchain mediate, then attach that with invoke --assessment FILE",
-  doubted: "the root can allow this one call with: trustchain approve PROOF --key ROOT",
-  scope_decayed: "the root can allow this one call with: trustchain approve PROOF --key ROOT",
-  approval_required: "each approver answers with: trustchain approve PROOF --key KEY --root ROOT",
-  root_approval: "the root can allow this one call with: trustchain approve PROOF --key ROOT",
+  doubted:
+    "the root can allow this one call with: trustchain approve PROOF --key ROOT; at a gate, --pending takes the place of PROOF",
+  scope_decayed:
+    "the root can allow this one call with: trustchain approve PROOF --key ROOT; at a gate, --pending takes the place of PROOF",
+  approval_required:
+    "each approver answers with: trustchain approve PROOF --key KEY --root ROOT; at a gate, --pending takes the place of PROOF",
+  root_approval:
+    "the root can allow this one call with: trustchain approve PROOF --key ROOT; at a gate, --pending takes the place of PROOF",
   audience_not_allowed: "both invoke and verify take --audience NAME",
   audience_mismatch: "both invoke and verify take --audience NAME",
   depth_exceeded: "ask the link's issuer for a token with a greater --depth",
