@@ -8,6 +8,7 @@ import type { Revocation } from "../../core/statements/revocation.js";
 import { FINDINGS, FINDINGS_LISTED, type Finding, type FindingType } from "./findings.js";
 import { doubleSpends, lateKnowledge } from "./late-findings.js";
 import { LogAudit, type LogSummary, type Observer, type Reading } from "./log-audit.js";
+import { dropUncounted, Overlap } from "./overlap.js";
 import { gravest, type Problem, problem } from "./problem.js";
 import type { ReviewContext } from "./review.js";
 import type { Source } from "./source.js";
@@ -25,7 +26,7 @@ export interface AuditOptions extends Trust, Reading {
 export type AuditResult = {
   readonly ok: boolean;
   readonly error?: Problem;
-  /** Verified records, over all the logs. */
+  /** Verified records, over all the logs. One that several hold counts once. */
   readonly records: number;
   readonly logs: readonly LogSummary[];
   readonly finding_counts: Partial<Record<FindingType, number>>;
@@ -90,16 +91,26 @@ export class Audit {
       onProgress?.(size === 0 ? null : read);
       return observer.onBatch?.(size) ?? false;
     };
-    for (const log of this.logs) await log.run({ onRecord: (reviewed) => observer.onRecord?.(reviewed), onBatch });
+    const overlap = this.logs.length > 1 ? new Overlap(this.scratch) : undefined;
+    const onRecord: Observer["onRecord"] = (reviewed) => {
+      overlap?.note(reviewed);
+      observer.onRecord?.(reviewed);
+    };
+    for (const log of this.logs) await log.run({ onRecord, onBatch });
     onProgress?.(null);
-    const logs = this.logs.map((log) => log.summary());
+    const each = this.logs.map((log, at) => log.summary(this.logs.some((_, other) => overlap?.continues(other, at))));
+    const { logs, forks } = overlap?.compare(each) ?? { logs: each, forks: [] };
     const findings = this.conclude(logs);
     const error = gravest([
       ...logs.map((log) => this.problemWith(log)),
+      ...forks,
       this.strayCheckpoint(logs),
       this.failedBy(findings.finding_counts),
     ]);
-    const records = logs.reduce((sum, { verified }) => sum + verified, 0);
+    const records = logs.reduce(
+      (sum, { verified, shared }) => sum + verified - (shared ? shared.to - shared.from + 1 : 0),
+      0,
+    );
     return { ok: !error, error, records, logs, ...findings, not_checked: this.unchecked(logs) };
   }
 
@@ -119,8 +130,11 @@ export class Audit {
   /** Findings from records that can be believed. */
   private conclude(logs: readonly LogSummary[]): Pick<AuditResult, "finding_counts" | "findings"> {
     const { scratch } = this;
-    logs.forEach(({ verified }, log) => {
-      for (const [record, agent] of this.logs[log]?.tally.unfinished ?? []) {
+    logs.forEach(({ verified, shared, problem: broken }, log) => {
+      // An outcome may lie past a break, or in the log that goes on from this one.
+      const isWhole = !broken || (broken.record === undefined && broken.code !== "unreadable");
+      for (const [record, agent] of (isWhole && this.logs[log]?.tally.unfinished) || []) {
+        if (shared && record >= shared.from && record <= shared.to) continue;
         this.note({
           type: "no-outcome",
           log,
@@ -130,9 +144,18 @@ export class Audit {
         });
       }
       scratch.run("DELETE FROM findings WHERE log = ? AND record > ?", log, verified);
-      if (verified < (logs[log]?.records ?? 0))
-        scratch.run("DELETE FROM allowed WHERE log = ? AND seq > ?", log, verified);
+      if (!shared) return;
+      // A redacted copy cannot show all that a full one does, so what either shows is kept.
+      const range = [log, shared.from, shared.to];
+      scratch.run(
+        "UPDATE OR IGNORE findings SET log = ? WHERE log = ? AND record BETWEEN ? AND ?",
+        shared.log,
+        ...range,
+      );
+      scratch.run("DELETE FROM findings WHERE log = ? AND record BETWEEN ? AND ?", ...range);
     });
+    if (logs.some(({ verified, records, shared }) => verified < records || shared))
+      dropUncounted(scratch, "allowed", logs);
     for (const finding of lateKnowledge(scratch, [...this.revocations.values()], this.recorders.roots))
       this.note(finding);
     if (logs.length > 1)
@@ -196,15 +219,17 @@ export class Audit {
   }
 
   private unchecked(logs: readonly LogSummary[]): string[] {
-    const gaps = logs.flatMap(({ name, checkpoint, counts }) => [
-      checkpoint === null
-        ? `${name}: with no checkpoint, a cut tail or a history rewritten with the recorder's key cannot be ruled out`
-        : `${name}: records after ${checkpoint}, its last checkpoint, could have been cut or rewritten with the recorder's key`,
-      ...(counts?.redacted ? [`${name}: ${counts.redacted} redacted call(s) were not decided again`] : []),
-      ...(counts?.redacted_refusals
-        ? [`${name}: what ${counts.redacted_refusals} refused call(s) asked for was dropped from the log`]
-        : []),
-    ]);
+    const gaps = logs
+      .filter(({ shared, records }) => shared?.from !== 1 || shared.to < records)
+      .flatMap(({ name, checkpoint, counts }) => [
+        checkpoint === null
+          ? `${name}: with no checkpoint, a cut tail or a history rewritten with the recorder's key cannot be ruled out`
+          : `${name}: records after ${checkpoint}, its last checkpoint, could have been cut or rewritten with the recorder's key`,
+        ...(counts?.redacted ? [`${name}: ${counts.redacted} redacted call(s) were not decided again`] : []),
+        ...(counts?.redacted_refusals
+          ? [`${name}: what ${counts.redacted_refusals} refused call(s) asked for was dropped from the log`]
+          : []),
+      ]);
     for (const { origin, size } of this.options.audited ?? []) {
       gaps.push(`the signatures on records 1 to ${size} of ${origin}, which were given as already audited`);
     }

@@ -10,6 +10,7 @@ import type { OpenedLine, Reviewed } from "../../ledger/records/open.js";
 import { type Placed, placed, refusalIn, UnknownRecord } from "../../ledger/records/unknown.js";
 import type { Checkpoint } from "../../ledger/tree/checkpoint.js";
 import { openAll } from "./line-reader.js";
+import type { Shared } from "./overlap.js";
 import { gravest, type Problem, problem, unopened } from "./problem.js";
 import { Review, type ReviewContext } from "./review.js";
 import { Sequence } from "./sequence.js";
@@ -38,6 +39,8 @@ export type LogSummary = {
   /** Null where they would count records that cannot be believed. */
   readonly counts: Counts | null;
   readonly problem: Problem | null;
+  /** Its records that are counted in another of the logs. */
+  readonly shared?: Shared;
 };
 
 export interface Reading {
@@ -99,12 +102,13 @@ export class LogAudit {
     if (this.sequence.ledger === undefined) this.stopped ??= EMPTY;
   }
 
-  summary(): LogSummary {
+  /** If another log `goesOn` from this one, a checkpoint of more records is for that log to match. */
+  summary(goesOn = false): LogSummary {
     const { sequence, context } = this;
     const records = sequence.tree.size;
     // What lies past a record that could not be read is unknown, which is not the same as cut.
     const cutShort = this.stopped !== undefined && this.stopped.code !== "torn";
-    const problems = [this.stopped, this.undecided, ...sequence.problems(context.recorders, cutShort)];
+    const problems = [this.stopped, this.undecided, ...sequence.problems(context.recorders, cutShort || goesOn)];
     const unbroken = Math.min(records, ...problems.map((found) => (found?.record ?? Number.POSITIVE_INFINITY) - 1));
     const checkpoint = sequence.anchored(context.recorders) ?? null;
     // Records whose signatures were skipped stand on their checkpoint alone.

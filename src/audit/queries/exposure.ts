@@ -68,7 +68,10 @@ function standingOf(chain: Chain, audit: Audit, usage: Reach["usage"], pauses: P
 
 async function reachOf(audit: Audit, { logs }: AuditResult, key: Did, now: number): Promise<Reach[]> {
   const found = new Map<string, Reach>();
-  for (const { chain: whole, log, seq } of [...audit.scratch.tokensThrough(key)]) {
+  for (const { chain: whole, log: first, seq } of [...audit.scratch.tokensThrough(key)]) {
+    // What a token has spent is known best to the log that reaches furthest.
+    const shared = logs[first]?.shared;
+    const log = shared && seq >= shared.from && seq <= shared.to ? shared.log : first;
     const { verified = 0, records } = logs[log] ?? {};
     if (seq > verified) continue;
     const sheet = verified === records ? new FactSheet(audit.scratch.factsOf(log)) : undefined;

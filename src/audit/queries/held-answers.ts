@@ -6,10 +6,10 @@ import { parseJson } from "../../core/json/parse.js";
 import type { Json } from "../../core/json/value.js";
 import { writeJson } from "../../core/json/write.js";
 import type { Reviewed } from "../../ledger/records/open.js";
-import type { LogSummary } from "../check/log-audit.js";
+import type { Extent } from "../check/overlap.js";
 import type { TempStore } from "../check/temp-store.js";
 
-export type Extent = readonly Pick<LogSummary, "verified">[];
+export type { Extent };
 
 export class HeldAnswers<T extends Json> {
   constructor(private readonly scratch: TempStore) {}
@@ -18,11 +18,17 @@ export class HeldAnswers<T extends Json> {
     this.scratch.run("INSERT INTO kept VALUES (?, ?, ?)", log, record.seq, writeJson(value));
   }
 
-  /** What was kept of verified records, in order. */
+  /** What was kept of verified records, in order. A record that several logs hold is given once. */
   *believed(logs: Extent): Generator<T> {
-    const sql = "SELECT value FROM kept WHERE log = ? AND seq <= ? ORDER BY seq";
-    for (const [log, { verified }] of logs.entries()) {
-      for (const { value } of this.scratch.each<{ value: string }>(sql, log, verified)) {
+    const sql = "SELECT value FROM kept WHERE log = ? AND seq <= ? AND seq NOT BETWEEN ? AND ? ORDER BY seq";
+    for (const [log, { verified, shared }] of logs.entries()) {
+      for (const { value } of this.scratch.each<{ value: string }>(
+        sql,
+        log,
+        verified,
+        shared?.from ?? 0,
+        shared?.to ?? 0,
+      )) {
         yield parseJson(value, Number.POSITIVE_INFINITY) as T;
       }
     }

@@ -6,8 +6,8 @@
 import type { Reviewed } from "../../ledger/records/open.js";
 import { isKind } from "../../ledger/records/record.js";
 import type { Audit, AuditResult } from "../check/audit.js";
+import { dropUncounted, type Extent } from "../check/overlap.js";
 import type { TempStore } from "../check/temp-store.js";
-import type { Extent } from "./held-answers.js";
 import { type RecordRow, rowOf } from "./rows.js";
 
 export type Place = { readonly log: number; readonly seq: number };
@@ -55,10 +55,7 @@ export class Tracer {
 
   /** Nearest first, from verified records only. */
   *from(input: string, logs: Extent): Generator<Step> {
-    logs.forEach(({ verified }, log) => {
-      for (const table of ["calls", "outputs"])
-        this.scratch.run(`DELETE FROM ${table} WHERE log = ? AND seq > ?`, log, verified);
-    });
+    for (const table of ["calls", "outputs"]) dropUncounted(this.scratch, table, logs);
     const hashes = new Map<string, { distance: number; after: Place | null }>([[input, { distance: 1, after: null }]]);
     const seen = new Set<string>();
     const reach = (

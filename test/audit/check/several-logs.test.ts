@@ -1,5 +1,7 @@
 import { expect, test } from "vitest";
 import type { AuditOptions } from "../../../src/audit/check/audit.js";
+import { Audit } from "../../../src/audit/check/audit.js";
+import { listRecords } from "../../../src/audit/queries/listing.js";
 import { revokeKey } from "../../../src/core/statements/revocation.js";
 import { coder, MINUTE, NOW, proofOf, root, tokenOf } from "../../support/core.js";
 import {
@@ -77,4 +79,80 @@ test("each checkpoint is held against its own ledger's log", async () => {
   expect((await together(east, west.slice(0, 5), { checkpoints })).error?.message).toMatch(
     /^west: record 6 is missing/,
   );
+});
+
+test("records that overlapping exports share count once, in either order, and so do their findings", async () => {
+  const { lines } = await smallLog();
+  const [monday, whole] = [lines.slice(0, 4), await auditSources([sourceOf(lines)])];
+  const revocations = [revokeKey(root, coder.did, { now: NOW - MINUTE })];
+  const alone = await auditSources([sourceOf(lines)], { revocations });
+  expect(alone.finding_counts["after-revocation"]).toBe(2);
+  for (const [east, west] of [
+    [monday, lines],
+    [lines, monday],
+    [lines, lines],
+  ]) {
+    expect(await together(east, west)).toMatchObject({ ok: true, records: 6, finding_counts: whole.finding_counts });
+    expect((await together(east, west, { revocations })).finding_counts).toEqual(alone.finding_counts);
+  }
+  expect((await together(monday, lines)).logs.map(({ shared }) => shared)).toEqual([
+    { log: 1, from: 1, to: 4 },
+    undefined,
+  ]);
+});
+
+test("a question lists a shared record once", async () => {
+  const { lines } = await smallLog();
+  const audit = new Audit(
+    [lines.slice(0, 2), lines, lines.slice(0, 5)].map((log) => sourceOf(log)),
+    { roots: [], recorders: [recorder.did] },
+  );
+  const rows = [];
+  await listRecords(audit, {}, (row) => rows.push(`${row.log}:${row.seq}`));
+  audit.close();
+  expect(rows).toEqual(["1:1", "1:2", "1:3", "1:4", "1:5", "1:6"]);
+});
+
+test("an outcome in the next day's export counts, and that day's checkpoint does not cut the earlier one", async () => {
+  const { lines } = await smallLog();
+  expect((await auditSources([sourceOf(lines.slice(0, 2))])).finding_counts).toEqual({ "no-outcome": 1 });
+  const checkpoints = [checkpointOf(lines)];
+  expect(await together(lines.slice(0, 2), lines, { checkpoints })).toMatchObject({ ok: true, findings: [] });
+  expect((await together(lines.slice(0, 2), lines.slice(0, 5), { checkpoints })).error?.message).toMatch(
+    /^west: record 6 is missing/,
+  );
+});
+
+test("two logs that differ under one number are a rewritten history, whichever is longer", async () => {
+  const { lines } = await smallLog();
+  const other = rewritten(lines, 3, { fields: { status: "exit 1" } });
+  for (const [east, west] of [
+    [lines, other],
+    [lines.slice(0, 3), other],
+    [other, lines.slice(0, 4)],
+  ]) {
+    expect((await together(east, west)).error).toMatchObject({
+      code: "history_rewritten",
+      record: 3,
+      message: expect.stringMatching(/^east and west /),
+    });
+  }
+});
+
+test("an altered copy of a shared record is still found", async () => {
+  const { lines } = await smallLog();
+  const altered = lines.slice(0, 4).with(2, lines[2].replace("exit 0", "exit 1"));
+  expect(await together(altered, lines)).toMatchObject({ error: { code: "record_altered" }, records: 6 });
+});
+
+test("a call whose outcome may lie past a break is not said to have none", async () => {
+  const { lines } = await smallLog();
+  const broken = [
+    [lines.with(2, lines[2].replace("exit 0", "exit 1")), {}],
+    [lines.toSpliced(2, 1), {}],
+    [[...lines.slice(0, 2), lines[2].slice(0, 90)], {}],
+    [lines.slice(0, 2), { checkpoints: [checkpointOf(lines)] }],
+  ];
+  for (const [log, options] of broken)
+    expect(await auditSources([sourceOf(log)], options)).toMatchObject({ ok: false, records: 2, findings: [] });
 });
