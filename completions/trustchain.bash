@@ -49,8 +49,8 @@ _trustchain_describe() {
       operand='<file>' ;;
     'trustchain audit log')
       commands='  '
-      flags='--agent --descendants --action --token --verdict --since --until --finding --format --follow --full --root --recorder --checkpoint --audited --revocations --allow-redacted --ledger --gate --gate-key --key --passphrase-file --json --trust --config --help'
-      values=' --agent=<key> --action=<text> --token=<file> --verdict=allowed,refused,needs-human,cannot-decide,unauthenticated,observed --since=<text> --until=<text> --finding=wrongly-allowed,authority-spoofing,scope-creep,replay,double-spend,after-compromise,after-revocation,flagged,unauthenticated,observed,no-outcome,clock-backwards --format=table,jsonl,csv --root=<key> --recorder=<key> --checkpoint=<file> --audited=<file> --revocations=<file> --ledger=<file> --gate=<text> --gate-key=<key> --key=<key> --passphrase-file=<file> --trust=<file> --config=<file> '
+      flags='--agent --descendants --action --token --verdict --since --until --finding --format --redact --cursor --follow --full --root --recorder --checkpoint --audited --revocations --allow-redacted --ledger --gate --gate-key --key --passphrase-file --json --trust --config --help'
+      values=' --agent=<key> --action=<text> --token=<file> --verdict=allowed,refused,needs-human,cannot-decide,unauthenticated,observed --since=<text> --until=<text> --finding=wrongly-allowed,authority-spoofing,scope-creep,replay,double-spend,after-compromise,after-revocation,flagged,unauthenticated,observed,no-outcome,clock-backwards --format=table,jsonl,csv,ocsf --cursor=<file> --root=<key> --recorder=<key> --checkpoint=<file> --audited=<file> --revocations=<file> --ledger=<file> --gate=<text> --gate-key=<key> --key=<key> --passphrase-file=<file> --trust=<file> --config=<file> '
       operand='<file>' ;;
     'trustchain audit show')
       commands='  '

@@ -6,6 +6,7 @@ export { openLogs } from "./audit/check/log-file.js";
 export { ledgerSource, logSource, type Source } from "./audit/check/source.js";
 export { checkEvidence, type EvidenceResult } from "./audit/evidence/evidence-check.js";
 export { exportEvidence } from "./audit/evidence/export.js";
+export { Cursor } from "./audit/queries/cursor.js";
 export { type Exposure, exposureOf } from "./audit/queries/exposure.js";
 export { type ListOptions, listRecords } from "./audit/queries/listing.js";
 export { type RecordDetail, recordDetailOf } from "./audit/queries/record-detail.js";

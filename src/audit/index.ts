@@ -9,6 +9,7 @@ export { VERDICT_CLASSES } from "./check/tally.js";
 export { checkEvidence, type EvidenceResult } from "./evidence/evidence-check.js";
 export { exportEvidence } from "./evidence/export.js";
 export { exportLog, importLog } from "./evidence/transfer.js";
+export { Cursor } from "./queries/cursor.js";
 export { type Exposure, exposureOf, type Reach } from "./queries/exposure.js";
 export { isIndexed, type Listed, type ListOptions, listIndexed, listRecords } from "./queries/listing.js";
 export { type RecordDetail, recordDetailOf } from "./queries/record-detail.js";

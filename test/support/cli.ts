@@ -49,7 +49,7 @@ const STARTS_PROGRAMS = ["exec", "mcp", "mediate", "spawn", "doctor"];
 function needsProcess(words: readonly string[], options: RunOptions) {
   const command = words.find((word) => word !== "--json") ?? "";
   const setsUpNode = Object.keys(options.env ?? {}).some((name) => name.startsWith("NODE_"));
-  const usesStreams = words.some((word) => word === "--" || /\/dev\/(?:std|fd)/.test(word));
+  const usesStreams = words.some((word) => word === "--" || word === "--cursor" || /\/dev\/(?:std|fd)/.test(word));
   return options.process || STARTS_PROGRAMS.includes(command) || setsUpNode || usesStreams;
 }
 

@@ -10,7 +10,6 @@ import type { OpenedLine, Reviewed } from "../../ledger/records/open.js";
 import { type Placed, placed, refusalIn, UnknownRecord } from "../../ledger/records/unknown.js";
 import type { Checkpoint } from "../../ledger/tree/checkpoint.js";
 import { openAll } from "./line-reader.js";
-import type { Shared } from "./overlap.js";
 import { gravest, type Problem, problem, unopened } from "./problem.js";
 import { Review, type ReviewContext } from "./review.js";
 import { Sequence } from "./sequence.js";
@@ -23,6 +22,9 @@ export interface Observer {
   /** After each batch. An empty one means that a followed source has caught up. True stops the reading. */
   onBatch?(size: number): boolean | Promise<boolean>;
 }
+
+/** These records of a log are counted in another. */
+export type Shared = { readonly log: number; readonly from: number; readonly to: number };
 
 export type LogSummary = {
   readonly name: string;

@@ -4,12 +4,9 @@
  */
 
 import type { Reviewed } from "../../ledger/records/open.js";
-import type { LogSummary } from "./log-audit.js";
+import type { LogSummary, Shared } from "./log-audit.js";
 import { type Problem, problem } from "./problem.js";
 import type { TempStore } from "./temp-store.js";
-
-/** These records of a log are counted in another. */
-export type Shared = { readonly log: number; readonly from: number; readonly to: number };
 
 export type Extent = readonly Pick<LogSummary, "verified" | "shared">[];
 

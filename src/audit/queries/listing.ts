@@ -1,12 +1,19 @@
 /** Listing records: each verified one that passes a filter is handed to a writer. */
 
+import { usage } from "../../core/base/usage.js";
+import type { Did } from "../../core/crypto/identity.js";
+import type { JsonObject } from "../../core/json/value.js";
 import type { Ledger } from "../../ledger/ledger.js";
+import type { Reviewed } from "../../ledger/records/open.js";
 import type { Audit } from "../check/audit.js";
 import type { FindingType } from "../check/findings.js";
-import type { Problem } from "../check/problem.js";
+import type { LogSummary } from "../check/log-audit.js";
+import { gravest, type Problem } from "../check/problem.js";
 import { Recorders, type Trust } from "../check/trust.js";
+import type { Cursor } from "./cursor.js";
 import { HeldAnswers } from "./held-answers.js";
 import { INDEX_GAP, readByAgent } from "./indexed.js";
+import { ocsfOf } from "./ocsf.js";
 import { type Filter, passes, type RecordRow, rowOf } from "./rows.js";
 
 export interface Listed {
@@ -14,47 +21,83 @@ export interface Listed {
   readonly not_checked: readonly string[];
 }
 
-type Emit = (row: RecordRow) => unknown;
+/** `event` is there if `ocsf` was asked for. */
+type Emit = (row: RecordRow, event?: JsonObject) => unknown;
 
 export interface ListOptions extends Filter {
   /** Only records with one of these findings. */
   readonly findings?: readonly FindingType[];
   /** Whether the audit's source is being followed, so that rows are given whenever it has caught up. */
   readonly follow?: boolean;
+  /** Leaves out the arguments of calls, and the messages that may quote them. */
+  readonly redact?: boolean;
+  /** Also gives each record as an OCSF event, with these names for keys. */
+  readonly ocsf?: { nameOf?(key: Did): string | undefined };
+  /** Lists only what lies past it, and moves it on. The audit must be of one log. */
+  readonly cursor?: Cursor;
+}
+
+type Item = { readonly row: RecordRow; readonly event?: JsonObject };
+
+/** A listing that is killed repeats at most this many rows. */
+const ROWS_A_SAVE = 1000;
+
+function itemOf(reviewed: Reviewed, { redact, ocsf }: ListOptions): Item {
+  const [{ record }, whole] = [reviewed, rowOf(reviewed)];
+  const isQuoting = whole.detail === record.attachment?.message;
+  const row = redact ? { ...whole, args: null, detail: isQuoting ? null : whole.detail } : whole;
+  return { row, event: ocsf && ocsfOf(record, row, ocsf.nameOf) };
 }
 
 /** Runs the audit. */
 export async function listRecords(audit: Audit, filter: ListOptions, emit: Emit): Promise<Listed> {
-  const { follow, findings } = filter;
-  const kept = new HeldAnswers<RecordRow>(audit.scratch);
+  const { follow, findings, cursor } = filter;
+  if (cursor && audit.logs.length !== 1) throw usage("a cursor is for one log");
+  // A later record can add a finding to one that the cursor has passed.
+  if (cursor && findings) throw usage("a cursor cannot be used with a filter on findings");
+  const kept = new HeldAnswers<Item>(audit.scratch);
+  const release = async (logs: readonly LogSummary[]): Promise<Problem | undefined> => {
+    const [log, misfit] = [logs[0] as LogSummary, cursor?.misfit(logs[0] as LogSummary)];
+    if (misfit) return misfit;
+    let [last, count]: [RecordRow | undefined, number] = [undefined, 0];
+    const save = async (): Promise<void> =>
+      last && cursor?.save({ ledger: log.ledger as string, seq: last.seq, id: last.id });
+    for (const { row, event } of kept.believed(logs)) {
+      if (findings && !findings.some((type) => audit.hasFound(type, row))) continue;
+      await emit(row, event);
+      last = row;
+      if (++count % ROWS_A_SAVE === 0) await save();
+    }
+    await save();
+    kept.clear();
+    return undefined;
+  };
   const result = await audit.run({
     onRecord(reviewed) {
-      if (passes(filter, reviewed)) kept.add(reviewed, rowOf(reviewed));
+      if ((cursor?.isNew(reviewed.record) ?? true) && passes(filter, reviewed))
+        kept.add(reviewed, itemOf(reviewed, filter));
     },
     async onBatch(size) {
       if (!follow || size > 0) return false;
       const logs = audit.logs.map((log) => log.summary());
-      if (logs.some(({ problem }) => problem)) return true;
-      for (const row of kept.believed(logs)) await emit(row);
-      kept.clear();
-      return false;
+      return logs.some(({ problem }) => problem) || (await release(logs)) !== undefined;
     },
   });
-  for (const row of kept.believed(result.logs)) {
-    if (findings?.some((type) => audit.hasFound(type, row)) ?? true) await emit(row);
-  }
-  return result;
+  const misfit = await release(result.logs);
+  return misfit ? { ...result, error: gravest([result.error, misfit]) } : result;
 }
 
 /** Whether a ledger's index of agents can answer this, with no audit of the other records. */
-export function isIndexed({ agent, descendants, token, follow, findings }: ListOptions): boolean {
-  return agent !== undefined && !(descendants || token || follow || findings);
+export function isIndexed({ agent, descendants, token, follow, findings, cursor }: ListOptions): boolean {
+  return agent !== undefined && !(descendants || token || follow || findings || cursor);
 }
 
 /** For a filter that `isIndexed`. */
-export async function listIndexed(ledger: Ledger, trust: Trust, filter: Filter, emit: Emit): Promise<Listed> {
+export async function listIndexed(ledger: Ledger, trust: Trust, filter: ListOptions, emit: Emit): Promise<Listed> {
   const error = await readByAgent(ledger, filter.agent as string, new Recorders(trust), async (reviewed) => {
-    if (passes(filter, reviewed)) await emit(rowOf(reviewed));
+    if (!passes(filter, reviewed)) return;
+    const { row, event } = itemOf(reviewed, filter);
+    await emit(row, event);
   });
   return { error, not_checked: [INDEX_GAP] };
 }

@@ -1,5 +1,6 @@
 /** All that a command says. Results go to stdout and messages to stderr; with `--json`, stdout holds one object. */
 import { once } from "node:events";
+import { fstatSync, fsyncSync } from "node:fs";
 import { type Json, Refusal, type RefusalDetails, writeJson } from "../../core/index.js";
 import { localNames } from "../views/names.js";
 import { withHints } from "./hints.js";
@@ -46,6 +47,13 @@ export class Output {
   async stream(text: string): Promise<void> {
     if (!this.write(text) && !this.isLost) await once(process.stdout, "drain").catch(() => undefined);
     if (this.isLost) process.exit();
+  }
+
+  /** Resolves once all that was written has left the process and, if stdout is a file, is on disk. */
+  async settled(): Promise<void> {
+    const failure = await new Promise((resolve) => process.stdout.write("", resolve));
+    if (failure || this.isLost) throw new Refusal("unreadable", "the output could not be written");
+    if (fstatSync(process.stdout.fd).isFile()) fsyncSync(process.stdout.fd);
   }
 
   /** For people only. */

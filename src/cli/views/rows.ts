@@ -1,15 +1,15 @@
-/** Records as a table, JSON Lines or CSV, a row at a time. */
+/** Records as a table, JSON Lines, CSV or OCSF events, a row at a time. */
 import type { RecordRow } from "../../audit/index.js";
 import { clip, type Json, writeJson } from "../../core/index.js";
 import { jsonLine } from "../io/output.js";
 import { escapeControls, type Line, painterFor, type Style, styled } from "../io/terminal.js";
 import type { Names } from "./names.js";
 
-export const ROW_FORMATS = ["table", "jsonl", "csv"] as const;
+export const ROW_FORMATS = ["table", "jsonl", "csv", "ocsf"] as const;
 
 export interface RowFormat {
   readonly head: string;
-  row(row: RecordRow): string;
+  row(row: RecordRow, event?: object): string;
 }
 
 const COLOURS: Readonly<Record<string, Style>> = { allowed: "green", refused: "red" };
@@ -73,7 +73,8 @@ function csvCell(value: Json): string {
 }
 
 export function rowFormat(format: (typeof ROW_FORMATS)[number], who: Names, several: boolean): RowFormat {
-  if (format === "jsonl") return { head: "", row: jsonLine };
+  if (format === "jsonl") return { head: "", row: (row) => jsonLine(row) };
+  if (format === "ocsf") return { head: "", row: (_row, event) => jsonLine(event as object) };
   if (format === "csv")
     return { head: `${FIELDS.join()}\r\n`, row: (row) => `${FIELDS.map((name) => csvCell(row[name])).join()}\r\n` };
   const paint = painterFor(process.stdout);

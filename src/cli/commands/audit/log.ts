@@ -1,4 +1,5 @@
 import {
+  Cursor,
   type FindingType,
   isIndexed,
   type Listed,
@@ -9,7 +10,7 @@ import {
 } from "../../../audit/index.js";
 import { toRefusal, usage } from "../../../core/index.js";
 import { AUDIT_FLAGS, type AuditFlags, FILTER_FLAGS, FINDING_TYPES, filterOf, LOGS } from "../../flags/audit.js";
-import { choice, listOf } from "../../flags/values.js";
+import { choice, FILE, listOf } from "../../flags/values.js";
 import { defineCommand, excludes } from "../../framework/command.js";
 import { many, one, toggle } from "../../framework/flag.js";
 import { exitStatusOf, jsonLine, plainFailure } from "../../io/output.js";
@@ -21,7 +22,7 @@ function list(
   flags: AuditFlags & { follow?: boolean; full?: boolean },
   logs: readonly string[],
   filter: ListOptions,
-  emit: (row: RecordRow) => Promise<void>,
+  emit: (row: RecordRow, event?: object) => Promise<void>,
 ): Promise<Listed> {
   return withSources(flags, logs, async (opened) =>
     opened.ledger && isIndexed(filter) && !(flags.full || flags.checkpoint || flags.audited)
@@ -39,7 +40,9 @@ export const auditLog = defineCommand({
   flags: {
     ...FILTER_FLAGS,
     finding: many<FindingType>(listOf(choice("finding", FINDING_TYPES)), "only records with these findings"),
-    format: one(choice("format", ROW_FORMATS), "table (the default), jsonl or csv"),
+    format: one(choice("format", ROW_FORMATS), "table (the default), jsonl, csv, or ocsf for a SIEM"),
+    redact: toggle("leave out arguments, and the messages that may quote them"),
+    cursor: one(FILE, "list only what comes after the last record written with this file, and keep the place there"),
     follow: toggle("go on listing records as they are added", "f"),
     full: toggle("with --agent on a ledger: audit every record, and do not rely on the index"),
     ...AUDIT_FLAGS,
@@ -53,23 +56,36 @@ export const auditLog = defineCommand({
       does: "refusals in an exported log, for a spreadsheet",
       line: "audit log custody.jsonl --recorder recorder --verdict refused --format csv",
     },
+    {
+      does: "feed a SIEM, and lose nothing across a restart",
+      line: "audit log --root root --format ocsf --redact --follow --cursor siem.cursor",
+    },
   ],
   exits: AUDIT_EXITS,
   async run(flags, logs, out) {
-    if (out.json && (flags.follow || flags.format))
+    if (out.json && (flags.follow || flags.format || flags.cursor))
       throw usage("--json prints one object", "for a stream, use --format jsonl");
     excludes(flags, "follow", "finding");
+    excludes(flags, "cursor", "finding");
+    if (flags.cursor && logs.length > 1) throw usage("--cursor takes one log");
     if (flags.follow && logs.length > 1) throw usage("--follow takes one log");
-    const filter = { ...(await filterOf(flags)), follow: flags.follow, findings: flags.finding };
+    const filter = {
+      ...(await filterOf(flags)),
+      follow: flags.follow,
+      findings: flags.finding,
+      redact: flags.redact,
+      ocsf: flags.format === "ocsf" ? { nameOf: out.who.of } : undefined,
+      cursor: flags.cursor === undefined ? undefined : await Cursor.open(flags.cursor, () => out.settled()),
+    };
     const format = rowFormat(flags.format ?? "table", out.who, logs.length > 1);
     return save(undefined, out, async (write) => {
       let count = 0;
-      const listed = await list(flags, logs, filter, (row) => {
+      const listed = await list(flags, logs, filter, (row, event) => {
         const first = count++ === 0;
         return write(
           out.json
             ? (first ? '{"records":[' : ",") + jsonLine(row).trimEnd()
-            : (first ? format.head : "") + format.row(row),
+            : (first ? format.head : "") + format.row(row, event),
         );
       }).catch((thrown) => ({ error: toRefusal(thrown), not_checked: [] }));
       const { error, not_checked } = listed;
@@ -77,7 +93,7 @@ export const auditLog = defineCommand({
       if (out.json) await write(`${count === 0 ? '{"records":[' : ""}],${rest.slice(1)}`);
       else if (error) out.explain(error);
       else if (count === 0 && flags.format === "csv") await write(format.head);
-      if (!error && count === 0) out.note("no record matches");
+      if (!error && count === 0) out.note(flags.cursor ? "no new record matches" : "no record matches");
       if (!error) noteGaps(not_checked, out);
       return error ? exitStatusOf(error) : 0;
     });

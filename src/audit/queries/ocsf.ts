@@ -1,0 +1,114 @@
+/** A record as an OCSF API Activity event, for a SIEM. */
+
+import type { Did } from "../../core/crypto/identity.js";
+import { parseJson } from "../../core/json/parse.js";
+import { field, type JsonObject } from "../../core/json/value.js";
+import type { RecordKind } from "../../ledger/records/kinds.js";
+import type { CustodyRecord } from "../../ledger/records/record.js";
+import { findingFor } from "../check/findings.js";
+import type { VerdictClass } from "../check/tally.js";
+import type { RecordRow } from "./rows.js";
+
+const SCHEMA = "1.8.0";
+const CLASS = { category_uid: 6, category_name: "Application Activity", class_uid: 6003, class_name: "API Activity" };
+
+type Choice = readonly [id: number, name: string];
+
+/** OCSF keeps 99 for what its lists lack, and the name then says what it was. */
+const OTHER = 99;
+const [CREATE, UPDATE, DELETE]: [Choice, Choice, Choice] = [
+  [1, "Create"],
+  [3, "Update"],
+  [4, "Delete"],
+];
+
+const ACTIVITIES: Readonly<Record<RecordKind, Choice>> = {
+  action: [OTHER, "Invoke"],
+  outcome: [OTHER, "Outcome"],
+  grant: CREATE,
+  approval: CREATE,
+  assessment: CREATE,
+  revocation: DELETE,
+  pause: UPDATE,
+  resume: UPDATE,
+  kernel: UPDATE,
+};
+
+const [ALLOWED, DENIED, OBSERVED]: [Choice, Choice, Choice] = [
+  [1, "Allowed"],
+  [2, "Denied"],
+  [3, "Observed"],
+];
+
+const ACTIONS: Readonly<Record<VerdictClass, Choice>> = {
+  allowed: ALLOWED,
+  refused: DENIED,
+  "needs-human": DENIED,
+  "cannot-decide": DENIED,
+  unauthenticated: OBSERVED,
+  observed: OBSERVED,
+};
+
+const pair = (name: string, [id, caption]: Choice): JsonObject => ({ [`${name}_id`]: id, [name]: caption });
+
+function severityOf({ kind, verdict, code }: RecordRow): Choice {
+  if (verdict === "refused" && findingFor(code as string)) return [3, "Medium"];
+  return (verdict && verdict !== "allowed") || kind === "revocation" || kind === "pause"
+    ? [2, "Low"]
+    : [1, "Informational"];
+}
+
+/** An outcome's status is the guard's own text, and only these two mean that the call went well. */
+function statusOf({ payload }: CustodyRecord, { verdict }: RecordRow): Choice {
+  const hasFailed =
+    payload.kind === "outcome" ? !["ok", "exit 0"].includes(payload.status) : verdict && ACTIONS[verdict] === DENIED;
+  return hasFailed ? [2, "Failure"] : [1, "Success"];
+}
+
+/** Whoever signed what the record holds. A name on a proof that did not verify is nobody. */
+function actorOf({ payload, recorder }: CustodyRecord, row: RecordRow): Did | null {
+  if (payload.kind === "action") return row.agent;
+  if (payload.kind === "grant") return payload.delegator;
+  if (payload.kind === "outcome") return recorder;
+  return field(field(parseJson(payload.statement), "statement"), "signer_did") as Did;
+}
+
+/** `row` is the record's own, and the only source of its arguments and messages, so redacting it redacts the event. */
+export function ocsfOf(record: CustodyRecord, row: RecordRow, nameOf?: (key: Did) => string | undefined): JsonObject {
+  const { payload, id, seq, time, recorder } = record;
+  const [[activity, activityName], actor] = [ACTIVITIES[row.kind], actorOf(record, row)];
+  const call = payload.kind === "action" ? payload : undefined;
+  const who = actor ? { uid: actor, name: nameOf?.(actor) } : { name: "unverified" };
+  const about = payload.kind === "outcome" ? payload.of : call && seq;
+  const { kind, verdict, agent, claimed_agent, delegator, token } = row;
+  const own = { kind, verdict, agent, claimed_agent, delegator, token, root: call?.root, via: call?.gate };
+  return {
+    ...CLASS,
+    activity_id: activity,
+    activity_name: activityName,
+    type_uid: CLASS.class_uid * 100 + activity,
+    time,
+    ...pair("severity", severityOf(row)),
+    ...pair("status", statusOf(record, row)),
+    status_code: (payload.kind === "outcome" ? payload.status : row.code) ?? undefined,
+    ...(verdict && pair("action", ACTIONS[verdict])),
+    message: row.detail ?? undefined,
+    metadata: {
+      version: SCHEMA,
+      product: { name: "trustchain", vendor_name: "trustchain" },
+      profiles: ["security_control"],
+      uid: id,
+      log_name: payload.ledger,
+      sequence: seq,
+      correlation_uid: about && `${payload.ledger}#${about}`,
+    },
+    actor: { user: who },
+    src_endpoint: who,
+    dst_endpoint: { uid: recorder, name: nameOf?.(recorder), svc_name: call?.audience ?? undefined },
+    api: {
+      operation: call ? (row.action ?? "unknown") : `trustchain.${kind}`,
+      request: call && { uid: call.instruction ?? id, data: row.args ?? undefined },
+    },
+    unmapped: Object.fromEntries(Object.entries(own).filter(([, value]) => value !== null)),
+  };
+}
