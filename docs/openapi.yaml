@@ -316,6 +316,44 @@ paths:
                   record: { $ref: "#/components/schemas/Record" }
         default: { $ref: "#/components/responses/Refused" }
 
+  /v1/erasures:
+    post:
+      operationId: eraseRecord
+      summary: Drop a record's arguments and messages
+      description: Send it again to finish an erasure that is `unfinished`. A finished one is refused.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              required: [nonce, statement]
+              properties:
+                nonce: { $ref: "#/components/schemas/Nonce" }
+                statement:
+                  $ref: "#/components/schemas/Statement"
+                  description: A root's `erasure/1`.
+      responses:
+        "200":
+          description: The erasure is on record, and the ledger no longer gives out the attachment.
+          headers: { trustchain-signature: { $ref: "#/components/headers/Signature" } }
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties: false
+                required: [ok, ledger, record, scrubbed]
+                properties:
+                  ok: { const: true }
+                  ledger: { $ref: "#/components/schemas/LedgerId" }
+                  record: { $ref: "#/components/schemas/Record" }
+                  scrubbed:
+                    type: boolean
+                    description: Whether the bytes have left the ledger's files. It is false on PostgreSQL.
+                  unfinished: { type: string, description: Why the bytes may still be in a SQLite ledger's files. }
+        default: { $ref: "#/components/responses/Refused" }
+
   /v1/info:
     post:
       operationId: getInfo

@@ -127,4 +127,5 @@ export { type ConnectionOptions, GateConnection } from "./remote/connection.js";
 export { RemoteGate, type RemoteGateOptions } from "./remote/gate.js";
 export { remoteLedger } from "./remote/ledger.js";
 export { remoteRequests } from "./remote/requests.js";
+export { type Erased, type EraseOptions, eraseRecord } from "./retention/erase.js";
 export { type Served, type ServeOptions, serveGate } from "./server/serve.js";

@@ -7,7 +7,7 @@ import { blocks, commands, read, scriptOf } from "./support/docs.js";
 
 const PAGES = ["README.md", "CONTRIBUTING.md", ...readdirSync(join(PROJECT, "docs")).map((name) => `docs/${name}`)];
 
-test.each(["revocation", "gates", "oversight", "audit", "tracing", "formats"])(
+test.each(["revocation", "gates", "oversight", "audit", "tracing", "formats", "retention"])(
   "the README's commands, and then those of docs/%s.md, run as written",
   async (name) => {
     const [desk, page] = [newDesk(), `docs/${name}.md`];

@@ -21,6 +21,7 @@ const MAY_IMPORT: Record<string, string[]> = {
   remote: ["core", "system", "ledger", "gate", "oversight"],
   server: ["core", "system", "ledger", "gate", "oversight", "remote"],
   audit: ["core", "system", "ledger"],
+  retention: ["core", "system", "ledger", "oversight", "audit"],
   grants: ["core", "system", "keys", "ledger", "audit"],
   mediation: ["core", "system"],
   "guards/function.ts": GUARD,
@@ -30,6 +31,7 @@ const MAY_IMPORT: Record<string, string[]> = {
   setup: ["core", "system", "keys", "ledger", "gate", "oversight", "audit", "grants", "mediation", "guards", "remote"],
   cli: [
     "setup",
+    "retention",
     "remote",
     "server",
     "core",
@@ -44,6 +46,7 @@ const MAY_IMPORT: Record<string, string[]> = {
     "guards",
   ],
   "index.ts": [
+    "retention",
     "remote",
     "server",
     "core",

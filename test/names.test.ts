@@ -2,6 +2,7 @@
  * Every name that is signed, hashed or stored. Files that users already hold depend on these, so a name here never
  * changes. When you add a name to the source, add it here too.
  */
+
 import { createHash } from "node:crypto";
 import { cpSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
@@ -13,6 +14,7 @@ import { FREEZE, readKernel } from "../src/core/kernel/policy.js";
 import { APPROVAL, callId } from "../src/core/statements/approval.js";
 import { ASSESSMENT, callSubject, claimSubject } from "../src/core/statements/assessment.js";
 import { PAUSE, RESUME } from "../src/core/statements/pause.js";
+import { ERASURE } from "../src/core/statements/retention.js";
 import { REVOCATION } from "../src/core/statements/revocation.js";
 import { RESEAL, SEAL } from "../src/core/statements/revocation-list.js";
 import { materialOf, toCompact } from "../src/index.js";
@@ -102,6 +104,7 @@ describe("statements", () => {
     ["kernel/1", FREEZE, { policy: HASH, ledger: "l", recorder: HASH, serial: 1 }],
     ["pause/1", PAUSE, { subject: DID, reason: "r" }],
     ["resume/1", RESUME, { subject: DID, pauses: [HASH], reason: "r" }],
+    ["erasure/1", ERASURE, { ledger: "l", seq: 1, id: HASH, reason: "r" }],
     ["request/1", REQUEST, { gate: DID, route: "/v1/head", query: {} }],
     ["session/1", SESSION, { gate: DID, key: HASH, expires_at: "2030-01-01T00:00:00.000Z" }],
   ] as const;
@@ -157,6 +160,7 @@ describe("records", () => {
       pause: "statement",
       resume: "statement",
       kernel: "statement policy file",
+      erasure: "statement call",
     };
     const header = "type ledger seq prev kernel attachment kind";
     expect(
@@ -231,6 +235,8 @@ describe("a ledger", () => {
       roots: "roots",
       terms: "terms",
       recorded: `recorded:${DID}`,
+      erased: `erased:${DID}`,
+      unscrubbed: `unscrubbed:${DID}`,
     });
     expect(FACT.paused(null)).toBe("paused:all");
   });

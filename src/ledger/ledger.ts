@@ -46,6 +46,8 @@ export interface LedgerReader extends FactSource {
 export interface LedgerWriter extends LedgerReader {
   /** Appends records and stores the facts that follow from them. A null fact is removed. */
   append(rows: readonly Row[], facts: ReadonlyMap<string, string | null>): Promise<void>;
+  /** Replaces a record's line with another spelling of the same record. */
+  rewrite(seq: number, line: string): Promise<void>;
   /** Gives an empty ledger the id of the log that it is about to take in. Handles that are open can write no more. */
   rename(id: string): Promise<void>;
 }
@@ -58,6 +60,8 @@ export interface Ledger extends LedgerReader {
   readonly place: string;
   /** Runs `work` under the ledger's one write lock. It resolves once the writes are durable; if it rejects, nobody may act. */
   write<T>(work: (writer: LedgerWriter) => Promise<T>): Promise<T>;
+  /** Clears the store's files of all that was ever replaced or removed. Only a store that owns its files can. */
+  scrub?(): Promise<void>;
   close(): Promise<void>;
 }
 
@@ -73,6 +77,15 @@ export function noLedger(place: string): Refusal {
 
 export function ledgerFailure(place: string, cause: string, hint?: string): Refusal {
   return new Refusal("ledger_unavailable", `the ledger at ${place} is unavailable: ${cause}`, { hint });
+}
+
+/** The line of one record, if the ledger holds it. */
+export async function lineAt(
+  ledger: Pick<LedgerReader, "records">,
+  seq: number | undefined,
+): Promise<string | undefined> {
+  const [stored] = seq ? await ledger.records(seq - 1, 1) : [];
+  return stored?.seq === seq ? stored?.line : undefined;
 }
 
 /** A page ends when it reaches either of these. */

@@ -15,6 +15,8 @@ export interface Transaction {
   /** The clock, read under the lock. Each record that the job adds carries it. */
   readonly now: number;
   readonly facts: FactSheet;
+  /** For a job that changes what is stored already. That is committed even if the job then refuses, so it comes last. */
+  readonly writer: Omit<LedgerWriter, "append">;
   add(body: Body, attachment?: Attachment): Promise<CustodyRecord>;
 }
 
@@ -100,7 +102,7 @@ export class Recorder {
         return record;
       };
       try {
-        const value = await job.run({ now, facts, add });
+        const value = await job.run({ now, facts, writer, add });
         settlements.push(() => job.resolve(value));
       } catch (error) {
         // One job's refusal is its own. A fault, or a failing store, leaves nothing that can safely be committed.

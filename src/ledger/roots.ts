@@ -33,12 +33,18 @@ export async function ledgerRootSet(ledger: Ledger): Promise<RootSet> {
 /** A revocation, and the time by which its signer's term is judged. */
 export type Dated = readonly [revocation: Revocation, time: number | undefined];
 
-/** The revocations of a recorder that are on record, each with the time when it was recorded. */
+/** The revocations of a key that are on record, each with the time when it was recorded. */
 export async function recordedAgainst(recorder: Did, sheet: FactSheet): Promise<Dated[]> {
   const dated: Dated[] = [];
   for (const revocation of await revocationsOf([recorder], sheet))
     dated.push([revocation, await sheet.read(FACT.recorded(revocation.id))]);
   return dated;
+}
+
+/** Whether a key may order records erased or pruned: it is a root then, and neither it nor a root has revoked it. */
+export async function mayRemove(key: Did, set: RootSet, sheet: FactSheet, time: number): Promise<boolean> {
+  const against = await recordedAgainst(key, sheet);
+  return isRootAt(set, key, time) && !against.some(([{ signer }, at]) => signer === key || isRootAt(set, signer, at));
 }
 
 /** A recorder that is revoked, or outside its term, writes nothing, not even a refusal. An audit would believe none of it. */

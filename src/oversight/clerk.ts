@@ -4,9 +4,11 @@ import { resolve } from "node:path";
 import type { Signer } from "../core/crypto/identity.js";
 import type { Signed } from "../core/crypto/statement.js";
 import type { Freeze, Kernel } from "../core/kernel/policy.js";
+import type { Erasure } from "../core/statements/retention.js";
 import type { Chain } from "../core/token/chain.js";
 import { addFreeze } from "../ledger/records/entries.js";
 import { type Carried, carryIn } from "./carry.js";
+import { type StoredErasure, storeErasure } from "./erasure.js";
 import { checkIsRoot, knownRootSet } from "./known-roots.js";
 import { checkAccess, checkpointNow, type LedgerAccess, storeStatement, storeToken, transact } from "./recording.js";
 
@@ -19,6 +21,8 @@ export interface Clerk extends Omit<LedgerAccess, "recorder"> {
   storeToken(token: Chain): Promise<number>;
   /** It refuses a freeze that no root signed. `file` is the policy's file on this machine. */
   storeFreeze(freeze: Freeze, policy: Kernel, file?: string): Promise<number>;
+  /** It refuses an erasure that no root signed. */
+  storeErasure(erasure: Erasure): Promise<StoredErasure>;
   carry(statements: readonly Signed[]): Promise<Carried[]>;
   checkpoint(): ReturnType<typeof checkpointNow>;
 }
@@ -35,6 +39,7 @@ export function clerkOf(access: LedgerAccess | Clerk): Clerk {
       const kept = file === undefined ? null : resolve(file);
       return transact(access, (transaction) => addFreeze(transaction, freeze, policy, kept));
     },
+    storeErasure: (erasure) => storeErasure(access, erasure),
     carry: (statements) => carryIn(access, statements),
     checkpoint: () => checkpointNow(access),
   };

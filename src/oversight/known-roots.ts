@@ -3,8 +3,9 @@
 import { Refusal } from "../core/base/refusal.js";
 import { type Did, toDid } from "../core/crypto/identity.js";
 import { describeTerm, isRootAt, type RootSet } from "../core/crypto/terms.js";
+import { FactSheet } from "../ledger/facts/sheet.js";
 import type { Ledger } from "../ledger/ledger.js";
-import { ledgerRootSet } from "../ledger/roots.js";
+import { ledgerRootSet, mayRemove } from "../ledger/roots.js";
 
 /** Those named, else the ledger's. */
 export async function knownRootSet({ ledger, roots, terms }: { ledger: Ledger } & Partial<RootSet>): Promise<RootSet> {
@@ -23,6 +24,15 @@ export function checkIsRoot(key: Did, set: RootSet, rule: string): void {
   throw set.roots.includes(key)
     ? new Refusal("not_authorised", `${rule}, and ${key} ${describeTerm(set.terms, "root", key)}`)
     : notARoot(key, rule);
+}
+
+/** Erasing and pruning cannot be undone, so they need a root that is known to be one, and is not revoked. */
+export async function checkMayRemove(key: Did, at: Parameters<typeof knownRootSet>[0], rule: string): Promise<void> {
+  const set = await knownRootSet(at);
+  if (!set.roots.includes(key)) throw notARoot(key, rule);
+  checkIsRoot(key, set, rule);
+  if (!(await mayRemove(key, set, new FactSheet(at.ledger), Date.now())))
+    throw new Refusal("key_revoked", `${rule}, and ${key} was revoked`);
 }
 
 export function notARoot(key: Did, rule: string): Refusal {

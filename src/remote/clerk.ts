@@ -29,6 +29,7 @@ export async function remoteClerk(connection: GateConnection): Promise<Clerk> {
     storeToken: async ({ leaf }) => (await connection.ask<Stored>("/v1/tokens", { token: leaf.token })).record,
     storeFreeze: async ({ wire }, policy) =>
       (await connection.ask<Stored>("/v1/freezes", { statement: wire, policy: kernelText(policy) })).record,
+    storeErasure: ({ wire }) => connection.ask("/v1/erasures", { statement: wire }),
     carry: (statements) => carry(statements),
     checkpoint: () => connection.read("/v1/checkpoint"),
   };

@@ -93,6 +93,7 @@ test("real requests and answers fit its schemas, on every route", async () => {
     trustchain exec --token t --action deploy -- true
     trustchain kernel freeze home/kernel.yaml --key root
     trustchain revoke t --key root
+    trustchain audit erase 3 --key root --reason test
     trustchain audit checkpoint --key root
     trustchain audit --key root`;
   const ran = await desk.sh(script);

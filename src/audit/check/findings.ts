@@ -12,6 +12,7 @@ export const FINDINGS = {
   flagged: "a call went ahead though a mediator doubted it",
   unauthenticated: "a call went ahead with no proof",
   observed: "a guard that only observes let through a call that was not authorised",
+  erased: "a root had a record's arguments and messages dropped",
   "no-outcome": "an action was started and no outcome was recorded",
   "clock-backwards": "a record is dated before its recorder's previous one",
 } as const;

@@ -127,7 +127,7 @@ export class LogAudit {
       tree_root: sequence.tree.root(),
       recorders: [...sequence.tenures.keys()],
       checkpoint,
-      counts: verified === records ? this.tally.counts() : null,
+      counts: verified === records ? this.tally.counts(this.review.erasures.counts) : null,
       problem: gravest(problems) ?? null,
     };
   }

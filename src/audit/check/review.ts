@@ -4,6 +4,7 @@ import { Refusal } from "../../core/base/refusal.js";
 import { formatDuration } from "../../core/base/time.js";
 import { parseJson } from "../../core/json/parse.js";
 import { FREEZE } from "../../core/kernel/policy.js";
+import { ERASURE } from "../../core/statements/retention.js";
 import { REVOCATION, type Revocation } from "../../core/statements/revocation.js";
 import type { Chain } from "../../core/token/chain.js";
 import { findWidening } from "../../core/token/narrowing.js";
@@ -13,6 +14,8 @@ import { FactSheet } from "../../ledger/facts/sheet.js";
 import { spentProof, WENT_AHEAD } from "../../ledger/records/kinds.js";
 import { checkStatementsKnown, type OpenedLine, type Reviewed } from "../../ledger/records/open.js";
 import { agentOf, type CustodyRecord, isKind } from "../../ledger/records/record.js";
+import { mayRemove } from "../../ledger/roots.js";
+import { Erasures } from "./erasures.js";
 import { type Finding, type FindingType, findingFor } from "./findings.js";
 import { redecide } from "./redecide.js";
 import type { TempStore } from "./temp-store.js";
@@ -26,6 +29,7 @@ export interface ReviewContext {
 }
 
 export class Review {
+  readonly erasures: Erasures;
   private sheet: FactSheet;
   private readonly clocks = new Map<string, number>();
 
@@ -34,6 +38,7 @@ export class Review {
     private readonly context: ReviewContext,
   ) {
     this.sheet = new FactSheet(context.scratch.factsOf(log));
+    this.erasures = new Erasures(log, context.scratch);
   }
 
   /** Reads in one query the one fact that differs from each call to the next. */
@@ -55,6 +60,8 @@ export class Review {
     if (isKind(record, "revocation")) this.context.revoked(REVOCATION.open(parseJson(record.payload.statement)), time);
     if (isKind(record, "kernel"))
       this.context.recorders.noteFreeze(FREEZE.open(parseJson(record.payload.statement)), time);
+    if (isKind(record, "erasure")) await this.takeErasure(record, time);
+    this.erasures.note(record);
     this.checkClock(record);
     return { log: this.log, record, chain, invocation: invocation instanceof Refusal ? undefined : invocation };
   }
@@ -116,6 +123,13 @@ export class Review {
     if (fault !== undefined)
       this.found("wrongly-allowed", record, fault, invocation instanceof Refusal ? null : undefined);
     return chain;
+  }
+
+  /** Anyone else's word leaves the record as redacted as it was. */
+  private async takeErasure({ seq, payload }: CustodyRecord<"erasure">, time: number): Promise<void> {
+    const erasure = ERASURE.open(parseJson(payload.statement));
+    if (await mayRemove(erasure.signer, this.context.recorders.rootSet, this.sheet, time))
+      this.context.found(this.erasures.accept(erasure, seq));
   }
 
   /** Each recorder is compared with itself: the gates of a fleet never agree to the millisecond. */

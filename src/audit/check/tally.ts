@@ -1,8 +1,10 @@
 /** Counts over one log's records. */
+
 import { kindOf } from "../../core/base/refusal.js";
 import { formatTime } from "../../core/base/time.js";
 import { WENT_AHEAD } from "../../ledger/records/kinds.js";
 import { type CustodyRecord, isRedacted } from "../../ledger/records/record.js";
+import type { Erasures } from "./erasures.js";
 
 export const VERDICT_CLASSES = [
   "allowed",
@@ -28,6 +30,8 @@ export type Counts = {
   readonly redacted: number;
   /** Other calls whose attachments were dropped. */
   readonly redacted_refusals: number;
+  /** Calls whose attachments a root had dropped. They are not counted as redacted. */
+  readonly erased: number;
   readonly from: string | null;
   readonly until: string | null;
 };
@@ -63,13 +67,14 @@ export class Tally {
     if (isRedacted(record)) this.redacted++;
   }
 
-  counts(): Counts {
+  counts(erased: Erasures["counts"]): Counts {
     const [from = null, until = null] = this.times?.map(formatTime) ?? [];
     return {
       kinds: this.kinds,
       calls: this.calls,
-      redacted: this.redacted,
-      redacted_refusals: this.redactedRefusals,
+      redacted: this.redacted - erased.ahead,
+      redacted_refusals: this.redactedRefusals - erased.refused,
+      erased: erased.ahead + erased.refused,
       from,
       until,
     };

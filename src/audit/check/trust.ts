@@ -2,7 +2,7 @@
 
 import { attempt } from "../../core/base/refusal.js";
 import { type Did, didOf, toDid } from "../../core/crypto/identity.js";
-import { describeTerm, isInTerm, isRootAt, type Term } from "../../core/crypto/terms.js";
+import { describeTerm, isInTerm, isRootAt, type RootSet, type Term } from "../../core/crypto/terms.js";
 import { parseJson } from "../../core/json/parse.js";
 import { field } from "../../core/json/value.js";
 import { FREEZE, type Freeze } from "../../core/kernel/policy.js";
@@ -79,6 +79,11 @@ export class Recorders {
       this.gateTerms = [...this.gateTerms.filter(({ key }) => terms.every((term) => term.key !== key)), ...terms];
   }
 
+  /** The roots that were given or, with none, those that the gates so far say they had. */
+  get rootSet(): RootSet {
+    return { roots: [...this.revokers], terms: [...(this.terms ?? []), ...this.gateTerms] };
+  }
+
   /** A root's freeze vouches for its recorder throughout that one ledger. */
   noteFreeze({ signer, payload }: Freeze, time: number): void {
     if (isRootAt(this, signer, time)) this.freezes.push(payload);
@@ -111,7 +116,7 @@ export class Recorders {
       const message = `record ${stray} is signed by ${recorder}, which ${describeTerm(this.terms, "recorder", recorder)}`;
       return problem("untrusted_recorder", message, { record: stray });
     }
-    const revokers = { roots: [...this.revokers], terms: [...(this.terms ?? []), ...this.gateTerms] };
+    const revokers = this.rootSet;
     const starts = this.revocations
       .filter(([{ signer, payload }, time]) => payload.subject === recorder && isRootAt(revokers, signer, time))
       .map(

@@ -5,6 +5,7 @@ import { Refusal } from "../../core/base/refusal.js";
 import { parseJson } from "../../core/json/parse.js";
 import type { Json } from "../../core/json/value.js";
 import { APPROVAL } from "../../core/statements/approval.js";
+import { ERASURE } from "../../core/statements/retention.js";
 import { REVOCATION } from "../../core/statements/revocation.js";
 import { subjectsOf } from "../../ledger/facts/facts.js";
 import type { Reviewed } from "../../ledger/records/open.js";
@@ -32,6 +33,7 @@ function subjectOf({ payload }: CustodyRecord): string | null | undefined {
   if (payload.kind === "grant") return `token ${payload.id}`;
   if (payload.kind === "revocation") return REVOCATION.open(parseJson(payload.statement)).payload.subject;
   if (payload.kind === "approval") return APPROVAL.open(parseJson(payload.statement)).id;
+  if (payload.kind === "erasure") return `record ${ERASURE.open(parseJson(payload.statement)).payload.id}`;
   return payload.kind === "kernel" ? null : undefined;
 }
 
@@ -67,7 +69,7 @@ export class EvidenceBuilder {
     this.chosen.add(seq);
     const approvals = payload.kind === "action" ? (payload.approvals ?? []).map(({ id }) => id) : [];
     const token = chain ? [`token ${chain.leaf.id}`, ...subjectsOf(chain)] : [];
-    for (const subject of [record.recorder, ...token, ...approvals]) this.needed.add(subject);
+    for (const subject of [record.recorder, `record ${record.id}`, ...token, ...approvals]) this.needed.add(subject);
   }
 
   /** How many of the chosen records come after this one. */

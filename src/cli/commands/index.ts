@@ -1,8 +1,10 @@
 /** Every command, in the order and under the titles that help gives them. A group comes before its members. */
+
 import type { Section } from "../framework/program.js";
 import { approve } from "./approve.js";
 import { auditAdd } from "./audit/add.js";
 import { auditCheckpoint } from "./audit/checkpoint.js";
+import { auditErase } from "./audit/erase.js";
 import { auditExport } from "./audit/export.js";
 import { auditExposure } from "./audit/exposure.js";
 import { auditImport } from "./audit/import.js";
@@ -65,6 +67,7 @@ export const SECTIONS: readonly Section[] = [
       auditInit,
       auditImport,
       auditAdd,
+      auditErase,
     ],
   },
   { title: "Grant files", commands: [grant, grantTest, grantSuggest] },

@@ -30,7 +30,8 @@ export function detailLines(about: RecordDetail, who: Names): Line[] {
   const { record, chain, invocation, outcome, findings } = about;
   const { seq, time, kind, verdict, code, agent, claimed_agent: claimed, action, args, detail } = rowOf(about);
   const call = record.payload.kind === "action" ? record.payload : undefined;
-  const missing = isRedacted(record) ? "redacted" : "not kept";
+  const dropped = findings.some(({ type }) => type === "erased") ? "erased" : "redacted";
+  const missing = isRedacted(record) ? dropped : "not kept";
   const rows = [
     ["time", time],
     ["agent", agent ? who.full(agent) : claimed && `claims to be ${who.full(claimed)}, which did not verify`],

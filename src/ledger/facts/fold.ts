@@ -11,6 +11,7 @@ import { FREEZE, kernelHash, readKernel } from "../../core/kernel/policy.js";
 import { APPROVAL, callId } from "../../core/statements/approval.js";
 import { ASSESSMENT } from "../../core/statements/assessment.js";
 import { PAUSE, RESUME } from "../../core/statements/pause.js";
+import { ERASURE } from "../../core/statements/retention.js";
 import { REVOCATION } from "../../core/statements/revocation.js";
 import { charged } from "../../core/verify/check-caveats.js";
 import { supersedes } from "../../core/verify/weigh-approvals.js";
@@ -105,6 +106,14 @@ const FOLDS: { [K in RecordKind]: Fold<K> } = {
     const recorder = didOf(payload.recorder);
     facts.set(FACT.latestFreeze, { serial, recorder });
     facts.set(FACT.kernel(recorder), { record: seq, recordedAt, by, serial, hash, policy, file });
+  },
+
+  async erasure({ statement, call, ledger, seq }, facts) {
+    const { payload } = ERASURE.open(parseJson(statement));
+    if (payload.ledger !== ledger || payload.seq >= seq)
+      throw new Refusal("not_authorised", "the erasure is not of an earlier record of this ledger");
+    facts.set(FACT.erased(payload.seq), seq);
+    if (call && (await facts.read(FACT.pending(call))) === payload.seq) facts.set(FACT.pending(call), undefined);
   },
 };
 

@@ -54,4 +54,8 @@ export const FACT = {
   terms: "terms" as FactKey<Term[]>,
   /** When the revocation of a key was first recorded. */
   recorded: (revocation: string): FactKey<number> => `recorded:${revocation}`,
+  /** The record that holds the erasure of this one. */
+  erased: (record: number): FactKey<number> => `erased:${record}`,
+  /** It is there from an erasure until the bytes have left the store's files. No record implies it. */
+  unscrubbed: (record: number | ""): FactKey<true> => `unscrubbed:${record}`,
 };

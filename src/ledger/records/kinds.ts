@@ -101,6 +101,8 @@ export const PAYLOAD_SHAPES = {
   pause: kind({ kind: v.literal("pause"), statement }),
   resume: kind({ kind: v.literal("resume"), statement }),
   kernel: kind(kernel),
+  /** `call` is that of the erased record, which can no longer be shown to an approver. */
+  erasure: kind({ kind: v.literal("erasure"), statement, call: v.optional(hex32) }),
 };
 
 export type RecordKind = keyof typeof PAYLOAD_SHAPES;

@@ -1,4 +1,5 @@
 /** The default store: one SQLite file, in write-ahead mode, synced on every commit. */
+
 import {
   accessSync,
   closeSync,
@@ -12,6 +13,7 @@ import {
   statSync,
 } from "node:fs";
 import { dirname } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
 import { DatabaseSync, type DatabaseSyncInstance, type StatementSyncInstance } from "@photostructure/sqlite";
 import { attempt, messageOf } from "../../core/base/refusal.js";
@@ -34,6 +36,7 @@ const MIGRATIONS = [
 ];
 
 const LOCK_WAIT = 30_000;
+const JOURNAL = { tries: 15, wait: 100 };
 
 const ignore = (): void => undefined;
 
@@ -192,12 +195,16 @@ class SqliteLedger implements Ledger, LedgerWriter {
     }
   }
 
+  async rewrite(seq: number, line: string): Promise<void> {
+    this.query("UPDATE records SET line = ? WHERE seq = ?", line, seq);
+  }
+
   async rename(id: string): Promise<void> {
     this.query("UPDATE ledger SET id = ?", id);
   }
 
   write<T>(work: (writer: LedgerWriter) => Promise<T>): Promise<T> {
-    const result = Promise.resolve(lastWrites.get(this.file)).then(async () => {
+    return this.inTurn(async () => {
       // SQLite would go on writing to a file that was deleted or replaced under it, and the record would be lost.
       const file = fileAt(this.place);
       if (file === undefined) throw noLedger(this.place);
@@ -215,8 +222,13 @@ class SqliteLedger implements Ledger, LedgerWriter {
         if (this.db.isTransaction) this.query("ROLLBACK");
       }
     });
-    lastWrites.set(this.file, result.then(ignore, ignore));
-    return result;
+  }
+
+  /** Old bytes stay in free pages, in the free parts of live ones and in the journal, so the file is written anew. */
+  async scrub(): Promise<void> {
+    await this.inTurn(async () => this.query("VACUUM"));
+    if (!(await this.emptyJournal()))
+      throw ledgerFailure(this.place, "another program is reading an older state of it");
   }
 
   async close(): Promise<void> {
@@ -226,6 +238,29 @@ class SqliteLedger implements Ledger, LedgerWriter {
     // latest records, which are safe in the journal whether or not this succeeds.
     attempt(() => this.query("PRAGMA wal_checkpoint(PASSIVE)"));
     this.db.close();
+  }
+
+  private inTurn<T>(work: () => Promise<T>): Promise<T> {
+    const result = Promise.resolve(lastWrites.get(this.file)).then(work);
+    lastWrites.set(this.file, result.then(ignore, ignore));
+    return result;
+  }
+
+  /** Writers wait while this waits for readers, so it tries often and briefly. */
+  private async emptyJournal(): Promise<boolean> {
+    for (let tries = 0; tries < JOURNAL.tries; tries++, await sleep(JOURNAL.wait)) {
+      const isEmpty = await this.inTurn(async () => {
+        const [{ timeout }] = this.query("PRAGMA busy_timeout") as [{ timeout: number }];
+        this.db.exec(`PRAGMA busy_timeout = ${JOURNAL.wait}`);
+        try {
+          return this.query<{ busy: number }>("PRAGMA wal_checkpoint(TRUNCATE)")[0]?.busy === 0;
+        } finally {
+          this.db.exec(`PRAGMA busy_timeout = ${timeout}`);
+        }
+      });
+      if (isEmpty) return true;
+    }
+    return false;
   }
 
   private factsWhere(condition: string, ...values: string[]): Map<string, string> {

@@ -10,11 +10,13 @@ import { anyObject } from "../../core/json/shape.js";
 import type { Json } from "../../core/json/value.js";
 import { writeJson } from "../../core/json/write.js";
 import { FREEZE, kernelHash, readKernel } from "../../core/kernel/policy.js";
+import { ERASURE } from "../../core/statements/retention.js";
 import type { Chain } from "../../core/token/chain.js";
 import { checkRoot, openToken } from "../../core/verify/authenticate.js";
 import { FACT } from "../../ledger/facts/keys.js";
 import { FactSheet } from "../../ledger/facts/sheet.js";
 import { carryIn, isNews } from "../../oversight/carry.js";
+import { storeErasure } from "../../oversight/erasure.js";
 import { freezeKernel } from "../../oversight/freeze.js";
 import { checkIsRoot } from "../../oversight/known-roots.js";
 import { storeToken } from "../../oversight/recording.js";
@@ -85,5 +87,16 @@ export const STATEMENT_ROUTES: Readonly<Record<string, Route>> = {
       throw usage("the gate keeps its own copy of its kernel, and this one differs", "change the gate's copy first");
     const { record } = await freezeKernel(await context.access(), freeze, { policy });
     return { answer: { record }, isCredential: true };
+  }),
+
+  "/v1/erasures": route({ statement: anyObject }, async ({ statement }, context) => {
+    const erasure = ERASURE.open(statement);
+    // The gate's own lists may revoke a root that the ledger knows nothing against.
+    if (!(await context.hasRole(erasure.signer, ["root"])))
+      throw new Refusal(
+        "not_authorised",
+        `only a root may erase, and this gate does not count ${erasure.signer} as one`,
+      );
+    return { answer: { ...(await storeErasure(await context.access(), erasure)) }, isCredential: true };
   }),
 };

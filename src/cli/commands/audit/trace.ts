@@ -31,6 +31,7 @@ export const auditTrace = defineCommand({
     const not_checked = [
       "inputs that no call declared: this covers declared inputs only",
       ...(result.logs.some(({ counts }) => counts?.redacted) ? ["the inputs of redacted calls"] : []),
+      ...(result.logs.some(({ counts }) => counts?.erased) ? ["the inputs of erased calls"] : []),
     ];
     if (!out.json) {
       out.print([

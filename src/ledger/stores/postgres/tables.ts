@@ -99,6 +99,10 @@ export class Writer extends Reader implements LedgerWriter {
     this.last = rows.at(-1) ?? this.last;
   }
 
+  async rewrite(seq: number, line: string): Promise<void> {
+    await this.query("UPDATE trustchain.records SET line = $1 WHERE seq = $2", [line, seq]);
+  }
+
   async rename(id: string): Promise<void> {
     await this.query("UPDATE trustchain.ledger SET id = $1", [id]);
   }
