@@ -6,7 +6,7 @@ end
 
 # Whether the words typed so far name exactly this command.
 function __trustchain_at
-    set -l known 'keygen' 'delegate' 'attenuate' 'invoke' 'verify' 'revoke' 'audit' 'audit verify' 'audit log' 'audit show' 'audit exposure' 'audit trace' 'audit report' 'audit export' 'audit checkpoint' 'audit init' 'audit import' 'audit add' 'grant' 'grant test' 'grant suggest' 'exec' 'spawn' 'serve' 'init' 'doctor' 'hook' 'hook claude-code' 'hook codex' 'hook gemini' 'mcp' 'mcp tools' 'mcp guard' 'mcp sign' 'approve' 'pause' 'resume' 'kernel' 'kernel init' 'kernel check' 'kernel freeze' 'mediate' 'inspect' 'key' 'key list' 'key show' 'key import' 'key remove' 'trust' 'trust check' 'completion'
+    set -l known 'keygen' 'delegate' 'attenuate' 'invoke' 'verify' 'revoke' 'audit' 'audit verify' 'audit log' 'audit show' 'audit exposure' 'audit trace' 'audit report' 'audit export' 'audit checkpoint' 'audit init' 'audit import' 'audit add' 'audit erase' 'grant' 'grant test' 'grant suggest' 'exec' 'spawn' 'serve' 'init' 'doctor' 'hook' 'hook claude-code' 'hook codex' 'hook gemini' 'mcp' 'mcp tools' 'mcp guard' 'mcp sign' 'approve' 'pause' 'resume' 'kernel' 'kernel init' 'kernel check' 'kernel freeze' 'mediate' 'inspect' 'key' 'key list' 'key show' 'key import' 'key remove' 'trust' 'trust check' 'completion'
     set -l name
     set -l previous
     for word in (commandline -opc)[2..]
@@ -221,6 +221,7 @@ complete -c trustchain -n '__trustchain_at audit' -a checkpoint -d 'Sign the led
 complete -c trustchain -n '__trustchain_at audit' -a init -d 'Create an empty ledger'
 complete -c trustchain -n '__trustchain_at audit' -a import -d 'Move a custody log into an empty ledger'
 complete -c trustchain -n '__trustchain_at audit' -a add -d 'Record revocations, approvals, assessments, pauses or resumes that were signed elsewhere'
+complete -c trustchain -n '__trustchain_at audit' -a erase -d 'As a root, drop a record\'s arguments and messages for good'
 complete -c trustchain -n '__trustchain_at audit' -l root -r -F -a '(__trustchain_keys)' -d 'a root to trust'
 complete -c trustchain -n '__trustchain_at audit' -l recorder -r -F -a '(__trustchain_keys)' -d 'a recorder to trust (for a ledger, the home\'s own is trusted too)'
 complete -c trustchain -n '__trustchain_at audit' -l checkpoint -r -F -d 'a checkpoint that the log must match'
@@ -232,7 +233,7 @@ complete -c trustchain -n '__trustchain_at audit' -l gate -r -f -d 'a served gat
 complete -c trustchain -n '__trustchain_at audit' -l gate-key -r -F -a '(__trustchain_keys)' -d 'the public key of that gate\'s recorder, which must sign each answer'
 complete -c trustchain -n '__trustchain_at audit' -l key -r -F -a '(__trustchain_keys)' -d 'with --gate'
 complete -c trustchain -n '__trustchain_at audit' -l passphrase-file -r -F -d 'read a key\'s passphrase from this file'
-complete -c trustchain -n '__trustchain_at audit' -l fail-on -x -a 'wrongly-allowed authority-spoofing scope-creep replay double-spend after-compromise after-revocation flagged unauthenticated observed no-outcome clock-backwards any none' -d 'findings that fail the audit'
+complete -c trustchain -n '__trustchain_at audit' -l fail-on -x -a 'wrongly-allowed authority-spoofing scope-creep replay double-spend after-compromise after-revocation flagged unauthenticated observed erased no-outcome clock-backwards any none' -d 'findings that fail the audit'
 complete -c trustchain -n '__trustchain_at audit' -l json -d 'print one JSON object on stdout, for failures too'
 complete -c trustchain -n '__trustchain_at audit' -l trust -r -F -d 'a trust file'
 complete -c trustchain -n '__trustchain_at audit' -l config -r -F -d 'read settings from this JSON or YAML file'
@@ -250,7 +251,7 @@ complete -c trustchain -n '__trustchain_at audit verify' -l gate -r -f -d 'a ser
 complete -c trustchain -n '__trustchain_at audit verify' -l gate-key -r -F -a '(__trustchain_keys)' -d 'the public key of that gate\'s recorder, which must sign each answer'
 complete -c trustchain -n '__trustchain_at audit verify' -l key -r -F -a '(__trustchain_keys)' -d 'with --gate'
 complete -c trustchain -n '__trustchain_at audit verify' -l passphrase-file -r -F -d 'read a key\'s passphrase from this file'
-complete -c trustchain -n '__trustchain_at audit verify' -l fail-on -x -a 'wrongly-allowed authority-spoofing scope-creep replay double-spend after-compromise after-revocation flagged unauthenticated observed no-outcome clock-backwards any none' -d 'findings that fail the audit'
+complete -c trustchain -n '__trustchain_at audit verify' -l fail-on -x -a 'wrongly-allowed authority-spoofing scope-creep replay double-spend after-compromise after-revocation flagged unauthenticated observed erased no-outcome clock-backwards any none' -d 'findings that fail the audit'
 complete -c trustchain -n '__trustchain_at audit verify' -l json -d 'print one JSON object on stdout, for failures too'
 complete -c trustchain -n '__trustchain_at audit verify' -l trust -r -F -d 'a trust file'
 complete -c trustchain -n '__trustchain_at audit verify' -l config -r -F -d 'read settings from this JSON or YAML file'
@@ -264,7 +265,7 @@ complete -c trustchain -n '__trustchain_at audit log' -l token -r -F -d 'only th
 complete -c trustchain -n '__trustchain_at audit log' -l verdict -x -a 'allowed refused needs-human cannot-decide unauthenticated observed' -d 'only calls that were allowed, refused, needs-human, cannot-decide, unauthenticated, observed, or had this refusal code'
 complete -c trustchain -n '__trustchain_at audit log' -l since -r -f -d 'only records from this time on'
 complete -c trustchain -n '__trustchain_at audit log' -l until -r -f -d 'only records up to this time'
-complete -c trustchain -n '__trustchain_at audit log' -l finding -x -a 'wrongly-allowed authority-spoofing scope-creep replay double-spend after-compromise after-revocation flagged unauthenticated observed no-outcome clock-backwards' -d 'only records with these findings'
+complete -c trustchain -n '__trustchain_at audit log' -l finding -x -a 'wrongly-allowed authority-spoofing scope-creep replay double-spend after-compromise after-revocation flagged unauthenticated observed erased no-outcome clock-backwards' -d 'only records with these findings'
 complete -c trustchain -n '__trustchain_at audit log' -l format -x -a 'table jsonl csv ocsf' -d 'table (the default), jsonl, csv, or ocsf for a SIEM'
 complete -c trustchain -n '__trustchain_at audit log' -l redact -d 'leave out arguments, and the messages that may quote them'
 complete -c trustchain -n '__trustchain_at audit log' -l cursor -r -F -d 'list only what comes after the last record written with this file, and keep the place there'
@@ -352,7 +353,7 @@ complete -c trustchain -n '__trustchain_at audit report' -l gate -r -f -d 'a ser
 complete -c trustchain -n '__trustchain_at audit report' -l gate-key -r -F -a '(__trustchain_keys)' -d 'the public key of that gate\'s recorder, which must sign each answer'
 complete -c trustchain -n '__trustchain_at audit report' -l key -r -F -a '(__trustchain_keys)' -d 'with --gate'
 complete -c trustchain -n '__trustchain_at audit report' -l passphrase-file -r -F -d 'read a key\'s passphrase from this file'
-complete -c trustchain -n '__trustchain_at audit report' -l fail-on -x -a 'wrongly-allowed authority-spoofing scope-creep replay double-spend after-compromise after-revocation flagged unauthenticated observed no-outcome clock-backwards any none' -d 'findings that fail the audit'
+complete -c trustchain -n '__trustchain_at audit report' -l fail-on -x -a 'wrongly-allowed authority-spoofing scope-creep replay double-spend after-compromise after-revocation flagged unauthenticated observed erased no-outcome clock-backwards any none' -d 'findings that fail the audit'
 complete -c trustchain -n '__trustchain_at audit report' -l json -d 'print one JSON object on stdout, for failures too'
 complete -c trustchain -n '__trustchain_at audit report' -l trust -r -F -d 'a trust file'
 complete -c trustchain -n '__trustchain_at audit report' -l config -r -F -d 'read settings from this JSON or YAML file'
@@ -413,7 +414,7 @@ complete -c trustchain -n '__trustchain_at audit import' -l audited -r -F -d 'a 
 complete -c trustchain -n '__trustchain_at audit import' -l revocations -r -F -d 'a revocation list, for what was learned elsewhere'
 complete -c trustchain -n '__trustchain_at audit import' -l allow-redacted -d 'accept allowed calls whose arguments were dropped'
 complete -c trustchain -n '__trustchain_at audit import' -l ledger -r -F -d 'the ledger\'s file or postgres:// URL'
-complete -c trustchain -n '__trustchain_at audit import' -l fail-on -x -a 'wrongly-allowed authority-spoofing scope-creep replay double-spend after-compromise after-revocation flagged unauthenticated observed no-outcome clock-backwards any none' -d 'findings that fail the audit'
+complete -c trustchain -n '__trustchain_at audit import' -l fail-on -x -a 'wrongly-allowed authority-spoofing scope-creep replay double-spend after-compromise after-revocation flagged unauthenticated observed erased no-outcome clock-backwards any none' -d 'findings that fail the audit'
 complete -c trustchain -n '__trustchain_at audit import' -l json -d 'print one JSON object on stdout, for failures too'
 complete -c trustchain -n '__trustchain_at audit import' -l trust -r -F -d 'a trust file'
 complete -c trustchain -n '__trustchain_at audit import' -l config -r -F -d 'read settings from this JSON or YAML file'
@@ -430,6 +431,19 @@ complete -c trustchain -n '__trustchain_at audit add' -l json -d 'print one JSON
 complete -c trustchain -n '__trustchain_at audit add' -l trust -r -F -d 'a trust file'
 complete -c trustchain -n '__trustchain_at audit add' -l config -r -F -d 'read settings from this JSON or YAML file'
 complete -c trustchain -n '__trustchain_at audit add' -s h -l help -d 'show help'
+
+complete -c trustchain -n '__trustchain_at audit erase' -l key -r -F -a '(__trustchain_keys)' -d 'the key that signs'
+complete -c trustchain -n '__trustchain_at audit erase' -l passphrase-file -r -F -d 'read a key\'s passphrase from this file'
+complete -c trustchain -n '__trustchain_at audit erase' -l reason -r -f -d 'why'
+complete -c trustchain -n '__trustchain_at audit erase' -l root -r -F -a '(__trustchain_keys)' -d 'a root to trust'
+complete -c trustchain -n '__trustchain_at audit erase' -l ledger -r -F -d 'the ledger\'s file or postgres:// URL'
+complete -c trustchain -n '__trustchain_at audit erase' -l recorder -r -F -a '(__trustchain_keys)' -d 'the key that signs records'
+complete -c trustchain -n '__trustchain_at audit erase' -l gate -r -f -d 'a served gate, in place of a ledger'
+complete -c trustchain -n '__trustchain_at audit erase' -l gate-key -r -F -a '(__trustchain_keys)' -d 'the public key of that gate\'s recorder, which must sign each answer'
+complete -c trustchain -n '__trustchain_at audit erase' -l json -d 'print one JSON object on stdout, for failures too'
+complete -c trustchain -n '__trustchain_at audit erase' -l trust -r -F -d 'a trust file'
+complete -c trustchain -n '__trustchain_at audit erase' -l config -r -F -d 'read settings from this JSON or YAML file'
+complete -c trustchain -n '__trustchain_at audit erase' -s h -l help -d 'show help'
 
 complete -c trustchain -n '__trustchain_at grant' -a test -d 'Show what a grant file would allow, ask about and refuse'
 complete -c trustchain -n '__trustchain_at grant' -a suggest -d 'Print a grant file that allows some calls, and little else'

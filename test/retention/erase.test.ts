@@ -82,7 +82,7 @@ onEachStore((store) => {
   });
 });
 
-test("it names a request's retry, a replay, a forgery, a call that shares one value, and a token", async () => {
+test("it names a request's retry, a replay, refused junk, a call that shares one value, and a token", async () => {
   const desk = await sqlite.fresh("--require-approval login --approvers root");
   const asked = `${LOGIN} --arg user=ann`;
   expect(await call(desk, asked)).toBe("approval_required");
@@ -91,8 +91,11 @@ test("it names a request's retry, a replay, a forgery, a call that shares one va
   await call(desk, `t --action deploy --arg 'command=login -p ${SECRET}'`);
   await call(desk, "t --action deploy --arg user=ann");
   await desk.ok(`delegate --key root --to coder --action login --any-resource --intent 'use ${SECRET}' -o other`);
-  await desk.ok("delegate --key stranger --to coder --action login --any-resource --no-record -o forged");
-  expect(await call(desk, asked.replace("t", "forged"))).toBe("untrusted_root");
+  desk.write(
+    "junk",
+    JSON.stringify({ invocation: { args: { user: "ann", password: SECRET } }, invoker_public_key: "" }),
+  );
+  expect(await presentFile(desk, "junk")).toBe("malformed");
   const { stdout, stderr } = await desk.run(`--json ${erase(2)}`);
   expect(JSON.parse(stdout).copies).toEqual({
     same: { count: 3, records: [4, 5, 9] },

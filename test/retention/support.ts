@@ -52,7 +52,9 @@ export async function presentFile(desk: Desk, proof: string, flags = "--root roo
 }
 
 export async function call(desk: Desk, words: string, file = "proof.json") {
-  await desk.ok(`invoke ${words} --force -o ${file}`);
+  const { status, stderr } = await desk.run(`invoke ${words} --force -o ${file}`);
+  // A call that needs a human is signed all the same.
+  if (status !== 0 && status !== 3) throw new Error(stderr);
   return presentFile(desk, file);
 }
 

@@ -226,6 +226,7 @@ export class Audit {
           ? `${name}: with no checkpoint, a cut tail or a history rewritten with the recorder's key cannot be ruled out`
           : `${name}: records after ${checkpoint}, its last checkpoint, could have been cut or rewritten with the recorder's key`,
         ...(counts?.redacted ? [`${name}: ${counts.redacted} redacted call(s) were not decided again`] : []),
+        ...(counts?.erased ? [`${name}: ${counts.erased} call(s) that a root had erased were not decided again`] : []),
         ...(counts?.redacted_refusals
           ? [`${name}: what ${counts.redacted_refusals} refused call(s) asked for was dropped from the log`]
           : []),
