@@ -32,6 +32,7 @@ const ACTIVITIES: Readonly<Record<RecordKind, Choice>> = {
   pause: UPDATE,
   resume: UPDATE,
   kernel: UPDATE,
+  erasure: DELETE,
 };
 
 const [ALLOWED, DENIED, OBSERVED]: [Choice, Choice, Choice] = [
