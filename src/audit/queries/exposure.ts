@@ -66,7 +66,8 @@ function standingOf(chain: Chain, audit: Audit, usage: Reach["usage"], pauses: P
   return ended ?? (usedUp ? "used-up" : inForce(pauses, [chain.root]).length > 0 ? "paused" : "live");
 }
 
-async function reachOf(audit: Audit, { logs }: AuditResult, key: Did, now: number): Promise<Reach[]> {
+/** After the run: every token on record that runs through the key. */
+export async function reachOf(audit: Audit, { logs }: AuditResult, key: Did, now: number): Promise<Reach[]> {
   const found = new Map<string, Reach>();
   for (const { chain: whole, log: first, seq } of [...audit.scratch.tokensThrough(key)]) {
     // What a token has spent is known best to the log that reaches furthest.

@@ -1,6 +1,6 @@
 /**
- * Draws cards joined by arrows, as SVG. Each diagram has two layouts: left to right for a wide page, and an indented
- * outline for a narrow one.
+ * Draws cards joined by arrows. A wide screen gets an SVG that runs from left to right. A phone and a printer get a
+ * nested list, whose text keeps its size and can run over several pages.
  */
 import { type Content, type Html, html } from "./html.js";
 
@@ -15,45 +15,21 @@ export interface Card {
 
 interface Placed extends Card {
   readonly depth: number;
-  /** `branch` is the card's row when each branch has a row, and `line` is its row when each card has one. */
+  /** Each branch has a row. */
   readonly branch: number;
-  readonly line: number;
 }
 
 type Point = readonly [x: number, y: number];
 
-interface Layout {
-  readonly name: string;
-  readonly width: number;
-  corner(card: Placed): Point;
-  arrow(from: Point, to: Point, isFirst: boolean): string;
-}
-
 const [HEIGHT, PITCH, MARGIN] = [92, 106, 2];
 const [MOST_COLUMNS, PAGE, GAP, WIDEST] = [5, 1080, 32, 320];
 
-const across = (width: number): Layout => ({
-  name: "across",
-  width,
-  corner: ({ depth, branch }) => [depth * (width + GAP), branch * PITCH],
-  arrow([x, y], [toX, toY], isFirst) {
-    const [start, end] = [y + HEIGHT / 2, toY + HEIGHT / 2];
-    if (isFirst) return `M${x + this.width} ${start}H${toX - 20}V${end}H${toX - 1}`;
-    // The arrow runs through the gaps between the cards, so that no card hides it.
-    return `M${x + this.width} ${start + 20}h7V${toY - 7}H${toX - 14}V${end - 20}H${toX - 1}`;
-  },
-});
-
-const OUTLINE: Layout = {
-  name: "outline",
-  width: 270,
-  corner: ({ depth, line }) => [depth * 26, line * PITCH],
-  arrow([x, y], [toX, toY], isFirst) {
-    if (isFirst) return `M${x + 10} ${y + HEIGHT}V${toY + HEIGHT / 2}H${toX - 1}`;
-    const [start, end] = [y + HEIGHT / 2, toY + HEIGHT / 2];
-    return `M${x + this.width} ${start}H${Math.max(x, toX) + this.width + 18}V${end}H${toX + this.width + 1}`;
-  },
-};
+function arrow([x, y]: Point, [toX, toY]: Point, width: number, isFirst: boolean): string {
+  const [start, end] = [y + HEIGHT / 2, toY + HEIGHT / 2];
+  if (isFirst) return `M${x + width} ${start}H${toX - 20}V${end}H${toX - 1}`;
+  // The arrow runs through the gaps between the cards, so that no card hides it.
+  return `M${x + width} ${start + 20}h7V${toY - 7}H${toX - 14}V${end - 20}H${toX - 1}`;
+}
 
 function place(cards: readonly Card[]): Placed[] {
   const placed: Placed[] = [];
@@ -61,7 +37,7 @@ function place(cards: readonly Card[]): Placed[] {
   const visit = (parent: string | undefined, depth: number): void => {
     for (const [at, card] of cards.filter(({ from }) => from[0] === parent).entries()) {
       if (at > 0 || parent === undefined) branch++;
-      placed.push({ ...card, depth, branch, line: placed.length });
+      placed.push({ ...card, depth, branch });
       visit(card.id, depth + 1);
     }
   };
@@ -69,32 +45,41 @@ function place(cards: readonly Card[]): Placed[] {
   return placed;
 }
 
-function draw(name: string, label: string, cards: readonly Placed[], layout: Layout): Html {
-  const corners = new Map(cards.map((card) => [card.id, layout.corner(card)]));
+function across(name: string, label: string, cards: readonly Placed[], cardWidth: number): Html {
+  const corners = new Map(
+    cards.map(({ id, depth, branch }): [string, Point] => [id, [depth * (cardWidth + GAP), branch * PITCH]]),
+  );
   const at = (id: string): Point => corners.get(id) as Point;
   const extent = (axis: 0 | 1): number => Math.max(...[...corners.values()].map((corner) => corner[axis]));
-  const [width, height] = [extent(0) + layout.width + 22, extent(1) + HEIGHT + 2 * MARGIN];
-  const head = `${name}-${layout.name}-head`;
+  const [width, height] = [extent(0) + cardWidth + 22, extent(1) + HEIGHT + 2 * MARGIN];
+  const head = `${name}-head`;
   const arrows = cards.flatMap(({ id, from, tone }) =>
     from.map((source, index) => {
-      const path = layout.arrow(at(source), at(id), index === 0);
+      const path = arrow(at(source), at(id), cardWidth, index === 0);
       return html`<path class="arrow ${tone}" d="${path}" marker-end="url(#${head})"/>`;
     }),
   );
   const boxes = cards.map(({ id, tone, body }) => {
-    const box = html`x="${at(id)[0]}" y="${at(id)[1]}" width="${layout.width}" height="${HEIGHT}"`;
+    const box = html`x="${at(id)[0]}" y="${at(id)[1]}" width="${cardWidth}" height="${HEIGHT}"`;
     return html`<g class="card ${tone}"><rect ${box} rx="6"/><foreignObject ${box}><div>${body}</div></foreignObject></g>`;
   });
-  return html`<svg class="${layout.name}" role="group" aria-label="${label}" width="${width}"
+  return html`<svg class="across" role="group" aria-label="${label}" width="${width}"
     viewBox="${-MARGIN} ${-MARGIN} ${width} ${height}">
     <marker id="${head}" markerUnits="userSpaceOnUse" markerWidth="8" markerHeight="8" refX="7" refY="4" orient="auto">
     <path d="M0 0L8 4L0 8z"/></marker>${arrows}${boxes}</svg>`;
+}
+
+function outline(cards: readonly Card[], parent?: string): Content {
+  const items = cards
+    .filter(({ from }) => from[0] === parent)
+    .map(({ id, tone, body }) => html`<li><div class="card ${tone}">${body}</div>${outline(cards, id)}</li>`);
+  return items.length > 0 && html`<ul>${items}</ul>`;
 }
 
 export function diagram(name: string, label: string, cards: readonly Card[]): Html {
   const placed = place(cards);
   const columns = Math.max(...placed.map(({ depth }) => depth)) + 1;
   const width = Math.min(WIDEST, Math.floor((PAGE + GAP) / columns) - GAP);
-  const layouts = columns <= MOST_COLUMNS ? [across(width), OUTLINE] : [OUTLINE];
-  return html`<div class="diagram">${layouts.map((layout) => draw(name, label, placed, layout))}</div>`;
+  return html`<div class="diagram">${columns <= MOST_COLUMNS && across(name, label, placed, width)}
+    <div class="outline" role="group" aria-label="${label}">${outline(cards)}</div></div>`;
 }

@@ -3,14 +3,18 @@
  */
 import type { Did } from "../../core/crypto/identity.js";
 import type { Audit, AuditResult } from "../check/audit.js";
-import { FINDINGS, type Finding, type FindingType } from "../check/findings.js";
+import type { Finding } from "../check/findings.js";
 import type { TempStore } from "../check/temp-store.js";
+import { BY_GRAVITY } from "../queries/incident/from-findings.js";
+import { type Headline, headlineOf } from "../queries/incident/headline.js";
+import type { Telling } from "../queries/incident/incident.js";
 import { type Place, type Step, Tracer } from "../queries/trace.js";
 import { CALL_COUNTS, type Calls, type Graph, graphOf } from "./graph.js";
+import { briefAt, LATEST, type Listing, listingOf } from "./listed.js";
 import { type Brief, briefOf, Notes } from "./notes.js";
 import { type Timeline, timelineOf } from "./timeline.js";
 
-export const SHOWN = { records: 1000, findings: 20, events: 20, agents: 15, steps: 100, producers: 3 } as const;
+export const SHOWN = { findings: 20, events: 20, agents: 15, steps: 100, producers: 3 } as const;
 
 /** Some of a longer list. */
 export interface Part<T> {
@@ -18,7 +22,6 @@ export interface Part<T> {
   readonly total: number;
 }
 
-export type Listed = Brief & { readonly findings: readonly FindingType[] };
 export type TracedCall = Brief & Pick<Step, "distance" | "after">;
 
 export interface Trace {
@@ -30,8 +33,9 @@ export interface Trace {
   readonly allowed: number;
 }
 
-export interface Report {
+export interface Report extends Telling, Listing {
   readonly result: AuditResult;
+  readonly headline: Headline;
   readonly roots: readonly Did[];
   readonly graph: Graph;
   readonly timeline: Timeline | undefined;
@@ -40,54 +44,25 @@ export interface Report {
   readonly agents: Part<Calls & { readonly agent: Did }>;
   /** The first few findings of each type. */
   readonly findings: readonly Finding[];
-  readonly records: readonly Listed[];
   readonly trace: Trace | undefined;
 }
-
-const TYPES = Object.keys(FINDINGS) as FindingType[];
-const LATEST = "ORDER BY time DESC, log DESC, seq DESC LIMIT ?";
-
-const inOrder = (a: Brief, b: Brief): number => a.log - b.log || a.seq - b.seq;
 
 const countOf = (scratch: TempStore, rows: string): number =>
   scratch.first<{ total: number }>(`SELECT count(*) AS total FROM (${rows})`)?.total ?? 0;
 
-function briefAt(scratch: TempStore, { log, seq }: Place): Brief {
-  const row = scratch.first<{ brief: string }>("SELECT brief FROM briefs WHERE log = ? AND seq = ?", log, seq);
-  return JSON.parse(row?.brief as string);
-}
-
 function eventsOf(scratch: TempStore): Report["events"] {
-  const events = "SELECT log, seq FROM noted WHERE kind IN ('revocation', 'pause', 'resume', 'kernel', 'approval')";
-  const latest = [...scratch.each<Place>(`${events} ${LATEST}`, SHOWN.events)];
-  return { items: latest.reverse().map((place) => briefAt(scratch, place)), total: countOf(scratch, events) };
+  const events = "SELECT log, seq FROM noted WHERE kind NOT IN ('action', 'outcome', 'grant', 'assessment')";
+  // Approvals can be many, and must not crowd out a revocation.
+  const order = LATEST.replace("BY", "BY kind = 'approval',");
+  const items = [...scratch.each<Place>(`${events} ${order}`, SHOWN.events)].map((place) => briefAt(scratch, place));
+  items.sort((a, b) => Date.parse(a.time) - Date.parse(b.time) || a.log - b.log || a.seq - b.seq);
+  return { items, total: countOf(scratch, events) };
 }
 
 function agentsOf(scratch: TempStore): Report["agents"] {
   const agents = `SELECT agent, ${CALL_COUNTS} FROM noted WHERE kind = 'action' AND agent NOTNULL GROUP BY agent`;
   const sql = `${agents} ORDER BY count(*) DESC, agent LIMIT ?`;
   return { items: [...scratch.each<Calls & { agent: Did }>(sql, SHOWN.agents)], total: countOf(scratch, agents) };
-}
-
-/**
- * Chooses the records to list: first those that the page cites, then the latest calls that were not allowed, then the
- * latest records of any kind.
- */
-function recordsOf(scratch: TempStore, cited: readonly Place[]): Listed[] {
-  const stopped = scratch.each<Place>(
-    `SELECT log, seq FROM noted WHERE verdict != 'allowed' ${LATEST}`,
-    SHOWN.records / 4,
-  );
-  const latest = scratch.each<Place>(`SELECT log, seq FROM noted ${LATEST}`, SHOWN.records);
-  const places = new Map([...cited, ...stopped, ...latest].map((place) => [`${place.log} ${place.seq}`, place]));
-  const isFound = "SELECT 1 FROM findings WHERE type = ? AND log = ? AND record = ?";
-  return [...places.values()]
-    .slice(0, SHOWN.records)
-    .map((place) => ({
-      ...briefAt(scratch, place),
-      findings: TYPES.filter((type) => scratch.first(isFound, type, place.log, place.seq)),
-    }))
-    .sort(inOrder);
 }
 
 function shownTrace(input: string, steps: Iterable<Step>): Trace {
@@ -106,33 +81,36 @@ function shownTrace(input: string, steps: Iterable<Step>): Trace {
 }
 
 /** `input` is the hash to trace, if any. */
-export async function gatherReport(audit: Audit, input?: string): Promise<Report> {
+export async function gatherReport(audit: Audit, telling: Telling, input?: string): Promise<Report> {
   const { scratch } = audit;
   const [notes, tracer] = [new Notes(scratch), input === undefined ? undefined : new Tracer(scratch)];
-  const result = await audit.run({
-    onRecord(reviewed) {
-      notes.take(reviewed);
-      tracer?.take(reviewed);
-    },
+  const { result, headline } = await headlineOf(audit, telling, (reviewed) => {
+    notes.take(reviewed);
+    tracer?.take(reviewed);
   });
   notes.settle(result.logs);
   const trace = input === undefined ? undefined : shownTrace(input, tracer?.from(input, result.logs) ?? []);
-  const findings = TYPES.flatMap((type) => result.findings.filter((one) => one.type === type).slice(0, SHOWN.findings));
+  const findings = BY_GRAVITY.flatMap((type) =>
+    result.findings.filter((one) => one.type === type).slice(0, SHOWN.findings),
+  );
   const events = eventsOf(scratch);
   const cited = [
+    ...headline.incidents.flatMap(({ deeds }) => deeds.flatMap(({ records }) => records)),
     ...findings.map(({ log, record }) => ({ log, seq: record })),
     ...events.items,
     ...(trace ? [...trace.producers.items, ...trace.downstream.items] : []),
   ];
   return {
+    ...telling,
     result,
+    headline,
     roots: audit.recorders.roots,
     graph: graphOf(scratch, [...audit.revocations.values()]),
     timeline: timelineOf(scratch),
     events,
     agents: agentsOf(scratch),
     findings,
-    records: recordsOf(scratch, cited),
+    ...listingOf(scratch, cited),
     trace,
   };
 }

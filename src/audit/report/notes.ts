@@ -1,7 +1,10 @@
 /** Keeps a note of each record in the audit's scratch file, until the audit knows which records verified. */
 
-import { clip } from "../../core/base/refusal.js";
+import { attempt, clip, Refusal } from "../../core/base/refusal.js";
+import { parseJson } from "../../core/json/parse.js";
 import { writeJson } from "../../core/json/write.js";
+import { APPROVAL, type Approval } from "../../core/statements/approval.js";
+import { enclosuresOf } from "../../ledger/records/action.js";
 import type { Reviewed } from "../../ledger/records/open.js";
 import type { TempStore } from "../check/temp-store.js";
 import type { Extent } from "../queries/held-answers.js";
@@ -25,7 +28,11 @@ export class Notes {
         PRIMARY KEY (log, seq)) WITHOUT ROWID;
       CREATE TABLE briefs (log INTEGER, seq INTEGER, brief TEXT, PRIMARY KEY (log, seq));
       -- A link once for each log, with the first record and token that held it.
-      CREATE TABLE links (id TEXT, log INTEGER, seq INTEGER, token TEXT, number INTEGER, holder TEXT, PRIMARY KEY (id, log))`);
+      CREATE TABLE links (id TEXT, log INTEGER, seq INTEGER, token TEXT, number INTEGER, holder TEXT, PRIMARY KEY (id, log));
+      CREATE TABLE endings (log INTEGER, of INTEGER, seq INTEGER, status TEXT, PRIMARY KEY (log, of, seq)) WITHOUT ROWID;
+      -- The approvals that each call spent, and what any approval said. Its id is its hash, so it is true wherever it was found.
+      CREATE TABLE spent (log INTEGER, seq INTEGER, id TEXT, approver TEXT, PRIMARY KEY (log, seq, id)) WITHOUT ROWID;
+      CREATE TABLE approvals (id TEXT PRIMARY KEY, time INTEGER, reason TEXT)`);
   }
 
   take(reviewed: Reviewed): void {
@@ -45,6 +52,7 @@ export class Notes {
       token,
     );
     this.scratch.run("INSERT INTO briefs VALUES (?, ?, ?)", log, seq, JSON.stringify(brief));
+    this.takeAnswers(reviewed);
     if (kind !== "grant" || !chain) return;
     for (const { id, number, delegate } of chain.links) {
       this.scratch.run(
@@ -62,9 +70,25 @@ export class Notes {
   /** Drops the notes of records that did not verify. Call this before reading any note. */
   settle(logs: Extent): void {
     for (const [log, { verified }] of logs.entries()) {
-      for (const table of ["noted", "briefs", "links"]) {
+      for (const table of ["noted", "briefs", "links", "endings", "spent"]) {
         this.scratch.run(`DELETE FROM ${table} WHERE log = ? AND seq > ?`, log, verified);
       }
     }
+  }
+
+  /** Notes how calls ended, and who approved them. */
+  private takeAnswers({ log, record: { seq, payload, attachment } }: Reviewed): void {
+    const { scratch } = this;
+    const keep = ({ id, signedAt, payload: { reason } }: Approval): number =>
+      scratch.run("INSERT OR IGNORE INTO approvals VALUES (?, ?, ?)", id, signedAt, short(reason ?? null, 200));
+    if (payload.kind === "outcome")
+      scratch.run("INSERT INTO endings VALUES (?, ?, ?, ?)", log, payload.of, seq, clip(payload.status, 80));
+    if (payload.kind === "approval") keep(APPROVAL.open(parseJson(payload.statement)));
+    if (payload.kind !== "action" || !payload.approvals) return;
+    for (const { id, by } of payload.approvals)
+      scratch.run("INSERT OR IGNORE INTO spent VALUES (?, ?, ?, ?)", log, seq, id, by);
+    // An enclosure that does not open is the audit's to report.
+    const enclosures = attempt(() => enclosuresOf(attachment));
+    if (!(enclosures instanceof Refusal)) enclosures.approvals.forEach(keep);
   }
 }

@@ -2,17 +2,14 @@
 
 import { formatTime } from "../../core/base/time.js";
 import type { Did } from "../../core/crypto/identity.js";
+import type { FindingType } from "../check/findings.js";
 import type { VerdictClass } from "../check/tally.js";
+import { figure, nameIn } from "../queries/incident/incident.js";
 import type { Place } from "../queries/trace.js";
 import type { Report } from "./gather.js";
 import { type Content, type Html, html } from "./html.js";
+import { anchorOf } from "./listed.js";
 import type { Brief } from "./notes.js";
-
-export interface View extends Report {
-  /** A key's name on the machine that makes the report. It never comes from the log. */
-  nameOf(did: Did): string | undefined;
-  readonly now: number;
-}
 
 export type Tone = "good" | "warn" | "bad" | "plain";
 
@@ -25,8 +22,6 @@ export const VERDICTS: Readonly<Record<VerdictClass, { readonly words: string; r
   observed: { words: "observed, not authorised", tone: "warn" },
 };
 
-export const figure = (value: number): string => value.toLocaleString("en");
-export const counted = (value: number, noun: string): string => `${figure(value)} ${noun}${value === 1 ? "" : "s"}`;
 export const when = (time: number | string): string =>
   (typeof time === "string" ? time : formatTime(time)).slice(0, 19).replace("T", " ");
 
@@ -37,36 +32,39 @@ export const resultTag = ({ verdict, kind }: Brief): Html =>
 
 const shortDid = (did: Did): string => `${did.slice(0, 18)}…`;
 
-export const shortName = (view: View, did: Did): string => view.nameOf(did) ?? shortDid(did);
-
 /** Shows a key's name and the start of its DID. Hovering shows the whole DID. */
-export function who(view: View, did: Did): Html {
-  const name = view.nameOf(did);
+export function who(report: Report, did: Did): Html {
+  const name = report.nameOf(did);
   return html`${name && html`<b>${name}</b> `}<code class="${name ? "dim" : ""}" title="${did}">${shortDid(did)}</code>`;
 }
 
-export function whoInFull(view: View, did: Did): Html {
-  const name = view.nameOf(did);
+export function whoInFull(report: Report, did: Did): Html {
+  const name = report.nameOf(did);
   return html`${name && html`<b>${name}</b> `}<code class="${name ? "dim" : ""}">${did}</code>`;
 }
 
 /** Shows a message with each known DID replaced by its name, and with long ids shortened. */
-export function message(view: View, text: string): Html {
+export function message(report: Report, text: string): Html {
   const pieces = text.split(/(did:agent:[0-9a-f]{32}|\b[0-9a-f]{64}\b)/).map((piece, at) => {
     if (at % 2 === 0) return piece;
-    return html`<span title="${piece}">${piece.startsWith("did:") ? shortName(view, piece) : `${piece.slice(0, 12)}…`}</span>`;
+    return html`<span title="${piece}">${piece.startsWith("did:") ? nameIn(report, piece) : `${piece.slice(0, 12)}…`}</span>`;
   });
   return html`<bdi>${pieces}</bdi>`;
 }
 
 /** Labels a record. If the audit has several logs, the label gives the log's number and then the record's. */
-export const numberOf = ({ result }: View, { log, seq }: Place): string =>
+export const numberOf = ({ result }: Report, { log, seq }: Place): string =>
   result.logs.length > 1 ? `${log + 1}:${seq}` : String(seq);
 
-export const anchorOf = ({ log, seq }: Place): string => `record-${log + 1}-${seq}`;
+/** A record's number, as a link if the page lists that record. */
+export const recordLink = (report: Report, place: Place): Content =>
+  report.records.has(anchorOf(place))
+    ? html`<a href="#${anchorOf(place)}">${numberOf(report, place)}</a>`
+    : numberOf(report, place);
 
-export const recordLink = (view: View, place: Place): Html =>
-  html`<a href="#${anchorOf(place)}">${numberOf(view, place)}</a>`;
+/** Leads to the table of records, which the page's script then filters by this finding. */
+export const findingLink = (type: FindingType, words: Content): Html =>
+  html`<a href="#records" data-finding="${type}">${words}</a>`;
 
 /** Says that a list was cut short. It writes nothing if the list is complete. */
 export function leftOut(shown: number, total: number, nouns: string, rest: Content): Content {
@@ -92,9 +90,9 @@ export function table<T>(columns: readonly Column<T>[], items: readonly T[], att
 }
 
 /** The columns that every list of records starts with. */
-export function placeColumns(view: View, linked = true): Column<Brief>[] {
+export function placeColumns(report: Report, linked = true): Column<Brief>[] {
   return [
-    { head: "Record", width: "slim", cell: (row) => (linked ? recordLink(view, row) : numberOf(view, row)) },
+    { head: "Record", width: "slim", cell: (row) => (linked ? recordLink(report, row) : numberOf(report, row)) },
     { head: "Time, UTC", width: "mid", cell: ({ time }) => when(time) },
   ];
 }

@@ -1,24 +1,27 @@
-/** The page's only style sheet. A printed page always uses the light theme, and colour is never the only signal. */
+/**
+ * The page's only style sheet. Colour is never the only signal. A printed page always uses the light theme, and nothing
+ * on it is scaled, so its smallest text is `--least`, which is over 9 pt.
+ */
 export const STYLE = `
-:root { color-scheme: light; --page: #f6f7f9; --panel: #fff; --ink: #1a2230; --dim: #566172; --rule: #d9dee6;
+:root { color-scheme: light; --least: 12.5px; --refused: #4a5568; --page: #f6f7f9; --panel: #fff; --ink: #1a2230; --dim: #566172; --rule: #d9dee6;
   --link: #1f56b3; --good: #16713f; --good-wash: #e7f5ec; --bad: #b3261e; --bad-wash: #fdeceb; --warn: #855400;
   --warn-wash: #fff4dc; --origin-wash: #eaf0fb; --calm: #7ea6d9; --amber: #e0a020 }
 @media screen and (prefers-color-scheme: dark) {
   :root { color-scheme: dark; --page: #10141b; --panel: #181e28; --ink: #e4e9f1; --dim: #9da8b9; --rule: #323b4a;
     --link: #8cb6ff; --good: #69d196; --good-wash: #132c20; --bad: #ff8e86; --bad-wash: #371b1b; --warn: #f0c05e;
-    --warn-wash: #32280f; --origin-wash: #1a2842; --calm: #47709f }
+    --warn-wash: #32280f; --origin-wash: #1a2842; --calm: #47709f; --refused: #b9c2d0 }
 }
 * { box-sizing: border-box; print-color-adjust: exact }
 [hidden] { display: none !important }
 body { max-width: 1180px; margin: 0 auto; padding: 28px 24px 48px; background: var(--page); color: var(--ink);
   font: 15px/1.5 system-ui, sans-serif; font-variant-numeric: tabular-nums; overflow-wrap: anywhere }
-h1, h2, h3, p, ul, dl, dd { margin: 0 }
+h1, h2, h3, p, ul, ol, dl, dd { margin: 0 }
 h1 { font-size: 28px; line-height: 1.2; color: var(--tone) }
 h2 { font-size: 19px }
 h3 { font-size: 15px }
-ul { padding-left: 20px }
+ul, ol { padding-left: 22px }
 a { color: var(--link) }
-code { font: 12px/1.5 ui-monospace, "DejaVu Sans Mono", monospace }
+code { font: var(--least)/1.5 ui-monospace, "DejaVu Sans Mono", monospace }
 q, code, bdi { unicode-bidi: isolate }
 q { font-style: italic }
 small, .dim { color: var(--dim) }
@@ -28,7 +31,7 @@ small { font-size: 13px }
 .warn { --tone: var(--warn); --wash: var(--warn-wash) }
 .origin { --tone: var(--link); --wash: var(--origin-wash) }
 .plain { --tone: var(--dim); --wash: var(--page) }
-.tag { padding: 1px 7px; border-radius: 4px; background: var(--wash); color: var(--tone); font-size: 12px;
+.tag { padding: 1px 7px; border-radius: 4px; background: var(--wash); color: var(--tone); font-size: var(--least);
   font-weight: 600; white-space: nowrap }
 .masthead, nav, .legend, #filters { display: flex; flex-wrap: wrap; gap: 6px 20px; align-items: center }
 .masthead { justify-content: space-between; margin-bottom: 14px }
@@ -37,7 +40,23 @@ section { margin-top: 18px; padding: 22px; border: 1px solid var(--rule); border
 section > * + * { margin-top: 14px }
 h1 + p, h2 + p, h3 + * { margin-top: 4px }
 h1 + .note { margin-top: 12px }
-#verdict { margin-top: 0; border-top: 5px solid var(--tone) }
+#lead { margin-top: 0; border-top: 5px solid var(--tone) }
+#lead h2, #state h3, #integrity b, #also li::marker { color: var(--tone) }
+#integrity a { margin-left: 6px; font-size: 13px }
+.incident { display: flex; gap: 14px 28px }
+.incident > * { flex: 1; min-width: 0 }
+#state + #next { margin-top: 12px }
+#deeds ul { padding: 0; list-style: none }
+#deeds li { padding: 6px 0; border-top: 1px solid var(--rule) }
+#deeds li > p:first-child small { display: inline-block }
+.example { overflow: hidden; white-space: nowrap; text-overflow: ellipsis; line-height: 1.35 }
+#next li + li { margin-top: 4px }
+#next code { display: block; padding: 3px 8px; border-radius: 4px; background: var(--page); user-select: all }
+.incident + #integrity { padding-top: 12px; border-top: 1px solid var(--rule) }
+.chain summary { color: var(--link); font-size: 13px }
+.chain ol { margin: 4px 0 2px 4px; padding-left: 12px; border-left: 2px solid var(--rule); list-style: none }
+.chain li + li { margin-top: 2px }
+td .chain small { display: inline-block }
 .note { padding: 10px 14px; border-radius: 6px; background: var(--wash) }
 .figures { display: grid; grid-template-columns: repeat(auto-fit, minmax(125px, 1fr)); gap: 10px }
 .figures div { padding: 10px 14px; border: 1px solid var(--rule); border-radius: 6px }
@@ -48,7 +67,7 @@ h1 + .note { margin-top: 12px }
 summary { cursor: pointer }
 summary + * { margin-top: 8px }
 table { width: 100%; border-collapse: collapse; table-layout: fixed; font-size: 13.5px }
-th { color: var(--dim); background: var(--panel); font-size: 12px; text-align: left }
+th { color: var(--dim); background: var(--panel); font-size: var(--least); text-align: left }
 th, td { padding: 7px 10px 7px 0; border-bottom: 1px solid var(--rule); vertical-align: top; overflow: hidden }
 td small, td > code { display: block }
 td > code[title] { overflow: hidden; white-space: nowrap; text-overflow: ellipsis }
@@ -63,24 +82,36 @@ input, select { padding: 6px 10px; border: 1px solid var(--dim); border-radius: 
 #filters input { flex: 1 1 220px }
 .diagram svg { display: block; max-width: 100% }
 .diagram .across + .outline { display: none }
+.outline ul { padding: 0; list-style: none }
+.outline ul ul { margin-left: 6px; padding-left: 10px; border-left: 1px solid var(--dim) }
+.outline ul ul ul ul ul ul ul ul { margin: 0; padding-left: 2px }
+.outline .card { max-width: 520px; margin-top: 8px; border: 1px solid var(--tone); border-radius: 6px; background: var(--wash) }
 .diagram marker { fill: var(--dim) }
 .arrow { fill: none; stroke: var(--dim); stroke-width: 1.3 }
 .arrow.bad { stroke: var(--bad); stroke-dasharray: 4 3 }
 .card rect { fill: var(--wash); stroke: var(--tone) }
-.card foreignObject > div { padding: 8px 11px; font-size: 12.5px; line-height: 19px }
+.card foreignObject > div, .outline .card { padding: 8px 11px; font-size: var(--least); line-height: 19px }
 .card p { overflow: hidden; white-space: nowrap; text-overflow: ellipsis }
 .card b { font-size: 14px }
-.card code { color: var(--dim); font-size: 11px }
+.card code { color: var(--dim) }
 .card .tag { float: right; padding: 0 0 0 6px; background: none }
-.chart { display: block; width: 100%; overflow: visible; font-size: 12px; fill: var(--dim) }
+.chart { display: block; width: 100%; overflow: visible; font-size: var(--least) }
+.axis { display: flex; justify-content: space-between; color: var(--dim); font-size: var(--least) }
 .chart line { stroke: var(--rule) }
 .chart .event { stroke: var(--ink); stroke-dasharray: 2 3 }
+.exposed { fill: var(--bad); opacity: .14 }
+.mark { fill: var(--ink); font-weight: 600 }
+.mark line { stroke: var(--ink); stroke-width: 2 }
+.mark.leak { fill: var(--bad) }
+.mark.leak line { stroke: var(--bad) }
 .legend { font-size: 13px }
 .legend svg { margin-right: 6px }
 .bar-allowed { fill: var(--calm) }
-.bar-refused { fill: var(--bad) }
+.bar-grave { fill: var(--bad) }
+.bar-refused { fill: var(--refused) }
+.bar-observed { fill: #2a9d8f }
 .bar-needs-human { fill: var(--amber) }
-.bar-cannot-decide { fill: var(--dim) }
+.bar-cannot-decide { fill: #a98467 }
 .bar-unauthenticated { fill: #a266d6 }
 footer { margin: 18px 2px 0; color: var(--dim); font-size: 13px }
 @media screen {
@@ -91,6 +122,7 @@ footer { margin: 18px 2px 0; color: var(--dim); font-size: 13px }
   body { padding: 14px 10px }
   section { padding: 16px 14px }
   h1 { font-size: 22px }
+  .incident { flex-direction: column }
   .diagram .across, thead, td:empty { display: none }
   .diagram .across + .outline, table, tbody, tr { display: block }
   tr { padding: 8px 0; border-bottom: 1px solid var(--rule) }
@@ -101,12 +133,19 @@ footer { margin: 18px 2px 0; color: var(--dim); font-size: 13px }
 }
 @page { margin: 14mm }
 @media print {
-  body { max-width: none; padding: 0; background: none; zoom: .66 }
-  .diagram svg { max-height: 1300px }
-  nav, #filters > :not(output) { display: none }
+  body { max-width: none; padding: 0; background: none; font-size: 13.5px }
+  h1 { font-size: 22px }
+  table { font-size: var(--least) }
+  .slim { width: 11% }
+  .mid { width: 17% }
+  .tag, .example { white-space: normal }
+  .incident, .diagram .across + .outline { display: block }
+  #deeds { margin-bottom: 12px }
+  .figures { grid-template-columns: repeat(5, 1fr) }
+  .diagram .across, nav, #filters > :not(output) { display: none }
   section { padding: 16px 0 0; border-width: 1px 0 0; border-radius: 0 }
   h2, h3, h2 + p, summary { break-after: avoid }
-  tr, .diagram, .figures, .chart, .note { break-inside: avoid }
+  tr, .card, .figures, .plot, .note { break-inside: avoid }
   a { color: inherit; text-decoration: none }
   #records { break-before: page }
 }

@@ -7,7 +7,7 @@ export const audit = defineCommand({
   name: "audit",
   summary: "Check the ledger and summarise it, or ask it a question",
   details:
-    "It checks every record's signature and place, decides each allowed call again, and lists what it finds. It says what it could not rule out.",
+    "It checks every record's signature and place, and decides each allowed call again. It leads with the gravest thing that it finds, and lists the rest. It says what it could not rule out.",
   flags: { ...AUDIT_FLAGS, ...FAIL_ON_FLAG },
   examples: [
     { does: "check this home's ledger", line: "audit --root root" },

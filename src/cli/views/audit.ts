@@ -1,7 +1,15 @@
-/** An audit's summary. */
-import { type AuditResult, FINDINGS, type FindingType, type LogSummary } from "../../audit/index.js";
+/** An audit's headline and summary. */
+import {
+  type AuditResult,
+  type Deed,
+  FINDINGS,
+  type FindingType,
+  type Headline,
+  type Incident,
+  type LogSummary,
+} from "../../audit/index.js";
 import { clip } from "../../core/index.js";
-import { columns, type Line, styled } from "../io/terminal.js";
+import { columns, type Line, type Style, styled } from "../io/terminal.js";
 import type { Names } from "./names.js";
 
 const FINDINGS_SHOWN = 5;
@@ -53,8 +61,53 @@ function findingLines({ logs, findings, finding_counts }: AuditResult, who: Name
   ]);
 }
 
-export function summaryLines(result: AuditResult, who: Names): Line[] {
+const STYLES: Readonly<Record<Headline["level"], Style>> = {
+  broken: "red",
+  incomplete: "yellow",
+  grave: "red",
+  review: "yellow",
+  quiet: "green",
+};
+
+function deedText({ action, calls, agents, agent_count: count }: Deed, who: Names): string {
+  const names = [...agents.map(who.briefly), ...(count > agents.length ? [`${count - agents.length} more`] : [])];
+  return `${calls} × ${action || "unnamed"}${count > 0 ? `, by ${names.join(", ")}` : ""}`;
+}
+
+function incidentRows({ count, deeds, state, next }: Incident, who: Names): string[][] {
+  const labelled = (label: string, texts: readonly string[]): string[][] =>
+    texts.map((text, at) => [at === 0 ? label : "", text]);
+  const rest = count - deeds.reduce((sum, { calls }) => sum + calls, 0);
+  const more = deeds.length > 0 && rest > 0 ? [`and ${rest} more`] : [];
+  return [
+    ...labelled("calls", [...deeds.map((deed) => deedText(deed, who)), ...more]),
+    ...labelled("stopped", state ? [`${state.stopped}: ${state.text}`] : []),
+    ...labelled(
+      "next",
+      next.flatMap(({ does, command }) => (command ? [`${does}:`, `  ${command}`] : `${does}.`)),
+    ),
+  ];
+}
+
+function headlineLines({ level, text, integrity, incidents: [first, ...others] }: Headline, who: Names): Line[] {
+  const isFaulty = level === "broken" || level === "incomplete";
+  // The lesser findings are listed further down.
+  const also = others.filter(({ grave, finding }) => grave || !finding).map(({ text }) => ["also", text]);
+  return [
+    [styled(STYLES[level], text)],
+    ...(isFaulty ? [`  ${integrity}`] : []),
+    ...(isFaulty && first ? ["", [styled(first.grave ? "red" : "yellow", first.text)]] : []),
+    ...(first ? columns([...incidentRows(first, who), ...also], "  ") : []),
+  ];
+}
+
+export function summaryLines(result: AuditResult & { readonly headline: Headline }, who: Names): Line[] {
   const findings = findingLines(result, who);
   const none = result.records > 0 ? ["", "No findings."] : [];
-  return [...result.logs.flatMap((log) => logLines(log, who)), ...(findings.length > 0 ? ["", ...findings] : none)];
+  return [
+    ...headlineLines(result.headline, who),
+    "",
+    ...result.logs.flatMap((log) => logLines(log, who)),
+    ...(findings.length > 0 ? ["", ...findings] : none),
+  ];
 }

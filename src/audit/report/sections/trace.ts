@@ -1,45 +1,34 @@
 /** How one input spread: the calls that produced it, and each call downstream. */
+
+import { counted, figure, nameIn } from "../../queries/incident/incident.js";
 import { type Card, diagram } from "../diagram.js";
-import type { Trace, TracedCall } from "../gather.js";
+import type { Report, Trace, TracedCall } from "../gather.js";
 import { type Content, html } from "../html.js";
-import {
-  anchorOf,
-  counted,
-  figure,
-  leftOut,
-  numberOf,
-  placeColumns,
-  recordLink,
-  resultTag,
-  type Section,
-  shortName,
-  table,
-  type View,
-  when,
-} from "../parts.js";
+import { anchorOf } from "../listed.js";
+import { leftOut, numberOf, placeColumns, recordLink, resultTag, type Section, table, when } from "../parts.js";
 import { agentCell } from "./records.js";
 
 const CALLS_DRAWN = 14;
 const INPUT = "input";
 
-function causeOf(view: View, { distance, after }: TracedCall): string {
+function causeOf(report: Report, { distance, after }: TracedCall): string {
   if (distance === 0) return "produced the input";
-  return after ? `relied on record ${numberOf(view, after)}` : "relied on the input";
+  return after ? `relied on record ${numberOf(report, after)}` : "relied on the input";
 }
 
-function callCard(view: View, call: TracedCall, from: string[]): Card {
+function callCard(report: Report, call: TracedCall, from: string[]): Card {
   const { agent, action, distance, verdict, time } = call;
   return {
     id: anchorOf(call),
     from,
     tone: distance > 0 && verdict === "allowed" ? "warn" : "plain",
-    body: html`<p>${resultTag(call)}<b title="${agent}">${agent ? shortName(view, agent) : "no proof"}</b></p>
-      <p><bdi>${action}</bdi></p><p class="dim">${causeOf(view, call)}</p>
-      <p class="dim">${recordLink(view, call)} · ${when(time).slice(0, 16)}</p>`,
+    body: html`<p>${resultTag(call)}<b title="${agent}">${agent ? nameIn(report, agent) : "no proof"}</b></p>
+      <p><bdi>${action}</bdi></p><p class="dim">${causeOf(report, call)}</p>
+      <p class="dim">${recordLink(report, call)} · ${when(time).slice(0, 16)}</p>`,
   };
 }
 
-function cardsOf(view: View, { input, producers, downstream }: Trace): Card[] {
+function cardsOf(report: Report, { input, producers, downstream }: Trace): Card[] {
   const drawn = downstream.items.slice(0, CALLS_DRAWN);
   const ids = new Set([...producers.items, ...drawn].map(anchorOf));
   // Calls are drawn nearest first. So if a call's cause is not drawn, that cause produced the input, and the arrow
@@ -47,41 +36,41 @@ function cardsOf(view: View, { input, producers, downstream }: Trace): Card[] {
   const parentOf = ({ after }: TracedCall): string => (after && ids.has(anchorOf(after)) ? anchorOf(after) : INPUT);
   const body = html`<p><b>The input</b></p><p><code>${input}</code></p>`;
   return [
-    ...producers.items.map((call) => callCard(view, call, [])),
+    ...producers.items.map((call) => callCard(report, call, [])),
     { id: INPUT, from: producers.items.map(anchorOf), tone: "origin", body },
-    ...drawn.map((call) => callCard(view, call, [parentOf(call)])),
+    ...drawn.map((call) => callCard(report, call, [parentOf(call)])),
   ];
 }
 
-function spread(view: View, trace: Trace): Content {
+function spread(report: Report, trace: Trace): Content {
   const { producers, downstream } = trace;
   const rows = table<TracedCall>(
     [
-      ...placeColumns(view),
+      ...placeColumns(report),
       { head: "Result", width: "mid", cell: resultTag },
-      { head: "Agent", width: "mid", cell: (call) => agentCell(view, call) },
-      { head: "Detail", cell: (call) => html`<b><bdi>${call.action}</bdi></b> ${causeOf(view, call)}` },
+      { head: "Agent", width: "mid", cell: (call) => agentCell(report, call) },
+      { head: "Detail", cell: (call) => html`<b><bdi>${call.action}</bdi></b> ${causeOf(report, call)}` },
     ],
     [...producers.items, ...downstream.items],
   );
   const rest = html`<code>trustchain audit trace</code> lists them all.`;
   return html`${leftOut(producers.items.length, producers.total, "calls that produced it", rest)}
     ${leftOut(CALLS_DRAWN, downstream.total, "calls", "The nearest are drawn, and the list below goes further.")}
-    ${diagram("trace", "The calls downstream of the input", cardsOf(view, trace))}
+    ${diagram("trace", "The calls downstream of the input", cardsOf(report, trace))}
     <details><summary>The calls as a list</summary>${rows}
     ${leftOut(downstream.items.length, downstream.total, "calls", rest)}</details>`;
 }
 
-export function traceSection(view: View, trace: Trace): Section {
+export function traceSection(report: Report, trace: Trace): Section {
   const { input, producers, downstream, agents, allowed } = trace;
   const reach =
     downstream.total === 0
       ? "No verified call is downstream"
       : `${counted(downstream.total, "call")} by ${counted(agents, "agent")} relied on it, directly or through other calls; ${figure(allowed)} allowed`;
-  const redacted = view.records.length > 0 && view.result.logs.some(({ counts }) => !counts || counts.redacted > 0);
+  const redacted = report.records.size > 0 && report.result.logs.some(({ counts }) => !counts || counts.redacted > 0);
   const body = html`<p class="dim">SHA-256 <code>${input}</code></p><p><b>${reach}.</b></p>
     <p class="dim">This covers declared inputs only, so a call that used it without saying so is not here.
     ${redacted && "Nor is one that was redacted or did not verify."} Each call is shown with its shortest path from the input.</p>
-    ${producers.total + downstream.total > 0 && spread(view, trace)}`;
+    ${producers.total + downstream.total > 0 && spread(report, trace)}`;
   return { id: "trace", title: "Trace of an input", body };
 }

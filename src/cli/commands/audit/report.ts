@@ -12,7 +12,7 @@ export const auditReport = defineCommand({
   name: "audit report",
   summary: "Write the audit as one HTML page",
   details:
-    "The page gives the verdict, the delegation graph, a timeline, findings and a table of records, and uses no network. It shows verified records only. Of a large log it shows a part, and says what it left out.",
+    "The page leads with what happened and what to do next. It then gives a timeline, the delegation graph, findings and a table of records, and uses no network. It shows verified records only. Of a large log it shows a part, and says what it left out.",
   operands: [LOGS],
   flags: {
     ...OUTPUT_FLAG,
@@ -36,14 +36,16 @@ export const auditReport = defineCommand({
     }
     const input = trace === undefined ? undefined : await hashOfInput(trace);
     const { gatherReport, pageOf } = await import("../../../audit/report/index.js");
-    const { result } = await save(output, out, async (write) => {
-      const report = await withAudit(flags, logs, (audit) => gatherReport(audit, input));
-      await write(pageOf({ ...report, nameOf: out.who.of, now: Date.now() }));
+    const { result, headline } = await save(output, out, async (write) => {
+      const report = await withAudit(flags, logs, (audit) =>
+        gatherReport(audit, { nameOf: out.who.of, now: Date.now() }, input),
+      );
+      await write(pageOf(report));
       return report;
     });
     const { records, finding_counts, not_checked } = result;
     if (isFile(output)) out.note(`wrote ${nameOf(output)}, from ${records} verified record(s)`);
     noteGaps(not_checked, out);
-    return answered(result, { output, records, finding_counts, not_checked }, out);
+    return answered(result, { output, records, finding_counts, not_checked, headline }, out);
   },
 });

@@ -1,4 +1,4 @@
-import { checkEvidence, type EvidenceResult } from "../../../audit/index.js";
+import { checkEvidence, type EvidenceResult, headlineOf } from "../../../audit/index.js";
 import { usage } from "../../../core/index.js";
 import { AUDIT_FLAGS, type AuditFlags, FAIL_ON_FLAG, LOGS } from "../../flags/audit.js";
 import { defineCommand } from "../../framework/command.js";
@@ -23,7 +23,10 @@ export function summarise(flags: AuditFlags, logs: readonly string[], out: Outpu
         throw usage("--fail-on and --audited need a whole log, and this is an evidence file");
       const result = opened.evidence
         ? checkEvidence(opened.evidence, await auditOptionsOf(flags, opened))
-        : await auditOf(flags, opened, (audit) => audit.run());
+        : await auditOf(flags, opened, async (audit) => {
+            const { result, headline } = await headlineOf(audit, { nameOf: out.who.of, now: Date.now() });
+            return { ...result, headline };
+          });
       if (!out.json)
         for (const line of "logs" in result ? summaryLines(result, out.who) : evidenceLines(result, out))
           out.print(line);

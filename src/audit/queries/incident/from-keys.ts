@@ -1,0 +1,135 @@
+/** Keys that leaked, were revoked or are paused, as incidents. */
+import { formatTime, instant } from "../../../core/base/time.js";
+import type { Did } from "../../../core/crypto/identity.js";
+import { inForce, type Pause } from "../../../core/statements/pause.js";
+import type { Revocation } from "../../../core/statements/revocation.js";
+import { FACT } from "../../../ledger/facts/keys.js";
+import { FactSheet } from "../../../ledger/facts/sheet.js";
+import { listCommand } from "./from-findings.js";
+import { BLANK, countedWere, type Incident, moment, nameIn } from "./incident.js";
+import { keyWord, type Scene, stateOf } from "./key-state.js";
+
+/** Of each kind of incident about a key, no more than this many are told. */
+const KEYS_TOLD = 5;
+
+const leakTime = ({ payload: { compromised_at: at }, signedAt }: Revocation): number =>
+  at === undefined ? Number.POSITIVE_INFINITY : Math.min(instant(at), signedAt + 1);
+
+/** Whether a root signed it. With no roots given, the root of any recorded chain through the key counts. */
+function isByRoot({ audit, result }: Scene, { signer, payload }: Revocation): boolean {
+  const { roots } = audit.recorders;
+  if (roots.length > 0 && !roots.includes(signer)) return false;
+  // A leak is worth telling even if the key has no token on record. A recorder's routine replacement is not.
+  if (roots.length > 0 && payload.compromised_at !== undefined) return true;
+  for (const { chain, log, seq } of audit.scratch.tokensThrough(payload.subject)) {
+    if (chain.root === signer && seq <= (result.logs[log]?.verified ?? 0)) return true;
+  }
+  return false;
+}
+
+/** For each key that a root revoked, the revocation that dates its leak earliest, or else the first one. */
+function revokedKeys(scene: Scene): Revocation[] {
+  const chosen = new Map<Did, Revocation>();
+  for (const revocation of scene.audit.revocations.values()) {
+    const { subject } = revocation.payload;
+    if (!subject.startsWith("did:") || !isByRoot(scene, revocation)) continue;
+    const other = chosen.get(subject);
+    if (!other || leakTime(revocation) < leakTime(other)) chosen.set(subject, revocation);
+  }
+  return [...chosen.values()].sort((a, b) => b.signedAt - a.signedAt);
+}
+
+async function leak(scene: Scene, revocation: Revocation): Promise<Incident> {
+  const under = { key: revocation.payload.subject, since: leakTime(revocation) };
+  const [calls, refused] = [scene.deeds.withFinding("after-compromise", under), scene.deeds.count("refused", under)];
+  const { state, next } = await stateOf(scene, revocation);
+  const [name, word, leakedAt] = [nameIn(scene, under.key), keyWord(scene, under.key), formatTime(under.since)];
+  const verified = scene.result.logs.some(({ problem }) => problem) ? "verified call" : "call";
+  const damage = calls.count > 0 ? countedWere(calls.count, verified) : `no ${verified} under it was`;
+  const tries = refused > 0 ? ` Since the leak, ${countedWere(refused, "call")} refused.` : "";
+  const undo = { does: "List the calls, and undo what they did", command: listCommand("after-compromise") };
+  return {
+    ...(calls.count > 0 ? { ...BLANK, ...calls, grave: true } : BLANK),
+    type: "leak",
+    text: `${name}'s key leaked: ${damage} allowed after ${moment(under.since)}`,
+    key: under.key,
+    state: { ...state, text: state.text + tries },
+    leaked_at: leakedAt,
+    revoked_at: formatTime(revocation.signedAt),
+    next: [
+      ...next,
+      ...(calls.count > 0 ? [undo] : []),
+      { does: "See whom the key delegated to", command: `trustchain audit exposure ${word} --since ${leakedAt}` },
+      { does: `Replace ${name}'s key, and give the revocation to every other verifier`, command: null },
+    ],
+  };
+}
+
+const dating = (scene: Scene, key: Did, root: Did | undefined): string =>
+  `trustchain revoke --subject ${keyWord(scene, key)} --key ${root ? keyWord(scene, root, "ROOT.key") : "ROOT.key"} --compromised-at TIME --list revoked.jsonl`;
+
+async function undated(scene: Scene, revocation: Revocation): Promise<Incident> {
+  const { signer, signedAt, payload } = revocation;
+  const { state, next } = await stateOf(scene, revocation);
+  const does = "If it leaked, say since when, and the audit will list the calls to undo";
+  return {
+    ...BLANK,
+    type: "revocation",
+    text: `${nameIn(scene, payload.subject)}'s key was revoked at ${moment(signedAt)}`,
+    key: payload.subject,
+    state,
+    revoked_at: formatTime(signedAt),
+    next: [...next, { does, command: dating(scene, payload.subject, signer) }],
+  };
+}
+
+/** The leaks that let the most calls through come first. */
+export async function revocationIncidents(scene: Scene): Promise<Incident[]> {
+  const revoked = revokedKeys(scene);
+  const leaks = revoked
+    .filter(({ payload }) => payload.compromised_at !== undefined)
+    .map((one) => ({ one, calls: scene.deeds.count("allowed", { key: one.payload.subject, since: leakTime(one) }) }))
+    .sort((a, b) => b.calls - a.calls);
+  const others = revoked.filter(({ payload }) => payload.compromised_at === undefined);
+  return Promise.all([
+    ...leaks.slice(0, KEYS_TOLD).map(({ one }) => leak(scene, one)),
+    ...others.slice(0, KEYS_TOLD).map((one) => undated(scene, one)),
+  ]);
+}
+
+function paused(scene: Scene, { subject, by, at }: Pause, root: Did | undefined): Incident {
+  const text = `${nameIn(scene, by)} paused it at ${moment(at)}. A pause holds on its own ledger, until a root ends it.`;
+  const review = (key: Did): Incident["next"] => [
+    { does: "See what the key did", command: `trustchain audit exposure ${keyWord(scene, key)}` },
+    { does: "If it leaked, end it and say since when", command: dating(scene, key, root) },
+  ];
+  return {
+    ...BLANK,
+    type: "pause",
+    text: `${subject ? nameIn(scene, subject) : "Every gate"} has been paused since ${moment(at)}`,
+    key: subject,
+    state: { stopped: "yes", text },
+    next: [
+      ...(subject ? review(subject) : []),
+      { does: "If all is well, have a root end the pause with trustchain resume", command: null },
+    ],
+  };
+}
+
+/** The pauses that are in force at the end of each ledger. A log that does not verify to its end cannot show those. */
+export async function pauseIncidents(scene: Scene): Promise<Incident[]> {
+  const { scratch, recorders } = scene.audit;
+  const { logs } = scene.result;
+  const found = new Map<Did | null, Incident>();
+  for (const [log, { ledger, records, problem }] of logs.entries()) {
+    if (problem || logs.some((other) => other.ledger === ledger && other.records > records)) continue;
+    const sheet = new FactSheet(scratch.factsOf(log));
+    const roots = recorders.roots.length > 0 ? recorders.roots : ((await sheet.read(FACT.roots)) ?? []);
+    const sql = "SELECT value FROM facts WHERE log = ? AND key GLOB ?";
+    for (const { value } of scratch.each<{ value: string }>(sql, log, FACT.paused("*"))) {
+      const [pause] = inForce(JSON.parse(value), roots, recorders.terms);
+      if (pause && !found.has(pause.subject)) found.set(pause.subject, paused(scene, pause, roots[0]));
+    }
+  }
+  return [...found.values()].slice(0, KEYS_TOLD);
+}
