@@ -8,6 +8,8 @@ export { checkEvidence, type EvidenceResult } from "./audit/evidence/evidence-ch
 export { exportEvidence } from "./audit/evidence/export.js";
 export { Cursor } from "./audit/queries/cursor.js";
 export { type Exposure, exposureOf } from "./audit/queries/exposure.js";
+export { type Headline, headlineOf } from "./audit/queries/incident/headline.js";
+export type { Incident } from "./audit/queries/incident/incident.js";
 export { type ListOptions, listRecords } from "./audit/queries/listing.js";
 export { type RecordDetail, recordDetailOf } from "./audit/queries/record-detail.js";
 export type { RecordRow } from "./audit/queries/rows.js";

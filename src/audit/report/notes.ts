@@ -6,8 +6,8 @@ import { writeJson } from "../../core/json/write.js";
 import { APPROVAL, type Approval } from "../../core/statements/approval.js";
 import { enclosuresOf } from "../../ledger/records/action.js";
 import type { Reviewed } from "../../ledger/records/open.js";
+import { dropUncounted, type Extent } from "../check/overlap.js";
 import type { TempStore } from "../check/temp-store.js";
-import type { Extent } from "../queries/held-answers.js";
 import { type RecordRow, rowOf } from "../queries/rows.js";
 
 /** A row whose texts are short. */
@@ -67,13 +67,9 @@ export class Notes {
     }
   }
 
-  /** Drops the notes of records that did not verify. Call this before reading any note. */
+  /** Drops the notes of records that did not verify, or that count in another log. Call this before reading any note. */
   settle(logs: Extent): void {
-    for (const [log, { verified }] of logs.entries()) {
-      for (const table of ["noted", "briefs", "links", "endings", "spent"]) {
-        this.scratch.run(`DELETE FROM ${table} WHERE log = ? AND seq > ?`, log, verified);
-      }
-    }
+    for (const table of ["noted", "briefs", "links", "endings", "spent"]) dropUncounted(this.scratch, table, logs);
   }
 
   /** Notes how calls ended, and who approved them. */

@@ -16,7 +16,7 @@ export const STYLE = `
 body { max-width: 1180px; margin: 0 auto; padding: 28px 24px 48px; background: var(--page); color: var(--ink);
   font: 15px/1.5 system-ui, sans-serif; font-variant-numeric: tabular-nums; overflow-wrap: anywhere }
 h1, h2, h3, p, ul, ol, dl, dd { margin: 0 }
-h1 { font-size: 28px; line-height: 1.2; color: var(--tone) }
+h1 { font-size: 26px; line-height: 1.2; text-wrap: balance; color: var(--tone) }
 h2 { font-size: 19px }
 h3 { font-size: 15px }
 ul, ol { padding-left: 22px }

@@ -6,12 +6,17 @@ import { lineOf, openRecord } from "../../../src/ledger/records/record.js";
 import { deskWithKeys, expectFailure } from "../../cli/story.js";
 import { holderAt, proofOf, seedOf, stranger, tokenOf } from "../../support/core.js";
 import { gateOn, linesOf, newLedger, present, rewritten, textOf } from "../../support/custody.js";
-import { deskWithLog, incidentLog, mailer, PAGE, REPORT } from "./logs.js";
+import { deskWithLog, incidentLog, leakLog, mailer, PAGE, REPORT } from "./logs.js";
 
 async function reportOn(lines: readonly string[], more = "", desk = deskWithLog(lines)) {
   const ran = await desk.json(`${REPORT} ${more}`);
   const page = desk.read("report.html");
-  return { ...ran, page, headline: /<h1>(.*?)</.exec(page)[1], rows: page.match(/<tr id="record-/g)?.length ?? 0 };
+  return {
+    ...ran,
+    page,
+    headline: /<h1>(.*?)</.exec(page)[1].replace("&#39;", "'"),
+    rows: page.match(/<tr id="record-/g)?.length ?? 0,
+  };
 }
 
 describe("audit report", () => {
@@ -63,9 +68,29 @@ describe("audit report", () => {
     expect(ran).toMatchObject({
       exit: 1,
       rows: 22,
-      headline: "Findings fail this audit",
+      headline: expect.stringContaining("sub's key leaked"),
       finding_counts: { replay: 1 },
+      page: expect.stringContaining("findings fail this audit: 1 replay"),
     });
+  });
+
+  it("keeps every call after a leak on a large log, and says exactly what it left out", async () => {
+    const lines = await leakLog({ leaked: 24, later: 1100 });
+    const { page, rows } = await reportOn(lines);
+    expect([lines.length, rows, page.match(/data-findings="after-compromise"/g).length]).toEqual([1131, 1000, 24]);
+    expect(page.replace(/\s+/g, " ")).toContain(
+      "131 left out. Left out: 127 calls (allowed), 3 grant records, 1 outcome record. None of those has a finding.",
+    );
+  });
+
+  it("counts once the records that two exports share", async () => {
+    const lines = await leakLog();
+    const desk = deskWithLog(lines);
+    desk.write("monday.jsonl", textOf(lines.slice(0, 8)));
+    const { page, ...ran } = await reportOn(lines, "monday.jsonl", desk);
+    expect(ran).toMatchObject({ exit: 0, rows: lines.length, headline: expect.stringContaining("6 calls") });
+    for (const part of ["The key is stopped", "Its records 1 to 8 are counted once, in log 1"])
+      expect(page).toContain(part);
   });
 
   it("writes the same page from a re-saved log, to stdout", async () => {
@@ -91,7 +116,7 @@ describe("audit report", () => {
 
   it("reports on the home's ledger, empty or not", async () => {
     const desk = deskWithKeys();
-    expect(await desk.ok("audit init", "audit report")).toContain("It holds no records yet.");
+    expect(await desk.ok("audit init", "audit report")).toContain("All quiet: there are no records yet");
     await desk.ok("delegate --key root --to coder --action deploy --any-resource");
     expect(await desk.ok("audit report")).toContain("No verified record is a call.");
   });

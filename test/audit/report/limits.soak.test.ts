@@ -4,7 +4,7 @@ import { invoke, revokeKey } from "../../../src/index.js";
 import { inTurn } from "../../support/cli.js";
 import { coder, link, NOW, proofOf, root, signer, tokenOf } from "../../support/core.js";
 import { linesOf, logOf, newLedger, recordRevocation } from "../../support/custody.js";
-import { deskWithLog, REPORT } from "./logs.js";
+import { deskWithLog, leakLog, REPORT } from "./logs.js";
 
 const INPUT = "a".repeat(64);
 const token = tokenOf({ action_scope: ["deploy"] });
@@ -57,6 +57,19 @@ test("a report keeps the latest 250 calls that were not allowed, however old", a
   expect(page.match(/<tr id="record-[^>]*>/g).filter((row) => /-5[12]"/.test(row))).toEqual([
     expect.stringContaining('-52"'),
   ]);
+});
+
+test("a report lists 5,000 grave records, and no other while it leaves one of those out", async () => {
+  const [at, past] = await inTurn([5000, 5001], async (leaked) => pageOf(await leakLog({ leaked })));
+  for (const page of [at, past]) {
+    expect([/<tr id="record-/g, /data-findings="after-compromise"/g].map((row) => page.match(row).length)).toEqual([
+      5000, 5000,
+    ]);
+    const targets = new Set(page.match(/(?<=<tr id=")record-[^"]+/g));
+    expect(page.match(/(?<=href="#)record-[^"]+/g).filter((id) => !targets.has(id))).toEqual([]);
+  }
+  expect(at).toContain("No record with a grave finding is left out");
+  expect(past).toMatch(/Findings on those records: 1 after-compromise\.\s+<b>There are more grave records/);
 });
 
 test("a report holds 200 characters of a call's arguments", async () => {

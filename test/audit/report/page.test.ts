@@ -3,7 +3,7 @@ import { sha256 } from "../../../src/core/crypto/hash.js";
 import { coder, sub } from "../../support/core.js";
 import { needs } from "../../support/programs.js";
 import { useBrowser } from "./browser.js";
-import { busyLog, deskWithLog, incidentLog, PAGE, REPORT } from "./logs.js";
+import { busyLog, deskWithLog, incidentLog, leakLog, PAGE, REPORT } from "./logs.js";
 
 const HOSTILE = `"'></title></script></svg><img src=x onerror=alert(1)><!-- \u202e\${1}`;
 
@@ -16,11 +16,11 @@ describe.runIf(needs("chromium"))("the report in Chromium", () => {
   };
   const shownRows = (page) => page.locator("#records tbody tr:visible td:first-child").allTextContents();
 
-  it("gives the verdict first, and draws who delegated to whom", async () => {
+  it("gives the incident first, and draws who delegated to whom", async () => {
     const { page } = await reportOn(await incidentLog());
     expect(await page.locator("h1, h2").allTextContents()).toEqual([
-      "The log is intact, with 4 findings to review",
-      ...["Delegation", "Trace of an input", "Timeline", "Findings", "Records"],
+      "sub's key leaked: 1 call was allowed after 12:30 UTC on 1 Jan 2030",
+      ...["Timeline", "Delegation", "Trace of an input", "Findings", "What was checked", "Records"],
     ]);
     expect(await page.locator(".figures dd").allTextContents()).toEqual(["6", "4", "0", "4", "4"]);
     const cards = page.locator("#delegation svg:visible .card");
@@ -56,7 +56,8 @@ describe.runIf(needs("chromium"))("the report in Chromium", () => {
     await page.keyboard.press("Enter");
     expect(await shownRows(page)).toEqual(["11"]);
     expect(await page.locator("output").textContent()).toContain("1 of 22 match");
-    await page.locator("#findings a").first().click();
+    await page.locator("#findings td a").first().click();
+    expect(await page.locator("tr:target .chain").getAttribute("open")).toBe("");
     expect(await page.locator("tr:target:visible").textContent()).toContain("after-compromise");
   });
 
@@ -68,6 +69,15 @@ describe.runIf(needs("chromium"))("the report in Chromium", () => {
     const shown = HOSTILE.replace("\u202e", "\\u202e");
     for (const place of ["#delegation svg.across", "#delegation details", "#timeline table", "#record-1-17"]) {
       expect(await page.locator(place).first().textContent()).toContain(shown);
+    }
+  });
+
+  it("keeps agents' text as text on the first screen, and in a chain", async () => {
+    const [{ page }, plain] = [await reportOn(await leakLog({ words: HOSTILE })), await reportOn(await leakLog())];
+    const elements = (of) => of.evaluate(() => [...document.querySelectorAll("*")].map(({ tagName }) => tagName));
+    expect(await elements(page)).toEqual(await elements(plain.page));
+    for (const place of ["#deeds b", "#record-1-2 .chain li:nth-child(2)", "#record-1-2 .chain li:nth-child(3)"]) {
+      expect(await page.locator(place).first().textContent()).toContain(HOSTILE.replace("\u202e", "\\u202e"));
     }
   });
 
@@ -97,12 +107,13 @@ describe.runIf(needs("chromium"))("the report in Chromium", () => {
     const { page } = await reportOn(await incidentLog("W".repeat(900)), options);
     const ink = () => page.evaluate(() => getComputedStyle(document.body).color);
     expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBeLessThanOrEqual(360);
-    expect(await page.locator("#delegation svg:visible").getAttribute("class")).toBe("outline");
+    expect(await page.locator("#delegation .outline .card:visible").count()).toBe(5);
+    expect(await page.locator("#delegation svg:visible").count()).toBe(0);
     expect(await ink()).toBe("rgb(228, 233, 241)");
     await page.emulateMedia({ media: "print" });
     expect(await ink()).toBe("rgb(26, 34, 48)");
     await page.pdf();
-    expect(await page.locator("details:not([open])").count()).toBe(0);
+    expect(await page.locator("details:not([open], .chain)").count()).toBe(0);
   });
 
   it("is whole without its script", async () => {
@@ -129,6 +140,7 @@ describe.runIf(needs("chromium"))("the report in Chromium", () => {
     expect(notes).toMatch(/20 of \d+ findings/);
     expect(await page.locator("#records tbody tr").count()).toBe(1000);
     expect(await page.locator("#delegation svg:visible .card.bad code").textContent()).toBe(sub.did);
+    expect(notes).toContain("No record with a grave finding is left out");
     const broken = await page.evaluate(() => [...document.links].filter(({ hash }) => !document.querySelector(hash)));
     expect(broken).toEqual([]);
   });

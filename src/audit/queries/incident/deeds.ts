@@ -5,9 +5,9 @@ import type { Did } from "../../../core/crypto/identity.js";
 import type { Reviewed } from "../../../ledger/records/open.js";
 import { agentOf, isKind } from "../../../ledger/records/record.js";
 import type { FindingType } from "../../check/findings.js";
+import { dropUncounted, type Extent } from "../../check/overlap.js";
 import { classOf, type VerdictClass } from "../../check/tally.js";
 import type { TempStore } from "../../check/temp-store.js";
-import type { Extent } from "../held-answers.js";
 import type { Place } from "../trace.js";
 import type { Deed, Incident } from "./incident.js";
 
@@ -38,10 +38,9 @@ export class Deeds {
     this.scratch.run("INSERT INTO deeds VALUES (?, ?, ?, ?, ?, ?, ?)", log, record.seq, record.time, ...call);
   }
 
-  /** Drops the calls that did not verify. Call this before asking anything. */
+  /** Drops the calls that did not verify, or that count in another log. Call this before asking anything. */
   settle(logs: Extent): void {
-    for (const [log, { verified }] of logs.entries())
-      this.scratch.run("DELETE FROM deeds WHERE log = ? AND seq > ?", log, verified);
+    dropUncounted(this.scratch, "deeds", logs);
   }
 
   count(verdict: VerdictClass, under?: Under): number {

@@ -40,6 +40,7 @@ const TOLD: Readonly<Partial<Record<FindingType, Told>>> = {
   "scope-creep": { says: (count) => `${countedWere(count, "attempt")} made to go beyond what a token allows` },
   "no-outcome": { says: (count) => `${counted(count, "call")} started, with no outcome on record` },
   "clock-backwards": { says: (count) => `${countedWere(count, "record")} dated before an earlier one` },
+  erased: { says: (count) => `A root had the arguments of ${counted(count, "record")} erased` },
 };
 
 /** Every type of finding, the gravest first. */

@@ -11,10 +11,11 @@ const fact = (name: string, value: Content): Html => html`<dt>${name}</dt><dd>${
 
 /** Shows a log's ledger, recorders and hashes only if every record that was read from it verified. */
 function logFacts(report: Report, log: LogSummary, at: number): Content {
-  const { name, verified, records, recorders, checkpoint, problem } = log;
+  const { name, verified, records, recorders, checkpoint, problem, shared } = log;
   const several = report.result.logs.length > 1;
   const state = `${counted(verified, "record")} verified${several && problem ? `; ${problem.message}` : ""}`;
-  const title = fact(several ? `Log ${at + 1}` : "Log", html`<bdi>${name}</bdi>: ${state}`);
+  const overlap = shared && `. Its records ${shared.from} to ${shared.to} are counted once, in log ${shared.log + 1}`;
+  const title = fact(several ? `Log ${at + 1}` : "Log", html`<bdi>${name}</bdi>: ${state}${overlap}`);
   if (verified === 0 || verified < records) return title;
   const more = recorders.length - RECORDERS_SHOWN;
   return [
@@ -31,10 +32,7 @@ function logFacts(report: Report, log: LogSummary, at: number): Content {
 
 export function checksSection(report: Report): Section {
   const { result, roots, timeline } = report;
-  const ledgers = result.logs.flatMap(({ ledger }) => ledger ?? []);
-  const overlap = new Set(ledgers).size < ledgers.length;
-  const body = html`${overlap && html`<p>Some of these logs are of one ledger. A record that is in two of them is counted twice.</p>`}
-    <dl class="facts">
+  const body = html`<dl class="facts">
     ${timeline && fact("Period, UTC", `${when(timeline.first)} to ${when(timeline.last)}`)}
     ${
       roots.length > 0 &&

@@ -1,5 +1,6 @@
 /** The first screen: what happened, what those calls did, whether the key is stopped, and what to do next. */
 import { clip } from "../../../core/base/refusal.js";
+import type { Did } from "../../../core/crypto/identity.js";
 import type { Headline } from "../../queries/incident/headline.js";
 import type { Deed, Incident, KeyState } from "../../queries/incident/incident.js";
 import { counted, figure, nameIn } from "../../queries/incident/incident.js";
@@ -30,25 +31,27 @@ function spanOf({ first, last }: Deed): string {
   return from === to ? from : `${from} to ${to.startsWith(from.slice(0, 10)) ? to.slice(11) : to}`;
 }
 
-function deedItem(report: Report, deed: Deed): Html {
+function deedItem(report: Report, deed: Deed, leaked: Did | null): Html {
   const { action, calls, agents, agent_count: count, records } = deed;
   const names = agents.map((did) => nameIn(report, did));
+  const below =
+    leaked && agents.length === count && !agents.includes(leaked) && `, on ${nameIn(report, leaked)}'s authority`;
   if (count > agents.length) names.push(`${figure(count - agents.length)} more`);
   const examples = records.map((place) => {
     const args = report.records.get(anchorOf(place))?.args;
     return html`<p class="example"><small>record ${recordLink(report, place)}</small>
       ${args && args !== "{}" && html`<code>${clip(args, 120)}</code>`}</p>`;
   });
-  return html`<li><p><b>${figure(calls)} × <bdi>${action || "unnamed"}</bdi></b>${count > 0 && ` by ${names.join(", ")}`}
+  return html`<li><p><b>${figure(calls)} × <bdi>${action || "unnamed"}</bdi></b>${count > 0 && ` by ${names.join(", ")}`}${below}
     <small>${spanOf(deed)}</small></p>${examples}</li>`;
 }
 
-function deedsPart(report: Report, { deeds, count, finding, grave }: Incident): Content {
+function deedsPart(report: Report, { deeds, count, finding, grave, key }: Incident): Content {
   if (!finding || deeds.length === 0) return undefined;
   const rest = count - deeds.reduce((sum, { calls }) => sum + calls, 0);
   return html`<div id="deeds"><h3>${grave ? "What those calls did" : "The calls"}</h3>
-    <ul>${deeds.map((deed) => deedItem(report, deed))}</ul>
-    <p>${rest > 0 && `${counted(rest, "more record")} of another kind. `}${findingLink(finding, `Show the ${finding} records`)}</p></div>`;
+    <ul>${deeds.map((deed) => deedItem(report, deed, key))}</ul>
+    <p>${rest > 0 && `${counted(rest, "more record")} with other actions. `}${findingLink(finding, `Show the ${finding} records`)}</p></div>`;
 }
 
 function statePart({ state, key }: Incident): Content {

@@ -65,11 +65,13 @@ function chart({ start, step, spans }: Timeline, events: readonly Brief[], marks
       html`<rect class="exposed" x="${percent(shareOf(time))}" width="${percent(Math.max(0, shareOf(until) - shareOf(time)))}"
         y="${TOP}" height="${BASE - TOP}"/>`,
   );
+  const day = when(start).slice(0, 10);
+  const isOneDay = when(start + slots * step).startsWith(day);
   const named = marks.map(({ kind, time, words }, at) => {
     const [share, y] = [shareOf(time), BASE + LINE * (at + 1)];
     const [x, [dx, anchor]] = [percent(share), share > 0.5 ? [-5, "end"] : [5, "start"]];
     return html`<g class="mark ${kind}"><title>${when(time)}: ${words}</title><line x1="${x}" x2="${x}" y1="0" y2="${y + 3}"/>
-      <text x="${x}" dx="${dx}" y="${y}" text-anchor="${anchor}">${words} ${when(time).slice(5, 16)}</text></g>`;
+      <text x="${x}" dx="${dx}" y="${y}" text-anchor="${anchor}">${words} ${isOneDay && time.startsWith(day) ? when(time).slice(11, 16) : when(time).slice(0, 16)}</text></g>`;
   });
   const scale = `Calls in each ${formatDuration(step)}; the busiest had ${counted(most, "call")}`;
   return html`<p class="dim">${scale}.</p><div class="plot"><p class="axis"><span>${when(start)}</span><span>${when(start + slots * step)}</span></p>
