@@ -5,7 +5,13 @@ import { FINDINGS } from "../src/audit/check/findings.js";
 import { finished, newDesk, PROJECT } from "./support/cli.js";
 import { blocks, commands, read, scriptOf } from "./support/docs.js";
 
-const PAGES = ["README.md", "CONTRIBUTING.md", ...readdirSync(join(PROJECT, "docs")).map((name) => `docs/${name}`)];
+const PAGES = [
+  "README.md",
+  "CONTRIBUTING.md",
+  ...readdirSync(join(PROJECT, "docs"))
+    .filter((name) => !name.endsWith(".png"))
+    .map((name) => `docs/${name}`),
+];
 
 test.each(["revocation", "gates", "oversight", "audit", "tracing", "formats", "retention"])(
   "the README's commands, and then those of docs/%s.md, run as written",

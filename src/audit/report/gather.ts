@@ -5,7 +5,7 @@ import type { Did } from "../../core/crypto/identity.js";
 import type { Audit, AuditResult } from "../check/audit.js";
 import type { Finding } from "../check/findings.js";
 import type { TempStore } from "../check/temp-store.js";
-import { BY_GRAVITY } from "../queries/incident/from-findings.js";
+import { BY_GRAVITY, GRAVE } from "../queries/incident/from-findings.js";
 import { type Headline, headlineOf } from "../queries/incident/headline.js";
 import type { Telling } from "../queries/incident/incident.js";
 import { type Place, type Step, Tracer } from "../queries/trace.js";
@@ -42,7 +42,7 @@ export interface Report extends Telling, Listing {
   /** Revocations, pauses and the other things that people did. */
   readonly events: Part<Brief>;
   readonly agents: Part<Calls & { readonly agent: Did }>;
-  /** The first few findings of each type. */
+  /** The first few findings of each type, and all the grave ones that the result lists. */
   readonly findings: readonly Finding[];
   readonly trace: Trace | undefined;
 }
@@ -91,7 +91,7 @@ export async function gatherReport(audit: Audit, telling: Telling, input?: strin
   notes.settle(result.logs);
   const trace = input === undefined ? undefined : shownTrace(input, tracer?.from(input, result.logs) ?? []);
   const findings = BY_GRAVITY.flatMap((type) =>
-    result.findings.filter((one) => one.type === type).slice(0, SHOWN.findings),
+    result.findings.filter((one) => one.type === type).slice(0, GRAVE.includes(type) ? undefined : SHOWN.findings),
   );
   const events = eventsOf(scratch);
   const cited = [

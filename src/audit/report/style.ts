@@ -123,6 +123,9 @@ footer { margin: 18px 2px 0; color: var(--dim); font-size: 13px }
   section { padding: 16px 14px }
   h1 { font-size: 22px }
   .incident { flex-direction: column }
+  .incident > :last-child { display: contents }
+  #state { order: -1 }
+  #state + #next { margin-top: 0 }
   .diagram .across, thead, td:empty { display: none }
   .diagram .across + .outline, table, tbody, tr { display: block }
   tr { padding: 8px 0; border-bottom: 1px solid var(--rule) }
@@ -145,7 +148,7 @@ footer { margin: 18px 2px 0; color: var(--dim); font-size: 13px }
   .diagram .across, nav, #filters > :not(output) { display: none }
   section { padding: 16px 0 0; border-width: 1px 0 0; border-radius: 0 }
   h2, h3, h2 + p, summary { break-after: avoid }
-  tr, .card, .figures, .plot, .note { break-inside: avoid }
+  tr, summary, .card, .figures, #timeline, .note { break-inside: avoid }
   a { color: inherit; text-decoration: none }
   #records { break-before: page }
 }

@@ -113,6 +113,11 @@ describe("the headline", () => {
       });
   });
 
+  it("does not call a key stopped if only one of two ledgers pauses it", async () => {
+    const logs = [await logWith([proofOf(token)], [pauseOf(coder.did)]), await logOf(proofOf(token))];
+    expect((await told(logs)).incidents).toMatchObject([{ type: "pause", state: { stopped: "unknown" } }]);
+  });
+
   it("takes no leak from a stranger, and no pause that has ended", async () => {
     const pause = pauseOf(coder.did);
     const lines = await logWith([proofOf(token)], [leakOf(coder, stranger), pause, resumeOf(pause)]);

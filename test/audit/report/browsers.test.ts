@@ -58,12 +58,13 @@ for (const [name, program, use] of [
       const { texts, click } = await reportOn(await leakLog());
       expect(await texts(".chain li")).toEqual([]);
       for (const record of [2, 6]) await click(`#record-1-${record} summary`);
-      const first = ["root is the root", "root delegated to coder leaked: ship the login fix 2030-01-01 12:00:00"];
       expect(await texts(".chain li")).toEqual([
-        ...first,
+        "root is the root",
+        "root delegated to coder: ship the login fix 2030-01-01 12:00:00",
         "root approved this call: agreed: ship the login fix 2030-01-01 12:00:00",
         "The call ended with exit 0",
-        ...first,
+        "root is the root",
+        "root delegated to coder leaked: ship the login fix 2030-01-01 12:00:00",
         "coder delegated to intruder: routine checks 2030-01-01 12:00:00",
       ]);
     });
@@ -95,6 +96,9 @@ for (const [name, program, use] of [
           ),
         );
         expect([leak < first, first < last, last < revocation]).toEqual([true, true, true]);
+        expect(await page.evaluate(() => document.querySelector("#state").getBoundingClientRect().bottom)).toBeLessThan(
+          size.height,
+        );
         const width = await page.evaluate(() => {
           for (const details of document.querySelectorAll("details")) details.open = true;
           return document.documentElement.scrollWidth;

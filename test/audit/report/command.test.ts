@@ -79,8 +79,9 @@ describe("audit report", () => {
     const { page, rows } = await reportOn(lines);
     expect([lines.length, rows, page.match(/data-findings="after-compromise"/g).length]).toEqual([1131, 1000, 24]);
     expect(page.replace(/\s+/g, " ")).toContain(
-      "131 left out. Left out: 127 calls (allowed), 3 grant records, 1 outcome record. None of those has a finding.",
+      "131 left out. Those are 127 calls (allowed), 3 grant records, 1 outcome record. None has a finding.",
     );
+    expect(page).not.toContain("of 24 findings");
   });
 
   it("counts once the records that two exports share", async () => {

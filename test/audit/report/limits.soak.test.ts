@@ -42,6 +42,7 @@ test.for([
   [100, "calls", citing],
   [20, "events", revocations],
   [20, "findings", replays],
+  [100, "findings", (leaked) => leakLog({ leaked })],
   // The first record is the token's grant.
   [1000, "verified records", (count) => logOf(...calls(count - 1))],
 ] as const)("a report shows %i %s, and says when it leaves one out", async ([limit, nouns, make]) => {

@@ -97,8 +97,9 @@ export async function revocationIncidents(scene: Scene): Promise<Incident[]> {
   ]);
 }
 
-function paused(scene: Scene, { subject, by, at }: Pause, root: Did | undefined): Incident {
-  const text = `${nameIn(scene, by)} paused it at ${moment(at)}. A pause holds on its own ledger, until a root ends it.`;
+function paused(scene: Scene, { subject, by, at }: Pause, root: Did | undefined, isEverywhere: boolean): Incident {
+  const extent = isEverywhere ? "The pause holds until a root ends it." : "Not every ledger here holds the pause.";
+  const text = `${nameIn(scene, by)} paused it at ${moment(at)}. ${extent}`;
   const review = (key: Did): Incident["next"] => [
     { does: "See what the key did", command: `trustchain audit exposure ${keyWord(scene, key)}` },
     { does: "If it leaked, end it and say since when", command: dating(scene, key, root) },
@@ -108,7 +109,7 @@ function paused(scene: Scene, { subject, by, at }: Pause, root: Did | undefined)
     type: "pause",
     text: `${subject ? nameIn(scene, subject) : "Every gate"} has been paused since ${moment(at)}`,
     key: subject,
-    state: { stopped: "yes", text },
+    state: { stopped: isEverywhere ? "yes" : "unknown", text },
     next: [
       ...(subject ? review(subject) : []),
       { does: "If all is well, have a root end the pause with trustchain resume", command: null },
@@ -120,7 +121,7 @@ function paused(scene: Scene, { subject, by, at }: Pause, root: Did | undefined)
 export async function pauseIncidents(scene: Scene): Promise<Incident[]> {
   const { scratch, recorders } = scene.audit;
   const { logs } = scene.result;
-  const found = new Map<Did | null, Incident>();
+  const found = new Map<Did | null, { pause: Pause; root: Did | undefined; ledgers: Set<string | null> }>();
   for (const [log, { ledger, records, problem }] of logs.entries()) {
     if (problem || logs.some((other) => other.ledger === ledger && other.records > records)) continue;
     const sheet = new FactSheet(scratch.factsOf(log));
@@ -128,8 +129,18 @@ export async function pauseIncidents(scene: Scene): Promise<Incident[]> {
     const sql = "SELECT value FROM facts WHERE log = ? AND key GLOB ?";
     for (const { value } of scratch.each<{ value: string }>(sql, log, FACT.paused("*"))) {
       const [pause] = inForce(JSON.parse(value), roots, recorders.terms);
-      if (pause && !found.has(pause.subject)) found.set(pause.subject, paused(scene, pause, roots[0]));
+      if (!pause) continue;
+      const known = found.get(pause.subject) ?? { pause, root: roots[0], ledgers: new Set() };
+      known.ledgers.add(ledger);
+      found.set(pause.subject, known);
     }
   }
-  return [...found.values()].slice(0, KEYS_TOLD);
+  return [...found.values()].slice(0, KEYS_TOLD).map(({ pause, root, ledgers }) =>
+    paused(
+      scene,
+      pause,
+      root,
+      logs.every(({ ledger }) => ledgers.has(ledger)),
+    ),
+  );
 }

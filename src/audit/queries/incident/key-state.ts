@@ -47,7 +47,7 @@ export async function stateOf(scene: Scene, revocation: Revocation): Promise<{ s
     const text = `${revoked}, but that does not end ${counted(open.length, "token")} under another root.`;
     return { state: { stopped: "no", text }, next };
   }
-  if (result.logs.some(({ problem }) => problem)) {
+  if (result.error?.kind === "Tampered" || result.logs.some(({ problem }) => problem)) {
     const text = `${revoked}, but a log that does not verify to its end cannot show that its gate refuses the key.`;
     return { state: { stopped: "unknown", text }, next: [] };
   }

@@ -9,28 +9,29 @@ import { type Content, type Html, html } from "../html.js";
 import type { Approved, Listed } from "../listed.js";
 import { tag, when } from "../parts.js";
 
-function named(report: Report, did: Did): Html {
-  const hasLeaked = report.headline.incidents.some(({ type, key }) => type === "leak" && key === did);
+/** A key is marked as leaked only in the calls that came after its leak. */
+function named(report: Report, did: Did, calledAt: string): Html {
+  const hasLeaked = report.headline.incidents.some(({ key, leaked_at: at }) => key === did && at && at <= calledAt);
   return html`<b title="${did}">${nameIn(report, did)}</b>${hasLeaked && html` ${tag("bad", "leaked")}`}`;
 }
 
-function hop(report: Report, { issuer, delegate, caveats, issuedAt }: Link): Html {
+function hop(report: Report, { issuer, delegate, caveats, issuedAt }: Link, calledAt: string): Html {
   const intent = clip(valuesOfType(caveats, "intent").join(" / "), 200);
-  return html`<li>${nameIn(report, issuer)} delegated to ${named(report, delegate)}:
+  return html`<li>${nameIn(report, issuer)} delegated to ${named(report, delegate, calledAt)}:
     ${intent ? html`<q>${intent}</q>` : html`<span class="dim">no stated intent</span>`} <small>${when(issuedAt)}</small></li>`;
 }
 
-const approval = (report: Report, { by, time, reason }: Approved): Html =>
-  html`<li>${named(report, by)} approved this call${reason && html`: <q>${reason}</q>`}
+const approval = (report: Report, { by, time, reason }: Approved, calledAt: string): Html =>
+  html`<li>${named(report, by, calledAt)} approved this call${reason && html`: <q>${reason}</q>`}
     ${time !== null && html`<small>${when(time)}</small>`}</li>`;
 
-export function chainPart(report: Report, { kind, chain, approvals, outcome }: Listed): Content {
+export function chainPart(report: Report, { kind, time, chain, approvals, outcome }: Listed): Content {
   if (kind !== "action" || !chain) return undefined;
   const isUntrusted = report.roots.length > 0 && !report.roots.includes(chain.root);
   const keys = [chain.root, ...chain.links.map(({ delegate }) => delegate)].map((did) => nameIn(report, did));
   const path = keys.length > 4 ? [keys[0], "…", ...keys.slice(-2)] : keys;
   return html`<details class="chain"><summary>${path.join(" → ")}${approvals.length > 0 && ", approved"}</summary><ol>
-    <li>${named(report, chain.root)} is the root ${isUntrusted && tag("warn", "untrusted root")}</li>
-    ${chain.links.map((link) => hop(report, link))}${approvals.map((one) => approval(report, one))}
+    <li>${named(report, chain.root, time)} is the root ${isUntrusted && tag("warn", "untrusted root")}</li>
+    ${chain.links.map((link) => hop(report, link, time))}${approvals.map((one) => approval(report, one, time))}
     ${outcome !== undefined && html`<li>The call ended with <code>${outcome}</code></li>`}</ol></details>`;
 }

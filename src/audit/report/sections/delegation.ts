@@ -100,7 +100,7 @@ export function delegationSection(report: Report): Section {
   const cards = [...roots.map((root) => rootCard(report, root)), ...drawn.map((link) => linkCard(report, link))];
   const chosen = "The revoked, the most refused and the most used are drawn, and the list below goes further.";
   const rest = html`<code>trustchain audit exposure KEY</code> lists every link below a key.`;
-  const graph = html`<p class="dim">Each arrow is a signed link. Its card gives the holder, the issuer's stated intent or
+  const graph = html`<p class="dim">Each card after a root is a signed link. It gives the holder, the issuer's stated intent or
     else the actions, and the calls made under it. An intent is the issuer's own words, and restricts nothing.</p>
     ${leftOut(drawn.length, total, "links", chosen)}${diagram("delegation", "Who delegated to whom", cards)}
     <details ${links.length <= 8 && html`open`}><summary>The terms of each link</summary>${linkTable(report)}

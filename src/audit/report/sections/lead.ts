@@ -23,6 +23,9 @@ const STATES: Readonly<Record<KeyState["stopped"], readonly [Tone, string]>> = {
   unknown: ["warn", "may not be stopped"],
 };
 
+const AFTER_TAMPERING =
+  "keep this copy as evidence, compare it with an earlier export or a backup, and find out who can write to it";
+
 const toneOf = ({ grave }: Incident): Tone => (grave ? "bad" : "warn");
 
 /** The end of the span leaves out the date if that is the same. */
@@ -100,9 +103,9 @@ export function leadSection(report: Report): Html {
   const { level, text, integrity, incidents } = report.headline;
   const [[first, ...others], { error }] = [incidents, report.result];
   const isFaulty = level === "broken" || level === "incomplete";
+  const hint = error?.hint ?? (level === "broken" && AFTER_TAMPERING);
   const failure =
-    error &&
-    html`<p class="note"><bdi>${error.message}</bdi>${error.hint && html`<br><small>Next: ${error.hint}</small>`}</p>`;
+    error && html`<p class="note"><bdi>${error.message}</bdi>${hint && html`<br><small>Next: ${hint}</small>`}</p>`;
   const standing = html`<p id="integrity" class="${isFaulty ? TONES[level] : "good"}"><b>${integrity}</b>
     <a href="#checks">What was checked</a></p>`;
   return html`<section id="lead" class="${TONES[level]}"><h1>${text}</h1>${failure}${isFaulty && standing}

@@ -40,8 +40,8 @@ function leftOutNote(report: Report): Content {
     .filter(({ count }) => count > 0);
   const isGraveCut = missing.some(({ type }) => GRAVE.includes(type));
   const findings = missing.map(({ type, count }) => `${figure(count)} ${type}`).join(", ");
-  const rest = html`Left out: ${report.leftOut.map(leftOutText).join(", ")}.
-    ${findings ? `Findings on those records: ${findings}.` : "None of those has a finding."}
+  const rest = html`Those are ${report.leftOut.map(leftOutText).join(", ")}.
+    ${findings ? `Findings on those records: ${findings}.` : "None has a finding."}
     <b>${isGraveCut ? "There are more grave records than a page can hold, so it lists no others." : "No record with a grave finding is left out."}</b>
     The filter searches only what is shown; <code>trustchain audit log</code> searches every record.`;
   return leftOut(records.size, result.records, "verified records", rest);
