@@ -1,5 +1,6 @@
 /** The library's public surface. Whatever is exported here keeps working in every later release. */
 
+export { withArchives } from "./audit/check/archives.js";
 export { Audit, type AuditOptions, type AuditResult } from "./audit/check/audit.js";
 export type { Finding, FindingType } from "./audit/check/findings.js";
 export { openLogs } from "./audit/check/log-file.js";
@@ -130,4 +131,5 @@ export { RemoteGate, type RemoteGateOptions } from "./remote/gate.js";
 export { remoteLedger } from "./remote/ledger.js";
 export { remoteRequests } from "./remote/requests.js";
 export { type Erased, type EraseOptions, eraseRecord } from "./retention/erase.js";
+export { type Pruned, type PruneOptions, pruneLedger } from "./retention/prune.js";
 export { type Served, type ServeOptions, serveGate } from "./server/serve.js";

@@ -14,7 +14,7 @@ import { FREEZE, readKernel } from "../src/core/kernel/policy.js";
 import { APPROVAL, callId } from "../src/core/statements/approval.js";
 import { ASSESSMENT, callSubject, claimSubject } from "../src/core/statements/assessment.js";
 import { PAUSE, RESUME } from "../src/core/statements/pause.js";
-import { ERASURE } from "../src/core/statements/retention.js";
+import { ERASURE, PRUNE } from "../src/core/statements/retention.js";
 import { REVOCATION } from "../src/core/statements/revocation.js";
 import { RESEAL, SEAL } from "../src/core/statements/revocation-list.js";
 import { materialOf, toCompact } from "../src/index.js";
@@ -105,6 +105,18 @@ describe("statements", () => {
     ["pause/1", PAUSE, { subject: DID, reason: "r" }],
     ["resume/1", RESUME, { subject: DID, pauses: [HASH], reason: "r" }],
     ["erasure/1", ERASURE, { ledger: "l", seq: 1, id: HASH, reason: "r" }],
+    [
+      "prune/1",
+      PRUNE,
+      {
+        ledger: "l",
+        size: 1,
+        head: HASH,
+        tree_root: HASH,
+        archives: [{ file: "a.jsonl.gz", last: 1 }],
+        snapshot: { hash: HASH, parts: 1 },
+      },
+    ],
     ["request/1", REQUEST, { gate: DID, route: "/v1/head", query: {} }],
     ["session/1", SESSION, { gate: DID, key: HASH, expires_at: "2030-01-01T00:00:00.000Z" }],
   ] as const;
@@ -161,6 +173,7 @@ describe("records", () => {
       resume: "statement",
       kernel: "statement policy file",
       erasure: "statement call",
+      prune: "statement",
     };
     const header = "type ledger seq prev kernel attachment kind";
     expect(
@@ -237,6 +250,10 @@ describe("a ledger", () => {
       recorded: `recorded:${DID}`,
       erased: `erased:${DID}`,
       unscrubbed: `unscrubbed:${DID}`,
+      pruned: "pruned",
+      unswept: "unswept",
+      snapshots: "snapshots",
+      snapshot: `snapshot:${DID}:x`,
     });
     expect(FACT.paused(null)).toBe("paused:all");
   });

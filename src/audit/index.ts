@@ -1,6 +1,7 @@
 /** What the command line may use of this folder. */
 
-export { Audit, type AuditOptions, type AuditResult } from "./check/audit.js";
+export { withArchives } from "./check/archives.js";
+export { Audit, type AuditOptions, type AuditResult, prunedGaps } from "./check/audit.js";
 export { FINDINGS, type FindingType } from "./check/findings.js";
 export type { LogSummary } from "./check/log-audit.js";
 export { type LogFiles, openLogs } from "./check/log-file.js";

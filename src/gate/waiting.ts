@@ -3,7 +3,7 @@
 import { instant } from "../core/base/time.js";
 import { answersOf } from "../ledger/facts/facts.js";
 import { FactSheet } from "../ledger/facts/sheet.js";
-import type { Ledger } from "../ledger/ledger.js";
+import { type Ledger, lineAt } from "../ledger/ledger.js";
 import { openRecord } from "../ledger/records/record.js";
 import type { Stopped } from "./options.js";
 
@@ -21,8 +21,9 @@ export async function startsToWait(
     const { answers = [], spentApprovals } = await answersOf(proof, new FactSheet(ledger));
     const ends = answers.filter(({ id }) => !spentApprovals?.has(id)).map(({ payload }) => instant(payload.expires_at));
     const last = Math.max(...ends.filter((end) => end < time));
-    const [stored] = Number.isFinite(last) ? await ledger.records(before - 1, 1) : [];
-    return stored !== undefined && openRecord(stored.line).time <= last;
+    const line = await lineAt(ledger, before);
+    // No approver can see a stop that was pruned.
+    return line === undefined || openRecord(line).time <= last;
   };
   return hasRunOut().catch(() => false);
 }

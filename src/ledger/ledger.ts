@@ -37,7 +37,7 @@ export interface LedgerReader extends FactSource {
   factsUnder(prefix: string): Promise<Map<string, string>>;
   /**
    * Up to `limit` records after number `after`, in order; only one agent's, if it is named. With `bytes`, the last is
-   * the one that brings their lines to that size.
+   * the one that brings their lines to that size. A pruned ledger has gaps among its old records.
    */
   records(after: number, limit: number, agent?: string, bytes?: number): Promise<StoredRecord[]>;
   subtrees: SubtreeSource;
@@ -46,8 +46,11 @@ export interface LedgerReader extends FactSource {
 export interface LedgerWriter extends LedgerReader {
   /** Appends records and stores the facts that follow from them. A null fact is removed. */
   append(rows: readonly Row[], facts: ReadonlyMap<string, string | null>): Promise<void>;
-  /** Replaces a record's line with another spelling of the same record. */
+  /** Replaces a record's line. With an empty one, the record is no longer given out, and its subtrees still are. */
   rewrite(seq: number, line: string): Promise<void>;
+  remove(records: readonly number[]): Promise<void>;
+  /** Makes releases that know nothing of pruning refuse the ledger. */
+  markPruned(): Promise<void>;
   /** Gives an empty ledger the id of the log that it is about to take in. Handles that are open can write no more. */
   rename(id: string): Promise<void>;
 }
@@ -62,6 +65,8 @@ export interface Ledger extends LedgerReader {
   write<T>(work: (writer: LedgerWriter) => Promise<T>): Promise<T>;
   /** Clears the store's files of all that was ever replaced or removed. Only a store that owns its files can. */
   scrub?(): Promise<void>;
+  /** Gives back the space of what was removed, if the store owns its files. */
+  shrink?(): Promise<void>;
   close(): Promise<void>;
 }
 

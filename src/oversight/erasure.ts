@@ -7,6 +7,7 @@ import type { Erasure } from "../core/statements/retention.js";
 import { FACT } from "../ledger/facts/keys.js";
 import type { FactSheet } from "../ledger/facts/sheet.js";
 import { type Ledger, lineAt } from "../ledger/ledger.js";
+import { prunedTo } from "../ledger/pruned.js";
 import type { Transaction } from "../ledger/recorder.js";
 import { type CustodyRecord, isKind, isRedacted, lineOf, openRecord } from "../ledger/records/record.js";
 import { checkMayRemove } from "./known-roots.js";
@@ -21,12 +22,14 @@ export interface StoredErasure {
   readonly unfinished?: string;
 }
 
+const erasedAlready = (seq: number, by: number): Refusal => usage(`record ${seq} is erased already, by record ${by}`);
+
 /** Throws unless the record has an attachment, or its erasure was left unfinished. */
 export async function checkErasable(record: CustodyRecord, facts: FactSheet): Promise<void> {
   const { seq, attachment, payload } = record;
   if (attachment || (await facts.read(FACT.unscrubbed(seq)))) return;
   const by = await facts.read(FACT.erased(seq));
-  if (by !== undefined) throw usage(`record ${seq} is erased already, by record ${by}`);
+  if (by !== undefined) throw erasedAlready(seq, by);
   if (isRedacted(record)) throw usage(`record ${seq} has nothing to erase: it was redacted before it came here`);
   throw usage(
     `record ${seq} has nothing to erase: it is of the kind ${payload.kind}, and holds no arguments or messages`,
@@ -37,14 +40,16 @@ export async function checkErasable(record: CustodyRecord, facts: FactSheet): Pr
 async function drop({ facts, writer, add }: Transaction, { payload, wire }: Erasure): Promise<number> {
   const { seq, id } = payload;
   const line = await lineAt(writer, seq);
-  if (line === undefined) throw usage(`the ledger has no record ${seq}`);
-  const record = openRecord(line);
-  if (record.id !== id) throw new Refusal("not_authorised", `the erasure is for another record ${seq}`);
-  await checkErasable(record, facts);
-  if (!record.attachment) return (await facts.read(FACT.erased(seq))) as number;
-  const call = isKind(record, "action") ? record.payload.call : undefined;
+  // Only whoever has the archive can see a pruned record, and the audit of that checks the id.
+  if (line === undefined && (seq < 1 || seq > (await prunedTo(writer)))) throw usage(`the ledger has no record ${seq}`);
+  const [record, earlier] = [line === undefined ? undefined : openRecord(line), await facts.read(FACT.erased(seq))];
+  if (record && record.id !== id) throw new Refusal("not_authorised", `the erasure is for another record ${seq}`);
+  if (record) await checkErasable(record, facts);
+  else if (earlier && !(await facts.read(FACT.unscrubbed(seq)))) throw erasedAlready(seq, earlier);
+  if (earlier && !record?.attachment) return earlier;
+  const call = record && isKind(record, "action") ? record.payload.call : undefined;
   const added = await add({ kind: "erasure", statement: writeJson(wire), call });
-  await writer.rewrite(seq, lineOf(record, true));
+  if (record) await writer.rewrite(seq, lineOf(record, true));
   facts.set(FACT.unscrubbed(seq), true);
   return added.seq;
 }

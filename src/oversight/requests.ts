@@ -12,7 +12,7 @@ import { answersOf, judgeOn, usageOf } from "../ledger/facts/facts.js";
 import { freezesFor, kernelInForce } from "../ledger/facts/kernel-in-force.js";
 import { FACT } from "../ledger/facts/keys.js";
 import { FactSheet } from "../ledger/facts/sheet.js";
-import type { Ledger } from "../ledger/ledger.js";
+import { type Ledger, lineAt } from "../ledger/ledger.js";
 import { enclosuresOf } from "../ledger/records/action.js";
 import { type OpenedLine, openLine } from "../ledger/records/open.js";
 import { isKind } from "../ledger/records/record.js";
@@ -62,8 +62,8 @@ export async function hasAnswered(
 }
 
 async function read(ledger: Ledger, seq: number | undefined): Promise<OpenedLine | undefined> {
-  const [stored] = seq ? await ledger.records(seq - 1, 1) : [];
-  return stored && openLine(stored.line);
+  const line = await lineAt(ledger, seq);
+  return line === undefined ? undefined : openLine(line);
 }
 
 async function requestAt(ledger: Ledger, seq: number, sheet: FactSheet): Promise<WaitingCall | undefined> {
@@ -88,7 +88,7 @@ export async function stoppedRecords(ledger: Ledger): Promise<number[]> {
   return [...(await ledger.factsUnder(FACT.pending(""))).values()].map(Number).sort((a, b) => a - b);
 }
 
-/** The calls in those records. `unkept` are the records that were too large to hold theirs. */
+/** The calls in those records. `unkept` are the records that were too large to hold theirs. A pruned one is left out. */
 export async function stoppedCalls(
   ledger: Ledger,
   records: readonly number[],
@@ -98,7 +98,7 @@ export async function stoppedCalls(
   for (const seq of records) {
     const request = await requestAt(ledger, seq, sheet);
     if (request) requests.push(request);
-    else unkept.push(seq);
+    else if ((await lineAt(ledger, seq)) !== undefined) unkept.push(seq);
   }
   return { requests, unkept };
 }

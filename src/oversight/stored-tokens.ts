@@ -4,7 +4,7 @@ import type { Chain } from "../core/token/chain.js";
 import { openToken } from "../core/verify/authenticate.js";
 import { FACT } from "../ledger/facts/keys.js";
 import type { FactSheet } from "../ledger/facts/sheet.js";
-import type { Ledger } from "../ledger/ledger.js";
+import { type Ledger, lineAt } from "../ledger/ledger.js";
 import { isKind, openRecord } from "../ledger/records/record.js";
 
 export class StoredTokens {
@@ -37,8 +37,8 @@ export class StoredTokens {
   }
 
   private async at(seq: number | undefined): Promise<Chain | undefined> {
-    const [row] = seq ? await this.ledger.records(seq - 1, 1) : [];
-    const record = row && openRecord(row.line);
+    const line = await lineAt(this.ledger, seq);
+    const record = line && openRecord(line);
     return record && isKind(record, "grant") ? openToken(record.payload.token) : undefined;
   }
 }

@@ -1,16 +1,24 @@
-/** Erasing one record's arguments and messages, on the word of a root. */
+/** Erasing one record's arguments and messages, on the word of a root: in the ledger, and in its archive. */
 
+import { statSync } from "node:fs";
+import { join } from "node:path";
+import { archiveLines, withArchives } from "../audit/check/archives.js";
 import { ledgerSource } from "../audit/check/source.js";
+import { Refusal, within } from "../core/base/refusal.js";
 import { usage } from "../core/base/usage.js";
 import type { AnySigner } from "../core/crypto/identity.js";
-import { ERASURE } from "../core/statements/retention.js";
+import { archiveOf, ERASURE } from "../core/statements/retention.js";
+import { FACT } from "../ledger/facts/keys.js";
 import { FactSheet } from "../ledger/facts/sheet.js";
-import { lineAt } from "../ledger/ledger.js";
-import { openRecord } from "../ledger/records/record.js";
+import { type Ledger, lineAt } from "../ledger/ledger.js";
+import { prunedTo, pruneOf } from "../ledger/pruned.js";
+import { type CustodyRecord, lineOf, openRecord } from "../ledger/records/record.js";
 import { type Clerk, clerkOf } from "../oversight/clerk.js";
 import { checkErasable, type StoredErasure } from "../oversight/erasure.js";
 import { checkMayRemove } from "../oversight/known-roots.js";
 import type { LedgerAccess } from "../oversight/recording.js";
+import { nameOf } from "../system/files.js";
+import { writeArchive } from "./archive.js";
 import { type Copies, copiesOf } from "./copies.js";
 
 export interface EraseOptions {
@@ -18,26 +26,92 @@ export interface EraseOptions {
   readonly seq: number;
   /** It goes on record for good. */
   readonly reason: string;
+  /** The folder of the ledger's archives. An archived record needs it, and it is searched for copies. */
+  readonly archive?: string;
 }
 
-export interface Erased extends StoredErasure {
+export interface Erased extends Omit<StoredErasure, "scrubbed"> {
+  /** Undefined if the ledger had been dealt with before, and only an archive was left. */
+  readonly scrubbed?: boolean;
   readonly copies: Copies;
+  /** The first record that was searched for copies. */
+  readonly searchedFrom: number;
+  /** The archive that was written anew, if the record is in one. */
+  readonly file?: string;
+}
+
+/** An archive, and how many records come before it. */
+type Place = { readonly path: string; readonly after: number };
+
+async function placeOf(ledger: Ledger, { seq, archive }: EraseOptions): Promise<Place | undefined> {
+  const prune = await pruneOf(ledger);
+  const file = archiveOf(prune, seq);
+  if (!file) return undefined;
+  if (archive === undefined)
+    throw usage(
+      `record ${seq} is in the archive ${file}`,
+      "give its folder with --archive, and do so for each copy of it",
+    );
+  return { path: join(archive, file), after: prune?.payload.archives.findLast(({ last }) => last < seq)?.last ?? 0 };
+}
+
+async function archivedRecord(ledger: Ledger, { path, after }: Place, seq: number): Promise<CustodyRecord> {
+  for await (const batch of archiveLines(path)) {
+    const entry = batch[seq - after - 1];
+    after += batch.length;
+    if (!entry) continue;
+    const record = within(nameOf(path), () => openRecord(entry.text), "unreadable");
+    if (record.seq === seq && record.payload.ledger === ledger.id) return record;
+    break;
+  }
+  throw new Refusal("unreadable", `the archive ${nameOf(path)} does not have record ${seq} in its place`);
+}
+
+async function recordAt(ledger: Ledger, seq: number): Promise<CustodyRecord> {
+  const line = await lineAt(ledger, seq);
+  if (line === undefined) throw usage(`there is no record ${seq}: the ledger has ${(await ledger.head()).seq}`);
+  return openRecord(line);
+}
+
+function dropFrom({ path, after }: Place, record: CustodyRecord): Promise<void> {
+  return writeArchive(path, async (write) => {
+    const { ino } = statSync(path);
+    for await (const batch of archiveLines(path))
+      await write(batch.map(({ text }) => (++after === record.seq ? lineOf(record, true) : text)));
+    // Replacing it now would bring back what another erasure dropped.
+    if (statSync(path).ino !== ino)
+      throw new Refusal(
+        "unreadable",
+        `the archive ${nameOf(path)} changed meanwhile, and still holds record ${record.seq}`,
+        { hint: "run this again" },
+      );
+  });
 }
 
 export async function eraseRecord(
   access: LedgerAccess | Clerk,
   root: AnySigner,
-  { seq, reason }: EraseOptions,
+  options: EraseOptions,
 ): Promise<Erased> {
-  const { ledger } = access;
+  const [{ ledger }, { seq, reason, archive }] = [access, options];
   if (!reason.trim()) throw usage("an erasure needs a reason");
   await checkMayRemove(root.did, access, "only a root may erase");
-  const line = await lineAt(ledger, seq);
-  if (line === undefined) throw usage(`there is no record ${seq}: the ledger has ${(await ledger.head()).seq}`);
-  const record = openRecord(line);
-  await checkErasable(record, new FactSheet(ledger));
+  const [place, facts] = [await placeOf(ledger, options), new FactSheet(ledger)];
+  const record = await (place ? archivedRecord(ledger, place, seq) : recordAt(ledger, seq));
+  await checkErasable(record, facts);
   // Afterwards there would be nothing left to search for.
-  const copies = await copiesOf(record, ledgerSource(ledger).batches);
-  const erasure = await ERASURE.sign(root, { ledger: ledger.id, seq, id: record.id, reason }, Date.now());
-  return { ...(await clerkOf(access).storeErasure(erasure)), copies };
+  const searchedFrom = archive === undefined ? (await prunedTo(ledger)) + 1 : 1;
+  const source = archive === undefined ? ledgerSource(ledger) : withArchives(ledgerSource(ledger), archive);
+  const copies = await copiesOf(record, source.batches);
+
+  // The ledger may be done with this record, and only this copy of its archive left to do.
+  const done = place && !(await facts.read(FACT.unscrubbed(seq))) ? await facts.read(FACT.erased(seq)) : undefined;
+  const fields = { ledger: ledger.id, seq, id: record.id, reason };
+  const stored = done
+    ? { record: done }
+    : await clerkOf(access).storeErasure(await ERASURE.sign(root, fields, Date.now()));
+  // A prune may have archived the record since it was looked for.
+  const now = place ?? (await placeOf(ledger, options));
+  if (now) await dropFrom(now, record);
+  return { ...stored, copies, searchedFrom, file: now?.path };
 }

@@ -2,3 +2,4 @@
 
 export type { Copies, Holders } from "./copies.js";
 export { eraseRecord } from "./erase.js";
+export { type Pruned, pruneLedger } from "./prune.js";

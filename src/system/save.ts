@@ -25,16 +25,17 @@ export function createFile(path: string, text: string, mode: number): boolean {
   }
 }
 
-/** Replaces a file with what `produce` writes. If that throws, the file is left as it was. */
+/** Replaces a file with what `produce` writes. If that throws, the file is left as it was. `mode` is for a new one. */
 export async function replaceFile<T>(
   path: string,
   produce: (write: (data: string | Buffer) => Promise<void>) => Promise<T>,
+  mode?: number,
 ): Promise<T> {
   const old = statSync(path, { throwIfNoEntry: false });
   // A pipe or a device cannot be replaced, only written to.
   const target = old?.isFile() ? realpathSync(path) : path;
   const draft = old && !old.isFile() ? undefined : draftOf(target);
-  const file = await open(draft ?? target, draft ? "wx" : "w", old?.mode);
+  const file = await open(draft ?? target, draft ? "wx" : "w", old?.mode ?? mode);
   try {
     const result = await produce((text) => file.writeFile(text));
     if (draft) await file.sync();

@@ -56,6 +56,20 @@ export function checkAuditOptions(options: AuditOptions): void {
   if (unknown !== undefined) throw usage(`failOn names ${quote(unknown)}, which is not a finding`);
 }
 
+/** Says where each pruned log starts. */
+export function prunedGaps(logs: readonly Pick<LogSummary, "name" | "pruned">[]): string[] {
+  return logs.flatMap(({ name, pruned }) =>
+    pruned
+      ? `${name} starts at record ${pruned.to + 1}: a root moved those before it to archives (give --archive)`
+      : [],
+  );
+}
+
+/** Whether one log is of the same ledger as another, and was pruned past the other's end. */
+function startsAfter({ sequence: later }: LogAudit, { sequence: earlier }: LogAudit): boolean {
+  return later !== earlier && later.ledger === earlier.ledger && later.start > 0 && later.start >= earlier.tree.size;
+}
+
 /** Run it, ask it, then close it. */
 export class Audit {
   readonly scratch = new TempStore();
@@ -98,17 +112,21 @@ export class Audit {
     };
     for (const log of this.logs) await log.run({ onRecord, onBatch });
     onProgress?.(null);
-    const each = this.logs.map((log, at) => log.summary(this.logs.some((_, other) => overlap?.continues(other, at))));
+    const each = this.logs.map((log, at) =>
+      log.summary(this.logs.some((other) => overlap?.continues(other.log, at) || startsAfter(other, log))),
+    );
     const { logs, forks } = overlap?.compare(each) ?? { logs: each, forks: [] };
     const findings = this.conclude(logs);
     const error = gravest([
-      ...logs.map((log) => this.problemWith(log)),
+      ...logs.map((log, at) => this.problemWith(log, at)),
       ...forks,
       this.strayCheckpoint(logs),
+      this.archivedCheckpoint(),
       this.failedBy(findings.finding_counts),
     ]);
     const records = logs.reduce(
-      (sum, { verified, shared }) => sum + verified - (shared ? shared.to - shared.from + 1 : 0),
+      (sum, { verified, shared, pruned }) =>
+        sum + Math.max(0, verified - (pruned?.to ?? 0)) - (shared ? shared.to - shared.from + 1 : 0),
       0,
     );
     return { ok: !error, error, records, logs, ...findings, not_checked: this.unchecked(logs) };
@@ -181,7 +199,8 @@ export class Audit {
     };
   }
 
-  private problemWith({ name, problem: found, counts }: LogSummary): Problem | undefined {
+  private problemWith({ problem: found, counts }: LogSummary, at: number): Problem | undefined {
+    const name = this.logs[at]?.nameFor(found);
     if (found) return { ...found, message: `${name}: ${found.message}` };
     if (!counts?.redacted || this.options.allowRedacted) return undefined;
     return problem(
@@ -211,6 +230,18 @@ export class Audit {
     });
   }
 
+  /** A checkpoint that no log reaches back to would otherwise be accepted, and check nothing. */
+  private archivedCheckpoint(): Problem | undefined {
+    const old = [...(this.options.checkpoints ?? []), ...(this.options.audited ?? [])].find((checkpoint) => {
+      const own = this.logs.filter(({ sequence }) => sequence.ledger === checkpoint.origin);
+      return own.length > 0 && !own.some(({ sequence }) => sequence.own().includes(checkpoint));
+    });
+    const hint = "give --archive, or a later checkpoint";
+    return (
+      old && problem("archived", `the checkpoint at ${old.size} records ends among those that were pruned`, { hint })
+    );
+  }
+
   private failedBy(counts: AuditResult["finding_counts"]): Problem | undefined {
     const failing = (this.options.failOn ?? ["wrongly-allowed"]).filter((type) => counts[type]);
     return failing.length === 0
@@ -221,7 +252,8 @@ export class Audit {
   private unchecked(logs: readonly LogSummary[]): string[] {
     const gaps = logs
       .filter(({ shared, records }) => shared?.from !== 1 || shared.to < records)
-      .flatMap(({ name, checkpoint, counts }) => [
+      .flatMap(({ name, checkpoint, counts, pruned }) => [
+        ...prunedGaps([{ name, pruned }]),
         checkpoint === null
           ? `${name}: with no checkpoint, a cut tail or a history rewritten with the recorder's key cannot be ruled out`
           : `${name}: records after ${checkpoint}, its last checkpoint, could have been cut or rewritten with the recorder's key`,

@@ -40,6 +40,12 @@ export class Erasures {
     );
   }
 
+  /** The first call that went ahead, lacks its attachment, and was not erased. */
+  firstRedacted(): number | undefined {
+    return this.scratch.first<{ seq: number }>("SELECT seq FROM bare WHERE log = ? AND ahead ORDER BY seq", this.log)
+      ?.seq;
+  }
+
   /** Takes a root's erasure, which record `at` holds. It answers for the one record that it names, and only once. */
   accept({ signer, payload: { seq, id, reason } }: Erasure, at: number): Finding {
     const sql = "DELETE FROM bare WHERE log = ? AND seq = ? AND id = ? RETURNING agent, ahead";

@@ -6,15 +6,19 @@
 
 import { caught, messageOf, Refusal } from "../../core/base/refusal.js";
 import type { Entry } from "../../core/json/lines.js";
+import type { Prune } from "../../core/statements/retention.js";
 import type { OpenedLine, Reviewed } from "../../ledger/records/open.js";
 import { type Placed, placed, refusalIn, UnknownRecord } from "../../ledger/records/unknown.js";
 import type { Checkpoint } from "../../ledger/tree/checkpoint.js";
+import { afterLead } from "./lead.js";
 import { openAll } from "./line-reader.js";
 import { gravest, type Problem, problem, unopened } from "./problem.js";
 import { Review, type ReviewContext } from "./review.js";
 import { Sequence } from "./sequence.js";
 import type { Source } from "./source.js";
+import { Start } from "./start.js";
 import { type Counts, Tally } from "./tally.js";
+import type { TempStore } from "./temp-store.js";
 
 export interface Observer {
   /** Each record in order. Believe it only once the audit's `verified` count reaches it. */
@@ -29,7 +33,9 @@ export type Shared = { readonly log: number; readonly from: number; readonly to:
 export type LogSummary = {
   readonly name: string;
   readonly ledger: string | null;
-  /** The records read. */
+  /** For a pruned log: the last record that its snapshot stands for, and the root that signed that. */
+  readonly pruned?: { readonly to: number; readonly by: string };
+  /** The number of the last record read. */
   readonly records: number;
   /** Records 1 to this one can be believed. */
   readonly verified: number;
@@ -59,7 +65,11 @@ const EMPTY = problem("unreadable", "it holds no records");
 export class LogAudit {
   readonly sequence: Sequence;
   readonly tally = new Tally();
-  private readonly review: Review;
+  readonly review: Review;
+  readonly scratch: TempStore;
+  readonly start: Start;
+  /** Why it cannot start from its snapshot. */
+  private unstarted: Problem | undefined;
   private stopped: Problem | undefined;
   /** The first record from a later release. */
   private undecided: Problem | undefined;
@@ -72,12 +82,14 @@ export class LogAudit {
 
   constructor(
     readonly source: Source,
-    log: number,
+    readonly log: number,
     private readonly reading: Reading,
     private readonly context: ReviewContext,
   ) {
     this.sequence = new Sequence(source.ledgerId, [...(reading.checkpoints ?? []), ...(reading.audited ?? [])]);
     this.review = new Review(log, context);
+    this.scratch = context.scratch;
+    this.start = new Start(this, context.recorders);
   }
 
   async run(observer: Observer): Promise<void> {
@@ -95,7 +107,8 @@ export class LogAudit {
       if (this.undecided && batch.length === 0) return;
     }
     const record = this.sequence.next;
-    if (this.broken)
+    if (this.unstarted) this.stopped = this.unstarted;
+    else if (this.broken)
       this.stopped = problem("unreadable", `it cannot be read past record ${record - 1}: ${this.broken}`);
     else if (this.cut) {
       const hint = "export or copy the log again";
@@ -110,17 +123,25 @@ export class LogAudit {
     const records = sequence.tree.size;
     // What lies past a record that could not be read is unknown, which is not the same as cut.
     const cutShort = this.stopped !== undefined && this.stopped.code !== "torn";
-    const problems = [this.stopped, this.undecided, ...sequence.problems(context.recorders, cutShort || goesOn)];
+    const unvouched = this.start.doubt(!!(this.stopped ?? this.undecided));
+    const problems = [
+      this.stopped,
+      this.undecided,
+      unvouched,
+      ...sequence.problems(context.recorders, cutShort || goesOn),
+    ];
     const unbroken = Math.min(records, ...problems.map((found) => (found?.record ?? Number.POSITIVE_INFINITY) - 1));
     const checkpoint = sequence.anchored(context.recorders) ?? null;
     // Records whose signatures were skipped stand on their checkpoint alone.
-    const unanchored = this.reading.audited?.some(
-      (own) => own.origin === sequence.ledger && !sequence.matches(own, context.recorders),
-    );
+    const unanchored = sequence
+      .own()
+      .some((own) => this.reading.audited?.includes(own) && !sequence.matches(own, context.recorders));
+    const { prune } = this.start;
     const verified = unanchored ? 0 : unbroken;
     return {
       name: this.source.name,
       ledger: sequence.ledger ?? null,
+      ...(prune && { pruned: { to: prune.payload.size, by: prune.signer } }),
       records,
       verified,
       head: sequence.head,
@@ -132,6 +153,12 @@ export class LogAudit {
     };
   }
 
+  /** The name of the file that holds a problem's record or, with no problem, the first redacted call. */
+  nameFor(found: Problem | null): string {
+    const record = found ? found.record : this.review.erasures.firstRedacted();
+    return (record && this.source.fileOf?.(record)) || this.source.name;
+  }
+
   /** Whether the log was read to its end, and held nothing at all. */
   get empty(): boolean {
     return this.stopped === EMPTY;
@@ -139,7 +166,11 @@ export class LogAudit {
 
   private async *batches(): AsyncGenerator<readonly Entry[]> {
     try {
-      yield* this.source.batches;
+      const onLead = async (prune: Prune | Refusal): Promise<void> => {
+        this.unstarted = await this.start.resume(prune);
+        if (this.unstarted) throw new Error(this.unstarted.message);
+      };
+      yield* afterLead(this.source.batches, { onPart: (part) => this.start.snapshot.add(part), onLead });
     } catch (error) {
       this.broken = messageOf(error);
     }

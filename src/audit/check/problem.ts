@@ -10,9 +10,11 @@ const KINDS = {
   history_rewritten: "Tampered",
   checkpoint_unsigned: "Tampered",
   not_included: "Tampered",
+  snapshot_unsigned: "Tampered",
   findings: "Findings",
   torn: "CannotDecide",
   redacted: "CannotDecide",
+  archived: "CannotDecide",
   unknown_type: "CannotDecide",
   unreadable: "CannotDecide",
 } as const;

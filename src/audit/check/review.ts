@@ -2,18 +2,20 @@
 
 import { Refusal } from "../../core/base/refusal.js";
 import { formatDuration } from "../../core/base/time.js";
+import type { Did } from "../../core/crypto/identity.js";
 import { parseJson } from "../../core/json/parse.js";
 import { FREEZE } from "../../core/kernel/policy.js";
-import { ERASURE } from "../../core/statements/retention.js";
+import { ERASURE, PRUNE } from "../../core/statements/retention.js";
 import { REVOCATION, type Revocation } from "../../core/statements/revocation.js";
 import type { Chain } from "../../core/token/chain.js";
 import { findWidening } from "../../core/token/narrowing.js";
 import { fold } from "../../ledger/facts/fold.js";
 import { FACT } from "../../ledger/facts/keys.js";
 import { FactSheet } from "../../ledger/facts/sheet.js";
+import { LASTING } from "../../ledger/pruned.js";
 import { spentProof, WENT_AHEAD } from "../../ledger/records/kinds.js";
-import { checkStatementsKnown, type OpenedLine, type Reviewed } from "../../ledger/records/open.js";
-import { agentOf, type CustodyRecord, isKind } from "../../ledger/records/record.js";
+import { checkStatementsKnown, type OpenedLine, openLine, type Reviewed } from "../../ledger/records/open.js";
+import { agentOf, type CustodyRecord, isKind, lineOf } from "../../ledger/records/record.js";
 import { mayRemove } from "../../ledger/roots.js";
 import { Erasures } from "./erasures.js";
 import { type Finding, type FindingType, findingFor } from "./findings.js";
@@ -30,8 +32,13 @@ export interface ReviewContext {
 
 export class Review {
   readonly erasures: Erasures;
+  /** For the id of each prune that a record held: whether a root signed it. */
+  readonly prunes = new Map<string, boolean>();
+  /** The time of each recorder's last record. */
+  readonly clocks = new Map<string, number>();
+  /** The time by which terms were judged at the last record. */
+  time = 0;
   private sheet: FactSheet;
-  private readonly clocks = new Map<string, number>();
 
   constructor(
     private readonly log: number,
@@ -57,10 +64,13 @@ export class Review {
     if (isKind(record, "grant")) chain = this.takeGrant(record, token as Chain | Refusal);
     else if (isKind(record, "action")) chain = await this.takeAction(record, invocation);
     await fold(record, this.sheet);
-    if (isKind(record, "revocation")) this.context.revoked(REVOCATION.open(parseJson(record.payload.statement)), time);
-    if (isKind(record, "kernel"))
-      this.context.recorders.noteFreeze(FREEZE.open(parseJson(record.payload.statement)), time);
-    if (isKind(record, "erasure")) await this.takeErasure(record, time);
+    this.time = time;
+    if (LASTING.includes(record.payload.kind)) this.keep(record, chain, time);
+    if (isKind(record, "prune")) {
+      const { id, signer } = PRUNE.open(parseJson(record.payload.statement));
+      if (!this.prunes.get(id)) this.prunes.set(id, await this.mayRemove(signer));
+    }
+    if (isKind(record, "erasure")) await this.takeErasure(record);
     this.erasures.note(record);
     this.checkClock(record);
     return { log: this.log, record, chain, invocation: invocation instanceof Refusal ? undefined : invocation };
@@ -71,6 +81,33 @@ export class Review {
     const { scratch } = this.context;
     scratch.saveFacts(this.log, this.sheet.changes);
     this.sheet = new FactSheet(scratch.factsOf(this.log), this.sheet);
+  }
+
+  /** Takes in a lasting record from a snapshot, which has its facts already. */
+  recall(line: string, time: number): void {
+    const { record, token } = openLine(line);
+    if (token instanceof Refusal) throw token;
+    this.keep(record, token, time);
+  }
+
+  /** Ends the taking in of a snapshot. */
+  async resume(ledger: string, time: number): Promise<void> {
+    const { recorders } = this.context;
+    this.time = time;
+    recorders.resumeTime(ledger, time);
+    recorders.noteGateRoots((await this.sheet.read(FACT.roots)) ?? [], await this.sheet.read(FACT.terms));
+  }
+
+  private keep(record: CustodyRecord, token: Chain | undefined, time: number): void {
+    const [{ scratch, recorders }, { payload, seq }] = [this.context, record];
+    if (token) scratch.addToken(token, this.log, seq);
+    if (payload.kind === "revocation") this.context.revoked(REVOCATION.open(parseJson(payload.statement)), time);
+    if (payload.kind === "kernel") recorders.noteFreeze(FREEZE.open(parseJson(payload.statement)), time);
+    scratch.run("INSERT OR IGNORE INTO lasting VALUES (?, ?, ?, ?)", this.log, seq, time, lineOf(record, true));
+  }
+
+  private mayRemove(key: Did): Promise<boolean> {
+    return mayRemove(key, this.context.recorders.rootSet, this.sheet, this.time);
   }
 
   private takeGrant(record: CustodyRecord<"grant">, chain: Chain | Refusal): Chain {
@@ -84,7 +121,6 @@ export class Review {
       const widening = findWidening(links.slice(0, link.number - 1), link.caveats, link.hop);
       if (widening) this.found("scope-creep", record, `link ${link.number}: ${widening.message}`, link.issuer);
     }
-    this.context.scratch.addToken(chain, this.log, record.seq);
     return chain;
   }
 
@@ -126,10 +162,9 @@ export class Review {
   }
 
   /** Anyone else's word leaves the record as redacted as it was. */
-  private async takeErasure({ seq, payload }: CustodyRecord<"erasure">, time: number): Promise<void> {
+  private async takeErasure({ seq, payload }: CustodyRecord<"erasure">): Promise<void> {
     const erasure = ERASURE.open(parseJson(payload.statement));
-    if (await mayRemove(erasure.signer, this.context.recorders.rootSet, this.sheet, time))
-      this.context.found(this.erasures.accept(erasure, seq));
+    if (await this.mayRemove(erasure.signer)) this.context.found(this.erasures.accept(erasure, seq));
   }
 
   /** Each recorder is compared with itself: the gates of a fleet never agree to the millisecond. */

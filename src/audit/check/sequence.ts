@@ -7,7 +7,11 @@ import { gravest, type Problem, problem } from "./problem.js";
 import type { Recorders, Tenure } from "./trust.js";
 
 export class Sequence {
-  readonly tree = new Frontier();
+  tree: Frontier = new Frontier();
+  /** The records up to this one were not read: a snapshot stands for them. */
+  start = 0;
+  /** What the snapshot gave of their subtrees. */
+  startSubtrees: ReadonlyMap<number, readonly string[]> = new Map();
   readonly tenures = new Map<Did, Tenure>();
   head: string | null = null;
   /** The tree's root at each size that a checkpoint names. */
@@ -22,6 +26,13 @@ export class Sequence {
 
   get next(): number {
     return this.tree.size + 1;
+  }
+
+  /** Carries on after the records of this tree. */
+  resume(ledger: string, tree: Frontier, head: string): void {
+    [this.ledger, this.tree, this.head] = [ledger, tree, head];
+    [this.start, this.startSubtrees] = [tree.size, tree.subtrees()];
+    if (this.roots.has(tree.size)) this.roots.set(tree.size, tree.root());
   }
 
   /** Why this record cannot be the next one. Unless `isLinked`, it need not name the id of the one before. */
@@ -39,6 +50,7 @@ export class Sequence {
     if (seq > record)
       return problem("record_missing", `record ${record} was removed or moved: record ${seq} is in its place`, {
         record,
+        ...(record === 1 && { hint: "if this is one of a pruned ledger's archives, audit that ledger with --archive" }),
       });
     if (seq < record)
       return problem("record_misplaced", `record ${seq} was inserted again where record ${record} should be`, {
@@ -63,8 +75,9 @@ export class Sequence {
     return subtrees;
   }
 
+  /** The checkpoints that this log can be held to. */
   own(): Checkpoint[] {
-    return this.checkpoints.filter(({ origin }) => origin === this.ledger);
+    return this.checkpoints.filter(({ origin, size }) => origin === this.ledger && (size === 0 || size >= this.start));
   }
 
   matches(checkpoint: Checkpoint, recorders: Recorders): boolean {

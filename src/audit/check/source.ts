@@ -1,11 +1,15 @@
 /** Where an audit's records come from: a ledger, or the bytes of a custody log however it was saved. */
+
 import { pipeline } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { createGunzip } from "node:zlib";
 import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
+import { Refusal } from "../../core/base/refusal.js";
 import { type Entry, LineSplitter } from "../../core/json/lines.js";
 import { type Ledger, pages } from "../../ledger/ledger.js";
+import { prunedTo, pruneOf } from "../../ledger/pruned.js";
 import { RECORD_BYTES } from "../../ledger/records/record.js";
+import { leadOf } from "./lead.js";
 
 export interface Source {
   /** What messages call it. */
@@ -14,14 +18,29 @@ export interface Source {
   readonly ledgerId?: string;
   /** The records in order, in batches. A source that is being followed gives an empty batch whenever it has caught up. */
   readonly batches: AsyncIterable<readonly Entry[]>;
+  /** The archive that a record was read from, if it was read from one. */
+  fileOf?(seq: number): string | undefined;
 }
 
 export const POLL_INTERVAL = 250;
 
+/** A gap is for the audit to report, unless a prune made it after the reading began. */
+async function checkNotOvertaken(ledger: Ledger, read: number): Promise<void> {
+  if ((await prunedTo(ledger)) > read)
+    throw new Refusal("unreadable", "it was pruned while it was being read; run this again");
+}
+
+/** A ledger's records. Those of a pruned one follow its lead. */
 export function ledgerSource(ledger: Ledger, follow = false): Source {
   async function* batches(): AsyncGenerator<Entry[]> {
-    for (let after = 0; ; await sleep(POLL_INTERVAL)) {
+    const prune = await pruneOf(ledger);
+    if (prune) {
+      yield* leadOf(ledger, prune);
+      await checkNotOvertaken(ledger, prune.payload.size);
+    }
+    for (let after = prune?.payload.size ?? 0; ; await sleep(POLL_INTERVAL)) {
       for await (const page of pages(ledger, after)) {
+        if (page.at(-1)?.seq !== after + page.length) await checkNotOvertaken(ledger, after);
         yield page.map(({ seq, line }) => ({ text: line, line: seq, unfinished: false }));
         after = page.at(-1)?.seq ?? after;
       }

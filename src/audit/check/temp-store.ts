@@ -28,6 +28,8 @@ export class TempStore {
       CREATE TABLE tokens (id TEXT PRIMARY KEY, text TEXT, log INTEGER, seq INTEGER);
       -- Each link and key of each token.
       CREATE TABLE members (subject TEXT, token TEXT, PRIMARY KEY (subject, token)) WITHOUT ROWID;
+      -- The records that a snapshot carries whole, each with the time by which terms were judged at it.
+      CREATE TABLE lasting (log INTEGER, seq INTEGER, time INTEGER, line TEXT, PRIMARY KEY (log, seq));
       CREATE TABLE allowed (log INTEGER, seq INTEGER, id TEXT, time INTEGER, token TEXT, instruction TEXT);
       CREATE TABLE findings (type TEXT, log INTEGER, record INTEGER, agent TEXT, message TEXT, PRIMARY KEY (type, log, record));
       -- What a question kept, until the audit knows how much of each log can be believed.
@@ -82,6 +84,10 @@ export class TempStore {
     for (const subject of subjectsOf(chain))
       this.run("INSERT OR IGNORE INTO members VALUES (?, ?)", subject, chain.leaf.id);
     this.remember(chain);
+  }
+
+  lasting(log: number): Iterable<{ seq: number; time: number; line: string }> {
+    return this.each("SELECT seq, time, line FROM lasting WHERE log = ? ORDER BY seq", log);
   }
 
   knowsLink(id: string): boolean {

@@ -66,6 +66,11 @@ export class Recorders {
     return clock.latest;
   }
 
+  /** Sets a ledger's clock, for a log that starts after some of its records. */
+  resumeTime(ledger: string, latest: number): void {
+    this.clocks.set(ledger, { latest, strays: this.clocks.get(ledger)?.strays ?? new Map() });
+  }
+
   /** `time` is when it was recorded. A revocation from a list counts as recorded now. */
   noteRevocation(revocation: Revocation, time: number | undefined): void {
     if (revocation.payload.subject.startsWith("did:")) this.revocations.push([revocation, time]);

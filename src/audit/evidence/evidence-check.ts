@@ -5,17 +5,18 @@ import { attempt, Refusal, within } from "../../core/base/refusal.js";
 import type { RootSet } from "../../core/crypto/terms.js";
 import { parseJson } from "../../core/json/parse.js";
 import { anyObject, hex32, shaped } from "../../core/json/shape.js";
-import { field } from "../../core/json/value.js";
+import { field, type Json } from "../../core/json/value.js";
 import { writeJson } from "../../core/json/write.js";
 import { FREEZE } from "../../core/kernel/policy.js";
 import { REVOCATION } from "../../core/statements/revocation.js";
 import type { Chain } from "../../core/token/chain.js";
 import { bind, checkRoot, openToken } from "../../core/verify/authenticate.js";
 import { checkTrust } from "../../core/verify/decide.js";
+import { LASTING } from "../../ledger/pruned.js";
 import { namesOf } from "../../ledger/records/action.js";
 import { spentProof } from "../../ledger/records/kinds.js";
 import { checkStatementsKnown, type OpenedLine, openLine } from "../../ledger/records/open.js";
-import { isKind, isRedacted } from "../../ledger/records/record.js";
+import { type CustodyRecord, isKind, isRedacted } from "../../ledger/records/record.js";
 import { type SignedRecord, UnknownRecord } from "../../ledger/records/unknown.js";
 import { type Checkpoint, isSignedBy, parseCheckpoint } from "../../ledger/tree/checkpoint.js";
 import { checkInclusion } from "../../ledger/tree/merkle-proofs.js";
@@ -29,6 +30,7 @@ const evidenceShape = v.strictObject({
   type: v.literal(EVIDENCE),
   checkpoint: v.string(),
   records: v.array(v.strictObject({ record: anyObject, inclusion: v.array(hex32) })),
+  earlier: v.optional(v.array(anyObject)),
 });
 
 export type EvidenceResult = {
@@ -43,7 +45,7 @@ export type EvidenceResult = {
 };
 
 /** Whether the start of a file is that of an evidence file, in whatever order a tool has left its fields. */
-export const isEvidence = (text: string): boolean => /^\s*\{\s*"(?:type|checkpoint|records)"/.test(text);
+export const isEvidence = (text: string): boolean => /^\s*\{\s*"(?:type|checkpoint|records|earlier)"/.test(text);
 
 /** Takes in what a record says that bears on others. */
 function learn({ record }: OpenedLine, recorders: Recorders, chains: Map<string, Chain>): void {
@@ -53,6 +55,17 @@ function learn({ record }: OpenedLine, recorders: Recorders, chains: Map<string,
   if (payload.kind === "revocation") recorders.noteRevocation(REVOCATION.open(parseJson(payload.statement)), time);
   const chain = payload.kind === "grant" ? openToken(payload.token) : undefined;
   if (chain) chains.set(chain.leaf.id, chain);
+}
+
+/** Takes in a record that has no inclusion proof. What it holds has its own author's signature. */
+function learnEarlier(line: Json, ledger: string, recorders: Recorders, chains: Map<string, Chain>): CustodyRecord {
+  const opened = openLine(writeJson(line));
+  const { payload } = opened.record;
+  if (payload.ledger !== ledger || !LASTING.includes(payload.kind))
+    throw new Refusal("field_mismatch", "it is not a token, a freeze or a revocation of this ledger");
+  checkStatementsKnown(opened.record);
+  learn(opened, recorders, chains);
+  return opened.record;
 }
 
 /** That a call on record was signed by its agent, under a token from a trusted root, as far as the file can show. */
@@ -111,6 +124,12 @@ export function checkEvidence(text: string, options: AuditOptions): EvidenceResu
   /** Every record whose signature holds, whether or not this release can read it. */
   const genuine: (SignedRecord & { seq: number })[] = [];
   let hasUnknown = false;
+  const earlier: CustodyRecord[] = [];
+  for (const line of evidence.earlier ?? []) {
+    const refusal = attempt(() => void earlier.push(learnEarlier(line, ledger, recorders, chains)));
+    if (refusal)
+      problems.push(unopened(Number(field(field(field(line, "statement"), "payload"), "seq")) || 1, refusal));
+  }
   for (const { record: line, inclusion } of evidence.records) {
     const last = genuine.at(-1)?.seq ?? 0;
     const seq = Number(field(field(field(line, "statement"), "payload"), "seq")) || last + 1;
@@ -147,7 +166,9 @@ export function checkEvidence(text: string, options: AuditOptions): EvidenceResu
   );
   const error = gravest([
     ...problems,
-    ...genuine.map(({ recorder, seq }) => recorders.doubt(recorder, ledger, { first: seq, last: seq })),
+    ...[...earlier, ...genuine].map(({ recorder, seq }) =>
+      recorders.doubt(recorder, ledger, { first: seq, last: seq }),
+    ),
     checkpointProblem(checkpoint, keys, options.checkpoints ?? []),
   ]);
   const unsigned = opened.filter(
@@ -159,6 +180,9 @@ export function checkEvidence(text: string, options: AuditOptions): EvidenceResu
     "the verdicts: deciding a call again needs every record before it",
     ...(unsigned > 0
       ? [`the agents' own signatures on ${unsigned} redacted call(s), which rest on the recorder's word`]
+      : []),
+    ...(earlier.length > 0
+      ? [`that the log holds the ${earlier.length} token(s), freeze(s) and revocation(s) from before its prune`]
       : []),
     ...(recorders.roots.length > 0 ? [] : ["that the calls descend from a root that you trust (give --root)"]),
     ...(options.checkpoints?.length ? [] : ["that this is the history which others were shown (give --checkpoint)"]),

@@ -9,10 +9,12 @@ import { ERASURE } from "../../core/statements/retention.js";
 import { REVOCATION } from "../../core/statements/revocation.js";
 import { subjectsOf } from "../../ledger/facts/facts.js";
 import type { Reviewed } from "../../ledger/records/open.js";
-import { type CustodyRecord, lineOf, RECORD_BYTES } from "../../ledger/records/record.js";
+import { type CustodyRecord, lineOf, openRecord, RECORD_BYTES } from "../../ledger/records/record.js";
 import { Frontier, type SubtreeSource } from "../../ledger/tree/merkle.js";
 import { proveInclusion, type TreeHead } from "../../ledger/tree/merkle-proofs.js";
 import type { Audit } from "../check/audit.js";
+import type { LogAudit } from "../check/log-audit.js";
+import type { Sequence } from "../check/sequence.js";
 import { HeldAnswers } from "../queries/held-answers.js";
 import { type Filter, passes } from "../queries/rows.js";
 
@@ -23,6 +25,8 @@ export type Evidence = {
   /** A signed note. */
   readonly checkpoint: string;
   readonly records: readonly { readonly record: Json; readonly inclusion: readonly string[] }[];
+  /** The tokens, freezes and revocations that those need from before a pruned log's start. They have no inclusion proof. */
+  readonly earlier?: readonly Json[];
 };
 
 /** A record that was chosen, or one that is taken along if a chosen record turns out to need `about`. */
@@ -94,11 +98,22 @@ export class EvidenceBuilder {
         inclusion: await proveInclusion(this.subtrees, seq, size),
       });
     }
-    return { type: EVIDENCE, checkpoint, records };
+    const earlier: Json[] = [];
+    for (const { seq, line } of this.audit.scratch.lasting(0)) {
+      if (seq > this.sequence.start) break;
+      if (this.needed.has(subjectOf(openRecord(line)) ?? null)) earlier.push(parseJson(line, RECORD_BYTES));
+    }
+    return { type: EVIDENCE, checkpoint, records, ...(earlier.length > 0 && { earlier }) };
+  }
+
+  private get sequence(): Sequence {
+    return (this.audit.logs[0] as LogAudit).sequence;
   }
 
   private readonly subtrees: SubtreeSource = async (seq) =>
+    this.sequence.startSubtrees.get(seq) ??
     this.audit.scratch
       .first<{ subtrees: string }>("SELECT subtrees FROM tree WHERE seq = ?", seq)
-      ?.subtrees.split(",") ?? [];
+      ?.subtrees.split(",") ??
+    [];
 }

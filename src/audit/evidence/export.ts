@@ -6,7 +6,7 @@ import { usage } from "../../core/base/usage.js";
 import type { Signer } from "../../core/crypto/identity.js";
 import { writeJson } from "../../core/json/write.js";
 import { noteOf, signCheckpoint } from "../../ledger/tree/checkpoint.js";
-import type { Audit } from "../check/audit.js";
+import { type Audit, prunedGaps } from "../check/audit.js";
 import type { LogSummary } from "../check/log-audit.js";
 import type { Problem } from "../check/problem.js";
 import type { Filter } from "../queries/rows.js";
@@ -29,6 +29,8 @@ export type ExportedEvidence =
       /** Chosen records that are newer than the checkpoint, and were left out. */
       readonly later: number;
       readonly checkpoint: number;
+      /** Says where the log starts, if it was pruned. */
+      readonly gaps: readonly string[];
       readonly error?: undefined;
     }
   | { readonly error: Problem; readonly of: "log" | "evidence" };
@@ -41,8 +43,9 @@ export async function exportEvidence(audit: Audit, options: EvidenceOptions): Pr
   const { checkpoint, verified, ledger, tree_root } = result.logs[0] as LogSummary;
   const size = checkpoint ?? verified;
   const [chosen, later] = [builder.chosenAfter(0), builder.chosenAfter(size)];
+  const gaps = prunedGaps(result.logs);
   if (chosen === later)
-    throw usage(later > 0 ? "every chosen record is newer than the checkpoint" : "no record matches");
+    throw usage(later > 0 ? "every chosen record is newer than the checkpoint" : "no record matches", gaps[0]);
 
   const given = audit.logs[0]?.sequence.own().find((own) => own.size === size);
   const note = given
@@ -52,5 +55,5 @@ export async function exportEvidence(audit: Audit, options: EvidenceOptions): Pr
   const checked = attempt(() => checkEvidence(text, { ...audit.options, checkpoints: [] }));
   if (checked instanceof Refusal) throw tooMuchEvidence();
   if (checked.error) return { error: checked.error, of: "evidence" };
-  return { text, records: checked.records.length, chosen: chosen - later, later, checkpoint: size };
+  return { text, records: checked.records.length, chosen: chosen - later, later, checkpoint: size, gaps };
 }

@@ -4,10 +4,15 @@ import { Refusal, within } from "../../core/base/refusal.js";
 import { parseJson } from "../../core/json/parse.js";
 import type { JsonObject } from "../../core/json/value.js";
 import { writeJson } from "../../core/json/write.js";
+import { FACT } from "../../ledger/facts/keys.js";
+import { FactSheet } from "../../ledger/facts/sheet.js";
 import { type Ledger, type LedgerWriter, PAGE, type Row } from "../../ledger/ledger.js";
-import { agentOf, lineOf, RECORD_BYTES } from "../../ledger/records/record.js";
+import { snapshotKeys } from "../../ledger/pruned.js";
+import { agentOf, lineOf, openRecord, RECORD_BYTES } from "../../ledger/records/record.js";
 import { createLedger, openLedger } from "../../ledger/stores/index.js";
 import type { Audit, AuditResult } from "../check/audit.js";
+import { isLead } from "../check/lead.js";
+import type { LogAudit } from "../check/log-audit.js";
 import type { Source } from "../check/source.js";
 import { HeldAnswers } from "../queries/held-answers.js";
 
@@ -20,7 +25,7 @@ export async function exportLog(
   let count = 0;
   for await (const batch of source.batches) {
     const lines = batch.map(({ text }) => {
-      count++;
+      if (!isLead(text)) count++;
       if (!redact && !text.includes("\n")) return text;
       const line = within(`record ${count}`, () => parseJson(text, RECORD_BYTES)) as JsonObject;
       return writeJson(redact ? { ...line, attachment: undefined } : line);
@@ -41,6 +46,35 @@ function* batched<T>(items: Iterable<T>, sizeOf: (item: T) => number): Generator
   yield batch;
 }
 
+/** The rows that a pruned ledger keeps of its start, in order. */
+function* startRows({ scratch, sequence }: LogAudit): Generator<Row> {
+  const peaks = [...sequence.startSubtrees];
+  const bare = ([seq, subtrees]: (typeof peaks)[number]): Row => ({ seq, id: "", agent: null, subtrees, line: "" });
+  for (const { seq, line } of scratch.lasting(0)) {
+    if (seq > sequence.start) break;
+    const passed = peaks.splice(0, peaks.filter(([peak]) => peak <= seq).length);
+    yield* passed.filter(([peak]) => peak < seq).map(bare);
+    const record = openRecord(line);
+    yield { seq, id: record.id, agent: agentOf(record), subtrees: sequence.startSubtrees.get(seq) ?? [], line };
+  }
+  yield* peaks.map(bare);
+}
+
+/** Makes the new ledger a pruned one, if the log is. */
+async function fillStart(writer: LedgerWriter, log: LogAudit): Promise<void> {
+  const { prune, snapshot } = log.start;
+  if (!prune) return;
+  for (const batch of batched(startRows(log), ({ line }) => line.length)) await writer.append(batch, new Map());
+  const [stored, facts] = [{ hash: snapshot.hash, parts: snapshot.parts }, new FactSheet(writer)];
+  let part = 0;
+  for (const keys of snapshotKeys(stored))
+    await writer.append([], new Map(keys.map((key) => [key, JSON.stringify(snapshot.part(part++))])));
+  facts.set(FACT.pruned, writeJson(prune.wire));
+  facts.set(FACT.snapshots, [{ ...stored, size: prune.payload.size }]);
+  await writer.append([], facts.changes);
+  await writer.markPruned();
+}
+
 async function fill(
   writer: LedgerWriter,
   { place }: Ledger,
@@ -52,6 +86,7 @@ async function fill(
   if (seq > 0)
     throw new Refusal("usage", `the ledger at ${place} holds ${seq} record(s); a log goes only into an empty one`);
   await writer.rename(id);
+  await fillStart(writer, audit.logs[0] as LogAudit);
   for (const batch of batched(rows, ({ line }) => line.length)) await writer.append(batch, new Map());
   const facts = audit.scratch.each<{ key: string; value: string }>("SELECT key, value FROM facts");
   for (const batch of batched(facts, ({ value }) => value.length)) {

@@ -41,7 +41,7 @@ function open(line: string): OpenedLine {
  */
 export async function readByAgent(
   ledger: Ledger,
-  agent: string,
+  { agent, after }: { agent: string; after: number },
   recorders: Recorders,
   take: (reviewed: Reviewed) => Promise<void>,
 ): Promise<Problem | undefined> {
@@ -55,7 +55,7 @@ export async function readByAgent(
   const misplaced = (seq: number): Problem =>
     problem("record_misplaced", `record ${seq} was inserted or replaced`, { record: seq });
   let undecided: Problem | undefined;
-  for await (const page of pages(ledger, 0, agent)) {
+  for await (const page of pages(ledger, after, agent)) {
     for (const { seq, line } of page) {
       const opened = attempt(() => open(line));
       if (opened instanceof UnknownRecord) {

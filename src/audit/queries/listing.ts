@@ -4,8 +4,9 @@ import { usage } from "../../core/base/usage.js";
 import type { Did } from "../../core/crypto/identity.js";
 import type { JsonObject } from "../../core/json/value.js";
 import type { Ledger } from "../../ledger/ledger.js";
+import { pruneOf } from "../../ledger/pruned.js";
 import type { Reviewed } from "../../ledger/records/open.js";
-import type { Audit } from "../check/audit.js";
+import { type Audit, prunedGaps } from "../check/audit.js";
 import type { FindingType } from "../check/findings.js";
 import type { LogSummary } from "../check/log-audit.js";
 import { gravest, type Problem } from "../check/problem.js";
@@ -94,10 +95,15 @@ export function isIndexed({ agent, descendants, token, follow, findings, cursor 
 
 /** For a filter that `isIndexed`. */
 export async function listIndexed(ledger: Ledger, trust: Trust, filter: ListOptions, emit: Emit): Promise<Listed> {
-  const error = await readByAgent(ledger, filter.agent as string, new Recorders(trust), async (reviewed) => {
+  const prune = await pruneOf(ledger);
+  const [agent, after] = [filter.agent as string, prune?.payload.size ?? 0];
+  const error = await readByAgent(ledger, { agent, after }, new Recorders(trust), async (reviewed) => {
     if (!passes(filter, reviewed)) return;
     const { row, event } = itemOf(reviewed, filter);
     await emit(row, event);
   });
-  return { error, not_checked: [INDEX_GAP] };
+  return {
+    error,
+    not_checked: [INDEX_GAP, ...prunedGaps([{ name: ledger.place, pruned: prune && { to: after, by: prune.signer } }])],
+  };
 }

@@ -33,6 +33,7 @@ const ACTIVITIES: Readonly<Record<RecordKind, Choice>> = {
   resume: UPDATE,
   kernel: UPDATE,
   erasure: DELETE,
+  prune: DELETE,
 };
 
 const [ALLOWED, DENIED, OBSERVED]: [Choice, Choice, Choice] = [

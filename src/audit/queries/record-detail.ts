@@ -1,5 +1,7 @@
 /** One record, with all that the rest of its log says about it. */
 
+import { usage } from "../../core/base/usage.js";
+import { archiveOf } from "../../core/statements/retention.js";
 import type { Payload } from "../../ledger/records/kinds.js";
 import type { Reviewed } from "../../ledger/records/open.js";
 import { isKind } from "../../ledger/records/record.js";
@@ -25,10 +27,12 @@ export async function recordDetailOf(
     },
   });
   const { subject, ending } = found;
-  if (!subject || seq > result.records) return { result };
+  const [file, verified] = [archiveOf(audit.logs[0]?.start.prune, seq), result.logs[0]?.verified ?? 0];
+  if (file && !result.error) throw usage(`record ${seq} is in the archive ${file}`, "give its folder with --archive");
+  if (!subject || seq > verified) return { result };
   const findings = [...audit.scratch.each<Finding>("SELECT * FROM findings WHERE record = ?", seq)];
   return {
     result,
-    detail: { ...subject, findings, outcome: ending && ending.seq <= result.records ? ending : undefined },
+    detail: { ...subject, findings, outcome: ending && ending.seq <= verified ? ending : undefined },
   };
 }

@@ -8,7 +8,7 @@ import { FREEZE } from "../../core/kernel/policy.js";
 import { APPROVAL } from "../../core/statements/approval.js";
 import { ASSESSMENT } from "../../core/statements/assessment.js";
 import { PAUSE, RESUME } from "../../core/statements/pause.js";
-import { ERASURE } from "../../core/statements/retention.js";
+import { ERASURE, PRUNE } from "../../core/statements/retention.js";
 import { REVOCATION } from "../../core/statements/revocation.js";
 import { keysOf } from "../../core/token/chain.js";
 import type { RecordKind } from "../../ledger/records/kinds.js";
@@ -66,6 +66,10 @@ function detailOf({ payload, attachment }: CustodyRecord): string | undefined {
     case "erasure": {
       const { signer, payload: said } = ERASURE.open(statement);
       return `of record ${said.seq}, signed by ${signer}${because(said.reason)}`;
+    }
+    case "prune": {
+      const { signer, payload: said } = PRUNE.open(statement);
+      return `of records 1 to ${said.size}, signed by ${signer}`;
     }
     case "kernel": {
       const { signer, payload: said } = FREEZE.open(statement);

@@ -10,6 +10,7 @@ import { auditExposure } from "./audit/exposure.js";
 import { auditImport } from "./audit/import.js";
 import { auditInit } from "./audit/init.js";
 import { auditLog } from "./audit/log.js";
+import { auditPrune } from "./audit/prune.js";
 import { auditReport } from "./audit/report.js";
 import { auditShow } from "./audit/show.js";
 import { auditTrace } from "./audit/trace.js";
@@ -68,6 +69,7 @@ export const SECTIONS: readonly Section[] = [
       auditImport,
       auditAdd,
       auditErase,
+      auditPrune,
     ],
   },
   { title: "Grant files", commands: [grant, grantTest, grantSuggest] },

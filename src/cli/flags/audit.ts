@@ -20,6 +20,8 @@ export const LOGS: Operand = {
 
 export const LOG: Operand = { ...LOGS, syntax: "[log]", help: "a custody log, or - for stdin (default: the ledger)" };
 
+export const FOLDER: Value<string> = { ...FILE, name: "dir" };
+
 /** Those of a command that can use no served gate. */
 export const OWN_AUDIT_FLAGS = {
   root: setting(many(KEY, "a root to trust; it vouches for each recorder whose kernel it froze")),
@@ -30,6 +32,7 @@ export const OWN_AUDIT_FLAGS = {
     ...VERIFIER_FLAGS.revocations,
     help: "a revocation list, for what was learned elsewhere: a file, or a URL",
   },
+  archive: one(FOLDER, "the folder of a pruned ledger's archives: read its whole history"),
   allowRedacted: toggle("accept allowed calls whose arguments were dropped"),
   ...LEDGER_FLAG,
 };

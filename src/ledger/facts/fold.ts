@@ -11,7 +11,7 @@ import { FREEZE, kernelHash, readKernel } from "../../core/kernel/policy.js";
 import { APPROVAL, callId } from "../../core/statements/approval.js";
 import { ASSESSMENT } from "../../core/statements/assessment.js";
 import { PAUSE, RESUME } from "../../core/statements/pause.js";
-import { ERASURE } from "../../core/statements/retention.js";
+import { ERASURE, PRUNE } from "../../core/statements/retention.js";
 import { REVOCATION } from "../../core/statements/revocation.js";
 import { charged } from "../../core/verify/check-caveats.js";
 import { supersedes } from "../../core/verify/weigh-approvals.js";
@@ -114,6 +114,12 @@ const FOLDS: { [K in RecordKind]: Fold<K> } = {
       throw new Refusal("not_authorised", "the erasure is not of an earlier record of this ledger");
     facts.set(FACT.erased(payload.seq), seq);
     if (call && (await facts.read(FACT.pending(call))) === payload.seq) facts.set(FACT.pending(call), undefined);
+  },
+
+  async prune({ statement, ledger, seq }) {
+    const { payload } = PRUNE.open(parseJson(statement));
+    if (payload.ledger !== ledger || payload.size >= seq)
+      throw new Refusal("not_authorised", "the prune is not of earlier records of this ledger");
   },
 };
 

@@ -55,7 +55,14 @@ export const FACT = {
   /** When the revocation of a key was first recorded. */
   recorded: (revocation: string): FactKey<number> => `recorded:${revocation}`,
   /** The record that holds the erasure of this one. */
-  erased: (record: number): FactKey<number> => `erased:${record}`,
+  erased: (record: number | ""): FactKey<number> => `erased:${record}`,
   /** It is there from an erasure until the bytes have left the store's files. No record implies it. */
   unscrubbed: (record: number | ""): FactKey<true> => `unscrubbed:${record}`,
+  /** The `prune/1` after which this store's records start, as text. No record implies it, nor the three below. */
+  pruned: "pruned" as FactKey<string>,
+  /** It is there from a prune until the archived records have left the store. */
+  unswept: "unswept" as FactKey<true>,
+  /** The snapshots that the store holds, whole or in part. */
+  snapshots: "snapshots" as FactKey<{ hash: string; parts: number; size: number }[]>,
+  snapshot: (hash: string, part: number): FactKey<string> => `snapshot:${hash}:${part}`,
 };

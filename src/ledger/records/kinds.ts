@@ -103,6 +103,7 @@ export const PAYLOAD_SHAPES = {
   kernel: kind(kernel),
   /** `call` is that of the erased record, which can no longer be shown to an approver. */
   erasure: kind({ kind: v.literal("erasure"), statement, call: v.optional(hex32) }),
+  prune: kind({ kind: v.literal("prune"), statement }),
 };
 
 export type RecordKind = keyof typeof PAYLOAD_SHAPES;

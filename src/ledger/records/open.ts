@@ -7,7 +7,7 @@ import { unknownType } from "../../core/crypto/statement.js";
 import { parseJson } from "../../core/json/parse.js";
 import { shaped } from "../../core/json/shape.js";
 import { FREEZE, readKernel } from "../../core/kernel/policy.js";
-import { ERASURE } from "../../core/statements/retention.js";
+import { ERASURE, PRUNE } from "../../core/statements/retention.js";
 import type { Chain, Invocation } from "../../core/token/chain.js";
 import { invocationShape } from "../../core/token/wire.js";
 import { openStoredInvocation, openToken } from "../../core/verify/authenticate.js";
@@ -63,6 +63,7 @@ export function checkStatementsKnown(record: CustodyRecord): void {
       FREEZE.open(parseJson(payload.statement));
       readKernel(parseJson(payload.policy));
     } else if (payload.kind === "erasure") ERASURE.open(parseJson(payload.statement));
+    else if (payload.kind === "prune") PRUNE.open(parseJson(payload.statement));
     else if ("statement" in payload) STATEMENT_TYPES[payload.kind].open(parseJson(payload.statement));
   });
 }

@@ -1,17 +1,6 @@
 /** The default store: one SQLite file, in write-ahead mode, synced on every commit. */
 
-import {
-  accessSync,
-  closeSync,
-  constants,
-  existsSync,
-  fsyncSync,
-  linkSync,
-  mkdirSync,
-  openSync,
-  rmSync,
-  statSync,
-} from "node:fs";
+import { accessSync, closeSync, constants, existsSync, linkSync, mkdirSync, openSync, rmSync, statSync } from "node:fs";
 import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
@@ -26,6 +15,8 @@ import {
   type Row,
   type StoredRecord,
 } from "../ledger.js";
+import { syncFolder } from "./sync-folder.js";
+import { PRUNED, schemaOf, withSchema } from "./version.js";
 
 /** Entry `n` takes a ledger from schema version `n` to the next. Released entries never change. */
 const MIGRATIONS = [
@@ -36,26 +27,15 @@ const MIGRATIONS = [
 ];
 
 const LOCK_WAIT = 30_000;
+/** The `auto_vacuum` mode in which a file can shrink a little at a time. */
+const INCREMENTAL = 2;
 const JOURNAL = { tries: 15, wait: 100 };
 
 const ignore = (): void => undefined;
 
 function migrate(db: DatabaseSyncInstance, from: number): void {
-  for (const step of MIGRATIONS.slice(from)) db.exec(step);
-  db.exec(`PRAGMA user_version = ${MIGRATIONS.length}`);
-}
-
-/** Makes a new name in the folder durable. Windows and some network file systems cannot sync a folder, and say so. */
-function syncFolder(path: string): void {
-  let folder: number | undefined;
-  try {
-    folder = openSync(path, "r");
-    fsyncSync(folder);
-  } catch (error) {
-    if (!["EPERM", "EISDIR", "EINVAL", "ENOTSUP"].includes((error as NodeJS.ErrnoException).code ?? "")) throw error;
-  } finally {
-    if (folder !== undefined) closeSync(folder);
-  }
+  for (const step of MIGRATIONS.slice(schemaOf(from))) db.exec(step);
+  db.exec(`PRAGMA user_version = ${withSchema(from, MIGRATIONS.length)}`);
 }
 
 /** Creates a ledger, whole or not at all. Returns false, and changes nothing, if the file exists. */
@@ -69,7 +49,7 @@ export function createSqliteLedger(path: string, id: string): boolean {
     mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
     closeSync(openSync(draft, "w", 0o600));
     const db = new DatabaseSync(draft);
-    db.exec("BEGIN");
+    db.exec(`PRAGMA auto_vacuum = ${INCREMENTAL}; BEGIN`);
     migrate(db, 0);
     db.prepare("INSERT INTO ledger VALUES (?)").run(id);
     db.exec("COMMIT; PRAGMA journal_mode = WAL");
@@ -137,8 +117,9 @@ class SqliteLedger implements Ledger, LedgerWriter {
     db.exec("PRAGMA synchronous = FULL; PRAGMA fullfsync = ON");
     const version = (): number => db.prepare("PRAGMA user_version").get().user_version;
     if (version() === 0) throw new Error("it is not a trustchain ledger");
-    if (version() > MIGRATIONS.length) throw new Error(`its schema, version ${version()}, is from a later release`);
-    if (version() < MIGRATIONS.length) {
+    if (schemaOf(version()) > MIGRATIONS.length)
+      throw new Error(`its schema, version ${version()}, is from a later release`);
+    if (schemaOf(version()) < MIGRATIONS.length) {
       db.exec("BEGIN IMMEDIATE");
       migrate(db, version());
       db.exec("COMMIT");
@@ -172,7 +153,8 @@ class SqliteLedger implements Ledger, LedgerWriter {
       `SELECT seq, line FROM records WHERE seq IN (
          SELECT seq FROM (
            SELECT seq, sum(size) OVER (ORDER BY seq) - size AS start FROM (
-             SELECT seq, octet_length(line) AS size FROM records WHERE ${whose} seq > ? ORDER BY seq LIMIT ?))
+             SELECT seq, octet_length(line) AS size FROM records
+             WHERE ${whose} seq > ? AND size > 0 ORDER BY seq LIMIT ?))
          WHERE start < ?)
        ORDER BY seq`,
       ...agents,
@@ -197,6 +179,16 @@ class SqliteLedger implements Ledger, LedgerWriter {
 
   async rewrite(seq: number, line: string): Promise<void> {
     this.query("UPDATE records SET line = ? WHERE seq = ?", line, seq);
+  }
+
+  async remove(records: readonly number[]): Promise<void> {
+    this.query("DELETE FROM records WHERE seq IN (SELECT value FROM json_each(?))", JSON.stringify(records));
+    // Giving pages back is quick only while few are free.
+    this.query("PRAGMA incremental_vacuum");
+  }
+
+  async markPruned(): Promise<void> {
+    this.query(`PRAGMA user_version = ${PRUNED + MIGRATIONS.length}`);
   }
 
   async rename(id: string): Promise<void> {
@@ -227,8 +219,18 @@ class SqliteLedger implements Ledger, LedgerWriter {
   /** Old bytes stay in free pages, in the free parts of live ones and in the journal, so the file is written anew. */
   async scrub(): Promise<void> {
     await this.inTurn(async () => this.query("VACUUM"));
-    if (!(await this.emptyJournal()))
-      throw ledgerFailure(this.place, "another program is reading an older state of it");
+    await this.emptyJournal();
+  }
+
+  /** A file from the first release cannot give pages back one by one, until it has been written anew once. */
+  async shrink(): Promise<void> {
+    await this.inTurn(async () => {
+      if (this.query<{ auto_vacuum: number }>("SELECT * FROM pragma_auto_vacuum")[0]?.auto_vacuum === INCREMENTAL)
+        return this.query("PRAGMA incremental_vacuum");
+      this.query(`PRAGMA auto_vacuum = ${INCREMENTAL}`);
+      return this.query("VACUUM");
+    });
+    await this.emptyJournal();
   }
 
   async close(): Promise<void> {
@@ -247,7 +249,7 @@ class SqliteLedger implements Ledger, LedgerWriter {
   }
 
   /** Writers wait while this waits for readers, so it tries often and briefly. */
-  private async emptyJournal(): Promise<boolean> {
+  private async emptyJournal(): Promise<void> {
     for (let tries = 0; tries < JOURNAL.tries; tries++, await sleep(JOURNAL.wait)) {
       const isEmpty = await this.inTurn(async () => {
         const [{ timeout }] = this.query("PRAGMA busy_timeout") as [{ timeout: number }];
@@ -258,9 +260,9 @@ class SqliteLedger implements Ledger, LedgerWriter {
           this.db.exec(`PRAGMA busy_timeout = ${timeout}`);
         }
       });
-      if (isEmpty) return true;
+      if (isEmpty) return;
     }
-    return false;
+    throw ledgerFailure(this.place, "another program is reading an older state of it");
   }
 
   private factsWhere(condition: string, ...values: string[]): Map<string, string> {

@@ -17,11 +17,22 @@ export function split(size: number): number {
   return left;
 }
 
+/** The peaks of a tree, largest first: the record that each ends with, and its place among that record's subtrees. */
+export function peaksOf(to: number, from = 0): { seq: number; level: number }[] {
+  const peaks = [];
+  for (let seq = from; seq < to; ) {
+    const width = split(to - seq + 1);
+    seq += width;
+    peaks.push({ seq, level: Math.log2(width) });
+  }
+  return peaks;
+}
+
 /** The right edge of a tree: the complete subtrees that it is made of, largest first. */
 export class Frontier {
   constructor(
     public size = 0,
-    private readonly peaks: string[] = [],
+    readonly peaks: string[] = [],
   ) {}
 
   /**
@@ -30,11 +41,9 @@ export class Frontier {
    */
   static async load(source: SubtreeSource, to: number, from = 0): Promise<Frontier> {
     const peaks: string[] = [];
-    for (let at = from; at < to; ) {
-      const width = split(to - at + 1);
-      at += width;
-      const peak = (await source(at))[Math.log2(width)];
-      if (peak === undefined) throw new Error(`the tree has no hash for record ${at}`);
+    for (const { seq, level } of peaksOf(to, from)) {
+      const peak = (await source(seq))[level];
+      if (!peak) throw new Error(`the tree has no hash for record ${seq}`);
       peaks.push(peak);
     }
     return new Frontier(to - from, peaks);
@@ -50,6 +59,16 @@ export class Frontier {
     }
     this.peaks.push(hash);
     return completed;
+  }
+
+  /** As much of each record's subtrees as the frontier knows, which is all that any later record's proof needs. */
+  subtrees(): Map<number, string[]> {
+    return new Map(
+      peaksOf(this.size).map(({ seq, level }, at) => [
+        seq,
+        [...Array<string>(level).fill(""), this.peaks[at] as string],
+      ]),
+    );
   }
 
   root(): string {

@@ -70,7 +70,9 @@ export const READING_ROUTES: Readonly<Record<string, Route>> = {
 
   "/v1/subtrees": routeFor(READERS, { seq: whole }, async ({ seq }, { options: { ledger } }) => {
     if (seq < 1 || seq > (await ledger.head()).seq) throw usage(`the ledger has no record ${seq}`);
-    return { subtrees: await ledger.subtrees(seq) };
+    const subtrees = await ledger.subtrees(seq);
+    if (!subtrees.some(Boolean)) throw usage(`record ${seq} was pruned, with its hashes`);
+    return { subtrees };
   }),
 
   "/v1/facts": routeFor(

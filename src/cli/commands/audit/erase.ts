@@ -1,5 +1,6 @@
 import { quote, Refusal, usage, within } from "../../../core/index.js";
 import { type Copies, eraseRecord, type Holders } from "../../../retention/index.js";
+import { FOLDER } from "../../flags/audit.js";
 import { GATE_FLAGS } from "../../flags/gate.js";
 import { RECORDER_FLAGS, withClerk } from "../../flags/ledger.js";
 import { SIGNER_FLAGS, signerOf } from "../../flags/signer.js";
@@ -37,6 +38,7 @@ export const auditErase = defineCommand({
   flags: {
     ...SIGNER_FLAGS,
     reason: one(text("text"), "why; it stays on record, so leave the secret out"),
+    archive: one(FOLDER, "the folder of a pruned ledger's archives: erase there too, and search it for copies"),
     root: LEDGER_ROOT,
     ...RECORDER_FLAGS,
     ...GATE_FLAGS,
@@ -52,19 +54,23 @@ export const auditErase = defineCommand({
     if (!reason) throw usage("--reason is required", "say why; it stays on record, so leave the secret out");
     const root = await signerOf(flags);
     return withClerk(flags, async (clerk) => {
-      const { record, scrubbed, unfinished, copies } = await eraseRecord(clerk, root, { seq, reason });
+      const erased = await eraseRecord(clerk, root, { seq, reason, archive: flags.archive });
+      const { record, scrubbed, unfinished, copies, searchedFrom, file } = erased;
       const receipt = receiptOf(clerk.ledger, record);
-      const result = { erased: seq, ...receipt, scrubbed, copies };
+      const result = { erased: seq, ...receipt, scrubbed, copies, searched_from: searchedFrom, file };
       for (const warning of copyWarnings(copies)) out.warn(warning);
+      if (searchedFrom > 1)
+        out.warn(`the archives, before record ${searchedFrom}, were not searched for copies (give --archive)`);
       if (unfinished) {
         const message = `record ${seq} is erased, but its bytes may still be on the disk: ${unfinished}`;
         return out.fail(new Refusal("ledger_unavailable", message, { hint: "run this again to finish" }), result);
       }
-      if (!scrubbed)
+      if (scrubbed === false)
         out.warn("PostgreSQL keeps the old row in its files until VACUUM FULL, and in its write-ahead log");
       out.result(result);
       out.note(
         `erased the arguments and messages of record ${seq}; backups and earlier exports still hold them`,
+        ...(file ? [`wrote ${file} anew; erase from each copy of it in the same way`] : []),
         ...receiptLines(receipt),
       );
       return 0;

@@ -9,7 +9,7 @@ import { defineCommand } from "../../framework/command.js";
 import { type Given, longName, toggle } from "../../framework/flag.js";
 import type { Output } from "../../io/output.js";
 import { deliver, isFile, save } from "../../io/save.js";
-import { withAudit, withSources } from "./shared.js";
+import { noteGaps, withAudit, withSources } from "./shared.js";
 
 type ExportFlags = AuditFlags & Given<typeof FILTER_FLAGS> & { output?: string; redact?: boolean };
 
@@ -27,7 +27,8 @@ async function writeEvidence(flags: ExportFlags, logs: readonly string[], out: O
     exportEvidence(audit, options),
   );
   if (made.error) return out.fail(made.error, {}, made.of === "evidence" ? "the evidence would not verify" : undefined);
-  const { text, records, chosen, later, checkpoint } = made;
+  const { text, records, chosen, later, checkpoint, gaps } = made;
+  noteGaps(gaps, out);
   await deliver(flags.output, out, text);
   if (later > 0) out.warn(`${later} chosen record(s) are newer than the checkpoint, and were left out`);
   out.result({ records, chosen, checkpoint, file: flags.output });
@@ -39,7 +40,7 @@ export const auditExport = defineCommand({
   name: "audit export",
   summary: "Write the ledger out as a custody log, or chosen records as evidence",
   details:
-    "A log is every record, one a line, as it stands. Evidence is the chosen records with their tokens, outcomes, inclusion proofs and a checkpoint: the largest --checkpoint given, or else one that the recorder signs now. Check either with audit verify.",
+    "A log is every record, one a line, as it stands. That of a pruned ledger starts with a snapshot, unless you give --archive. Evidence is the chosen records with their tokens, outcomes, inclusion proofs and a checkpoint: the largest --checkpoint given, or else one that the recorder signs now. Check either with audit verify.",
   operands: [LOG],
   flags: {
     ...OUTPUT_FLAG,

@@ -25,7 +25,7 @@ function list(
   emit: (row: RecordRow, event?: object) => Promise<void>,
 ): Promise<Listed> {
   return withSources(flags, logs, async (opened) =>
-    opened.ledger && isIndexed(filter) && !(flags.full || flags.checkpoint || flags.audited)
+    opened.ledger && isIndexed(filter) && !(flags.full || flags.checkpoint || flags.audited || flags.archive)
       ? listIndexed(opened.ledger, await auditOptionsOf(flags, opened), filter, emit)
       : auditOf(flags, opened, (audit) => listRecords(audit, filter, emit)),
   );

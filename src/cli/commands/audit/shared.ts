@@ -7,6 +7,8 @@ import {
   type LogFiles,
   ledgerSource,
   openLogs,
+  prunedGaps,
+  withArchives,
 } from "../../../audit/index.js";
 import { caught, checkLists, Refusal, usage, within } from "../../../core/index.js";
 import { keysWith, loadIdentity, pathsOf, RECORDER } from "../../../keys/index.js";
@@ -27,18 +29,24 @@ export const AUDIT_EXITS = { 0: "the log is intact", 1: "it was tampered with, o
 export type AuditInput = LogFiles & { readonly ledger?: Ledger };
 
 export async function withSources<T>(
-  flags: GateFlags & { follow?: boolean },
+  flags: GateFlags & { follow?: boolean; archive?: string },
   logs: readonly string[],
   work: (opened: AuditInput) => Promise<T>,
   takesEvidence = false,
 ): Promise<T> {
-  if (logs.length > 0) return work(await openLogs(logs, { follow: flags.follow, takesEvidence }));
+  const { archive, follow } = flags;
+  const whole = (opened: AuditInput): Promise<T> => {
+    if (archive === undefined) return work(opened);
+    if (opened.evidence) throw usage("--archive needs a whole log, and this is an evidence file");
+    return work({ ...opened, sources: opened.sources.map((source) => withArchives(source, archive)) });
+  };
+  if (logs.length > 0) return whole(await openLogs(logs, { follow, takesEvidence }));
   return withLedger(flags, async (ledger) => {
     // A gate that refuses this key says nothing about its log, so that is not the audit's exit status 1.
     const head = flags.gate ? await caught(ledger.head()) : undefined;
     if (head instanceof Refusal)
       throw head.kind === "CannotDecide" ? head : new Refusal("unreadable", head.message, head.details);
-    return work({ ledger, sources: [ledgerSource(ledger, flags.follow)] });
+    return whole({ ledger, sources: [ledgerSource(ledger, follow)] });
   });
 }
 
@@ -79,7 +87,7 @@ export async function auditOptionsOf(flags: AuditFlags, { ledger }: Pick<AuditIn
 }
 
 /** On a terminal, a run that has taken a second shows how far it is. Null ends that. */
-function progress(): (records: number | null) => void {
+export function progress(): (records: number | null) => void {
   let [due, shown] = [Date.now() + 1000, false];
   return (records) => {
     if (!process.stderr.isTTY || (records === null ? !shown : Date.now() < due)) return;
@@ -116,10 +124,13 @@ export function noteGaps(gaps: readonly string[], out: Output): void {
 
 /** Ends a question. Its answer holds verified records only; a log with a problem gives that problem's exit status. */
 export function answered(
-  { error, records }: Pick<AuditResult, "error" | "records">,
-  answer: object,
+  { error, records, logs }: Pick<AuditResult, "error" | "records" | "logs">,
+  given: object,
   out: Output,
 ): number {
+  const pruned = prunedGaps(logs);
+  const answer = pruned.length > 0 ? { ...given, pruned } : given;
+  noteGaps(pruned, out);
   if (!error) {
     out.result(answer);
     return 0;

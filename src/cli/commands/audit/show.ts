@@ -16,7 +16,7 @@ export const auditShow = defineCommand({
   async run(flags, [number = "", ...logs], out) {
     const seq = within("the record's number", () => COUNT.parse(number));
     const { result, detail } = await withAudit(flags, logs, (audit) => recordDetailOf(audit, seq));
-    if (!detail && !result.error) throw usage(`there is no record ${seq}: the log has ${result.records}`);
+    if (!detail && !result.error) throw usage(`there is no record ${seq}: the log has ${result.logs[0]?.records}`);
     if (detail && !out.json) out.print(...detailLines(detail, out.who));
     return answered(result, detail ? detailJson(detail, out.who) : {}, out);
   },

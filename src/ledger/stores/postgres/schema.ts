@@ -1,5 +1,7 @@
 /** Creates and migrates a ledger's tables, which live in the database's `trustchain` schema. */
+
 import { ledgerFailure, noLedger } from "../../ledger.js";
+import { schemaOf, withSchema } from "../version.js";
 import type { Database, Query } from "./database.js";
 
 /** Entry `n` takes a ledger from schema version `n` to the next. Released entries never change. */
@@ -53,7 +55,7 @@ export function createSchema(database: Database, id: string): Promise<boolean> {
 
 export function checkIdentity<T extends Identity>(place: string, found: T | undefined, latest = MIGRATIONS.length): T {
   if (!found) throw noLedger(place);
-  if (found.version <= latest) return found;
+  if (schemaOf(found.version) <= latest) return found;
   throw ledgerFailure(place, `its schema, version ${found.version}, is from a later release`);
 }
 
@@ -61,10 +63,11 @@ export function checkIdentity<T extends Identity>(place: string, found: T | unde
 export async function openSchema(database: Database, migrations = MIGRATIONS): Promise<string> {
   const latest = migrations.length;
   const { id, version } = checkIdentity(database.place, (await database.query<Identity>(IDENTITY))[0], latest);
-  if (version === latest) return id;
+  if (schemaOf(version) === latest) return id;
   await database.transaction(`${WRITE_LOCK}; ${IDENTITY}`, async (query: Query, [locked]: Identity[]) => {
-    for (const step of migrations.slice(checkIdentity(database.place, locked, latest).version)) await query(step);
-    await query("UPDATE trustchain.ledger SET version = $1", [latest]);
+    const found = checkIdentity(database.place, locked, latest).version;
+    for (const step of migrations.slice(schemaOf(found))) await query(step);
+    await query("UPDATE trustchain.ledger SET version = $1", [withSchema(found, latest)]);
   });
   return id;
 }

@@ -2,8 +2,10 @@
  * The store that gates on several machines share. An open ledger reconnects as needed, so it survives a restart of the
  * server.
  */
+
 import { type Head, type Ledger, type LedgerWriter, ledgerFailure } from "../../ledger.js";
 import type { DatabaseUrl } from "../location.js";
+import { isPruned } from "../version.js";
 import { Database, ignore, type Query } from "./database.js";
 import { checkIdentity, createSchema, type Identity, openSchema, WRITE_LOCK } from "./schema.js";
 import { Reader, type TreeRow, Writer } from "./tables.js";
@@ -88,10 +90,13 @@ class PostgresLedger extends Reader implements Ledger {
 
   private checkedEdge(turn: Turn | undefined): TreeRow[] {
     const { place, seen } = this;
-    const { id, fsync, edge } = checkIdentity(place, turn);
+    const { id, version, fsync, edge } = checkIdentity(place, turn);
     if (id !== this.id) throw ledgerFailure(place, "it was replaced while it was open");
     if (fsync !== "on") throw ledgerFailure(place, "its server runs with fsync off, so a crash could lose records");
-    if (seen.id !== null && !edge?.some((row) => row.seq === seen.seq && row.id === seen.id)) {
+    const row = edge?.find(({ seq }) => seq === seen.seq);
+    // A restore loses the latest records. Only a prune leaves a gap below them.
+    const isThere = row ? row.id === seen.id : isPruned(version) && (edge?.at(-1)?.seq ?? 0) > seen.seq;
+    if (seen.id !== null && !isThere) {
       const hint = "a restore or a failover may have undone spending and revocations; audit it, then restart the gate";
       throw ledgerFailure(place, `it has lost record ${seen.seq}`, hint);
     }

@@ -1,5 +1,7 @@
 /** The SQL that reads a ledger's records and facts, and appends to them. */
+
 import type { Head, LedgerReader, LedgerWriter, Row, StoredRecord } from "../../ledger.js";
+import { PRUNED } from "../version.js";
 import { ignore, type Query } from "./database.js";
 
 /** A record without its line. */
@@ -40,7 +42,7 @@ export class Reader implements LedgerReader {
       `SELECT seq, line FROM (
          SELECT seq, line, sum(octet_length(line)) OVER (ORDER BY seq) - octet_length(line) AS start FROM (
            SELECT seq, line FROM trustchain.records
-           WHERE seq > $1 AND ($3::text IS NULL OR agent = $3) ORDER BY seq LIMIT $2) AS next) AS placed
+           WHERE seq > $1 AND octet_length(line) > 0 AND ($3::text IS NULL OR agent = $3) ORDER BY seq LIMIT $2) AS next) AS placed
        WHERE start < $4 ORDER BY seq`,
       [after, limit, agent, bytes],
     );
@@ -101,6 +103,14 @@ export class Writer extends Reader implements LedgerWriter {
 
   async rewrite(seq: number, line: string): Promise<void> {
     await this.query("UPDATE trustchain.records SET line = $1 WHERE seq = $2", [line, seq]);
+  }
+
+  async remove(records: readonly number[]): Promise<void> {
+    await this.query("DELETE FROM trustchain.records WHERE seq = ANY ($1::bigint[])", [records]);
+  }
+
+  async markPruned(): Promise<void> {
+    await this.query("UPDATE trustchain.ledger SET version = version + $1 WHERE version < $1", [PRUNED]);
   }
 
   async rename(id: string): Promise<void> {

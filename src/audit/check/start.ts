@@ -1,0 +1,63 @@
+/** Where a pruned log starts. Its snapshot is believed only on the word of a root, which the log itself must record. */
+
+import { caught, Refusal } from "../../core/base/refusal.js";
+import type { Prune } from "../../core/statements/retention.js";
+import { isUnknown } from "../../ledger/records/unknown.js";
+import { type Problem, problem } from "./problem.js";
+import { type AuditState, resumeFrom, Snapshot } from "./snapshot.js";
+import type { Recorders } from "./trust.js";
+
+const WHOLE = "or give --archive, to check the whole history without the snapshot";
+
+function unsigned(cause: string, hint = `restore the log, ${WHOLE}`): Problem {
+  return problem("snapshot_unsigned", `it starts from a snapshot of pruned records, and ${cause}`, { record: 1, hint });
+}
+
+function notByRoot({ signer }: Prune): Problem {
+  const cause = `${signer}, which signed that, did not count as a root`;
+  return unsigned(cause, `if it was one, name it with --root; ${WHOLE}`);
+}
+
+export class Start {
+  prune: Prune | undefined;
+  readonly snapshot: Snapshot;
+
+  constructor(
+    private readonly state: AuditState,
+    private readonly recorders: Recorders,
+  ) {
+    this.snapshot = new Snapshot(state.scratch);
+  }
+
+  /** Resumes the audit from the snapshot, once that has all its parts. Gives the reason if it cannot. */
+  async resume(prune: Prune | Refusal): Promise<Problem | undefined> {
+    const fault = prune instanceof Refusal ? prune : await caught(this.load(prune));
+    if (!(fault instanceof Refusal)) return fault;
+    return isUnknown(fault) && fault.code !== "malformed"
+      ? problem("unknown_type", fault.message, { record: 1, hint: "upgrade trustchain" })
+      : unsigned(`that does not verify: ${fault.message}`);
+  }
+
+  /** If the log goes on `unread`, the record of the prune may lie there. */
+  doubt(unread: boolean): Problem | undefined {
+    const { prune, recorders } = this;
+    if (!prune) return undefined;
+    const isByRoot = this.state.review.prunes.get(prune.id);
+    if (isByRoot === undefined && !unread) return unsigned("the record of that prune is missing");
+    return (isByRoot ?? recorders.rootSet.roots.includes(prune.signer)) ? undefined : notByRoot(prune);
+  }
+
+  private async load(prune: Prune): Promise<Problem | undefined> {
+    const [{ ledger, size, head, tree_root, snapshot }, { sequence }] = [prune.payload, this.state];
+    const { roots } = this.recorders;
+    if (roots.length > 0 && !roots.includes(prune.signer)) return notByRoot(prune);
+    if (ledger !== (sequence.ledger ?? ledger)) return unsigned("that is of another ledger");
+    if (this.snapshot.hash !== snapshot.hash) return unsigned("that was altered, or is cut short");
+    await resumeFrom(this.snapshot, this.state);
+    const isSame = sequence.ledger === ledger && sequence.start === size && sequence.head === head;
+    if (!isSame || sequence.tree.root() !== tree_root)
+      return unsigned("that is not of the records which the root named");
+    this.prune = prune;
+    return undefined;
+  }
+}

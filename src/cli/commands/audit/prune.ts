@@ -1,0 +1,76 @@
+import { usage } from "../../../core/index.js";
+import { databaseUrl } from "../../../ledger/index.js";
+import { type Pruned, pruneLedger } from "../../../retention/index.js";
+import { FAIL_ON_FLAG, FOLDER, OWN_AUDIT_FLAGS } from "../../flags/audit.js";
+import { GATE_FLAGS } from "../../flags/gate.js";
+import { findRoots } from "../../flags/keys.js";
+import { findRecorder, withLedger } from "../../flags/ledger.js";
+import { SIGNER_FLAGS, signerOf } from "../../flags/signer.js";
+import { PAST } from "../../flags/values.js";
+import { defineCommand } from "../../framework/command.js";
+import { one, type Value } from "../../framework/flag.js";
+import { ledgerJson, receiptLines, receiptOf, type Where } from "../../views/recorded.js";
+import { auditOptionsOf, noteGaps, progress } from "./shared.js";
+
+const { audited: _audited, ...TRUST_FLAGS } = OWN_AUDIT_FLAGS;
+
+const BEFORE: Value<number> = { ...PAST, parse: (given) => (given === "now" ? Date.now() : PAST.parse(given)) };
+
+function doneLines({ moved, resumed, waiting }: Pruned, ledger: Where): string[] {
+  return [
+    ...(resumed ? ["finished a prune that had been stopped"] : []),
+    ...(moved
+      ? [
+          `moved records ${moved.first} to ${moved.last} to ${moved.file}`,
+          ...receiptLines(receiptOf(ledger, moved.record)),
+        ]
+      : ["no record is old enough to move"]),
+    ...(waiting > 0 ? [`${waiting} archived call(s) still wait for a human, so the ledger keeps them too`] : []),
+  ];
+}
+
+export const auditPrune = defineCommand({
+  name: "audit prune",
+  summary: "As a root, move old records to an archive",
+  details:
+    "It audits the ledger first, and removes nothing until the archive is on the disk and has been read back. Gates go on working, and all that was spent, revoked, paused or frozen stays so. If it is stopped, run it again.",
+  flags: {
+    before: one(BEFORE, "move the records before this: a time, a date, how long ago, or now"),
+    ...SIGNER_FLAGS,
+    ...TRUST_FLAGS,
+    archive: one(FOLDER, "the folder to move them to"),
+    recorder: { ...TRUST_FLAGS.recorder, help: "a recorder to trust; the first one signs (default: the home's)" },
+    ...FAIL_ON_FLAG,
+    gate: { ...GATE_FLAGS.gate, help: "is refused: prune where the gate's ledger is" },
+  },
+  examples: [{ does: "keep 90 days in the ledger", line: "audit prune --before 90d --archive archive --key root" }],
+  exits: {
+    0: "the records were moved, or none is old enough",
+    1: "the key is not a root, or the ledger fails its audit; nothing was moved",
+  },
+  async run(flags, _operands, out) {
+    const { before, archive, passphraseFile } = flags;
+    if (flags.gate)
+      throw usage("a served gate cannot be pruned from afar", "run this on the gate's machine, with --ledger");
+    if (before === undefined || archive === undefined)
+      throw usage(`--${before === undefined ? "before" : "archive"} is required`);
+    if (before > Date.now()) throw usage("--before is in the future", "to move every record, give --before now");
+    const root = await signerOf(flags);
+    return withLedger({ ledger: flags.ledger }, async (ledger) => {
+      const recorder = await findRecorder({ recorder: flags.recorder?.[0], passphraseFile });
+      const audit = { ...(await auditOptionsOf(flags, { ledger })), onProgress: progress() };
+      const access = { ledger, recorder, ...(await findRoots(flags.root)) };
+      const pruned = await pruneLedger(access, root, { before, archive, audit });
+      const result = { ...pruned, ...ledgerJson(ledger) };
+      if (pruned.audit.error) return out.fail(pruned.audit.error, result, "nothing was moved");
+      for (const file of pruned.unused)
+        out.warn(`no prune of this ledger names ${file}; a stopped run may have left it`);
+      out.result(result);
+      out.note(...doneLines(pruned, ledger));
+      if (pruned.moved && databaseUrl(ledger.place))
+        out.note("PostgreSQL will reuse the space; VACUUM FULL gives it back");
+      noteGaps(pruned.audit.not_checked, out);
+      return 0;
+    });
+  },
+});
