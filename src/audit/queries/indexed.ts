@@ -7,6 +7,7 @@ import { attempt, Refusal } from "../../core/base/refusal.js";
 import { FACT } from "../../ledger/facts/keys.js";
 import { FactSheet } from "../../ledger/facts/sheet.js";
 import { type Ledger, pages } from "../../ledger/ledger.js";
+import { prunedTo } from "../../ledger/pruned.js";
 import { checkStatementsKnown, type OpenedLine, openLine, type Reviewed } from "../../ledger/records/open.js";
 import { agentOf, openRecord } from "../../ledger/records/record.js";
 import { type Placed, placed, type SignedRecord, UnknownRecord } from "../../ledger/records/unknown.js";
@@ -41,7 +42,7 @@ function open(line: string): OpenedLine {
  */
 export async function readByAgent(
   ledger: Ledger,
-  { agent, after }: { agent: string; after: number },
+  agent: string,
   recorders: Recorders,
   take: (reviewed: Reviewed) => Promise<void>,
 ): Promise<Problem | undefined> {
@@ -55,7 +56,7 @@ export async function readByAgent(
   const misplaced = (seq: number): Problem =>
     problem("record_misplaced", `record ${seq} was inserted or replaced`, { record: seq });
   let undecided: Problem | undefined;
-  for await (const page of pages(ledger, after, agent)) {
+  for await (const page of pages(ledger, await prunedTo(ledger), agent)) {
     for (const { seq, line } of page) {
       const opened = attempt(() => open(line));
       if (opened instanceof UnknownRecord) {

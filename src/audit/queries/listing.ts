@@ -95,15 +95,17 @@ export function isIndexed({ agent, descendants, token, follow, findings, cursor 
 
 /** For a filter that `isIndexed`. */
 export async function listIndexed(ledger: Ledger, trust: Trust, filter: ListOptions, emit: Emit): Promise<Listed> {
-  const prune = await pruneOf(ledger);
-  const [agent, after] = [filter.agent as string, prune?.payload.size ?? 0];
-  const error = await readByAgent(ledger, { agent, after }, new Recorders(trust), async (reviewed) => {
+  const error = await readByAgent(ledger, filter.agent as string, new Recorders(trust), async (reviewed) => {
     if (!passes(filter, reviewed)) return;
     const { row, event } = itemOf(reviewed, filter);
     await emit(row, event);
   });
+  const prune = await pruneOf(ledger);
   return {
     error,
-    not_checked: [INDEX_GAP, ...prunedGaps([{ name: ledger.place, pruned: prune && { to: after, by: prune.signer } }])],
+    not_checked: [
+      INDEX_GAP,
+      ...prunedGaps([{ name: ledger.place, pruned: prune && { to: prune.payload.size, by: prune.signer } }]),
+    ],
   };
 }

@@ -20,7 +20,10 @@ const tallied = (counts: Readonly<Record<string, number>>): string =>
     .map(([name, count]) => `${count} ${name}`)
     .join(", ") || "none";
 
-function logLines({ name, ledger, verified, recorders, checkpoint, counts, problem }: LogSummary, who: Names): Line[] {
+function logLines(
+  { name, ledger, verified, recorders, checkpoint, counts, problem, pruned }: LogSummary,
+  who: Names,
+): Line[] {
   const label = !problem
     ? styled("green", "intact: ")
     : problem.code === "untrusted_recorder"
@@ -30,6 +33,7 @@ function logLines({ name, ledger, verified, recorders, checkpoint, counts, probl
         : styled("yellow", "incomplete: ");
   const rows = [
     ["ledger", verified > 0 && ledger],
+    ["starts at", verified > 0 && pruned && `record ${pruned.to + 1}; ${who.short(pruned.by)} pruned those before it`],
     ["period", counts?.from && `${counts.from} to ${counts.until}`],
     ["recorded by", counts && recorders.map(who.full).join(", ")],
     ["records", counts && tallied(counts.kinds)],
@@ -37,7 +41,7 @@ function logLines({ name, ledger, verified, recorders, checkpoint, counts, probl
     ["checkpoint", checkpoint !== null && `matches at ${checkpoint} records`],
   ];
   return [
-    [label, `${name}: ${verified} record(s) verified`],
+    [label, `${name}: ${Math.max(0, verified - (pruned?.to ?? 0))} record(s) verified`],
     ...columns(
       rows.filter((row): row is string[] => Boolean(row[1])),
       "  ",
