@@ -65,10 +65,12 @@ function listedAt(scratch: TempStore, { log, seq }: Place): Listed {
  */
 export function listingOf(scratch: TempStore, cited: readonly Place[]): Listing {
   scratch.exec("CREATE TABLE listed (log INTEGER, seq INTEGER, PRIMARY KEY (log, seq)) WITHOUT ROWID");
+  // A finding can be about a record that was pruned, of which there is no note.
+  const add = "INSERT OR IGNORE INTO listed SELECT log, seq FROM noted WHERE log = ? AND seq = ?";
   let size = 0;
   const take = (places: Iterable<Place>, limit: number): void => {
     for (const { log, seq } of [...places]) {
-      if (size < limit) size += scratch.run("INSERT OR IGNORE INTO listed VALUES (?, ?)", log, seq);
+      if (size < limit) size += scratch.run(add, log, seq);
     }
   };
   const { usual, most, stopped } = RECORDS;

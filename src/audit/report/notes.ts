@@ -4,11 +4,14 @@ import { attempt, clip, Refusal } from "../../core/base/refusal.js";
 import { parseJson } from "../../core/json/parse.js";
 import { writeJson } from "../../core/json/write.js";
 import { APPROVAL, type Approval } from "../../core/statements/approval.js";
+import type { Chain } from "../../core/token/chain.js";
 import { enclosuresOf } from "../../ledger/records/action.js";
 import type { Reviewed } from "../../ledger/records/open.js";
-import { dropUncounted, type Extent } from "../check/overlap.js";
+import type { LogSummary } from "../check/log-audit.js";
+import { dropUncounted } from "../check/overlap.js";
 import type { TempStore } from "../check/temp-store.js";
 import { type RecordRow, rowOf } from "../queries/rows.js";
+import type { Place } from "../queries/trace.js";
 
 /** A row whose texts are short. */
 export type Brief = Omit<RecordRow, "args"> & { readonly args: string | null };
@@ -53,23 +56,33 @@ export class Notes {
     );
     this.scratch.run("INSERT INTO briefs VALUES (?, ?, ?)", log, seq, JSON.stringify(brief));
     this.takeAnswers(reviewed);
-    if (kind !== "grant" || !chain) return;
-    for (const { id, number, delegate } of chain.links) {
+    if (kind === "grant" && chain) this.takeLinks(chain, { log, seq });
+  }
+
+  /** Drops the notes of records that did not verify, or that count in another log. Call this before reading any note. */
+  settle(logs: readonly LogSummary[]): void {
+    for (const table of ["noted", "briefs", "links", "endings", "spent"]) dropUncounted(this.scratch, table, logs);
+    if (!logs.some(({ pruned }) => pruned)) return;
+    // A call in a pruned log may use a token whose own record is in an archive.
+    const older = `SELECT token, log, min(seq) AS seq FROM noted
+      WHERE token NOTNULL AND token NOT IN (SELECT id FROM links) GROUP BY token, log`;
+    for (const { token, ...place } of [...this.scratch.each<Place & { token: string }>(older)]) {
+      const chain = this.scratch.chain(token);
+      if (chain) this.takeLinks(chain, place);
+    }
+  }
+
+  private takeLinks({ links, leaf }: Chain, { log, seq }: Place): void {
+    for (const { id, number, delegate } of links)
       this.scratch.run(
         "INSERT OR IGNORE INTO links VALUES (?, ?, ?, ?, ?, ?)",
         id,
         log,
         seq,
-        chain.leaf.id,
+        leaf.id,
         number,
         delegate,
       );
-    }
-  }
-
-  /** Drops the notes of records that did not verify, or that count in another log. Call this before reading any note. */
-  settle(logs: Extent): void {
-    for (const table of ["noted", "briefs", "links", "endings", "spent"]) dropUncounted(this.scratch, table, logs);
   }
 
   /** Notes how calls ended, and who approved them. */

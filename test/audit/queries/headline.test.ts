@@ -1,8 +1,9 @@
 import { describe, expect, it } from "vitest";
 import { Audit, type AuditOptions, headlineOf, revokeKey } from "../../../src/index.js";
+import { secretPem } from "../../../src/keys/export.js";
 import { deskWithKeys } from "../../cli/story.js";
 import { pauseOf, resumeOf, site } from "../../gate/oversight.js";
-import { coder, link, NOW, proofOf, root, signer, stranger, sub, tokenOf } from "../../support/core.js";
+import { coder, link, NOW, proofOf, root, seedOf, signer, stranger, sub, tokenOf } from "../../support/core.js";
 import { linesOf, logOf, present, recorder, rewritten, sourceOf } from "../../support/custody.js";
 import { deskWithLog, leakLog, REPORT } from "../report/logs.js";
 
@@ -153,6 +154,40 @@ describe("audit", () => {
     expect(await desk.ok(verify)).toMatch(
       /^coder's key leaked: 6 calls .*\n {2}calls .*\n +5 × logs, by intruder\n {2}stopped +yes: .*\n {2}next .*\n\nintact: /s,
     );
+  });
+
+  it("does not take a pruned log's silence for no damage", async () => {
+    const desk = deskWithKeys();
+    const call = "exec --token coder.token --root root --action deploy -- true";
+    const text = async (more = "") => (await desk.json(`audit --root root ${more}`)).headline.text;
+    const prune = "audit prune --before now --archive old --key root --root root";
+    await desk.ok("delegate --key root --to coder --action deploy --any-resource -o coder.token", call, prune, call);
+    expect(await text()).toBe("All quiet since the prune: 1 call was allowed, with no findings");
+    await desk.ok("revoke --subject coder --key root --compromised-at 1h --list revoked.jsonl");
+    expect(await text()).toMatch(/^coder's key leaked: at least 1 call was allowed/);
+    const page = await desk.ok("audit report --root root");
+    for (const part of [
+      "Records 1 to 3 were pruned",
+      "record 4; root pruned",
+      "audit --archive DIR",
+      "Trusted root</p>",
+    ])
+      expect(page).toContain(part);
+    await desk.ok(prune);
+    expect(await text()).toMatch(/^coder's key leaked: any call allowed after .* is in an archive$/);
+    expect(await text("--archive old")).toMatch(/^coder's key leaked: 2 calls were allowed/);
+  });
+
+  it("reports on a pruned call that has no outcome", async () => {
+    const { ledger, gate } = await site(undefined, { clock: Date.now });
+    await gate.admit({ proof: proofOf(link(root, coder), { by: coder, now: Date.now() }), via: "exec" });
+    const desk = deskWithLog(await linesOf(ledger));
+    desk.write("home/keys/recorder.key", secretPem(seedOf("recorder")));
+    await desk.ok(
+      "audit import custody.jsonl --recorder recorder",
+      "audit prune --before now --archive old --key root --root root",
+    );
+    expect(await desk.ok("audit report --root root")).toContain("<h1>1 call started, with no outcome on record</h1>");
   });
 
   it("gives commands that run as they are printed, from a pause to an erasure", async () => {

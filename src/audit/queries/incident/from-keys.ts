@@ -45,19 +45,30 @@ async function leak(scene: Scene, revocation: Revocation): Promise<Incident> {
   const { state, next } = await stateOf(scene, revocation);
   const [name, word, leakedAt] = [nameIn(scene, under.key), keyWord(scene, under.key), formatTime(under.since)];
   const verified = scene.result.logs.some(({ problem }) => problem) ? "verified call" : "call";
-  const damage = calls.count > 0 ? countedWere(calls.count, verified) : `no ${verified} under it was`;
+  const isCut = scene.result.logs.some(({ pruned, counts }) => pruned && !(counts?.from && counts.from < leakedAt));
+  const damage =
+    calls.count > 0
+      ? `${isCut ? "at least " : ""}${countedWere(calls.count, verified)} allowed after ${moment(under.since)}`
+      : isCut
+        ? `any call allowed after ${moment(under.since)} is in an archive`
+        : `no ${verified} under it was allowed after ${moment(under.since)}`;
+  const archives = {
+    does: "The leak began before the prune, so audit the archives too",
+    command: "trustchain audit --archive DIR",
+  };
   const tries = refused > 0 ? ` Since the leak, ${countedWere(refused, "call")} refused.` : "";
   const undo = { does: "List the calls, and undo what they did", command: listCommand("after-compromise") };
   return {
     ...(calls.count > 0 ? { ...BLANK, ...calls, grave: true } : BLANK),
     type: "leak",
-    text: `${name}'s key leaked: ${damage} allowed after ${moment(under.since)}`,
+    text: `${name}'s key leaked: ${damage}`,
     key: under.key,
     state: { ...state, text: state.text + tries },
     leaked_at: leakedAt,
     revoked_at: formatTime(revocation.signedAt),
     next: [
       ...next,
+      ...(isCut ? [archives] : []),
       ...(calls.count > 0 ? [undo] : []),
       { does: "See whom the key delegated to", command: `trustchain audit exposure ${word} --since ${leakedAt}` },
       { does: `Replace ${name}'s key, and give the revocation to every other verifier`, command: null },

@@ -30,7 +30,12 @@ function faultText({ logs }: AuditResult, { code, kind }: Problem): string {
 
 function integrityOf({ logs, records }: AuditResult, fault: Problem | undefined): string {
   const verified = counted(records, "record");
-  if (!fault) return `${logs.length > 1 ? "The logs are" : "The log is"} intact: ${verified} verified.`;
+  const [cut] = logs.flatMap(({ pruned }) => pruned?.to ?? []);
+  const rest =
+    cut === undefined
+      ? ""
+      : ` ${logs.length > 1 ? "Pruned records" : `Records 1 to ${cut} were pruned, and`} were not read.`;
+  if (!fault) return `${logs.length > 1 ? "The logs are" : "The log is"} intact: ${verified} verified.${rest}`;
   if (records === 0) return "No record could be verified.";
   if (logs.some(({ problem }) => problem))
     return `This audit covers only the ${verified} that verified. It says nothing of any other.`;
@@ -43,7 +48,8 @@ function quietText({ result, deeds }: Scene): string {
   if (result.records === 0) return "All quiet: there are no records yet";
   const [allowed, refused] = [deeds.count("allowed"), deeds.count("refused")];
   const calls = allowed > 0 ? countedWere(allowed, "call") : "no call was";
-  return `All quiet: ${calls} allowed${refused > 0 ? ` and ${figure(refused)} refused` : ""}, with no findings`;
+  const since = result.logs.some(({ pruned }) => pruned) ? " since the prune" : "";
+  return `All quiet${since}: ${calls} allowed${refused > 0 ? ` and ${figure(refused)} refused` : ""}, with no findings`;
 }
 
 async function incidentsOf(scene: Scene): Promise<Incident[]> {

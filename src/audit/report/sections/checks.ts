@@ -1,6 +1,6 @@
 /** What the audit read, whom it trusted, and what it could not check. */
 import type { LogSummary } from "../../check/log-audit.js";
-import { counted, figure } from "../../queries/incident/incident.js";
+import { counted, figure, nameIn } from "../../queries/incident/incident.js";
 import type { Report } from "../gather.js";
 import { type Content, type Html, html } from "../html.js";
 import { type Section, when, whoInFull } from "../parts.js";
@@ -11,9 +11,9 @@ const fact = (name: string, value: Content): Html => html`<dt>${name}</dt><dd>${
 
 /** Shows a log's ledger, recorders and hashes only if every record that was read from it verified. */
 function logFacts(report: Report, log: LogSummary, at: number): Content {
-  const { name, verified, records, recorders, checkpoint, problem, shared } = log;
+  const { name, verified, records, recorders, checkpoint, problem, shared, pruned } = log;
   const several = report.result.logs.length > 1;
-  const state = `${counted(verified, "record")} verified${several && problem ? `; ${problem.message}` : ""}`;
+  const state = `${counted(Math.max(0, verified - (pruned?.to ?? 0)), "record")} verified${several && problem ? `; ${problem.message}` : ""}`;
   const overlap = shared && `. Its records ${shared.from} to ${shared.to} are counted once, in log ${shared.log + 1}`;
   const title = fact(several ? `Log ${at + 1}` : "Log", html`<bdi>${name}</bdi>: ${state}${overlap}`);
   if (verified === 0 || verified < records) return title;
@@ -21,6 +21,7 @@ function logFacts(report: Report, log: LogSummary, at: number): Content {
   return [
     title,
     fact("Ledger", html`<code>${log.ledger}</code>`),
+    pruned && fact("Starts at", `record ${pruned.to + 1}; ${nameIn(report, pruned.by)} pruned those before it`),
     fact("Recorded by", [
       recorders.slice(0, RECORDERS_SHOWN).map((did) => html`<div>${whoInFull(report, did)}</div>`),
       more > 0 && `and ${figure(more)} more`,
