@@ -3,7 +3,8 @@ import { gunzipSync, gzipSync } from "node:zlib";
 import { DatabaseSync } from "@photostructure/sqlite";
 import { describe, expect, test } from "vitest";
 import type { Desk } from "../support/cli.js";
-import { sql } from "../support/postgres.js";
+import { blocks } from "../support/docs.js";
+import { PASSWORD, sql } from "../support/postgres.js";
 import { startGate } from "../support/served.js";
 import { call, filesHolding, linesIn, onEachStore, presentFile, SECRET, sqlite } from "./support.js";
 
@@ -117,6 +118,21 @@ onEachStore((store) => {
     for (const audit of ["audit", "audit --archive old", "audit --archive copy"])
       expect(await desk.json(audit)).toMatchObject({ exit: 0, finding_counts: { erased: 2 } });
   });
+
+  test.runIf(!store.isFile)(
+    "a role that may only add records can neither erase nor prune, and records nothing",
+    async () => {
+      const desk = await store.fresh();
+      await call(desk, "t --action deploy");
+      const [url, log] = [desk.env.TRUSTCHAIN_LEDGER, await desk.ok("audit export")];
+      await sql(url, `${blocks("docs/fleet.md", "sql")[0]}\nALTER ROLE gate PASSWORD '${PASSWORD}'`);
+      for (const words of [PRUNE, "audit erase 2 --key root --reason r"]) {
+        const ran = await desk.json(`${words} --ledger ${url.replace("admin", "gate")}`);
+        expect(ran).toMatchObject({ exit: 2, error: says("permission denied") });
+      }
+      expect([await desk.ok("audit export"), desk.exists("old")]).toEqual([log, false]);
+    },
+  );
 
   test("only a pruned ledger has a schema version that the first release refuses", async () => {
     const desk = await store.fresh();
