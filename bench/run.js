@@ -9,7 +9,8 @@ import { mcp } from "./mcp.js";
 import { row } from "./measure.js";
 import { postgres } from "./postgres.js";
 import { refusals } from "./refusals.js";
-import { command, verify } from "./verify.js";
+import { command } from "./start.js";
+import { verify } from "./verify.js";
 
 const PARTS = { verify, command, refusals, mcp, postgres, audit, gate };
 const words = process.argv.slice(2);

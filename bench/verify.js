@@ -1,11 +1,8 @@
-// From a proof's text to its verdict, in this process and as a whole command.
-import { execFileSync } from "node:child_process";
-import { writeFileSync } from "node:fs";
-import { join } from "node:path";
+// From a proof's text to its verdict.
 import { AuthorizerBuilder, Biscuit, BlockBuilder, KeyPair, SignatureAlgorithm } from "@biscuit-auth/biscuit-wasm";
 import { verifyProof } from "../dist/lib/index.js";
 import { allowed, medians, ratio } from "./measure.js";
-import { BIN, bareSignature, CALL, ENV, newChain, proofUnder, root } from "./workload.js";
+import { bareSignature, CALL, newChain, proofUnder, root } from "./workload.js";
 
 /** Three blocks with the same actions, resources and expiry. A biscuit has no invocation to sign. */
 function biscuitCheck() {
@@ -52,18 +49,4 @@ export async function verify() {
   ratio("Verify, new chain", time.fresh, "four libsodium checks", 4 * time.bare, 1.75);
   ratio("Verify, new chain", time.fresh, "biscuit-wasm", time.biscuit, 1 / 1.5);
   ratio("Verify, known chain", time.known, "one libsodium check", time.bare, 2.5);
-}
-
-export async function command(folder) {
-  const proof = join(folder, "proof.json");
-  writeFileSync(proof, proofUnder(newChain()));
-  const env = { ...ENV, TRUSTCHAIN_HOME: join(folder, "no-home") };
-  const node = (...args) => execFileSync(process.execPath, args, { env, stdio: "ignore" });
-  writeFileSync(join(folder, "empty.cjs"), "");
-  const works = {
-    empty: () => node(join(folder, "empty.cjs")),
-    verify: () => node(BIN, "verify", proof, "--root", root.publicKey),
-  };
-  const time = await medians(works, { runs: 60, warmUp: 5 });
-  ratio("`trustchain verify`, whole process", time.verify, "an empty `node`", time.empty, 2.5);
 }
