@@ -5,10 +5,10 @@ import { join } from "node:path";
 import { medians, ratio } from "./measure.js";
 import { BIN, ENV } from "./workload.js";
 
-const GRANT = `allow:
+const GRANT = `version: 1
+allow:
   - actions: [shell]
-    where:
-      command: { runs: ["npm test", "git status", "git diff *", "ls *"] }
+    where: command runs npm test, git status, git diff *, ls *
 `;
 
 export async function command(folder) {
