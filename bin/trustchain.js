@@ -13,4 +13,4 @@ if (command === "hook") {
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, block);
 }
 
-require(`../dist/cli/${command === "verify" || command === "hook" ? command : "all"}.cjs`);
+require("./load.js").run(command);

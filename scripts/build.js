@@ -1,33 +1,77 @@
-// Builds the library (modules and types, by tsc) and the command line (bundled, so that it starts quickly).
+// Builds the library (modules and types, by tsc) and the command line (bundled and compiled, so that it starts quickly).
 import { execFileSync } from "node:child_process";
-import { readFileSync, rmSync } from "node:fs";
+import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
+import { parse } from "node:path";
 import { build } from "esbuild";
+import { warm } from "./warm.js";
 
+const require = createRequire(import.meta.url);
 const { dependencies, optionalDependencies, version } = JSON.parse(readFileSync("package.json", "utf8"));
 const neededAtStart = ["commander", "chalk", "valibot", "@noble/ed25519", "@noble/hashes", "@exodus/bytes"];
+const ENTRIES = "src/cli/framework/entry";
 
-const cliOnly = process.argv.includes("--cli");
-
-rmSync(cliOnly ? "dist/cli" : "dist", { recursive: true, force: true });
-const bundle = {
+const bundleWith = (packages) => ({
   outdir: "dist/cli",
   bundle: true,
   platform: "node",
   target: "node20",
-  external: Object.keys({ ...dependencies, ...optionalDependencies }).filter((name) => !neededAtStart.includes(name)),
-};
-// Node starts CommonJS sooner than a module, and parses less once the spaces are gone. Names stay, for stack traces.
-await build({
-  ...bundle,
-  entryPoints: ["src/cli/framework/entry/*.ts"],
-  format: "cjs",
-  outExtension: { ".js": ".cjs" },
-  minifyWhitespace: true,
-  minifySyntax: true,
-  define: { TRUSTCHAIN_VERSION: JSON.stringify(version), "import.meta.url": "BUNDLE_URL" },
-  banner: { js: '"use strict"; const BUNDLE_URL = require("node:url").pathToFileURL(__filename).href;' },
+  external: Object.keys({ ...dependencies, ...optionalDependencies }).filter((name) => !packages.includes(name)),
 });
-await build({ ...bundle, entryPoints: ["src/audit/check/signature-worker.ts"], format: "esm" });
-if (!cliOnly)
-  execFileSync(process.execPath, [createRequire(import.meta.url).resolve("typescript/bin/tsc")], { stdio: "inherit" });
+
+/** Loads these parts of Node when one of their exports is first used, which in most runs is never. */
+const lazyBuiltins = {
+  name: "lazy-builtins",
+  setup({ onResolve, onLoad }) {
+    onResolve({ filter: /^node:(child_process|net|tls|timers\/promises)$/ }, ({ path, namespace }) =>
+      namespace === "lazy" ? { path, external: true } : { path, namespace: "lazy" },
+    );
+    onLoad({ filter: /^/, namespace: "lazy" }, ({ path }) => {
+      const getters = Object.keys(require(path)).map((name) => `get ${name}() { return require("${path}").${name} }`);
+      return { contents: `module.exports = { ${getters} };` };
+    });
+  },
+};
+
+/** The source loads the shell parser through `createRequire`, which the bundler cannot follow. */
+const shellParser = {
+  name: "shell-parser",
+  setup({ onLoad }) {
+    onLoad({ filter: /shell-line\.ts$/ }, ({ path }) => ({
+      contents: readFileSync(path, "utf8").replace('createRequire(import.meta.url)("unbash")', 'require("unbash")'),
+      loader: "ts",
+    }));
+  },
+};
+
+async function buildCommand(name) {
+  const { outputFiles } = await build({
+    // Nearly every hook reads a shell line.
+    ...bundleWith(name === "hook" ? [...neededAtStart, "unbash"] : neededAtStart),
+    entryPoints: [`${ENTRIES}/${name}.ts`],
+    // Node starts CommonJS sooner than a module, and reads less once the spaces are gone. Names stay, for stack traces.
+    format: "cjs",
+    minifyWhitespace: true,
+    minifySyntax: true,
+    define: { TRUSTCHAIN_VERSION: JSON.stringify(version), "import.meta.url": "BUNDLE_URL" },
+    banner: { js: '"use strict"; const BUNDLE_URL = require("node:url").pathToFileURL(__filename).href;' },
+    plugins: [lazyBuiltins, shellParser],
+    write: false,
+  });
+  // Code that comes from a cache cannot call `import()`, so an ordinary module does that for it.
+  const text = outputFiles[0].text.replace(/\bimport(?=\("[\w@:/.-]+"\))/g, 'require("./import.cjs")');
+  writeFileSync(`dist/cli/${name}.cjs`, text);
+}
+
+const cliOnly = process.argv.includes("--cli");
+
+rmSync(cliOnly ? "dist/cli" : "dist", { recursive: true, force: true });
+await build({ ...bundleWith(neededAtStart), entryPoints: ["src/audit/check/signature-worker.ts"], format: "esm" });
+writeFileSync("dist/cli/import.cjs", "module.exports = (name) => import(name);\n");
+for (const entry of readdirSync(ENTRIES)) await buildCommand(parse(entry).name);
+try {
+  warm();
+} catch (error) {
+  console.warn(`warning: the commands will start more slowly, since they could not be run here: ${error.message}`);
+}
+if (!cliOnly) execFileSync(process.execPath, [require.resolve("typescript/bin/tsc")], { stdio: "inherit" });

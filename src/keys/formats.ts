@@ -6,7 +6,7 @@ import { signerFromSeed } from "../core/crypto/identity.js";
 import { parseVerifierKey } from "../core/crypto/verifier-key.js";
 import { parseJson } from "../core/json/parse.js";
 import { field, isList, type Json } from "../core/json/value.js";
-import { halvesOf } from "./pkcs8.js";
+import { halvesOf, plainSeedOf } from "./pkcs8.js";
 
 export type Passphrase = () => Promise<string>;
 
@@ -60,7 +60,8 @@ function agreeing(seed: Buffer, stated: Buffer | undefined): Buffer {
 
 function fromPkcs8(pem: string): Buffer {
   const { secret, stated } = halvesOf(Buffer.from(pem.replace(/-----.*-----/g, ""), "base64"));
-  return agreeing(bytesOf(createPrivateKey({ key: secret, format: "der", type: "pkcs8" }), "d"), stated);
+  const seed = plainSeedOf(secret) ?? bytesOf(createPrivateKey({ key: secret, format: "der", type: "pkcs8" }), "d");
+  return agreeing(seed, stated);
 }
 
 function fromJwk(key: JsonWebKey): Buffer {

@@ -13,6 +13,8 @@ const PUBLIC_KEY = 0x81;
 const WRAPPED_PUBLIC_KEY = 0xa1;
 const VERSION_1 = Buffer.from("020100", "hex");
 const VERSION_2 = Buffer.from("020101", "hex");
+/** RFC 8410 gives an Ed25519 key with no attributes as these bytes, and then its seed. */
+const BEFORE_SEED = Buffer.from("302e020100300506032b657004220420", "hex");
 
 /** Splits DER into its outermost elements. It throws if one is cut short. */
 function elementsOf(der: Buffer): Element[] {
@@ -58,4 +60,10 @@ export function halvesOf(der: Buffer): Halves {
   }
   // A bit string starts with its count of unused bits.
   return { secret: sequenceOf([VERSION_1, algorithm.whole, secret.whole]), stated: bits?.content.subarray(1) };
+}
+
+/** The seed, if this is an Ed25519 key in its shortest form. To start OpenSSL's reader takes longer than to sign. */
+export function plainSeedOf(der: Buffer): Buffer | undefined {
+  const [head, seed] = [der.subarray(0, BEFORE_SEED.length), der.subarray(BEFORE_SEED.length)];
+  return head.equals(BEFORE_SEED) && seed.length === 32 ? Buffer.from(seed) : undefined;
 }

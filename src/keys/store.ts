@@ -24,7 +24,9 @@ export interface StoredKey {
 }
 
 export function isKeyName(name: string): boolean {
-  return /^[\p{L}\p{N}][\p{L}\p{N}._@-]{0,47}$/u.test(name) && !/\.(?:key|pub|pem|jwk|json)$/.test(name);
+  // The first pattern is a part of the second, which is slow to compile.
+  const fits = /^[a-zA-Z0-9][\w.@-]{0,47}$/.test(name) || /^[\p{L}\p{N}][\p{L}\p{N}._@-]{0,47}$/u.test(name);
+  return fits && !/\.(?:key|pub|pem|jwk|json)$/.test(name);
 }
 
 export function pathsOf(name: string, folder = keysFolder()): { secret: string; public: string } {

@@ -1,5 +1,5 @@
 /** Where a path leads on this machine, whether or not its last parts exist yet. */
-import { readdirSync, readlinkSync, realpathSync } from "node:fs";
+import { lstatSync, readdirSync, readlinkSync, realpathSync } from "node:fs";
 import { basename, dirname, isAbsolute, join } from "node:path";
 
 const MOST_LINKS = 40;
@@ -11,6 +11,15 @@ function ifThere<T>(look: () => T): T | undefined {
   } catch (error) {
     if (["ENOENT", "ENOTDIR", "EINVAL"].includes((error as NodeJS.ErrnoException).code ?? "")) return undefined;
     throw error;
+  }
+}
+
+/** Asks without making an error, which costs more than the question. False where it cannot tell. */
+function isMissing(path: string): boolean {
+  try {
+    return lstatSync(path, { throwIfNoEntry: false }) === undefined;
+  } catch {
+    return false;
   }
 }
 
@@ -43,15 +52,16 @@ export class RealPaths {
   }
 
   private follow(path: string): string[] {
-    const real = ifThere(() => realpathSync.native(path));
+    const real = isMissing(path) ? undefined : ifThere(() => realpathSync.native(path));
     if (real !== undefined) return [real];
     const name = basename(path);
     return this.follow(dirname(path)).flatMap((folder) => {
-      const target = ifThere(() => readlinkSync(join(folder, name)));
+      const place = join(folder, name);
+      const target = isMissing(place) ? undefined : ifThere(() => readlinkSync(place));
       if (target !== undefined) return this.detour(isAbsolute(target) ? target : `${folder}/${target}`);
       const twins = this.entries(folder).get(loosely(name)) ?? [];
-      if (twins.includes(name)) return [join(folder, name)];
-      return [join(folder, name), ...twins.flatMap((twin) => this.detour(join(folder, twin)))];
+      if (twins.includes(name)) return [place];
+      return [place, ...twins.flatMap((twin) => this.detour(join(folder, twin)))];
     });
   }
 

@@ -40,10 +40,11 @@ export class Fence {
 
   /** The path as it is written, and each place that it leads to. One that cannot be followed cannot be opened either. */
   placesOf(path: string): string[] {
+    const plain = resolve(path);
     try {
-      return [...new Set([resolve(path), ...this.paths.of(path), ...this.paths.of(resolve(path))])];
+      return [...new Set([plain, ...this.paths.of(path), ...(plain === path ? [] : this.paths.of(plain))])];
     } catch {
-      return [resolve(path)];
+      return [plain];
     }
   }
 

@@ -4,7 +4,6 @@ import { accessSync, closeSync, constants, existsSync, linkSync, mkdirSync, open
 import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
-import { DatabaseSync, type DatabaseSyncInstance, type StatementSyncInstance } from "@photostructure/sqlite";
 import { attempt, messageOf } from "../../core/base/refusal.js";
 import {
   type Head,
@@ -15,6 +14,7 @@ import {
   type Row,
   type StoredRecord,
 } from "../ledger.js";
+import { DatabaseSync, type DatabaseSyncInstance, type StatementSyncInstance } from "./sqlite-driver.js";
 import { syncFolder } from "./sync-folder.js";
 import { PRUNED, schemaOf, withSchema } from "./version.js";
 
