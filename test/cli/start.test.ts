@@ -14,7 +14,7 @@ async function installed() {
     cpSync(join(PROJECT, folder), desk.path(`package/${folder}`), { recursive: true });
   symlinkSync(join(PROJECT, "node_modules"), desk.path("node_modules"));
   await desk.keys("root", "coder");
-  await desk.ok("delegate --key root --to coder --action status -o t", "invoke t --action status -o p");
+  await desk.ok("delegate --key root --to coder --action status --any-resource -o t", "invoke t --action status -o p");
   const bundle = desk.path("package/dist/cli/verify.cjs");
   const spy = desk.write("spy.cjs", SPY);
   mkdirSync(desk.path("tmp"));
