@@ -12,6 +12,7 @@ import { checkTerms, type RootSet } from "../core/crypto/terms.js";
 import { writeJson } from "../core/json/write.js";
 import type { Kernel } from "../core/kernel/policy.js";
 import type { Authenticated } from "../core/statements/proof.js";
+import { listedAgainst } from "../core/statements/revocation.js";
 import { checkTrust, DEFAULT_MAX_AGE, decideUnauthenticated } from "../core/verify/decide.js";
 import type { Call, Policy } from "../core/verify/inputs.js";
 import { pausesOf, usualFacts } from "../ledger/facts/facts.js";
@@ -190,9 +191,7 @@ export class Gate implements Gatekeeper {
   private async checkRecorder({ facts, now }: Transaction): Promise<Outside> {
     const { did } = this.recorder.signer;
     const [recorded, outside] = [await recordedAgainst(did, facts), this.outside()];
-    const listed = outside.lists.flatMap(({ revocations }) =>
-      revocations.filter(({ payload }) => payload.subject === did),
-    );
+    const listed = outside.lists.flatMap(({ revocations }) => listedAgainst(did, revocations));
     checkRecorder(did, [...recorded, ...listed.map((revocation): Dated => [revocation, now])], this.policy, now);
     return outside;
   }

@@ -96,11 +96,20 @@ function cutFault({ name, revocations }: RevocationList, seals: readonly Seal[])
   return undefined;
 }
 
+const cuts = new WeakMap<RevocationList, { asked: string; fault: string | undefined }>();
+
+/** A gate asks on every call, and the answer changes only with the list or with the seals that count. */
+function knownCutFault(list: RevocationList, seals: readonly Seal[]): string | undefined {
+  const asked = [list.revocations.length, list.seals.length, ...new Set(seals.map(({ signer }) => signer))].join();
+  if (cuts.get(list)?.asked !== asked) cuts.set(list, { asked, fault: cutFault(list, seals) });
+  return cuts.get(list)?.fault;
+}
+
 function sealFault(list: RevocationList, roots: readonly Did[], now: number): string | undefined {
   const { name, seals } = list;
   const trusted = seals.filter(({ signer }) => roots.includes(signer));
   if (trusted.length === 0) return `${name} has no seal from a trusted root`;
-  const cut = cutFault(list, trusted);
+  const cut = knownCutFault(list, trusted);
   if (cut) return cut;
   // If two seals were signed at the same instant, the one that expires first counts, whatever the order of the lines.
   const byAge = (a: Seal, b: Seal): number =>

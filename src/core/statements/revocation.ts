@@ -27,6 +27,38 @@ export interface Revoked {
   readonly isRevoked?: (id: string) => boolean;
 }
 
+/** The same, with whole lists, which may be long. */
+export interface RevokedOrListed extends Revoked {
+  readonly lists?: readonly { readonly revocations: readonly Revocation[] }[];
+}
+
+const indexes = new WeakMap<readonly Revocation[], { size: number; bySubject: Map<string, Revocation[]> }>();
+
+/** A list's revocations that name this subject. The list is indexed once, so its length costs a call nothing. */
+export function listedAgainst(subject: string, list: readonly Revocation[]): readonly Revocation[] {
+  let index = indexes.get(list);
+  if (index?.size !== list.length) {
+    index = { size: list.length, bySubject: new Map() };
+    for (const revocation of list) {
+      const { subject: named } = revocation.payload;
+      index.bySubject.get(named)?.push(revocation) ?? index.bySubject.set(named, [revocation]);
+    }
+    indexes.set(list, index);
+  }
+  return index.bySubject.get(subject) ?? [];
+}
+
+/** The first revocation that names one of these subjects and counts. */
+function findAgainst(
+  subjects: readonly string[],
+  { revocations = [], lists = [] }: RevokedOrListed,
+  counts: (revocation: Revocation) => boolean,
+): Revocation | undefined {
+  let found = revocations.find((revocation) => subjects.includes(revocation.payload.subject) && counts(revocation));
+  for (const list of lists) for (const subject of subjects) found ??= listedAgainst(subject, list.revocations).find(counts);
+  return found;
+}
+
 /** A link may be revoked by its holder, its issuer or any issuer above it. */
 export function mayRevokeLink(signer: Did, chain: Chain, link: Link): boolean {
   return signer === link.delegate || chain.links.slice(0, link.number).some(({ issuer }) => issuer === signer);
@@ -37,8 +69,8 @@ export function revokesKey({ signer, payload }: Revocation, key: Did, root: Did)
   return payload.subject === key && (signer === key || signer === root);
 }
 
-export function isKeyRevoked(key: Did, root: Did, { revocations = [] }: Revoked): boolean {
-  return revocations.some((revocation) => revokesKey(revocation, key, root));
+export function isKeyRevoked(key: Did, root: Did, revoked: RevokedOrListed): boolean {
+  return findAgainst([key], revoked, (revocation) => revokesKey(revocation, key, root)) !== undefined;
 }
 
 /** Whether a revocation brings down this chain. */
@@ -51,18 +83,19 @@ function cause({ signer, signedAt, payload: { reason } }: Signed<{ reason?: stri
 }
 
 /** Step 7. */
-export function checkRevocation(chain: Chain, { revocations = [], isRevoked }: Revoked): Refusal | undefined {
+export function checkRevocation(chain: Chain, revoked: RevokedOrListed): Refusal | undefined {
+  const { revocations = [], lists = [], isRevoked } = revoked;
+  const isAnySigned = revocations.length + lists.length > 0;
   const hint = "ask for a new token";
   for (const link of chain.links) {
-    const names = ({ payload: { subject } }: Revocation): boolean => subject === link.id || subject === link.peerHash;
-    const signed = revocations.find((revocation) => names(revocation) && mayRevokeLink(revocation.signer, chain, link));
+    const signed = isAnySigned && findAgainst([link.id, link.peerHash], revoked, ({ signer }) => mayRevokeLink(signer, chain, link));
     if (signed || (isRevoked && (isRevoked(link.id) || (link.peerHash !== link.id && isRevoked(link.peerHash))))) {
       const message = `link ${link.id} was ${signed ? cause(signed) : "revoked"}`;
       return new Refusal("link_revoked", message, { link: pointAt(link), hint });
     }
   }
-  for (const key of revocations.length > 0 ? keysOf(chain) : []) {
-    const signed = revocations.find((revocation) => revokesKey(revocation, key, chain.root));
+  for (const key of isAnySigned ? keysOf(chain) : []) {
+    const signed = findAgainst([key], revoked, (revocation) => revokesKey(revocation, key, chain.root));
     if (signed) return new Refusal("key_revoked", `key ${key} was ${cause(signed)}`, { hint });
   }
   return undefined;

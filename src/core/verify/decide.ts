@@ -24,7 +24,7 @@ import {
 import type { Level } from "../statements/assessment.js";
 import { checkPauses } from "../statements/pause.js";
 import type { Authenticated } from "../statements/proof.js";
-import { checkRevocation, type Revoked } from "../statements/revocation.js";
+import { checkRevocation, type RevokedOrListed } from "../statements/revocation.js";
 import { checkSeals } from "../statements/revocation-list.js";
 import { type Chain, type Invocation, keysOf, type Link } from "../token/chain.js";
 import { untrustedRoot } from "./authenticate.js";
@@ -138,8 +138,8 @@ export function meteredLinks({ links }: Chain): Link[] {
   return links.filter(({ caveats }) => caveats.some(({ type }) => type === "max_uses" || type === "budget"));
 }
 
-export function allRevoked({ revocations = [], lists = [], isRevoked }: Facts): Revoked {
-  return { revocations: revocations.concat(...lists.map((list) => list.revocations)), isRevoked };
+export function allRevoked({ revocations, lists, isRevoked }: Facts): RevokedOrListed {
+  return { revocations, lists, isRevoked };
 }
 
 const isHexKey = (root: string): boolean => root.length === 64 && HEX_32_PATTERN.test(root.toLowerCase());
