@@ -68,7 +68,7 @@ function conditions(
     gate,
     rules: RULES_VERSION,
     roots: [...roots],
-    ...(terms?.length && { terms }),
+    terms: terms?.length ? terms : undefined,
     audience,
     max_age: maxAge,
     revocations: hash,
@@ -111,9 +111,13 @@ export class Gate implements Gatekeeper {
     const admission = await this.transact<Admission>(genuine ? usualFacts(genuine) : [], async (transaction) => {
       // The roots may have changed while the call waited for the lock.
       const [state, current] = [await this.state(transaction), this.policyFor(given)];
-      const { error, observed, ...verdict }: Judgement = genuine
+      const {
+        error,
+        observed,
+        recorded: verdict,
+      }: Judgement = genuine
         ? await judge({ proof: genuine, call, resumes, observe, amountsTo, objected }, current, state, transaction)
-        : { error: result as Refusal, verdict: (result as Refusal).code, charges: [] };
+        : { error: result as Refusal, recorded: { verdict: (result as Refusal).code, charges: [] } };
       const { attachment, presented, whole } = presentation.evidence(error, observed);
       const cause = error ?? observed;
       if (cause && !this.keeps(cause, genuine, attachment, whole)) return { ok: false, error: cause };
@@ -121,8 +125,9 @@ export class Gate implements Gatekeeper {
       const stop =
         error && verdict.call && genuine && this.options.onWaiting ? { proof: genuine, stop: error } : undefined;
       if (stop) before = await transaction.facts.read(FACT.pending(verdict.call as string));
-      const names = presentation.names();
-      const body = { ...conditions(via, current, state), ...names, ...verdict, presented, ...(!error && { ticket }) };
+      // Spreading this many objects would cost as much as the signature.
+      const rest = { presented, ticket: error ? undefined : ticket };
+      const body = Object.assign(conditions(via, current, state), presentation.names(), verdict, rest);
       const { seq: record } = await transaction.add(body, attachment);
       stopped = stop && { ...stop, kernel: state.kernel as Kernel, record, time: transaction.now };
       return error
@@ -185,7 +190,8 @@ export class Gate implements Gatekeeper {
     const freezes = await freezesFor(did, transaction.facts);
     checkFrozenFor(did, freezes);
     const checks = { roots: this.policy.roots, terms: this.policy.terms, copy: this.options.kernelCopy };
-    return { ...outside, kernel: await caught(kernelInForce(freezes, checks)) };
+    const { lists, isRevoked, hash, fault } = outside;
+    return { lists, isRevoked, hash, fault, kernel: await caught(kernelInForce(freezes, checks)) };
   }
 
   private async checkRecorder({ facts, now }: Transaction): Promise<Outside> {

@@ -32,7 +32,7 @@ export interface Case extends Pick<Attempt, "call" | "resumes" | "observe" | "am
 }
 
 /** `error` is set if the call may not go ahead, and `observed` if it goes ahead without being authorised. */
-export type Judgement = RecordedVerdict & { readonly error?: Refusal; readonly observed?: Refusal };
+export type Judgement = { readonly recorded: RecordedVerdict; readonly error?: Refusal; readonly observed?: Refusal };
 
 /** Whether a token's own limit is the cause. A human's denial is not such a limit. */
 const isTokenLimit = ({ kind, code }: Refusal): boolean =>
@@ -60,32 +60,30 @@ export async function judge(
 
   const under = async (terms: Policy, objection: Refusal | undefined): Promise<Judgement> => {
     const decision = await judgeOn(proof, sheet, kernel, (facts) =>
-      decide(proof, call, terms, { ...facts, spending, lists, isRevoked }, now),
+      decide(proof, call, terms, Object.assign({ spending, lists, isRevoked }, facts), now),
     );
     // A replay or a call out of scope is on record as that, even while a list is unreadable.
     const error = graver(graver(fault, decision.ok ? undefined : decision.error), objection);
     if (error || !decision.ok) return refused(error as Refusal, proof);
     const { charges, approvals, level } = decision.effects;
-    return {
+    const recorded = {
       verdict: "allowed",
       charges: [...charges],
       level,
       ...(approvals.length > 0 && { approvals: [...approvals], call: callId(termsOf(proof)) }),
       ...(of !== undefined && { continues: { of, state: resumes as string } }),
     };
+    return { recorded };
   };
 
   const enforced = await under(policy, objected);
   if (observe !== true || !enforced.error || !isTokenLimit(enforced.error)) return enforced;
   const rest = await under({ ...policy, observing: true }, objected && isTokenLimit(objected) ? undefined : objected);
-  return rest.error ? rest : { ...rest, verdict: "observed", unmet: enforced.error.code, observed: enforced.error };
+  if (rest.error) return rest;
+  return { recorded: { ...rest.recorded, verdict: "observed", unmet: enforced.error.code }, observed: enforced.error };
 }
 
 function refused(error: Refusal, proof: Authenticated): Judgement {
-  return {
-    error,
-    verdict: error.code,
-    charges: [],
-    call: error.kind === "NeedsHuman" ? callId(termsOf(proof)) : undefined,
-  };
+  const call = error.kind === "NeedsHuman" ? callId(termsOf(proof)) : undefined;
+  return { error, recorded: { verdict: error.code, charges: [], call } };
 }

@@ -60,9 +60,10 @@ export function signEnvelope<P extends Json, S extends AnySigner>(
 ): SignedBy<S, Opened<P>> {
   const canonical = writeCanonical(payload);
   const header = { signer_did: signer.did, nonce: randomUUID(), timestamp: formatTime(now) };
+  const { signer_did, nonce, timestamp } = header;
   return whenSigned(signMessage(signer, framed(header, canonical)), (signature: string) => ({
     id: sha256(framed(header, canonical, signature)),
-    envelope: { payload: parseJson(canonical, Number.POSITIVE_INFINITY) as P, ...header, signature },
+    envelope: { payload: parseJson(canonical, Number.POSITIVE_INFINITY) as P, signer_did, nonce, timestamp, signature },
   }));
 }
 

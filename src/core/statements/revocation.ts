@@ -55,7 +55,8 @@ function findAgainst(
   counts: (revocation: Revocation) => boolean,
 ): Revocation | undefined {
   let found = revocations.find((revocation) => subjects.includes(revocation.payload.subject) && counts(revocation));
-  for (const list of lists) for (const subject of subjects) found ??= listedAgainst(subject, list.revocations).find(counts);
+  for (const list of lists)
+    for (const subject of subjects) found ??= listedAgainst(subject, list.revocations).find(counts);
   return found;
 }
 
@@ -88,7 +89,8 @@ export function checkRevocation(chain: Chain, revoked: RevokedOrListed): Refusal
   const isAnySigned = revocations.length + lists.length > 0;
   const hint = "ask for a new token";
   for (const link of chain.links) {
-    const signed = isAnySigned && findAgainst([link.id, link.peerHash], revoked, ({ signer }) => mayRevokeLink(signer, chain, link));
+    const signed =
+      isAnySigned && findAgainst([link.id, link.peerHash], revoked, ({ signer }) => mayRevokeLink(signer, chain, link));
     if (signed || (isRevoked && (isRevoked(link.id) || (link.peerHash !== link.id && isRevoked(link.peerHash))))) {
       const message = `link ${link.id} was ${signed ? cause(signed) : "revoked"}`;
       return new Refusal("link_revoked", message, { link: pointAt(link), hint });

@@ -137,8 +137,10 @@ export class Presentation {
     presented?: Body<"action">["presented"];
     whole: boolean;
   } {
-    if (!refusal)
-      return { attachment: { ...this.signed(), message: observed && clip(observed.message, 1000) }, whole: true };
+    if (!refusal) {
+      const attachment = observed ? { ...this.signed(), message: clip(observed.message, 1000) } : this.signed();
+      return { attachment, whole: true };
+    }
     const trusted = !(this.result instanceof Refusal);
     const message = trusted ? clip(refusal.message, 1000) : clipLogged(refusal.message, UNSIGNED_BYTES.message);
     // A compact form is measured by what it holds, which may be a thousand times its length.

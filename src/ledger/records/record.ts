@@ -45,6 +45,21 @@ function recordOf({ id, signer, signedAt, payload, wire }: Signed, attachment: A
   return { id, seq: typed.seq, time: signedAt, recorder: signer, payload: typed, attachment, wire };
 }
 
+/**
+ * For each kind, a payload with every field unset. One that starts as a copy has its keys in the order in which they are
+ * signed, and so is much quicker to write.
+ */
+const BLANKS = new Map(
+  Object.entries(PAYLOAD_SHAPES).map(([kind, { entries }]) => [
+    kind,
+    Object.fromEntries(
+      Object.keys(entries)
+        .sort()
+        .map((name) => [name, undefined]),
+    ),
+  ]),
+);
+
 export function signRecord(
   recorder: Signer,
   place: Place,
@@ -52,12 +67,8 @@ export function signRecord(
   attachment: Attachment | undefined,
   now: number,
 ): CustodyRecord {
-  const payload = {
-    type: "record/1",
-    ...place,
-    attachment: attachment ? sha256(writeCanonical(attachment)) : null,
-    ...body,
-  };
+  const header = { type: "record/1", attachment: attachment ? sha256(writeCanonical(attachment)) : null };
+  const payload = Object.assign({ ...BLANKS.get(body.kind) }, header, place, body);
   // A record that no audit could read would poison the ledger for good.
   shaped(PAYLOAD_SHAPES[body.kind], payload, "record");
   return recordOf(signStatement(recorder, payload, now), attachment);
@@ -86,7 +97,11 @@ export function openRecord(line: string, check?: SignatureCheck): CustodyRecord 
 
 /** The record as a line of a custody log. Without its attachment it is redacted, and still verifies. */
 export function lineOf({ wire, attachment }: CustodyRecord, redact = false): string {
-  return writeJson({ ...wire, attachment: redact ? undefined : attachment });
+  return writeJson({
+    statement: wire.statement,
+    public_key: wire.public_key,
+    attachment: redact ? undefined : attachment,
+  });
 }
 
 /** Whether it was signed with an attachment that is now gone. */

@@ -14,6 +14,7 @@ import {
   type Row,
   type StoredRecord,
 } from "../ledger.js";
+import { packLine, unpackLine } from "./packed-line.js";
 import { DatabaseSync, type DatabaseSyncInstance, type StatementSyncInstance } from "./sqlite-driver.js";
 import { syncFolder } from "./sync-folder.js";
 import { PRUNED, schemaOf, withSchema } from "./version.js";
@@ -24,6 +25,8 @@ const MIGRATIONS = [
    CREATE TABLE records (seq INTEGER PRIMARY KEY, id TEXT NOT NULL, agent TEXT, subtrees TEXT NOT NULL, line TEXT NOT NULL);
    CREATE INDEX records_by_agent ON records (agent, seq) WHERE agent IS NOT NULL;
    CREATE TABLE facts (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;`,
+  // From here on a line may be packed. No table changes, but a release that cannot unpack one must refuse the ledger.
+  "",
 ];
 
 const LOCK_WAIT = 30_000;
@@ -115,15 +118,10 @@ class SqliteLedger implements Ledger, LedgerWriter {
     private readonly db: DatabaseSyncInstance,
   ) {
     db.exec("PRAGMA synchronous = FULL; PRAGMA fullfsync = ON");
-    const version = (): number => db.prepare("PRAGMA user_version").get().user_version;
-    if (version() === 0) throw new Error("it is not a trustchain ledger");
-    if (schemaOf(version()) > MIGRATIONS.length)
-      throw new Error(`its schema, version ${version()}, is from a later release`);
-    if (schemaOf(version()) < MIGRATIONS.length) {
-      db.exec("BEGIN IMMEDIATE");
-      migrate(db, version());
-      db.exec("COMMIT");
-    }
+    const version = this.version();
+    if (version === 0) throw new Error("it is not a trustchain ledger");
+    if (schemaOf(version) > MIGRATIONS.length)
+      throw new Error(`its schema, version ${version}, is from a later release`);
     this.id = db.prepare("SELECT id FROM ledger").get().id;
   }
 
@@ -149,7 +147,7 @@ class SqliteLedger implements Ledger, LedgerWriter {
   ): Promise<StoredRecord[]> {
     const [whose, agents] = agent === undefined ? ["", []] : ["agent = ? AND", [agent]];
     // octet_length reads a line's size without reading the line.
-    return this.query(
+    const rows = this.query<{ seq: number; line: string | Uint8Array }>(
       `SELECT seq, line FROM records WHERE seq IN (
          SELECT seq FROM (
            SELECT seq, sum(size) OVER (ORDER BY seq) - size AS start FROM (
@@ -162,6 +160,7 @@ class SqliteLedger implements Ledger, LedgerWriter {
       limit,
       bytes,
     );
+    return rows.map(({ seq, line }) => ({ seq, line: unpackLine(line) }));
   }
 
   readonly subtrees = async (seq: number): Promise<string[]> =>
@@ -169,7 +168,14 @@ class SqliteLedger implements Ledger, LedgerWriter {
 
   async append(rows: readonly Row[], facts: ReadonlyMap<string, string | null>): Promise<void> {
     for (const { seq, id, agent, subtrees, line } of rows) {
-      this.query("INSERT INTO records VALUES (?, ?, ?, ?, ?)", seq, id, agent, subtrees.join(","), line);
+      this.query(
+        "INSERT INTO records VALUES (?, ?, ?, ?, ?)",
+        seq,
+        id,
+        agent,
+        subtrees.join(","),
+        line && packLine(line),
+      );
     }
     for (const [key, value] of facts) {
       if (value === null) this.query("DELETE FROM facts WHERE key = ?", key);
@@ -178,7 +184,7 @@ class SqliteLedger implements Ledger, LedgerWriter {
   }
 
   async rewrite(seq: number, line: string): Promise<void> {
-    this.query("UPDATE records SET line = ? WHERE seq = ?", line, seq);
+    this.query("UPDATE records SET line = ? WHERE seq = ?", line && packLine(line), seq);
   }
 
   async remove(records: readonly number[]): Promise<void> {
@@ -206,6 +212,8 @@ class SqliteLedger implements Ledger, LedgerWriter {
         if (!this.hasWritten && this.query("SELECT 1 FROM ledger WHERE id = ?", this.id).length === 0) {
           throw ledgerFailure(this.place, "it was replaced while it was open");
         }
+        // Every version reads alike, so a ledger that is only read stays as it is, and may be on a read-only disk.
+        if (!this.hasWritten && schemaOf(this.version()) < MIGRATIONS.length) migrate(this.db, this.version());
         const value = await work(this);
         this.query("COMMIT");
         this.hasWritten ||= (await this.head()).seq > 0;
@@ -242,6 +250,10 @@ class SqliteLedger implements Ledger, LedgerWriter {
     this.db.close();
   }
 
+  private version(): number {
+    return this.db.prepare("PRAGMA user_version").get().user_version;
+  }
+
   private inTurn<T>(work: () => Promise<T>): Promise<T> {
     const result = Promise.resolve(lastWrites.get(this.file)).then(work);
     lastWrites.set(this.file, result.then(ignore, ignore));
@@ -273,7 +285,7 @@ class SqliteLedger implements Ledger, LedgerWriter {
     return new Map(rows.map(({ key, value }) => [key, value]));
   }
 
-  private query<T>(sql: string, ...values: (string | number | null)[]): T[] {
+  private query<T>(sql: string, ...values: (string | number | Uint8Array | null)[]): T[] {
     try {
       const statement = this.prepared.get(sql) ?? this.db.prepare(sql);
       this.prepared.set(sql, statement);
