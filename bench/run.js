@@ -2,6 +2,7 @@
 import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { availableParallelism, cpus, tmpdir } from "node:os";
 import { join } from "node:path";
+import { approve } from "./approve.js";
 import { audit } from "./audit.js";
 import { gate } from "./gate.js";
 import { grants } from "./grants.js";
@@ -9,10 +10,11 @@ import { mcp } from "./mcp.js";
 import { row } from "./measure.js";
 import { postgres } from "./postgres.js";
 import { refusals } from "./refusals.js";
+import { serve } from "./serve.js";
 import { command } from "./start.js";
 import { verify } from "./verify.js";
 
-const PARTS = { verify, command, refusals, mcp, postgres, audit, gate };
+const PARTS = { verify, command, refusals, mcp, postgres, audit, gate, serve, approve };
 const words = process.argv.slice(2);
 // `grants` takes the folder of its data, so it runs only when it is named.
 const [asked, data] = words.includes("grants") ? words.splice(words.indexOf("grants"), 2) : [];

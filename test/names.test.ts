@@ -21,6 +21,7 @@ import { materialOf, toCompact } from "../src/index.js";
 import { FACT } from "../src/ledger/facts/keys.js";
 import { attachmentShape, PAYLOAD_SHAPES } from "../src/ledger/records/kinds.js";
 import { lineOf, openRecord, signRecord } from "../src/ledger/records/record.js";
+import { unpackLine } from "../src/ledger/stores/packed-line.js";
 import { REQUEST, SESSION } from "../src/remote/protocol.js";
 import { deskWithChain } from "./cli/story.js";
 import { newDesk, PROJECT } from "./support/cli.js";
@@ -267,7 +268,10 @@ describe("a ledger", () => {
       const rows = (query: string) => database.prepare(query).all();
       const tables = {
         ledger: rows("SELECT id FROM ledger"),
-        records: rows("SELECT seq, id, agent, subtrees, line FROM records ORDER BY seq"),
+        records: rows("SELECT seq, id, agent, subtrees, line FROM records ORDER BY seq").map((row) => ({
+          ...row,
+          line: unpackLine(row.line),
+        })),
         // The release did not keep when a statement was recorded.
         facts: rows("SELECT key, value FROM facts WHERE key NOT LIKE 'recorded:%' ORDER BY key").map(
           ({ key, value }) => [

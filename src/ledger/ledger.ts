@@ -37,7 +37,7 @@ export interface LedgerReader extends FactSource {
   factsUnder(prefix: string): Promise<Map<string, string>>;
   /**
    * Up to `limit` records after number `after`, in order; only one agent's, if it is named. With `bytes`, the last is
-   * the one that brings their lines to that size. A pruned ledger has gaps among its old records.
+   * the one that brings their lines to that size, as they are stored. A pruned ledger has gaps among its old records.
    */
   records(after: number, limit: number, agent?: string, bytes?: number): Promise<StoredRecord[]>;
   subtrees: SubtreeSource;

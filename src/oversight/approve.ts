@@ -77,9 +77,7 @@ export interface Waiting {
 
 /** The calls that stopped at a ledger's gates, and that only a human's answer now keeps from going ahead. */
 export async function waitingCalls(ledger: Ledger, options: WaitingOptions = {}): Promise<Waiting> {
-  const { record } = options;
-  const records = (await stoppedRecords(ledger)).filter((stopped) => (record ?? stopped) === stopped);
-  return waitingAmong(ledger, records, options);
+  return waitingAmong(ledger, await stoppedRecords(ledger, options.record), options);
 }
 
 /** `waitingCalls`, for those that stopped in these records. */

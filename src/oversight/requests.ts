@@ -83,8 +83,13 @@ async function requestAt(ledger: Ledger, seq: number, sheet: FactSheet): Promise
   };
 }
 
-/** The records of the calls that stopped and have not gone ahead since, oldest first. */
-export async function stoppedRecords(ledger: Ledger): Promise<number[]> {
+/** The records of the calls that stopped and have not gone ahead since, oldest first. With `only`, no other is read. */
+export async function stoppedRecords(ledger: Ledger, only?: number): Promise<number[]> {
+  if (only !== undefined) {
+    const { record } = (await read(ledger, only)) ?? {};
+    const call = record && isKind(record, "action") && record.payload.call;
+    return call && (await new FactSheet(ledger).read(FACT.pending(call))) === only ? [only] : [];
+  }
   return [...(await ledger.factsUnder(FACT.pending(""))).values()].map(Number).sort((a, b) => a - b);
 }
 

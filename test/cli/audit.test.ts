@@ -3,6 +3,7 @@ import { appendFileSync, cpSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import { DatabaseSync } from "@photostructure/sqlite";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
+import { packLine, unpackLine } from "../../src/ledger/stores/packed-line.js";
 import { Desk, inTurn, newDesk } from "../support/cli.js";
 import { expectFailure } from "./story.js";
 
@@ -150,7 +151,10 @@ describe("audit log", () => {
   test("nothing from an altered record on is shown, with or without the index", async () => {
     const desk = copy();
     const db = new DatabaseSync(desk.path("home/ledger.db"));
-    db.exec(`UPDATE records SET line = replace(line, '"replayed"', '"allowed"')`);
+    const { line: stored } = db.prepare("SELECT line FROM records WHERE seq = 6").get();
+    db.prepare("UPDATE records SET line = ? WHERE seq = 6").run(
+      packLine(unpackLine(stored).replace('"replayed"', '"allowed"')),
+    );
     db.close();
     for (const flag of ["", "--full"]) {
       expect(await desk.json(`audit log --agent sub ${flag}`)).toMatchObject({

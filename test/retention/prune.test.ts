@@ -134,7 +134,7 @@ onEachStore((store) => {
     },
   );
 
-  test("only a pruned ledger has a schema version that the first release refuses", async () => {
+  test("pruning, and not erasing, gives a ledger a version that a release without it refuses", async () => {
     const desk = await store.fresh();
     const version = async () => {
       if (!store.isFile)
@@ -146,9 +146,10 @@ onEachStore((store) => {
     };
     await call(desk, "t --action deploy");
     await desk.ok("audit erase 2 --key root --reason r");
-    expect(await version()).toBe(1);
+    const schema = store.isFile ? 2 : 1;
+    expect(await version()).toBe(schema);
     await desk.ok(PRUNE, PRUNE);
-    expect(await version()).toBe(1001);
+    expect(await version()).toBe(1000 + schema);
   });
 });
 

@@ -108,8 +108,6 @@ export function ledgerContract(vacant: () => Promise<string>) {
       const numbers = async (...query: Parameters<Ledger["records"]>) =>
         (await ledger.records(...query)).map(({ seq }) => seq);
       expect(await ledger.head()).toEqual({ seq: 600, id: "id600" });
-      const sized = async (bytes: number) => (await ledger.records(0, 9, undefined, bytes)).length;
-      expect([await sized(1), await sized(12), await sized(13)]).toEqual([1, 2, 3]);
       expect(await ledger.records(8, 1)).toEqual([{ seq: 9, line: "line 9" }]);
       expect(await numbers(8, 3)).toEqual([9, 10, 11]);
       expect(await numbers(599, 3)).toEqual([600]);
@@ -117,6 +115,16 @@ export function ledgerContract(vacant: () => Promise<string>) {
       expect(await numbers(5, 3, "a")).toEqual([8, 11, 14]);
       expect(await numbers(0, 3, "nobody")).toEqual([]);
       expect(await linesOf(ledger)).toEqual(rows.map(({ line }) => line));
+    });
+
+    test("a page ends with the record that brings it to its size", async () => {
+      const ledger = await fresh();
+      await append(
+        ledger,
+        [1, 2, 3, 4].map((seq) => row(seq, { line: "x".repeat(100_000) })),
+      );
+      const sized = async (bytes: number) => (await ledger.records(0, 9, undefined, bytes)).length;
+      expect([await sized(1), await sized(190_000), await sized(200_001)]).toEqual([1, 2, 3]);
     });
 
     test("facts are set, replaced and removed", async () => {
