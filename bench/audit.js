@@ -5,7 +5,7 @@ import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { isMainThread, Worker, workerData } from "node:worker_threads";
 import { LARGE, ledgerOf } from "./ledgers.js";
-import { ratio, row, shown, timed } from "./measure.js";
+import { median, ratio, row, timed } from "./measure.js";
 import { BIN, bareSignature, ENV, recorder, root } from "./workload.js";
 
 if (!isMainThread) {
@@ -31,7 +31,7 @@ async function run(path, folder, ...flags) {
   ];
   let output;
   const time = await timed(() => {
-    const options = { env: { ...ENV, TRUSTCHAIN_HOME: join(folder, "no-home") }, encoding: "utf8" };
+    const options = { env: { ...ENV, TRUSTCHAIN_HOME: join(folder, "auditor") }, encoding: "utf8" };
     output = execFileSync("sh", ["-c", '"$@" 2>&1', "sh", process.execPath, ...args, ...flags], options);
   });
   const lines = output.trim().split("\n");
@@ -44,25 +44,26 @@ function checksAlone(count) {
   return timed(() => Promise.all(Array.from({ length: cores }, start)));
 }
 
+const ROUNDS = 3;
+
 export async function audit(folder) {
   const [tenth, whole] = [await ledgerOf(LARGE / 10, folder), await ledgerOf(LARGE, folder)];
-  const [small, large] = [await run(tenth, folder), await run(whole, folder)];
-  // A call has the recorder's signature and its agent's; a token has the recorder's and three links'.
-  const bare = await checksAlone(2 * large.kinds.action + 4 * large.kinds.grant);
+  const checkpoint = `${whole}.checkpoint`;
+  const small = await run(tenth, folder);
+  // This leaves the state from which `--audited` goes on.
+  const { kinds } = await run(whole, folder, "--checkpoint", checkpoint);
+  const [full, bare, onward] = [[], [], []];
+  for (let round = 0; round < ROUNDS; round++) {
+    full.push(await run(whole, folder));
+    // A call has the recorder's signature and its agent's; a token has the recorder's and three links'.
+    bare.push(await checksAlone(2 * kinds.action + 4 * kinds.grant));
+    onward.push(await run(whole, folder, "--audited", checkpoint));
+  }
+  const timeOf = (runs) => median(runs.map(({ time }) => time));
   const [records, fewer] = [LARGE, LARGE / 10].map((count) => count.toLocaleString("en"));
-  ratio(`Audit of ${records} records`, large.time, "its signature checks alone", bare, 1.7);
-  const memory = [
-    `${large.megabytes} MB`,
-    `at ${fewer}: ${small.megabytes} MB`,
-    `${(large.megabytes / small.megabytes).toFixed(2)} ×`,
-  ];
-  row("Its peak memory", ...memory, `400 MB, ${large.megabytes < 400 ? "met" : "missed"}`);
-  const onward = await run(whole, folder, "--audited", `${whole}.checkpoint`);
-  row(
-    "The same, with 98% already audited",
-    shown(onward.time),
-    `in full: ${shown(large.time)}`,
-    `${(onward.time / large.time).toFixed(2)} ×`,
-    "",
-  );
+  ratio(`Audit of ${records} records`, timeOf(full), "its signature checks alone", median(bare), 1.4);
+  const peak = Math.max(...full.map(({ megabytes }) => megabytes));
+  const memory = [`${peak} MB`, `at ${fewer}: ${small.megabytes} MB`, `${(peak / small.megabytes).toFixed(2)} ×`];
+  row("Its peak memory", ...memory, `400 MB, ${peak < 400 ? "met" : "missed"}`);
+  ratio("The same, with 98% already `--audited`", timeOf(onward), "in full", timeOf(full), 0.1);
 }

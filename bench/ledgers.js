@@ -5,7 +5,7 @@ import { createLedger, Gate, openLedger, signCheckpoint, treeHeadOf } from "../d
 import { allowed } from "./measure.js";
 import { key, newChain, proofUnder, recorder, root } from "./workload.js";
 
-export const LARGE = Number(process.env.BENCH_RECORDS ?? 1_000_000);
+export const LARGE = Number(process.env.BENCH_RECORDS ?? 100_000);
 
 /** It has one token and 50 calls in a ledger of any size. */
 export const rareAgent = key(6);

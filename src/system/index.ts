@@ -14,7 +14,17 @@ export {
   takeStdin,
 } from "./files.js";
 export { hashOfInput } from "./hash-input.js";
-export { homeFolders, homeHas, homeKernel, homeLedger, hookFolder, keysFolder, userConfigFiles } from "./home.js";
+export {
+  auditsFolder,
+  homeFolders,
+  homeHas,
+  homeKernel,
+  homeLedger,
+  hookFolder,
+  ifHome,
+  keysFolder,
+  userConfigFiles,
+} from "./home.js";
 export { isLoopback } from "./http-access.js";
 export { isWebUrl, plainUrl } from "./http-request.js";
 export type { Address } from "./listen.js";

@@ -1,8 +1,11 @@
 /** An audit can go on from a checkpoint that was audited before. */
+import { rmSync } from "node:fs";
+import { gzipSync } from "node:zlib";
 import { expect, test, vi } from "vitest";
 import { backend } from "../../src/core/crypto/signature/index.js";
 import { noteOf } from "../../src/ledger/tree/checkpoint.js";
 import { newDesk } from "../support/cli.js";
+import { root } from "../support/core.js";
 import { auditLog, checkpointOf, recorder, rewritten, textOf } from "../support/custody.js";
 import { logOf, spoiled } from "./logs.js";
 
@@ -29,4 +32,32 @@ test("onward from an audited checkpoint, only new records' signatures are checke
     exit: 1,
     records: 19,
   });
+});
+
+test("an auditor's home keeps what --audited needs, questions still see old records, and a gate's home keeps none", async () => {
+  const [lines, desk] = [await logOf(20), newDesk()];
+  const trust = `--root ${root.publicKey} --recorder ${recorder.publicKey}`;
+  const onward = async (log = "log") => desk.run(`audit verify ${log} --audited done ${trust}`);
+  desk.write("log", textOf(lines));
+  desk.write("done", noteOf(checkpointOf(lines.slice(0, 18))));
+  const plain = await desk.ok(`audit verify log --checkpoint done ${trust}`);
+  expect(await onward()).toMatchObject({
+    status: 0,
+    stdout: plain,
+    stderr: expect.not.stringContaining("little time"),
+  });
+  expect(await desk.ok(`audit show 2 log --audited done ${trust}`)).toBe(await desk.ok(`audit show 2 log ${trust}`));
+
+  desk.write("windows", gzipSync(textOf(lines).replaceAll("\n", "\r\n")));
+  expect((await onward("windows")).stderr).not.toContain("little time");
+  desk.write("indented", textOf(lines.map((line) => JSON.stringify(JSON.parse(line), null, 2))));
+  expect(await onward("indented")).toMatchObject({ status: 0, stderr: expect.stringContaining("not the text") });
+
+  rmSync(desk.path("home/audits"), { recursive: true });
+  desk.write("home/audits", "");
+  expect(await onward()).toMatchObject({ status: 0, stderr: expect.stringContaining("could not be kept") });
+  rmSync(desk.path("home/audits"));
+  await desk.ok("audit init");
+  expect(await onward()).toMatchObject({ status: 0, stdout: plain, stderr: expect.stringContaining("a gate's home") });
+  expect(desk.exists("home/audits")).toBe(false);
 });

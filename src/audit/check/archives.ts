@@ -43,9 +43,11 @@ export function withArchives(source: Source, folder: string): Source {
     known = prune;
     return archived(prune, folder);
   };
+  const { again } = source;
   return {
     ...source,
     batches: afterLead(source.batches, { onLead }),
+    again: again && (() => afterLead(again(), { onLead })),
     fileOf(seq) {
       const file = archiveOf(known, seq);
       return file && join(folder, file);

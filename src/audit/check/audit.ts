@@ -8,6 +8,8 @@ import type { Revocation } from "../../core/statements/revocation.js";
 import { FINDINGS, FINDINGS_LISTED, type Finding, type FindingType } from "./findings.js";
 import { doubleSpends, lateKnowledge } from "./late-findings.js";
 import { LogAudit, type LogSummary, type Observer, type Reading } from "./log-audit.js";
+import type { AuditMemory } from "./memory.js";
+import { Onward } from "./onward.js";
 import { dropUncounted, Overlap } from "./overlap.js";
 import { gravest, type Problem, problem } from "./problem.js";
 import type { ReviewContext } from "./review.js";
@@ -77,10 +79,14 @@ export class Audit {
   readonly recorders: Recorders;
   /** Every revocation met. Each is signed by its own author, so it stands wherever it was found. */
   readonly revocations = new Map<string, Revocation>();
+  /** Set by a run that could use the memory. */
+  onward: Onward | undefined;
 
+  /** With a `memory`, which no gate may be able to write to, an audit of one log under given roots can go on from another. */
   constructor(
     sources: readonly Source[],
     readonly options: AuditOptions,
+    private readonly memory?: AuditMemory,
   ) {
     checkAuditOptions(options);
     this.recorders = new Recorders(options);
@@ -98,6 +104,30 @@ export class Audit {
   }
 
   async run(observer: Observer = {}): Promise<AuditResult> {
+    const [log, ...others] = this.logs;
+    const tables = observer.onRecord ? observer.tables : [];
+    // With several logs or no root, how a record is judged depends on more than the log and the trust.
+    if (this.memory && log && tables && others.length === 0 && this.options.roots.length > 0)
+      this.onward = new Onward(this.memory, log, this.options, tables);
+    let result: AuditResult | undefined;
+    try {
+      result = await this.read(observer);
+      return result;
+    } finally {
+      await this.onward?.end(result?.ok ?? false);
+    }
+  }
+
+  /** After the run. Unlike its result's list, this knows of every finding. */
+  hasFound(type: FindingType, { log, seq }: { log: number; seq: number }): boolean {
+    return !!this.scratch.first("SELECT 1 FROM findings WHERE type = ? AND log = ? AND record = ?", type, log, seq);
+  }
+
+  close(): void {
+    this.scratch.close();
+  }
+
+  private async read(observer: Observer): Promise<AuditResult> {
     const { onProgress } = this.options;
     let read = 0;
     const onBatch: Observer["onBatch"] = (size) => {
@@ -110,7 +140,7 @@ export class Audit {
       overlap?.note(reviewed);
       observer.onRecord?.(reviewed);
     };
-    for (const log of this.logs) await log.run({ onRecord, onBatch });
+    for (const log of this.logs) await log.run({ onRecord, onBatch }, this.onward);
     onProgress?.(null);
     const each = this.logs.map((log, at) =>
       log.summary(this.logs.some((other) => overlap?.continues(other.log, at) || startsAfter(other, log))),
@@ -130,15 +160,6 @@ export class Audit {
       0,
     );
     return { ok: !error, error, records, logs, ...findings, not_checked: this.unchecked(logs) };
-  }
-
-  /** After the run. Unlike its result's list, this knows of every finding. */
-  hasFound(type: FindingType, { log, seq }: { log: number; seq: number }): boolean {
-    return !!this.scratch.first("SELECT 1 FROM findings WHERE type = ? AND log = ? AND record = ?", type, log, seq);
-  }
-
-  close(): void {
-    this.scratch.close();
   }
 
   private note({ type, log, record, agent, message }: Finding): void {

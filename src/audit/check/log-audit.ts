@@ -12,6 +12,7 @@ import { type Placed, placed, refusalIn, UnknownRecord } from "../../ledger/reco
 import type { Checkpoint } from "../../ledger/tree/checkpoint.js";
 import { afterLead } from "./lead.js";
 import { openAll } from "./line-reader.js";
+import type { Onward } from "./onward.js";
 import { gravest, type Problem, problem, unopened } from "./problem.js";
 import { Review, type ReviewContext } from "./review.js";
 import { Sequence } from "./sequence.js";
@@ -23,6 +24,8 @@ import type { TempStore } from "./temp-store.js";
 export interface Observer {
   /** Each record in order. Believe it only once the audit's `verified` count reaches it. */
   onRecord?(reviewed: Reviewed): void;
+  /** The scratch tables that hold all that `onRecord` keeps. With them, it need not be told of audited records again. */
+  readonly tables?: readonly string[];
   /** After each batch. An empty one means that a followed source has caught up. True stops the reading. */
   onBatch?(size: number): boolean | Promise<boolean>;
 }
@@ -92,15 +95,17 @@ export class LogAudit {
     this.start = new Start(this, context.recorders);
   }
 
-  async run(observer: Observer): Promise<void> {
+  async run(observer: Observer, onward?: Onward): Promise<void> {
     const { threads = 0, audited = [] } = this.reading;
     const isAudited = ({ record: { payload } }: OpenedLine): boolean =>
       audited.some(({ origin, size }) => origin === payload.ledger && payload.seq <= size);
-    for await (const batch of openAll(this.batches(), { threads, isAudited, hasAudited: audited.length > 0 })) {
+    const batches = this.batches((await onward?.begin()) ?? this.source.batches, !onward?.skipped);
+    for await (const batch of openAll(batches, { threads, isAudited, hasAudited: audited.length > 0 })) {
       await this.review.prepare(batch.flatMap(([, opened]) => (opened instanceof Refusal ? [] : opened.record)));
       for (const [entry, opened] of batch) {
         this.stopped = await this.take(entry, opened, observer);
         if (this.stopped) break;
+        if (!this.undecided && !this.cut) onward?.took(entry);
       }
       this.review.flush();
       if ((await observer.onBatch?.(batch.length)) || this.stopped) return;
@@ -164,13 +169,13 @@ export class LogAudit {
     return this.stopped === EMPTY;
   }
 
-  private async *batches(): AsyncGenerator<readonly Entry[]> {
+  private async *batches(source: Source["batches"], isFromStart: boolean): AsyncGenerator<readonly Entry[]> {
     try {
       const onLead = async (prune: Prune | Refusal): Promise<void> => {
         this.unstarted = await this.start.resume(prune);
         if (this.unstarted) throw new Error(this.unstarted.message);
       };
-      yield* afterLead(this.source.batches, { onPart: (part) => this.start.snapshot.add(part), onLead });
+      yield* isFromStart ? afterLead(source, { onPart: (part) => this.start.snapshot.add(part), onLead }) : source;
     } catch (error) {
       this.broken = messageOf(error);
     }

@@ -1,5 +1,5 @@
 /** Opening the log files that an audit reads. */
-import { open } from "node:fs/promises";
+import { open, stat } from "node:fs/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Refusal } from "../../core/base/refusal.js";
 import type { Entry } from "../../core/json/lines.js";
@@ -48,7 +48,9 @@ async function openLog(path: string, follow: boolean): Promise<Source & { first:
     yield entries;
     yield* { [Symbol.asyncIterator]: () => rest };
   }
-  return { name, first, batches: all() };
+  const isWhole = path !== "-" && !follow && (await stat(path)).isFile();
+  const again = (): Source["batches"] => logSource(name, bytesOf(path, false)).batches;
+  return { name, first, batches: all(), again: isWhole ? again : undefined };
 }
 
 export interface LogFiles {

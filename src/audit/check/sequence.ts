@@ -35,6 +35,17 @@ export class Sequence {
     if (this.roots.has(tree.size)) this.roots.set(tree.size, tree.root());
   }
 
+  /** The root at each checkpoint's size that the tree has reached. */
+  rootsMet(): [number, string][] {
+    return [...this.roots].filter((met): met is [number, string] => met[1] !== undefined);
+  }
+
+  /** After `resume`: the auditor itself read the records after `start`, and met these roots among them. */
+  recall(start: number, roots: Iterable<readonly [number, string]>): void {
+    this.start = start;
+    for (const [size, root] of roots) if (this.roots.has(size)) this.roots.set(size, root);
+  }
+
   /** Why this record cannot be the next one. Unless `isLinked`, it need not name the id of the one before. */
   misfit({ seq, payload }: Placed, isLinked = true): Problem | undefined {
     const record = this.next;

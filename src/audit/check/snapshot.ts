@@ -71,11 +71,12 @@ export class Snapshot {
   }
 }
 
-function* itemsOf({ log, scratch, sequence, review, tally }: AuditState): Generator<Item> {
+function* itemsOf({ log, scratch, sequence, review, tally }: AuditState, besideTables: boolean): Generator<Item> {
   review.flush();
   const facts = "SELECT key, value FROM facts WHERE log = ? ORDER BY key";
-  for (const fact of scratch.each<{ key: string; value: string }>(facts, log)) yield { is: "fact", ...fact };
-  for (const { time, line } of scratch.lasting(log)) yield { is: "record", time, line };
+  if (!besideTables)
+    for (const fact of scratch.each<{ key: string; value: string }>(facts, log)) yield { is: "fact", ...fact };
+  for (const { time, line } of scratch.lasting(log, !besideTables)) yield { is: "record", time, line };
   for (const [seq, agent] of tally.unfinished) yield { is: "unfinished", seq, agent };
   for (const [did, tenure] of sequence.tenures)
     yield { is: "recorder", did, ...tenure, clock: review.clocks.get(did) as number };
@@ -83,11 +84,14 @@ function* itemsOf({ log, scratch, sequence, review, tally }: AuditState): Genera
   yield { is: "end", ledger, size: tree.size, head, peaks: [...tree.peaks], time: review.time };
 }
 
-/** Saves an audit's state. Call it from `onRecord`, or after the run. It is worth only what the audit then concludes. */
-export function saveSnapshot(state: AuditState): Snapshot {
+/**
+ * Saves an audit's state. Call it from `onRecord`, or after the run. It is worth only what the audit then concludes.
+ * One that is kept `besideTables` leaves out the facts and the tokens, which those hold.
+ */
+export function saveSnapshot(state: AuditState, { besideTables = false } = {}): Snapshot {
   const snapshot = new Snapshot(state.scratch);
   let text = "";
-  for (const item of itemsOf(state)) {
+  for (const item of itemsOf(state, besideTables)) {
     text += `${JSON.stringify(item)}\n`;
     if (text.length < PART_BYTES && item.is !== "end") continue;
     snapshot.add(deflateRawSync(text).toString("base64"));

@@ -18,6 +18,8 @@ export interface Source {
   readonly ledgerId?: string;
   /** The records in order, in batches. A source that is being followed gives an empty batch whenever it has caught up. */
   readonly batches: AsyncIterable<readonly Entry[]>;
+  /** The same from the start, if it has an end and can be read twice. */
+  again?(): Source["batches"];
   /** The archive that a record was read from, if it was read from one. */
   fileOf?(seq: number): string | undefined;
 }
@@ -48,7 +50,7 @@ export function ledgerSource(ledger: Ledger, follow = false): Source {
       yield [];
     }
   }
-  return { name: ledger.place, ledgerId: ledger.id, batches: batches() };
+  return { name: ledger.place, ledgerId: ledger.id, batches: batches(), again: follow ? undefined : batches };
 }
 
 type Bytes = AsyncIterable<Uint8Array>;

@@ -36,6 +36,12 @@ export type Counts = {
   readonly until: string | null;
 };
 
+/** A tally's figures. */
+export interface Tallied extends Pick<Counts, "kinds" | "calls" | "redacted"> {
+  readonly redactedRefusals: number;
+  readonly times: [number, number] | undefined;
+}
+
 export class Tally {
   /** Actions that promised an outcome and have none yet, with their agents. */
   readonly unfinished = new Map<number, string | null>();
@@ -65,6 +71,15 @@ export class Tally {
     }
     if (payload.gate !== "verify") this.unfinished.set(seq, payload.agent);
     if (isRedacted(record)) this.redacted++;
+  }
+
+  save(): Tallied {
+    const { kinds, calls, redacted, redactedRefusals, times } = this;
+    return { kinds, calls, redacted, redactedRefusals, times };
+  }
+
+  restore(saved: Tallied): void {
+    Object.assign(this, saved);
   }
 
   counts(erased: Erasures["counts"]): Counts {

@@ -60,6 +60,21 @@ export class TempStore {
     return this.statement(sql).get(...values);
   }
 
+  /** Runs `work` with another SQLite file attached, as `file`. If that file fails, this store is as it was. */
+  withFile<T>(path: string, work: () => T): T {
+    this.exec("COMMIT");
+    try {
+      this.run("ATTACH ? AS file", path);
+      try {
+        return work();
+      } finally {
+        this.exec("DETACH file");
+      }
+    } finally {
+      this.exec("BEGIN");
+    }
+  }
+
   factsOf(log: number): FactSource {
     const sql = "SELECT key, value FROM facts WHERE log = ? AND key IN (SELECT value FROM json_each(?))";
     return {
@@ -86,8 +101,9 @@ export class TempStore {
     this.remember(chain);
   }
 
-  lasting(log: number): Iterable<{ seq: number; time: number; line: string }> {
-    return this.each("SELECT seq, time, line FROM lasting WHERE log = ? ORDER BY seq", log);
+  lasting(log: number, withTokens = true): Iterable<{ seq: number; time: number; line: string }> {
+    const which = withTokens ? "" : "AND (log, seq) NOT IN (SELECT log, seq FROM tokens)";
+    return this.each(`SELECT seq, time, line FROM lasting WHERE log = ? ${which} ORDER BY seq`, log);
   }
 
   knowsLink(id: string): boolean {

@@ -27,7 +27,7 @@ export const OWN_AUDIT_FLAGS = {
   root: setting(many(KEY, "a root to trust; it vouches for each recorder whose kernel it froze")),
   recorder: setting(many(KEY, "a recorder to trust (for a ledger, the home's own is trusted too)")),
   checkpoint: many(FILE, "a checkpoint that the log must match"),
-  audited: many(FILE, "a checkpoint that an earlier audit passed: check signatures only on the records after it"),
+  audited: many(FILE, "a checkpoint that an earlier audit passed: go on from there, to save time"),
   revocations: {
     ...VERIFIER_FLAGS.revocations,
     help: "a revocation list, for what was learned elsewhere: a file, or a URL",

@@ -85,6 +85,7 @@ export async function headlineOf(
       deeds.take(reviewed);
       onRecord?.(reviewed);
     },
+    tables: onRecord ? undefined : ["deeds"],
   });
   deeds.settle(result.logs);
   const scene = { audit, result, deeds, nameOf, now };

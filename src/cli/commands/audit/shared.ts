@@ -2,6 +2,7 @@
 import { availableParallelism } from "node:os";
 import {
   Audit,
+  type AuditMemory,
   type AuditOptions,
   type AuditResult,
   type LogFiles,
@@ -100,8 +101,10 @@ export async function auditOf<T>(
   flags: AuditFlags,
   opened: AuditInput,
   work: (audit: Audit, opened: AuditInput) => Promise<T>,
+  memory?: AuditMemory,
 ): Promise<T> {
-  const audit = new Audit(opened.sources, { ...(await auditOptionsOf(flags, opened)), onProgress: progress() });
+  const options = { ...(await auditOptionsOf(flags, opened)), onProgress: progress() };
+  const audit = new Audit(opened.sources, options, memory);
   try {
     return await work(audit, opened);
   } finally {

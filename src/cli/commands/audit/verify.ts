@@ -1,4 +1,11 @@
-import { checkEvidence, type EvidenceResult, headlineOf } from "../../../audit/index.js";
+import {
+  type Audit,
+  type AuditResult,
+  checkEvidence,
+  type EvidenceResult,
+  type Headline,
+  headlineOf,
+} from "../../../audit/index.js";
 import { usage } from "../../../core/index.js";
 import { AUDIT_FLAGS, type AuditFlags, FAIL_ON_FLAG, LOGS } from "../../flags/audit.js";
 import { defineCommand } from "../../framework/command.js";
@@ -6,12 +13,19 @@ import type { Output } from "../../io/output.js";
 import { type Line, styled } from "../../io/terminal.js";
 import { summaryLines } from "../../views/audit.js";
 import { rowLine, TABLE_HEAD } from "../../views/rows.js";
+import { memoryOf } from "./memory.js";
 import { AUDIT_EXITS, auditOf, auditOptionsOf, noteGaps, withSources } from "./shared.js";
 
 function evidenceLines({ ok, records, ledger, checkpoint }: EvidenceResult, out: Output): Line[] {
   if (!ok) return [];
   const verdict = `${records.length} record(s) are in the checkpoint of ${ledger} at ${checkpoint} records`;
   return [[styled("green", "genuine: "), verdict], "", TABLE_HEAD, ...records.map((row) => rowLine(row, out.who))];
+}
+
+async function headed(audit: Audit, out: Output): Promise<AuditResult & { headline: Headline }> {
+  const { result, headline } = await headlineOf(audit, { nameOf: out.who.of, now: Date.now() });
+  out.note(...(audit.onward?.notes ?? []));
+  return { ...result, headline };
 }
 
 export function summarise(flags: AuditFlags, logs: readonly string[], out: Output): Promise<number> {
@@ -23,10 +37,7 @@ export function summarise(flags: AuditFlags, logs: readonly string[], out: Outpu
         throw usage("--fail-on and --audited need a whole log, and this is an evidence file");
       const result = opened.evidence
         ? checkEvidence(opened.evidence, await auditOptionsOf(flags, opened))
-        : await auditOf(flags, opened, async (audit) => {
-            const { result, headline } = await headlineOf(audit, { nameOf: out.who.of, now: Date.now() });
-            return { ...result, headline };
-          });
+        : await auditOf(flags, opened, (audit) => headed(audit, out), memoryOf(flags, out));
       if (!out.json)
         for (const line of "logs" in result ? summaryLines(result, out.who) : evidenceLines(result, out))
           out.print(line);
