@@ -76,12 +76,14 @@ function conditions(
 }
 
 export class Gate implements Gatekeeper {
+  readonly keepsOrder = true;
   private readonly recorder: Recorder;
   /** The facts that it reads whatever the call. */
   private readonly ownFacts: readonly string[];
   private policy: GatePolicy;
   /** What `trust` last gave. */
   private trusted: RootSet | undefined;
+  private refreshed: Promise<unknown> = Promise.resolve();
   private readonly outside: () => Outside;
 
   constructor(private readonly options: GateOptions) {
@@ -141,7 +143,7 @@ export class Gate implements Gatekeeper {
 
   /** Records a call that a guard was told to accept with no proof. The kernel and a pause still apply. */
   async admitUnauthenticated(call: Required<Call>, ticket?: string): Promise<UnsignedAdmission> {
-    const unread = await this.refresh();
+    const unread = this.options.trust && (await this.refresh());
     if (unread) return { ok: false, error: unread };
     return this.transact([FACT.paused(null)], async (transaction) => {
       const state = await this.state(transaction);
@@ -172,8 +174,8 @@ export class Gate implements Gatekeeper {
     }, this.ownFacts);
   }
 
-  /** Brings the policy up to date with `trust`, or says why it cannot. */
-  private async refresh(): Promise<Refusal | undefined> {
+  /** Brings the policy up to date with `trust`, or says why it cannot. Callers go on in the order in which they came. */
+  private refresh(): Promise<Refusal | undefined> {
     const read = async (): Promise<undefined> => {
       const trusted = await this.options.trust?.();
       if (!trusted || trusted === this.trusted) return;
@@ -181,7 +183,9 @@ export class Gate implements Gatekeeper {
       const roots = [...new Set([...this.options.roots, ...trusted.roots].map(toDid))];
       [this.trusted, this.policy] = [trusted, { ...this.policy, roots, terms: trusted.terms }];
     };
-    return caught(read());
+    const turn = this.refreshed.then(() => caught(read()));
+    this.refreshed = turn.catch(() => undefined);
+    return turn;
   }
 
   private async state(transaction: Transaction): Promise<GateState> {

@@ -62,6 +62,8 @@ export type Outcome = Omit<Body<"outcome">, "kind" | "of" | "ticket">;
 export type UnsignedAdmission = { readonly ok: true; readonly record: number; readonly ticket?: string } | Refused;
 
 export interface Gatekeeper {
+  /** Whether calls are decided in the order in which they were asked for, even if the caller does not wait for each. */
+  readonly keepsOrder?: boolean;
   /** Decides a call and records the verdict. It resolves with `ok` only after the record is durable. */
   admit(attempt: Attempt): Promise<Admission>;
   /** The same for a call that a guard was told to accept with no proof. */

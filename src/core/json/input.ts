@@ -1,4 +1,5 @@
 import { compress, expand } from "./compact.js";
+import { readsBackNatively } from "./native.js";
 import { parseJson } from "./parse.js";
 import type { Json } from "./value.js";
 import { writeJson } from "./write.js";
@@ -9,6 +10,11 @@ export type Document = string | object;
 /** A private copy of a caller's value, held to the same rules and limits as text. */
 export function toJson(value: unknown): Json {
   return parseJson(writeJson(value as Json));
+}
+
+/** Refuses what `toJson` refuses, and usually without the cost of a copy. */
+export function checkJson(value: unknown): void {
+  if (!readsBackNatively(value)) toJson(value);
 }
 
 export function documentText(document: Document): string {

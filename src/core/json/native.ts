@@ -26,13 +26,20 @@ export function isPlain(value: unknown, sorted = false, depth = 1): boolean {
   return true;
 }
 
+const isSimple = (text: string): boolean => text.length <= SHORT && !text.includes("\\ud");
+
+/** Whether `parseNatively` would read the value back once it was written. */
+export function readsBackNatively(value: unknown): boolean {
+  return isPlain(value) && isSimple(JSON.stringify(value));
+}
+
 /**
  * The value of text that writes back to itself, which proves that it has no duplicate key and no number that was
  * rounded or respelled. A lone surrogate writes back too, as an escape. Undefined for any other text.
  * `depth` is how deep it lies in its document.
  */
 export function parseNatively(text: string, depth = 1): Json | undefined {
-  if (text.length > SHORT || text.includes("\\ud")) return undefined;
+  if (!isSimple(text)) return undefined;
   try {
     const value = JSON.parse(text);
     return isPlain(value, false, depth) && JSON.stringify(value) === text.trim() ? value : undefined;

@@ -10,7 +10,7 @@ import { type Document, toJson } from "../json/input.js";
 import type { Json } from "../json/value.js";
 import type { Chain } from "../token/chain.js";
 import { findWidening } from "../token/narrowing.js";
-import { rightsOf } from "../token/rights.js";
+import { audiencesOf } from "../token/rights.js";
 import { type Proof, readProof, type Token } from "../token/wire.js";
 import { notHolder, openToken } from "../verify/authenticate.js";
 
@@ -105,6 +105,21 @@ export function invoke<S extends AnySigner>(invoker: S, token: Document, options
 
 /** `invoke`, for a token that is already open. */
 export function invokeUnder<S extends AnySigner>(invoker: S, chain: Chain, options: InvokeOptions): SignedBy<S, Proof> {
+  return whenSigned(signCall(invoker, chain, options), ({ proof }: SignedCall) => readProof(toJson(proof)));
+}
+
+export interface SignedCall {
+  /** The invocation's id. */
+  readonly id: string;
+  readonly proof: Proof;
+}
+
+/** `invokeUnder`, without copying the token or reading the proof back. The caller must hold it to the limits on JSON. */
+export function signCall<S extends AnySigner>(
+  invoker: S,
+  chain: Chain,
+  options: InvokeOptions,
+): SignedBy<S, SignedCall> {
   checkInvokeOptions(options);
   const { action, args = {}, audience, now } = options;
   const some = <T>(items: readonly T[] | undefined): T[] | undefined =>
@@ -118,7 +133,7 @@ export function invokeUnder<S extends AnySigner>(invoker: S, chain: Chain, optio
     audience,
     inputs: some(options.inputs),
   };
-  return whenSigned(signEnvelope(invoker, payload, now), ({ envelope }: Opened<typeof payload>) => {
+  return whenSigned(signEnvelope(invoker, payload, now), ({ id, envelope }: Opened<typeof payload>) => {
     const invocation = {
       invoker_did: invoker.did,
       action,
@@ -126,19 +141,13 @@ export function invokeUnder<S extends AnySigner>(invoker: S, chain: Chain, optio
       delegation: chain.leaf.token,
       proof: envelope,
     };
-    return readProof(
-      toJson({
-        invocation,
-        invoker_public_key: invoker.publicKey,
-        approvals: some(options.approvals),
-        assessments: some(options.assessments),
-      }),
-    );
+    const [approvals, assessments] = [some(options.approvals), some(options.assessments)];
+    return { id, proof: { invocation, invoker_public_key: invoker.publicKey, approvals, assessments } as Proof };
   });
 }
 
 /** The one verifier that a token is for, if it names just one. */
 export function soleAudience(chain: Chain): string | undefined {
-  const { audiences } = rightsOf(chain);
+  const audiences = audiencesOf(chain);
   return audiences?.length === 1 ? audiences[0] : undefined;
 }

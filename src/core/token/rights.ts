@@ -45,6 +45,11 @@ function common(lists: readonly string[][]): string[] | undefined {
   return sets[0] && [...sets[0]].filter((name) => sets.every((set) => set.has(name)));
 }
 
+/** The verifiers that every link allows, or undefined if no link limits them. */
+export function audiencesOf({ links }: Chain): string[] | undefined {
+  return common(valuesOfType(caveatsOf(links), "audience"));
+}
+
 const least = (numbers: number[]): number | undefined => (numbers.length > 0 ? Math.min(...numbers) : undefined);
 
 const SUMMARISED: readonly Caveat["type"][] = [
@@ -91,7 +96,7 @@ export function rightsOf(chain: Chain): Rights {
       const needsHuman = tables.some((table) => checkDecay(table.hops, { action, classes, hops }));
       return { name: action, class: strictest(classes), needsHuman };
     }),
-    audiences: common(valuesOfType(caveats, "audience")),
+    audiences: audiencesOf(chain),
     expiresAt: least(valuesOfType(caveats, "expires_at").map(instant)),
     notBefore: starts.length > 0 ? Math.max(...starts) : undefined,
     depth: least(

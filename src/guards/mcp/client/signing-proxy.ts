@@ -7,14 +7,12 @@ import { attempt, caught, type Hints, Refusal } from "../../../core/base/refusal
 import { sha256 } from "../../../core/crypto/hash.js";
 import type { AnySigner } from "../../../core/crypto/identity.js";
 import { type SignedBy, whenSigned } from "../../../core/crypto/signing.js";
-import { toJson } from "../../../core/json/input.js";
+import { checkJson } from "../../../core/json/input.js";
 import { field, isList, isObject, type JsonObject } from "../../../core/json/value.js";
 import { fingerprint } from "../../../core/json/write.js";
-import { invokeUnder, soleAudience } from "../../../core/mint/mint.js";
+import { type SignedCall, signCall, soleAudience } from "../../../core/mint/mint.js";
 import type { Chain } from "../../../core/token/chain.js";
 import { rightsOf } from "../../../core/token/rights.js";
-import type { Proof } from "../../../core/token/wire.js";
-import { openStoredInvocation } from "../../../core/verify/authenticate.js";
 import { awaitedState, readCall, type ToolCall } from "../protocol/call.js";
 import {
   type Forwarded,
@@ -51,7 +49,7 @@ const callKey = ({ action, args }: ToolCall, state: string): string => sha256(fi
 export class SigningProxy implements Interceptor {
   private readonly citations: Citations | undefined;
   /** Calls that were answered with `input_required`, whose continuations must carry the same proof. */
-  private readonly awaiting: { readonly key: string; readonly proof: Proof }[] = [];
+  private readonly awaiting: { readonly key: string; readonly signed: SignedCall }[] = [];
   private readonly timer: NodeJS.Timeout;
 
   constructor(
@@ -92,40 +90,39 @@ export class SigningProxy implements Interceptor {
 
   private sign(request: Request): SignedBy<AnySigner, Forwarded> {
     const call = readCall(request);
-    const proof = this.resumed(call) ?? this.fresh(call);
-    return whenSigned<AnySigner, Proof, Forwarded>(proof, (ready) => this.withProof(request, call, ready));
+    const signed = this.resumed(call) ?? this.fresh(call);
+    return whenSigned<AnySigner, SignedCall, Forwarded>(signed, (ready) => this.withProof(request, call, ready));
   }
 
-  private withProof(request: Request, call: ToolCall, proof: Proof): Forwarded {
-    // With the proof in it, the message may be past a limit, and a guard could then not even read its id.
+  private withProof(request: Request, call: ToolCall, signed: SignedCall): Forwarded {
+    const { id, proof } = signed;
     const params = placeProof(request.params as JsonObject, proof, this.options.placement);
-    const forward = toJson({ ...request, params }) as Request;
+    const forward = { ...request, params };
+    // With the proof in it, the message may be past a limit, and a guard could then not even read its id.
+    checkJson(forward);
     return {
       forward,
       answered: (reply) => {
         const state = awaitedState(reply);
-        if (state && this.awaiting.push({ key: callKey(call, state), proof }) > MOST_AWAITING) this.awaiting.shift();
+        if (state && this.awaiting.push({ key: callKey(call, state), signed }) > MOST_AWAITING) this.awaiting.shift();
         if (isRefusal(reply)) return reply;
-        if (reply.result && this.citations) {
-          const { id, envelope } = openStoredInvocation(proof.invocation.proof, proof.invoker_public_key);
-          this.citations.recorded(id, envelope.payload.inputs ?? []);
-        }
+        if (reply.result) this.citations?.recorded(id, proof.invocation.proof.payload.inputs ?? []);
         return this.shown(reply, CALL);
       },
     };
   }
 
-  private resumed(call: ToolCall): Proof | undefined {
+  private resumed(call: ToolCall): SignedCall | undefined {
     const wanted = call.resumes && callKey(call, call.resumes);
     const at = this.awaiting.findIndex(({ key }) => key === wanted);
-    return at === -1 ? undefined : this.awaiting.splice(at, 1)[0]?.proof;
+    return at === -1 ? undefined : this.awaiting.splice(at, 1)[0]?.signed;
   }
 
-  private fresh({ action, args }: ToolCall): SignedBy<AnySigner, Proof> {
+  private fresh({ action, args }: ToolCall): SignedBy<AnySigner, SignedCall> {
     const chain = this.options.token();
     const { signer, audience = soleAudience(chain) } = this.options;
     const inputs = this.citations?.current();
-    return invokeUnder(signer, chain, { action, args, audience, now: Date.now(), inputs });
+    return signCall(signer, chain, { action, args, audience, now: Date.now(), inputs });
   }
 
   private shown(reply: Reply, method: string): Reply {

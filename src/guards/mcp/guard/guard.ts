@@ -1,6 +1,7 @@
 /** The server's side: each tool call is verified and recorded, then forwarded without its proof, and its outcome recorded. */
 
 import { attempt, caught, type Hints, Refusal } from "../../../core/base/refusal.js";
+import type { JsonObject } from "../../../core/json/value.js";
 import type { Authenticated } from "../../../core/statements/proof.js";
 import { escapingPath } from "../../../gate/argument-checks.js";
 import type { Gatekeeper, Refused } from "../../../gate/gatekeeper.js";
@@ -20,7 +21,7 @@ import { replyHash } from "../protocol/spelling.js";
 import type { ToolList } from "../protocol/tool-list.js";
 import { MethodPolicy, taskOf } from "./methods.js";
 import type { McpAuthMode } from "./modes.js";
-import { ambiguousArguments, needsDefinition, unboundArgument } from "./tool-checks.js";
+import { ambiguousArguments, type Definition, needsDefinition, unboundArgument } from "./tool-checks.js";
 import { noProof } from "./verify.js";
 
 export interface GuardOptions {
@@ -40,6 +41,14 @@ export interface GuardOptions {
 }
 
 type Admitted = { readonly ok: true; readonly record: number; readonly authenticated?: Authenticated };
+
+/** A tool call as it came. */
+interface Presented {
+  readonly request: Request;
+  readonly call: ToolCall | Refusal;
+  readonly proof?: JsonObject | Refusal;
+  readonly needsTool: boolean;
+}
 
 function statusOf(reply: Reply): string {
   if (!reply.result || reply.result.isError === true) return "error";
@@ -61,16 +70,36 @@ export class Guard implements Interceptor {
   }
 
   async request(request: Request): Promise<Forwarded | Reply> {
-    const params = request.params && withoutProof(request.params);
-    if (request.method !== CALL) return this.other({ ...request, params });
+    if (request.method !== CALL)
+      return this.other({ ...request, params: request.params && withoutProof(request.params) });
+    const presented = this.read(request);
+    return this.decide(presented, presented.needsTool ? await caught(this.tools.find(request)) : undefined);
+  }
+
+  early(request: Request): Promise<Forwarded | Reply> | undefined {
+    if (request.method !== CALL || !this.options.gate.keepsOrder) return undefined;
+    const presented = this.read(request);
+    const tool = presented.needsTool ? this.tools.known(request) : undefined;
+    return presented.needsTool && !tool ? undefined : this.decide(presented, tool);
+  }
+
+  private read(request: Request): Presented {
     const call = attempt(() => readCall(request));
-    const { gate, warn } = this.options;
-    const admitting = call instanceof Refusal ? gate.admit({ proof: call, via: "mcp" }) : this.admit(request, call);
-    const verdict = await passFor<Admitted>(gate, admitting, warn);
+    if (call instanceof Refusal) return { request, call, needsTool: false };
+    const { arguments: args, _meta } = request.params as JsonObject;
+    const proof = this.options.mode === "disabled" ? undefined : presentedProof(args, _meta);
+    return { request, call, proof, needsTool: needsDefinition(call, proof) };
+  }
+
+  /** It reaches the gate before it first waits, so the gate is asked in the order in which this is called. */
+  private async decide(presented: Presented, tool: Definition): Promise<Forwarded | Reply> {
+    const [{ request, call }, { gate, warn }] = [presented, this.options];
+    const verdict = await passFor<Admitted>(gate, this.admit(presented, tool), warn);
     if (!verdict.ok) {
       if (verdict.error.kind === "CannotDecide") warn(`a call was refused: ${verdict.error.message}`);
       return refusalReply(request, this.options.hints?.(verdict.error) ?? verdict.error, verdict.record);
     }
+    const params = withoutProof(request.params as JsonObject);
     const forward = { ...request, params: { ...params, arguments: (call as ToolCall).args } };
     return this.forwarded(forward, verdict);
   }
@@ -83,11 +112,10 @@ export class Guard implements Interceptor {
     return { forward, answered: (reply) => withCapabilities(reply, (offered) => this.policy.advertised(offered)) };
   }
 
-  private async admit(request: Request, call: ToolCall): Promise<Admitted | Refused> {
+  private admit({ call, proof }: Presented, tool: Definition): Promise<Admitted | Refused> {
     const { gate, mode, declared = [], local, observe } = this.options;
+    if (call instanceof Refusal) return gate.admit({ proof: call, via: "mcp" });
     const { action, args, resumes } = call;
-    const proof = mode === "disabled" ? undefined : presentedProof(request.params?.arguments, request.params?._meta);
-    const tool = needsDefinition(call, proof) ? await caught(this.tools.find(request)) : undefined;
     if (!proof && mode !== "required") {
       // A kernel's rules on arguments hold for these calls too.
       const ambiguous = ambiguousArguments(call, tool);

@@ -2,6 +2,7 @@
 
 import { attempt, quote, Refusal } from "../../../core/base/refusal.js";
 import { lookalikes } from "../../../core/caveats/rules/fold.js";
+import { sha256 } from "../../../core/crypto/hash.js";
 import { field, isList, isObject, type Json, type JsonObject } from "../../../core/json/value.js";
 import type { Chain } from "../../../core/token/chain.js";
 import { constrainedArguments } from "../../../core/token/rights.js";
@@ -10,16 +11,32 @@ import type { ToolCall } from "../protocol/call.js";
 import { ALWAYS_APPLIED, argumentsOf, EVER_APPLIED, fieldsOf, formsOf } from "../protocol/schema.js";
 
 /** A tool's definition; undefined if the server does not list it, and a refusal if it would not say. */
-type Definition = JsonObject | Refusal | undefined;
+export type Definition = JsonObject | Refusal | undefined;
 
 const listed = (tool: Definition): JsonObject | undefined => (tool instanceof Refusal ? undefined : tool);
+
+const ANSWERS_KEPT = 1024;
+const answers = new Map<string, boolean>();
+
+/** A genuine token is known again by its last signature, which covers the whole chain. */
+function limitsArguments(token: JsonObject, action: string): boolean {
+  const signature = field(token.proof, "signature");
+  if (typeof signature !== "string") return false;
+  const name = sha256(JSON.stringify([signature, action]));
+  const known = answers.get(name);
+  if (known !== undefined) return known;
+  const chain = attempt(() => openToken(token));
+  if (chain instanceof Refusal) return false;
+  const limits = constrainedArguments(chain, action).length > 0;
+  if (answers.size >= ANSWERS_KEPT) answers.clear();
+  answers.set(name, limits);
+  return limits;
+}
 
 /** Whether the checks below will read the definition. It may be wrong about a forged proof, which is refused anyway. */
 export function needsDefinition({ action, args }: ToolCall, proof: JsonObject | Refusal | undefined): boolean {
   const token = field(field(proof, "invocation"), "delegation");
-  const chain = isObject(token) ? attempt(() => openToken(token)) : undefined;
-  const limitsArguments = chain && !(chain instanceof Refusal) && constrainedArguments(chain, action).length > 0;
-  return limitsArguments || lookalikes(args) !== undefined;
+  return (isObject(token) && limitsArguments(token, action)) || lookalikes(args) !== undefined;
 }
 
 export function ambiguousArguments({ args }: ToolCall, tool: Definition): Refusal | undefined {

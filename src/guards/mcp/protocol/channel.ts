@@ -5,6 +5,7 @@
 
 import { clip, messageOf, Refusal } from "../../../core/base/refusal.js";
 import { field, type Json, type JsonObject } from "../../../core/json/value.js";
+import { type Job, Queue } from "./queue.js";
 import { type Route, relatedId, restored } from "./routing.js";
 import {
   CANCELLED,
@@ -34,8 +35,8 @@ export interface Upstream {
 
 export interface UpstreamEvents {
   /**
-   * Takes a message from the server. `about` is the request whose stream carried it. The transport should stop reading
-   * until this resolves.
+   * Takes a message from the server. `about` is the request whose stream carried it. It resolves when the message has
+   * been passed on, and the transport should read only a little ahead of that.
    */
   receive(message: Message | Unreadable, about?: Id): Promise<void>;
   /** Resolves when all that was received has been passed on. The transport should not start on more before then. */
@@ -53,6 +54,8 @@ export interface Waiter extends Route {
   readonly emit: Sink;
   /** Is called with the server's reply, or with the reason why there is none. */
   settle(reply: Reply | string): Promise<void> | void;
+  /** May be shown the reply first, while earlier messages are still being passed on. It must not throw. */
+  early?(reply: Reply): void;
 }
 
 export interface ChannelOptions {
@@ -70,7 +73,7 @@ const PATIENCE = 60_000;
 export class Channel {
   readonly upstream: Upstream;
   readonly waiters = new Map<Id, Waiter>();
-  private inbound: Promise<void> = Promise.resolve();
+  private readonly inbound = new Queue((error) => this.options.warn(messageOf(error)));
   private lastId = 0;
   private ended: string | undefined;
 
@@ -79,8 +82,8 @@ export class Channel {
     private readonly observe: (message: Message) => void = () => undefined,
   ) {
     this.upstream = options.connect({
-      receive: (message, about) => this.inOrder(() => this.receive(message, about)),
-      ready: () => this.inbound,
+      receive: (message, about) => this.inbound.add(this.jobFor(message, about)),
+      ready: () => this.inbound.emptied,
       failed: (id, reason) => void this.inOrder(() => this.settle(id, reason)),
       lost: (reason) => void this.abandon(reason).then(() => options.lost(reason)),
     });
@@ -126,9 +129,28 @@ export class Channel {
     });
   }
 
-  private inOrder(job: () => Promise<void> | void): Promise<void> {
-    this.inbound = this.inbound.then(job).catch((error: unknown) => this.options.warn(messageOf(error)));
-    return this.inbound;
+  private inOrder(run: Job["run"]): Promise<void> {
+    return this.inbound.add({ run });
+  }
+
+  private jobFor(message: Message | Unreadable, about?: Id): Job {
+    if (message instanceof Unreadable || message.method !== undefined)
+      return { run: () => this.receive(message, about) };
+    const { result, error } = message;
+    const [id, reply] = [(message.id ?? about) as Id, result ? { result } : { error }];
+    let begun: Waiter | undefined;
+    return {
+      begin: () => {
+        const waiter = this.waiters.get(id);
+        if (!waiter?.early) return false;
+        // The request has its answer, so neither a cancellation nor a second answer may give it another outcome.
+        this.waiters.delete(id);
+        begun = waiter;
+        waiter.early(reply);
+        return true;
+      },
+      run: () => (begun ? begun.settle(reply) : this.settle(id, reply)),
+    };
   }
 
   private async settle(id: Id | null | undefined, reply: Reply | string): Promise<void> {
@@ -144,8 +166,7 @@ export class Channel {
       else if (message.id !== null) void this.upstream.send(message.answer());
       return;
     }
-    const { id, method, result, error } = message;
-    if (method === undefined) return this.settle(id ?? about, result ? { result } : { error });
+    const { id } = message;
     this.observe(message);
     if (this.options.shared && id != null) {
       return void this.upstream.send(respond(id, failure(CODES.methodNotFound, "this revision has no such request")));

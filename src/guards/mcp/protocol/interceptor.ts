@@ -14,6 +14,11 @@ export interface Forwarded {
 export interface Interceptor {
   /** Returns the request to forward, or a reply that answers it without involving the server. */
   request(request: Request): Promise<Forwarded | Reply> | Forwarded | Reply;
+  /**
+   * `request`, for a request whose turn has not come. Its answer may then be given to `answered` early too. This returns
+   * undefined, having done nothing, if it would have to ask the server or could not keep the requests in order.
+   */
+  early?(request: Request): Promise<Forwarded | Reply> | undefined;
   /** Whether to forward a notification to the server. */
   passes(method: string): boolean;
   close?(): void;

@@ -1,6 +1,6 @@
 /**
  * One connection between a client and a server, through a filter. A request waits its turn only until it has been
- * passed on, so order is kept and a slow call blocks no other.
+ * passed on, so order is kept and a slow call blocks no other. Calls that wait together are admitted together.
  */
 import { setTimeout as delay } from "node:timers/promises";
 import { messageOf } from "../../../core/base/refusal.js";
@@ -8,6 +8,7 @@ import { field, type JsonObject } from "../../../core/json/value.js";
 import { Backlog } from "./backlog.js";
 import { Channel, type ChannelOptions, type Sink } from "./channel.js";
 import type { Forwarded, Interceptor, MakeInterceptor } from "./interceptor.js";
+import { type Job, Queue } from "./queue.js";
 import { renamed, restored, tokenOf } from "./routing.js";
 import {
   CALL,
@@ -47,7 +48,11 @@ export interface PendingRequest {
   /** Resolves once the request has ended and its outcome is recorded. */
   readonly over: Promise<void>;
   readonly finish: () => void;
-  forwarded?: Omit<Forwarded, "forward">;
+  /** What the filter makes of it, if the filter began before its turn. */
+  handling?: Promise<Forwarded | Reply>;
+  forwarded?: Forwarded;
+  /** The reply for the client, once the filter has been given the server's. */
+  answering?: Promise<Reply>;
   cancelled?: boolean;
 }
 
@@ -55,6 +60,12 @@ const MOST_IN_FLIGHT = 4096;
 const MOST_MIB_IN_FLIGHT = 128;
 /** How long calls in flight have to finish once the client has sent its last message. */
 const LAST_CALLS = 5000;
+
+/** Keeps a promise that fails before its turn from ending the process. Whoever awaits it still gets the failure. */
+function awaitedLater<T>(promise: Promise<T> | undefined): Promise<T> | undefined {
+  promise?.catch(() => undefined);
+  return promise;
+}
 
 export class Relay {
   /** What the server has not yet taken. A transport reads from its client only while this has room. */
@@ -64,7 +75,7 @@ export class Relay {
   private readonly filter: Interceptor;
   private readonly tools = new ToolList((method, params) => this.channel.query(method, params));
   private readonly pendingRequests = new Set<PendingRequest>();
-  private outbound: Promise<void> = Promise.resolve();
+  private readonly outbound = new Queue((error) => this.service.warn(messageOf(error)));
   private initialized = false;
   private closing: Promise<void> | undefined;
 
@@ -89,7 +100,7 @@ export class Relay {
       this.unsent.hold(arrival.bytes, this.channel.upstream.send(message));
     } else if (this.filter.passes(message.method)) {
       this.initialized ||= message.method === "notifications/initialized";
-      this.inOrder(arrival, () => this.channel.upstream.send(message));
+      this.inOrder(arrival, { run: () => this.channel.upstream.send(message) });
     }
     return undefined;
   }
@@ -101,7 +112,7 @@ export class Relay {
 
   /** Passes on what was already accepted, allows a little time for the answers, and closes. */
   async end(): Promise<void> {
-    const sent = this.outbound.then(() => this.channel.upstream.end());
+    const sent = this.outbound.emptied.then(() => this.channel.upstream.end());
     await Promise.race([Promise.all([sent, this.landed()]), delay(LAST_CALLS, undefined, { ref: false })]);
     await this.close();
   }
@@ -121,9 +132,8 @@ export class Relay {
     return Promise.all([...this.pendingRequests].map(({ over }) => over));
   }
 
-  private inOrder({ bytes }: Arrival, job: () => Promise<void>): void {
-    this.outbound = this.outbound.then(job).catch((error: unknown) => this.service.warn(messageOf(error)));
-    this.unsent.hold(bytes, this.outbound);
+  private inOrder({ bytes }: Arrival, job: Job): void {
+    this.unsent.hold(bytes, this.outbound.add(job));
   }
 
   private request(request: Request, arrival: Arrival): PendingRequest {
@@ -140,8 +150,18 @@ export class Relay {
     this.bytesInFlight += bytes;
     if (this.pendingRequests.add(pending).size > MOST_IN_FLIGHT || this.bytesInFlight > MOST_MIB_IN_FLIGHT * 2 ** 20)
       void fail(`more than ${MOST_IN_FLIGHT} requests, or ${MOST_MIB_IN_FLIGHT} MiB of them, are in flight`);
-    else this.inOrder(arrival, () => this.forward(pending, arrival).catch((error: unknown) => fail(messageOf(error))));
+    else
+      this.inOrder(arrival, {
+        begin: () => this.beginRequest(pending, arrival),
+        run: () => this.forward(pending, arrival).catch((error: unknown) => fail(messageOf(error))),
+      });
     return pending;
+  }
+
+  private beginRequest(pending: PendingRequest, { mismatch }: Arrival): boolean {
+    if (mismatch || pending.cancelled || this.closing) return false;
+    pending.handling = awaitedLater(this.filter.early?.(pending.request));
+    return pending.handling !== undefined;
   }
 
   private definition(call: Request): Promise<JsonObject | undefined> {
@@ -155,22 +175,32 @@ export class Relay {
     return mismatch(await this.definition(request));
   }
 
-  private async forward(pending: PendingRequest, arrival: Arrival): Promise<void> {
+  private async handle(pending: PendingRequest, arrival: Arrival): Promise<Forwarded | Reply> {
     const mismatch = arrival.mismatch && (await this.mismatchOf(pending.request, arrival));
-    if (mismatch) return this.answer(pending, failure(CODES.headerMismatch, mismatch));
+    if (mismatch) return failure(CODES.headerMismatch, mismatch);
+    if (pending.cancelled || this.closing) return failure(CODES.internal, "the connection was closed");
+    return this.filter.request(pending.request);
+  }
+
+  private async forward(pending: PendingRequest, arrival: Arrival): Promise<void> {
     const { request, id, emit } = pending;
-    if (pending.cancelled || this.closing)
-      return this.answer(pending, failure(CODES.internal, "the connection was closed"));
-    const handling = await this.filter.request(request);
+    const handling = await (pending.handling ?? this.handle(pending, arrival));
     if (!("forward" in handling)) return this.answer(pending, handling);
-    const { forward, ...forwarded } = handling;
-    pending.forwarded = forwarded;
+    pending.forwarded = handling;
     const mirrors = this.channel.upstream.mirrorsArguments && request.method === CALL && versionOf(request);
     const tool = mirrors ? await this.definition(request) : undefined;
     if (pending.cancelled) return this.abandon(pending, "cancelled");
-    const sent = renamed(forward, id, this.client.shared);
+    const sent = renamed(handling.forward, id, this.client.shared);
     const settle = (reply: Reply | string): Promise<void> => this.settle(pending, reply);
-    await this.channel.ask(sent, { request, token: tokenOf(sent), emit, settle }, tool);
+    const early = pending.handling && ((reply: Reply): void => void awaitedLater(this.replyTo(pending, reply)));
+    await this.channel.ask(sent, { request, token: tokenOf(sent), emit, settle, early }, tool);
+  }
+
+  /** The filter is given the server's reply once, however often this is asked. */
+  private replyTo(pending: PendingRequest, reply: Reply): Promise<Reply> {
+    const filtered = async (): Promise<Reply> => (await pending.forwarded?.answered?.(reply)) ?? reply;
+    pending.answering ??= filtered();
+    return pending.answering;
   }
 
   private async settle(pending: PendingRequest, reply: Reply | string): Promise<void> {
@@ -179,7 +209,7 @@ export class Relay {
       return this.answer(pending, failure(CODES.internal, reply));
     }
     if (reply.error?.code === CODES.headerMismatch) this.tools.forget();
-    return this.answer(pending, (await pending.forwarded?.answered?.(reply)) ?? reply);
+    return this.answer(pending, await this.replyTo(pending, reply));
   }
 
   private async abandon(pending: PendingRequest, status: "cancelled"): Promise<void> {

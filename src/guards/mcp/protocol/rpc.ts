@@ -76,12 +76,21 @@ const FIELDS = {
   error: { jsonrpc, id: v.nullish(id), error: anyObject },
 };
 
+type Shapes = Record<keyof typeof FIELDS, v.GenericSchema>;
+
+const shapesBy = (object: (fields: v.ObjectEntries) => v.GenericSchema): Shapes => ({
+  method: object(FIELDS.method),
+  result: object(FIELDS.result),
+  error: object(FIELDS.error),
+});
+
+/** A client may send no unknown field, because a server that ignores case would read `Method` as `method`. */
+const SHAPES = { client: shapesBy(v.strictObject), server: shapesBy(v.looseObject) };
+
 export function checkMessage(value: Json, from: keyof typeof MESSAGE_BYTES): Message {
   if (isList(value)) throw new Refusal("malformed", "batches are not accepted: send each message alone");
   const kind = (["result", "error"] as const).find((name) => field(value, name) !== undefined) ?? "method";
-  // A client may send no unknown field, because a server that ignores case would read `Method` as `method`.
-  const shape = from === "client" ? v.strictObject(FIELDS[kind]) : v.looseObject(FIELDS[kind]);
-  const message = shaped(shape, value, "JSON-RPC message") as Message;
+  const message = shaped(SHAPES[from][kind], value, "JSON-RPC message") as Message;
   if (from === "server") return message;
   if (message.method === undefined || message.id !== undefined || message.method.startsWith("notifications/")) {
     return message;
@@ -121,10 +130,12 @@ function rejected(reason: string, text: string): Unreadable {
   }
 }
 
+const STRICT_UTF8 = new TextDecoder("utf-8", { fatal: true });
+
 export function readFromClient(data: Uint8Array): Message | Unreadable {
   let text: string;
   try {
-    text = new TextDecoder("utf-8", { fatal: true }).decode(data);
+    text = STRICT_UTF8.decode(data);
   } catch {
     return rejected("the message is not UTF-8", Buffer.from(data).toString());
   }

@@ -5,6 +5,8 @@ import { isList, isObject, type Json, RawNumber } from "../../../core/json/value
 import { parseLeniently } from "./lenient-json.js";
 import { checkMessage, type Message, Unreadable } from "./rpc.js";
 
+const UTF8 = new TextDecoder();
+
 /** The official client compares ids as numbers, so `1.0` and `"1"` both answer request 1. */
 function withPlainId(value: Json): Json {
   if (!isObject(value)) return value;
@@ -20,7 +22,7 @@ function checked(value: Json): Message | Unreadable {
 
 /** Gives each message of a batch, or else the one message. Bytes that are not UTF-8 become U+FFFD. */
 export function readFromServer(data: Uint8Array | string): (Message | Unreadable)[] {
-  const value = attempt(() => parseLeniently(typeof data === "string" ? data : new TextDecoder().decode(data)));
+  const value = attempt(() => parseLeniently(typeof data === "string" ? data : UTF8.decode(data)));
   if (value instanceof Refusal) return [new Unreadable(value.message)];
   return (isList(value) && value.every(isObject) ? value : [value]).map(withPlainId).map(checked);
 }

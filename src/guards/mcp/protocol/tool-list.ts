@@ -57,14 +57,20 @@ export class ToolList {
     this.changes++;
   }
 
+  /** What `find` would give, if it would not have to ask the server. */
+  known(call: Request, stale = false): JsonObject | undefined {
+    const { held } = this;
+    return held && (stale || Date.now() < held.until) ? held.tools.get(call.params?.name as string) : undefined;
+  }
+
   /** Finds the tool that `call` names, if the server lists it. With `stale`, an expired list is good enough. */
   async find(call: Request, stale = false): Promise<JsonObject | undefined> {
-    const name = call.params?.name as string;
-    if (this.held?.tools.has(name) && (stale || Date.now() < this.held.until)) return this.held.tools.get(name);
+    const known = this.known(call, stale);
+    if (known) return known;
     const envelope = Object.fromEntries(ENVELOPE.map((key) => [key, metaOf(call, key)]));
     const changes = this.changes;
     const { tools, ttl } = await listTools(this.query, versionOf(call) === undefined ? undefined : envelope);
     if (changes === this.changes) this.held = { tools, until: Date.now() + ttl };
-    return tools.get(name);
+    return tools.get(call.params?.name as string);
   }
 }

@@ -6,6 +6,7 @@ import { quote } from "../../../core/base/refusal.js";
 import { tooLarge } from "../../../core/json/parse.js";
 import { readLines, writeLine } from "../../../system/lines.js";
 import { Child } from "../../../system/process/child.js";
+import { Backlog } from "../protocol/backlog.js";
 import type { Connect } from "../protocol/channel.js";
 import { MESSAGE_BYTES } from "../protocol/rpc.js";
 import { readFromServer } from "../protocol/server-messages.js";
@@ -31,10 +32,14 @@ export function childServer(command: readonly string[], env: NodeJS.ProcessEnv):
       // A child that left the group may still hold the pipe open.
       if (!(await within(reading))) stdout.destroy();
     });
+    const unpassed = new Backlog();
     const read = async (): Promise<string | undefined> => {
       for await (const line of readLines(stdout, MESSAGE_BYTES.server)) {
         if (!line) return `the server sent a message ${tooLarge(MESSAGE_BYTES.server).message}`;
-        for (const message of readFromServer(line)) await receive(message);
+        for (const message of readFromServer(line)) {
+          unpassed.hold(line.length, receive(message));
+          await unpassed.room();
+        }
       }
       return undefined;
     };
