@@ -125,13 +125,14 @@ export function signCall<S extends AnySigner>(
   const some = <T>(items: readonly T[] | undefined): T[] | undefined =>
     items?.length ? [...new Set(items)] : undefined;
   if (invoker.did !== chain.leaf.delegate) throw notHolder("invoker", invoker.did, chain);
+  // With its keys in order, the native writer can spell it.
   const payload = {
-    invoker_did: invoker.did,
     action,
     args: args as Json,
-    delegation_hash: chain.leaf.id,
     audience,
+    delegation_hash: chain.leaf.id,
     inputs: some(options.inputs),
+    invoker_did: invoker.did,
   };
   return whenSigned(signEnvelope(invoker, payload, now), ({ id, envelope }: Opened<typeof payload>) => {
     const invocation = {
