@@ -8,7 +8,17 @@ import { warm } from "./warm.js";
 
 const require = createRequire(import.meta.url);
 const { dependencies, optionalDependencies, version } = JSON.parse(readFileSync("package.json", "utf8"));
-const neededAtStart = ["commander", "chalk", "valibot", "@noble/ed25519", "@noble/hashes", "@exodus/bytes"];
+const neededAtStart = [
+  "commander",
+  "chalk",
+  "cosmiconfig",
+  "valibot",
+  "@noble/ed25519",
+  "@noble/hashes",
+  "@exodus/bytes",
+];
+/** Cosmiconfig names these in loaders that are never used. */
+const neverLoaded = ["typescript", "import-fresh", "parse-json"];
 const ENTRIES = "src/cli/framework/entry";
 
 const bundleWith = (packages) => ({
@@ -16,20 +26,30 @@ const bundleWith = (packages) => ({
   bundle: true,
   platform: "node",
   target: "node20",
-  external: Object.keys({ ...dependencies, ...optionalDependencies }).filter((name) => !packages.includes(name)),
+  external: [...Object.keys({ ...dependencies, ...optionalDependencies }), ...neverLoaded].filter(
+    (name) => !packages.includes(name),
+  ),
 });
 
 /** Loads these parts of Node when one of their exports is first used, which in most runs is never. */
 const lazyBuiltins = {
   name: "lazy-builtins",
   setup({ onResolve, onLoad }) {
-    onResolve({ filter: /^node:(child_process|net|tls|timers\/promises)$/ }, ({ path, namespace }) =>
+    onResolve({ filter: /^node:(child_process|net|os|tls|tty|timers\/promises)$/ }, ({ path, namespace }) =>
       namespace === "lazy" ? { path, external: true } : { path, namespace: "lazy" },
     );
     onLoad({ filter: /^/, namespace: "lazy" }, ({ path }) => {
       const getters = Object.keys(require(path)).map((name) => `get ${name}() { return require("${path}").${name} }`);
       return { contents: `module.exports = { ${getters} };` };
     });
+  },
+};
+
+/** Chalk would look at the terminal as it loads. It is always told how many colours to use. */
+const noColourSearch = {
+  name: "no-colour-search",
+  setup({ onLoad }) {
+    onLoad({ filter: /chalk.*supports-color.index\.js$/ }, () => ({ contents: "export default {};" }));
   },
 };
 
@@ -55,7 +75,7 @@ async function buildCommand(name) {
     minifySyntax: true,
     define: { TRUSTCHAIN_VERSION: JSON.stringify(version), "import.meta.url": "BUNDLE_URL" },
     banner: { js: '"use strict"; const BUNDLE_URL = require("node:url").pathToFileURL(__filename).href;' },
-    plugins: [lazyBuiltins, shellParser],
+    plugins: [lazyBuiltins, noColourSearch, shellParser],
     write: false,
   });
   // Code that comes from a cache cannot call `import()`, so an ordinary module does that for it.

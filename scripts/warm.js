@@ -26,6 +26,7 @@ export function warm() {
     writeFileSync(join(cwd, "grant.yaml"), GRANT);
     run("keygen root --no-passphrase");
     run("keygen coder --no-passphrase");
+    writeFileSync(join(cwd, "home/config.yaml"), "root: root\n");
     run("delegate --key root --to coder --grant grant.yaml -o coder.token");
     run("invoke coder.token --action read --arg path=/app/a -o proof.json");
     run("verify proof.json --root root");

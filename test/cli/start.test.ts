@@ -50,8 +50,10 @@ test("a bundle that changed runs as it now is, though its length is the same", a
 
 test("code from the cache can import a package", async () => {
   const { desk, verify } = await installed();
-  desk.write("home/config.yaml", "max_age: 1h\n");
+  const key = Buffer.from(`0000000b7373682d6564323535313900000020${desk.read("home/keys/root.pub").trim()}`, "hex");
+  desk.write("home/keys/root.pub", `ssh-ed25519 ${key.toString("base64")}\n`);
   expect(await verify()).toMatchObject({ status: 0, usedCache: true, stderr: expect.not.stringContaining("arning") });
+  expect(desk.read("loaded")).toContain("sshpk");
 });
 
 test.runIf(process.platform === "linux")(
