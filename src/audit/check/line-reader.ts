@@ -20,7 +20,10 @@ export interface OpenerOptions {
 }
 
 /** Starting threads costs about as much as opening this many lines. */
-const THREADS_FROM = 1000;
+const THREADS_FROM = 256;
+
+/** Lines go to a thread this many at a time. The fewer that wait opened, the less the garbage collector has to move. */
+const SHARE = 64;
 
 const plainly = ({ text }: Entry): OpenedLine | Refusal => attempt(() => openLine(text));
 
@@ -56,10 +59,12 @@ export async function* openAll(
     for await (const batch of batches) {
       if (read >= THREADS_FROM && options.threads > 0) pool ??= new SignaturePool(options.threads);
       read += batch.length;
-      ahead.push(openBatch(batch, pool, options));
       // An empty batch says that a followed source has caught up, so nothing may be held back.
       const depth = pool && batch.length > 0 ? 2 * options.threads : 0;
-      while (ahead.length > depth) yield await (ahead.shift() as Promise<Opened>);
+      for (let at = 0; at === 0 || at < batch.length; at += SHARE) {
+        ahead.push(openBatch(batch.slice(at, at + SHARE), pool, options));
+        while (ahead.length > depth) yield await (ahead.shift() as Promise<Opened>);
+      }
     }
     for (const opened of ahead) yield await opened;
   } finally {

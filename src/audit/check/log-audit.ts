@@ -228,7 +228,7 @@ export class LogAudit {
     }
     this.tally.count(opened.record);
     const subtrees = this.sequence.append(opened.record);
-    observer.onRecord?.({ ...reviewed, subtrees });
+    observer.onRecord?.(Object.assign(reviewed, { subtrees }));
     return undefined;
   }
 }

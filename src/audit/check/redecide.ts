@@ -103,7 +103,7 @@ const refuteSigned: Refute = async (
   const decision = await judgeOn(proof, sheet, kernel, (facts) => {
     const unspent = [...proof.approvals, ...(facts.answers ?? [])].map(({ id }) => id).filter((id) => !spends.has(id));
     const spentApprovals = new Set([...(facts.spentApprovals ?? []), ...(payload.revocations === null ? [] : unspent)]);
-    return decide(proof, {}, policy, { ...facts, spending, spentApprovals }, time);
+    return decide(proof, {}, policy, Object.assign({}, facts, { spending, spentApprovals }), time);
   });
   if (!decision.ok) return decision.error.message;
   const { charges, approvals, level } = decision.effects;
