@@ -1,8 +1,8 @@
 /** An archive's file: a gzipped custody log that is on the disk, whole and read back, before anything relies on it. */
 
 import { createHash } from "node:crypto";
-import { mkdirSync, readdirSync, rmSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
+import { mkdirSync, readdirSync, realpathSync, rmSync } from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
 import { gzipSync } from "node:zlib";
 import { archiveLines } from "../audit/check/archives.js";
 import { attempt, Refusal } from "../core/base/refusal.js";
@@ -70,14 +70,24 @@ export async function checkArchive({ payload: { archives, size, head } }: Prune,
   if (last !== head) throw differs(path);
 }
 
+function removeDrafts(folder: string, prefix: string): void {
+  for (const name of readdirSync(folder).filter((name) => name.startsWith(`.${prefix}`) && name.endsWith(".tmp")))
+    rmSync(join(folder, name), { force: true });
+}
+
+/** A killed erasure leaves a draft of its archive, which would keep what a later one drops. */
+export function removeDraftsOf(archive: string): void {
+  const path = realpathSync(archive);
+  removeDrafts(dirname(path), basename(path));
+}
+
 /**
  * Removes the drafts that killed runs left in a folder, and gives the finished files of this ledger that no prune names.
  * Those stay, because a copy of the ledger may rely on them.
  */
 export function tidyFolder({ payload: { ledger, archives } }: Prune, folder: string): string[] {
   const [names, prefix] = [exists(folder) ? readdirSync(folder) : [], prefixOf(ledger)];
-  for (const name of names.filter((name) => name.startsWith(`.${prefix}`) && name.endsWith(".tmp")))
-    rmSync(join(folder, name), { force: true });
+  if (names.length > 0) removeDrafts(folder, prefix);
   return names
     .filter(
       (name) => name.startsWith(prefix) && name.endsWith(".jsonl.gz") && archives.every(({ file }) => file !== name),

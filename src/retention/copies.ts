@@ -36,11 +36,14 @@ function argumentsIn(attachment: Json | undefined): Json | undefined {
   return field(field(invocation, "payload"), "args") ?? field(field(proof, "invocation"), "args") ?? args;
 }
 
-/** Every string and number in a value, as text. */
+/** A key such as an address or a path is data, where a plain word only names a field. */
+const isData = (key: string): boolean => /[^\w-]/.test(key);
+
+/** Every string and number in a value, as text, and every key that is data. */
 function textsIn(value: Json | undefined): string[] {
   if (value === undefined || value === null || typeof value === "boolean") return [];
   if (isList(value)) return value.flatMap(textsIn);
-  if (isObject(value)) return Object.values(value).flatMap(textsIn);
+  if (isObject(value)) return [...Object.keys(value).filter(isData), ...Object.values(value).flatMap(textsIn)];
   return [typeof value === "string" ? value : writeJson(value)];
 }
 
@@ -64,6 +67,15 @@ function soughtIn({ attachment }: CustodyRecord, args: Json | undefined): [strin
   return isObject(args)
     ? Object.entries(args).map(([name, value]) => [name, textsIn(value)])
     : [["arguments", textsIn(args)]];
+}
+
+/** The name of an argument of the record whose value this text repeats. A short value may be there by chance. */
+export function argumentRepeatedIn(text: string, record: CustodyRecord): string | undefined {
+  const isRepeated = (value: string): boolean => value.length >= LENGTH.inside && text.includes(value);
+  return (
+    soughtIn(record, argumentsIn(record.attachment)).find(([name, texts]) => name && texts.some(isRepeated))?.[0] ??
+    undefined
+  );
 }
 
 /** Searches the lines of a log, in batches, for what `record` holds. */

@@ -4,7 +4,7 @@ import { statSync } from "node:fs";
 import { join } from "node:path";
 import { archiveLines, withArchives } from "../audit/check/archives.js";
 import { ledgerSource } from "../audit/check/source.js";
-import { Refusal, within } from "../core/base/refusal.js";
+import { quote, Refusal, within } from "../core/base/refusal.js";
 import { usage } from "../core/base/usage.js";
 import type { AnySigner } from "../core/crypto/identity.js";
 import { archiveOf, ERASURE } from "../core/statements/retention.js";
@@ -18,8 +18,8 @@ import { checkErasable, type StoredErasure } from "../oversight/erasure.js";
 import { checkMayRemove } from "../oversight/known-roots.js";
 import type { LedgerAccess } from "../oversight/recording.js";
 import { nameOf } from "../system/files.js";
-import { writeArchive } from "./archive.js";
-import { type Copies, copiesOf } from "./copies.js";
+import { removeDraftsOf, writeArchive } from "./archive.js";
+import { argumentRepeatedIn, type Copies, copiesOf } from "./copies.js";
 
 export interface EraseOptions {
   /** The record's number. */
@@ -99,6 +99,9 @@ export async function eraseRecord(
   const [place, facts] = [await placeOf(ledger, options), new FactSheet(ledger)];
   const record = await (place ? archivedRecord(ledger, place, seq) : recordAt(ledger, seq));
   await checkErasable(record, facts);
+  const repeated = argumentRepeatedIn(reason, record);
+  if (repeated !== undefined)
+    throw usage(`the reason repeats the value of ${quote(repeated)}, and a reason can never be erased`, "leave it out");
   // Afterwards there would be nothing left to search for.
   const searchedFrom = archive === undefined ? (await prunedTo(ledger)) + 1 : 1;
   const source = archive === undefined ? ledgerSource(ledger) : withArchives(ledgerSource(ledger), archive);
@@ -112,6 +115,9 @@ export async function eraseRecord(
     : await clerkOf(access).storeErasure(await ERASURE.sign(root, fields, Date.now()));
   // A prune may have archived the record since it was looked for.
   const now = place ?? (await placeOf(ledger, options));
-  if (now) await dropFrom(now, record);
+  if (now) {
+    await dropFrom(now, record);
+    removeDraftsOf(now.path);
+  }
   return { ...stored, copies, searchedFrom, file: now?.path };
 }

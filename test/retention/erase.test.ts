@@ -1,3 +1,4 @@
+import { copyFileSync, readdirSync } from "node:fs";
 import { DatabaseSync } from "@photostructure/sqlite";
 import { describe, expect, test } from "vitest";
 import { writeJson } from "../../src/core/json/write.js";
@@ -210,4 +211,36 @@ test("a ledger takes an erasure only of its own record, and only once", async ()
   expect(await linesOf(ledger)).toEqual(lines);
   expect(await store({})).toEqual({ record: 7, scrubbed: true });
   await expect(store({})).rejects.toMatchObject({ code: "usage" });
+});
+
+test("a reason that repeats the secret is refused, and nothing is recorded", async () => {
+  const desk = await sqlite.fresh();
+  await call(desk, LOGIN);
+  const refused = await desk.run(`audit erase 2 --key root --reason 'it held ${SECRET}'`);
+  expect(refused).toMatchObject({ status: 2, stderr: expect.stringContaining('repeats the value of "password"') });
+  expect(refused.stderr).not.toContain(SECRET);
+  expect(await desk.json(erase(2))).toMatchObject({ exit: 0, record: 3 });
+});
+
+test("a person's address is found where it is a key, and a field's name is not looked for", async () => {
+  const [ledger, token] = [await newLedger(), tokenOf()];
+  const calls = [
+    { users: { "ann@example.com": { verified: true } } },
+    { text: "write to ann@example.com" },
+    { other: { "ann@example.com": 1 } },
+    { text: "verified" },
+  ];
+  for (const args of calls) await present(gateOn(ledger), proofOf(token, { args }));
+  const { copies } = await eraseRecord({ ledger, recorder }, root, { seq: 2, reason: "r" });
+  expect(copies.values).toMatchObject([{ argument: "users", erasable: { records: [3, 4] } }]);
+});
+
+test("erasing from an archive removes the draft of it that a killed erasure left", async () => {
+  const desk = await sqlite.fresh();
+  await call(desk, LOGIN);
+  await desk.ok("audit prune --before now --archive old --key root");
+  const [name] = readdirSync(desk.path("old"));
+  copyFileSync(desk.path(`old/${name}`), desk.path(`old/.${name}.1234.tmp`));
+  await desk.ok(`${erase(2)} --archive old`);
+  expect(readdirSync(desk.path("old"))).toEqual([name]);
 });

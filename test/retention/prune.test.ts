@@ -243,6 +243,8 @@ test("nothing is moved for a stranger, a ledger that fails its audit, or a folde
     [`${PRUNE.replace("root", "stranger")} --root stranger`, 1, "wrongly-allowed"],
     [PRUNE.replace("old", "file/old"), 2, "cannot write the archive"],
     [PRUNE.replace("now", "2999-01-01"), 2, "in the future"],
+    ["audit prune --before 6m --archive old --key root", 2, "give months and years as days"],
+    ["audit prune --before 1y --archive old --key root", 2, "give months and years as days"],
     ["audit prune --archive old --key root", 2, "--before is required"],
     ["audit --archive typo", 2, "cannot read the archives in typo"],
   ] as const)

@@ -1,4 +1,4 @@
-import { usage } from "../../../core/index.js";
+import { quote, usage } from "../../../core/index.js";
 import { databaseUrl } from "../../../ledger/index.js";
 import { type Pruned, pruneLedger } from "../../../retention/index.js";
 import { FAIL_ON_FLAG, FOLDER, OWN_AUDIT_FLAGS } from "../../flags/audit.js";
@@ -14,7 +14,15 @@ import { auditOptionsOf, noteGaps, progress } from "./shared.js";
 
 const { audited: _audited, ...TRUST_FLAGS } = OWN_AUDIT_FLAGS;
 
-const BEFORE: Value<number> = { ...PAST, parse: (given) => (given === "now" ? Date.now() : PAST.parse(given)) };
+const BEFORE: Value<number> = {
+  ...PAST,
+  parse(given) {
+    // Whoever keeps records for "6m" means months, and would see nearly all of them go.
+    if (/^\d+(?:m|mo|y)(?: ago)?$/i.test(given))
+      throw usage(`give months and years as days, such as 180d, and minutes as seconds, not ${quote(given)}`);
+    return given === "now" ? Date.now() : PAST.parse(given);
+  },
+};
 
 function doneLines({ moved, resumed, waiting }: Pruned, ledger: Where): string[] {
   return [
