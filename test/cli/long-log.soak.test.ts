@@ -19,10 +19,13 @@ test.runIf(backend().name === "sodium")("threads find what the plain audit finds
   ] as const;
   for (const [log, code] of logs) {
     desk.write("log", textOf(log));
-    const { exit: _, ...threaded } = await desk.json(
-      `audit verify log --root ${root.publicKey} --recorder ${recorder.publicKey}`,
-      { process: true },
-    );
+    const {
+      exit: _exit,
+      headline: _headline,
+      ...threaded
+    } = await desk.json(`audit verify log --root ${root.publicKey} --recorder ${recorder.publicKey}`, {
+      process: true,
+    });
     expect(threaded.error?.code).toBe(code);
     expect(threaded).toEqual(JSON.parse(JSON.stringify(await auditLog(log))));
   }
