@@ -4,6 +4,7 @@ import { availableParallelism, cpus, tmpdir } from "node:os";
 import { join } from "node:path";
 import { approve } from "./approve.js";
 import { audit } from "./audit.js";
+import { belief } from "./belief.js";
 import { gate } from "./gate.js";
 import { grants } from "./grants.js";
 import { mcp } from "./mcp.js";
@@ -14,7 +15,7 @@ import { serve } from "./serve.js";
 import { command } from "./start.js";
 import { verify } from "./verify.js";
 
-const PARTS = { verify, command, refusals, mcp, postgres, audit, gate, serve, approve };
+const PARTS = { verify, belief, command, refusals, mcp, postgres, audit, gate, serve, approve };
 const words = process.argv.slice(2);
 // `grants` takes the folder of its data, so it runs only when it is named.
 const [asked, data] = words.includes("grants") ? words.splice(words.indexOf("grants"), 2) : [];

@@ -3,7 +3,7 @@
 _trustchain_describe() {
   case $1 in
     trustchain)
-      commands=' keygen delegate attenuate invoke verify revoke audit grant exec spawn serve init doctor hook mcp approve pause resume kernel mediate inspect key trust completion '
+      commands=' keygen delegate attenuate invoke verify revoke audit grant belief exec spawn serve init doctor hook mcp approve pause resume kernel mediate inspect key trust completion '
       flags='--json --trust --config --help --version'
       values=' --trust=<file> --config=<file> '
       operand='<text>' ;;
@@ -24,8 +24,8 @@ _trustchain_describe() {
       operand='<file>' ;;
     'trustchain invoke')
       commands='  '
-      flags='--key --passphrase-file --action --args --arg --audience --approval --assessment --input --force --portable --compact --output --json --trust --config --help'
-      values=' --key=<key> --passphrase-file=<file> --action=<text> --args=<text> --arg=<text> --audience=<text> --approval=<file> --assessment=<file> --input=<file> -o=<file> --output=<file> --trust=<file> --config=<file> '
+      flags='--key --passphrase-file --action --args --arg --audience --approval --assessment --belief --input --force --portable --compact --output --json --trust --config --help'
+      values=' --key=<key> --passphrase-file=<file> --action=<text> --args=<text> --arg=<text> --audience=<text> --approval=<file> --assessment=<file> --belief=<file> --input=<file> -o=<file> --output=<file> --trust=<file> --config=<file> '
       operand='<file>' ;;
     'trustchain verify')
       commands='  '
@@ -122,10 +122,25 @@ _trustchain_describe() {
       flags='--read --calls --agent --descendants --action --token --verdict --since --until --root --recorder --ledger --gate --gate-key --key --passphrase-file --output --json --trust --config --help'
       values=' --read=<text> --calls=<file> --agent=<key> --action=<text> --token=<file> --verdict=allowed,refused,needs-human,cannot-decide,unauthenticated,observed --since=<text> --until=<text> --root=<key> --recorder=<key> --ledger=<file> --gate=<text> --gate-key=<key> --key=<key> --passphrase-file=<file> -o=<file> --output=<file> --trust=<file> --config=<file> '
       operand='<text>' ;;
+    'trustchain belief')
+      commands=' sign verify '
+      flags='--json --trust --config --help'
+      values=' --trust=<file> --config=<file> '
+      operand='<text>' ;;
+    'trustchain belief sign')
+      commands='  '
+      flags='--key --passphrase-file --from --confidence --note --input --ttl --expires --output --json --trust --config --help'
+      values=' --key=<key> --passphrase-file=<file> --from=<file> --confidence=<text> --note=<text> --input=<file> --ttl=<text> --expires=<text> -o=<file> --output=<file> --trust=<file> --config=<file> '
+      operand='<text>' ;;
+    'trustchain belief verify')
+      commands='  '
+      flags='--source --min-confidence --at --revocations --root --ledger --json --trust --config --help'
+      values=' --source=<key> --min-confidence=<text> --at=<text> --revocations=<file> --root=<key> --ledger=<file> --trust=<file> --config=<file> '
+      operand='<file>' ;;
     'trustchain exec')
       commands='  '
-      flags='--proof --token --action --args --arg --declared --key --approval --assessment --input --root --audience --max-age --revocations --revoked-id --require-sealed --kernel --ledger --recorder --passphrase-file --gate --gate-key --json --trust --config --help'
-      values=' --proof=<file> --token=<file> --action=<text> --args=<text> --arg=<text> --declared=<text> --key=<key> --approval=<file> --assessment=<file> --input=<file> --root=<key> --audience=<text> --max-age=<text> --revocations=<file> --revoked-id=<text> --kernel=<file> --ledger=<file> --recorder=<key> --passphrase-file=<file> --gate=<text> --gate-key=<key> --trust=<file> --config=<file> '
+      flags='--proof --token --action --args --arg --declared --key --approval --assessment --belief --input --root --audience --max-age --revocations --revoked-id --require-sealed --kernel --ledger --recorder --passphrase-file --gate --gate-key --json --trust --config --help'
+      values=' --proof=<file> --token=<file> --action=<text> --args=<text> --arg=<text> --declared=<text> --key=<key> --approval=<file> --assessment=<file> --belief=<file> --input=<file> --root=<key> --audience=<text> --max-age=<text> --revocations=<file> --revoked-id=<text> --kernel=<file> --ledger=<file> --recorder=<key> --passphrase-file=<file> --gate=<text> --gate-key=<key> --trust=<file> --config=<file> '
       operand='<file>' ;;
     'trustchain spawn')
       commands='  '

@@ -6,7 +6,7 @@ end
 
 # Whether the words typed so far name exactly this command.
 function __trustchain_at
-    set -l known 'keygen' 'delegate' 'attenuate' 'invoke' 'verify' 'revoke' 'audit' 'audit verify' 'audit log' 'audit show' 'audit exposure' 'audit trace' 'audit report' 'audit export' 'audit checkpoint' 'audit init' 'audit import' 'audit add' 'audit erase' 'audit prune' 'grant' 'grant test' 'grant suggest' 'exec' 'spawn' 'serve' 'init' 'doctor' 'hook' 'hook claude-code' 'hook codex' 'hook gemini' 'mcp' 'mcp tools' 'mcp guard' 'mcp sign' 'approve' 'pause' 'resume' 'kernel' 'kernel init' 'kernel check' 'kernel freeze' 'mediate' 'inspect' 'key' 'key list' 'key show' 'key import' 'key remove' 'trust' 'trust check' 'completion'
+    set -l known 'keygen' 'delegate' 'attenuate' 'invoke' 'verify' 'revoke' 'audit' 'audit verify' 'audit log' 'audit show' 'audit exposure' 'audit trace' 'audit report' 'audit export' 'audit checkpoint' 'audit init' 'audit import' 'audit add' 'audit erase' 'audit prune' 'grant' 'grant test' 'grant suggest' 'belief' 'belief sign' 'belief verify' 'exec' 'spawn' 'serve' 'init' 'doctor' 'hook' 'hook claude-code' 'hook codex' 'hook gemini' 'mcp' 'mcp tools' 'mcp guard' 'mcp sign' 'approve' 'pause' 'resume' 'kernel' 'kernel init' 'kernel check' 'kernel freeze' 'mediate' 'inspect' 'key' 'key list' 'key show' 'key import' 'key remove' 'trust' 'trust check' 'completion'
     set -l name
     set -l previous
     for word in (commandline -opc)[2..]
@@ -28,6 +28,7 @@ complete -c trustchain -n '__trustchain_at' -a verify -d 'Check a proof offline,
 complete -c trustchain -n '__trustchain_at' -a revoke -d 'End a token and all below it, or a key'
 complete -c trustchain -n '__trustchain_at' -a audit -d 'Check the ledger and summarise it, or ask it a question'
 complete -c trustchain -n '__trustchain_at' -a grant -d 'Test a grant file, or learn one from calls'
+complete -c trustchain -n '__trustchain_at' -a belief -d 'Say where a claim came from, and how sure each agent was of it'
 complete -c trustchain -n '__trustchain_at' -a exec -d 'Run a command only if a proof allows it, and only once that is on record'
 complete -c trustchain -n '__trustchain_at' -a spawn -d 'Run a helper with a narrower token, which ends when the helper does'
 complete -c trustchain -n '__trustchain_at' -a serve -d 'Serve the gate, so that agents, people and auditors reach its ledger with --gate'
@@ -154,6 +155,7 @@ complete -c trustchain -n '__trustchain_at invoke' -l arg -r -f -d 'one argument
 complete -c trustchain -n '__trustchain_at invoke' -l audience -r -f -d 'the verifier that it is for'
 complete -c trustchain -n '__trustchain_at invoke' -l approval -r -F -d 'attach an approval of this call'
 complete -c trustchain -n '__trustchain_at invoke' -l assessment -r -F -d 'attach a mediator\'s assessment of this call'
+complete -c trustchain -n '__trustchain_at invoke' -l belief -r -F -d 'attach a belief, for a rule that needs an argument to be vouched for'
 complete -c trustchain -n '__trustchain_at invoke' -l input -r -F -d 'sign that the call relied on this file, or on whatever has this SHA-256'
 complete -c trustchain -n '__trustchain_at invoke' -l force -d 'write the proof even if its token does not allow the call'
 complete -c trustchain -n '__trustchain_at invoke' -l portable -d 'refuse to make a proof that the specification\'s other implementations would not accept'
@@ -523,6 +525,39 @@ complete -c trustchain -n '__trustchain_at grant suggest' -l trust -r -F -d 'a t
 complete -c trustchain -n '__trustchain_at grant suggest' -l config -r -F -d 'read settings from this JSON or YAML file'
 complete -c trustchain -n '__trustchain_at grant suggest' -s h -l help -d 'show help'
 
+complete -c trustchain -n '__trustchain_at belief' -a sign -d 'Sign a claim as its source, or pass one on'
+complete -c trustchain -n '__trustchain_at belief' -a verify -d 'Check a belief offline, against its source\'s public key'
+complete -c trustchain -n '__trustchain_at belief' -l json -d 'print one JSON object on stdout, for failures too'
+complete -c trustchain -n '__trustchain_at belief' -l trust -r -F -d 'a trust file'
+complete -c trustchain -n '__trustchain_at belief' -l config -r -F -d 'read settings from this JSON or YAML file'
+complete -c trustchain -n '__trustchain_at belief' -s h -l help -d 'show help'
+
+complete -c trustchain -n '__trustchain_at belief sign' -l key -r -F -a '(__trustchain_keys)' -d 'the key that signs'
+complete -c trustchain -n '__trustchain_at belief sign' -l passphrase-file -r -F -d 'read a key\'s passphrase from this file'
+complete -c trustchain -n '__trustchain_at belief sign' -l from -r -F -d 'pass this belief on, in place of a claim'
+complete -c trustchain -n '__trustchain_at belief sign' -l confidence -r -f -d 'how sure you are, from 0 to 1 (required)'
+complete -c trustchain -n '__trustchain_at belief sign' -l note -r -f -d 'what is uncertain'
+complete -c trustchain -n '__trustchain_at belief sign' -l input -r -F -d 'sign that the claim rests on this file, or on whatever has this SHA-256'
+complete -c trustchain -n '__trustchain_at belief sign' -l ttl -r -f -d 'how long it lasts'
+complete -c trustchain -n '__trustchain_at belief sign' -l expires -r -f -d 'when it ends, in place of --ttl'
+complete -c trustchain -n '__trustchain_at belief sign' -s o -l output -r -F -d 'write to this file, not to stdout'
+complete -c trustchain -n '__trustchain_at belief sign' -l json -d 'print one JSON object on stdout, for failures too'
+complete -c trustchain -n '__trustchain_at belief sign' -l trust -r -F -d 'a trust file'
+complete -c trustchain -n '__trustchain_at belief sign' -l config -r -F -d 'read settings from this JSON or YAML file'
+complete -c trustchain -n '__trustchain_at belief sign' -s h -l help -d 'show help'
+
+complete -c trustchain -n '__trustchain_at belief verify' -F
+complete -c trustchain -n '__trustchain_at belief verify' -l source -r -F -a '(__trustchain_keys)' -d 'a source to believe'
+complete -c trustchain -n '__trustchain_at belief verify' -l min-confidence -r -f -d 'the least confidence to accept'
+complete -c trustchain -n '__trustchain_at belief verify' -l at -r -f -d 'decide as of this time'
+complete -c trustchain -n '__trustchain_at belief verify' -l revocations -r -F -d 'a revocation list'
+complete -c trustchain -n '__trustchain_at belief verify' -l root -r -F -a '(__trustchain_keys)' -d 'a root whose revocations count, besides each key\'s own and the source\'s'
+complete -c trustchain -n '__trustchain_at belief verify' -l ledger -r -F -d 'the ledger\'s file or postgres:// URL'
+complete -c trustchain -n '__trustchain_at belief verify' -l json -d 'print one JSON object on stdout, for failures too'
+complete -c trustchain -n '__trustchain_at belief verify' -l trust -r -F -d 'a trust file'
+complete -c trustchain -n '__trustchain_at belief verify' -l config -r -F -d 'read settings from this JSON or YAML file'
+complete -c trustchain -n '__trustchain_at belief verify' -s h -l help -d 'show help'
+
 complete -c trustchain -n '__trustchain_at exec' -F
 complete -c trustchain -n '__trustchain_at exec' -l proof -r -F -d 'the proof, or - for stdin'
 complete -c trustchain -n '__trustchain_at exec' -l token -r -F -d 'in place of --proof'
@@ -533,6 +568,7 @@ complete -c trustchain -n '__trustchain_at exec' -l declared -r -f -d 'arguments
 complete -c trustchain -n '__trustchain_at exec' -l key -r -F -a '(__trustchain_keys)' -d 'the key that signs'
 complete -c trustchain -n '__trustchain_at exec' -l approval -r -F -d 'attach an approval of this call'
 complete -c trustchain -n '__trustchain_at exec' -l assessment -r -F -d 'attach a mediator\'s assessment of this call'
+complete -c trustchain -n '__trustchain_at exec' -l belief -r -F -d 'attach a belief, for a rule that needs an argument to be vouched for'
 complete -c trustchain -n '__trustchain_at exec' -l input -r -F -d 'sign that the call relied on this file, or on whatever has this SHA-256'
 complete -c trustchain -n '__trustchain_at exec' -l root -r -F -a '(__trustchain_keys)' -d 'a root to trust'
 complete -c trustchain -n '__trustchain_at exec' -l audience -r -f -d 'this verifier\'s own name, which proofs must then carry'

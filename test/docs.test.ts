@@ -13,7 +13,7 @@ const PAGES = [
     .map((name) => `docs/${name}`),
 ];
 
-test.each(["revocation", "gates", "oversight", "audit", "tracing", "formats", "retention"])(
+test.each(["revocation", "gates", "oversight", "audit", "tracing", "formats", "retention", "beliefs"])(
   "the README's commands, and then those of docs/%s.md, run as written",
   async (name) => {
     const [desk, page] = [newDesk(), `docs/${name}.md`];

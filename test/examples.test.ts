@@ -8,6 +8,10 @@ test.each([
     "ci-gate",
     /deploying to staging[\s\S]*already used[\s\S]*may not be "prod"[\s\S]*deploying to staging[\s\S]*are spent/,
   ],
+  [
+    "vouched-payment",
+    /paying GB29\w+[\s\S]*no attached belief from bank[\s\S]*no attached belief from bank[\s\S]*then reader/,
+  ],
   ["incident", /coder → intruder[\s\S]*1 after-compromise[\s\S]*genuine: /],
 ])("examples/%s.sh runs, and each step exits as it says", async (name, shown) => {
   const desk = newDesk();

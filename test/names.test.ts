@@ -13,6 +13,7 @@ import { readCaveat } from "../src/core/caveats/index.js";
 import { FREEZE, readKernel } from "../src/core/kernel/policy.js";
 import { APPROVAL, callId } from "../src/core/statements/approval.js";
 import { ASSESSMENT, callSubject, claimSubject } from "../src/core/statements/assessment.js";
+import { BELIEF_LINK } from "../src/core/statements/belief.js";
 import { PAUSE, RESUME } from "../src/core/statements/pause.js";
 import { ERASURE, PRUNE } from "../src/core/statements/retention.js";
 import { REVOCATION } from "../src/core/statements/revocation.js";
@@ -118,6 +119,11 @@ describe("statements", () => {
         snapshot: { hash: HASH, parts: 1 },
       },
     ],
+    [
+      "belief/1",
+      BELIEF_LINK,
+      { claim: "c", parent: HASH, confidence: 0.5, expires_at: "2030-01-01T00:00:00.000Z", inputs: [HASH], note: "n" },
+    ],
     ["request/1", REQUEST, { gate: DID, route: "/v1/head", query: {} }],
     ["session/1", SESSION, { gate: DID, key: HASH, expires_at: "2030-01-01T00:00:00.000Z" }],
   ] as const;
@@ -181,7 +187,7 @@ describe("records", () => {
       Object.fromEntries(Object.entries(PAYLOAD_SHAPES).map(([kind, { entries }]) => [kind, fieldsOf(entries)])),
     ).toEqual(Object.fromEntries(Object.entries(own).map(([kind, fields]) => [kind, words(`${header} ${fields}`)])));
     expect(fieldsOf(attachmentShape.entries)).toEqual(
-      words("invocation invoker_key approvals assessments args proof message"),
+      words("invocation invoker_key approvals assessments beliefs args proof message"),
     );
   });
 

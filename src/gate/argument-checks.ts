@@ -3,7 +3,14 @@
 import { clip, quote, Refusal } from "../core/base/refusal.js";
 import { type ArgRule, appliesTo } from "../core/caveats/arg.js";
 import { Arguments } from "../core/caveats/arguments.js";
-import { decidingEntry, describeEntry, type Entries, testsOn } from "../core/caveats/entries.js";
+import {
+  conditionsOf,
+  decidingEntry,
+  describeEntry,
+  type Entries,
+  type GrantEntry,
+  testsOn,
+} from "../core/caveats/entries.js";
 import { type Caveat, describeCaveat } from "../core/caveats/index.js";
 import { pathKey } from "../core/caveats/paths-and-hosts.js";
 import { conditionIn } from "../core/caveats/where.js";
@@ -40,6 +47,17 @@ function asEntries(caveat: Caveat, action: string): Entries | undefined {
 
 const RANK = { allow: 2, ask: 1, deny: 0 };
 
+/** Which beliefs count is not known here, so the entries that need one are tried one at a time, and then not at all. */
+function asVouched(entries: Entries, action: string): Entries[] {
+  const needsBelief = (entry: GrantEntry): boolean =>
+    entry.actions.includes(action) && conditionsOf(entry).some(({ rule }) => rule === "vouched");
+  const { allow = [], ask = [], deny } = entries;
+  return [undefined, ...allow.filter(needsBelief), ...ask.filter(needsBelief)].map((chosen) => {
+    const counts = (entry: GrantEntry): boolean => entry === chosen || !needsBelief(entry);
+    return { allow: allow.filter(counts), ask: ask.filter(counts), deny };
+  });
+}
+
 function faresWorse(paths: RealPaths, entries: Entries, action: string, args: Arguments): string | undefined {
   const [written, real] = [testsOn(args), realTests(paths, args)].map((tests) => decidingEntry(entries, action, tests));
   if (RANK[real?.list ?? "deny"] >= RANK[written?.list ?? "deny"]) return undefined;
@@ -58,14 +76,17 @@ export function escapingPath(
   paths = new RealPaths(),
   isFile = false,
 ): Refusal | undefined {
-  const args = new Arguments(call.args);
+  const args = new Arguments(call.args, undefined, "any");
   for (const caveat of caveatsOf(links)) {
     const entries = asEntries(caveat, call.action);
     const fault =
       caveat.type === "arg"
         ? (leavesFolder(paths, caveat.value, call) ??
           (isFile ? failsReally(paths, caveat.value, call.action, args) : undefined))
-        : entries && faresWorse(paths, entries, call.action, args);
+        : entries &&
+          asVouched(entries, call.action)
+            .map((some) => faresWorse(paths, some, call.action, args))
+            .find(Boolean);
     if (fault)
       return new Refusal("argument_not_allowed", fault, {
         caveat: { type: caveat.type, allows: clip(describeCaveat(caveat), 400) },

@@ -1,7 +1,7 @@
 /** What the command line may use of this folder. */
 
 export { explainToModel } from "./advice.js";
-export { type ConsultOptions, consultProof, consultToken } from "./dry-run.js";
+export { type ConsultOptions, consultBelief, consultProof, consultToken } from "./dry-run.js";
 export { withSpellings } from "./folder-spellings.js";
 export { Gate } from "./gate.js";
 export type { Gatekeeper, Refused } from "./gatekeeper.js";

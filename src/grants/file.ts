@@ -9,6 +9,7 @@ import { parseRule, type Rule } from "../core/caveats/where.js";
 import type { Did } from "../core/crypto/identity.js";
 import type { JsonNumber } from "../core/json/value.js";
 import type { Grant } from "../core/mint/grant.js";
+import { sourcesIn, withSources } from "../core/mint/sources.js";
 import { parseClass, parseDecay, parsePinned } from "../core/mint/typed.js";
 import { type Identity, type KeyReference, loadIdentity, usable } from "../keys/find.js";
 import { parseYaml, readYaml, type YamlNode } from "../system/yaml-file.js";
@@ -157,7 +158,13 @@ export async function readGrantFile(path: string): Promise<GrantFile> {
   return grantIn(await readYaml(path), path === "-" ? undefined : dirname(resolve(path)));
 }
 
-/** The grant as of `now`, with its approvers' keys loaded, ready for `grantCaveats`. */
+/** The grant with the DID of each key that its `vouched` rules name. */
+export async function withSourcesFound<G extends Grant>(grant: G, find: (key: string) => Promise<Did>): Promise<G> {
+  const found = sourcesIn(grant).map(async (source) => [source, await find(source)] as const);
+  return withSources(grant, new Map(await Promise.all(found)));
+}
+
+/** The grant as of `now`, with its approvers' and sources' keys loaded, ready for `grantCaveats`. */
 export async function grantFrom(
   { grant, ttl, quorum, folder }: GrantFile,
   now: number,
@@ -165,7 +172,7 @@ export async function grantFrom(
 ): Promise<Grant> {
   const didOfKey = async (text: string): Promise<Did> => usable(await find({ text, folder })).did;
   return {
-    ...grant,
+    ...(await withSourcesFound(grant, didOfKey)),
     expiresAt: ttl === undefined ? grant.expiresAt : Math.max(now, grant.notBefore ?? now) + ttl,
     quorum: quorum && { ...quorum, approvers: await Promise.all(quorum.approvers.map(didOfKey)) },
   };

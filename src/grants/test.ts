@@ -8,6 +8,7 @@ import { sha256 } from "../core/crypto/hash.js";
 import { didOf, generateSeed, type Signer, signerFromSeed } from "../core/crypto/identity.js";
 import { grantCaveats } from "../core/mint/grant.js";
 import { delegate, invokeUnder } from "../core/mint/mint.js";
+import { sourcesIn, withSources } from "../core/mint/sources.js";
 import { ruleWarnings } from "../core/mint/warnings.js";
 import type { Chain } from "../core/token/chain.js";
 import { authenticate, openToken } from "../core/verify/authenticate.js";
@@ -40,7 +41,13 @@ const VERDICT_OF = { allow: "allow", ask: "ask", deny: "refuse" } as const;
 /** The token's dates are left out, since the calls have none, and its approvers are stood in for, since none answers. */
 function mint({ grant, quorum }: GrantFile, holder: Signer, now: number): Chain {
   const approvers = quorum?.approvers.map((name) => didOf(sha256(name))) ?? [];
-  const timeless = { ...grant, expiresAt: undefined, notBefore: undefined, quorum: quorum && { ...quorum, approvers } };
+  const sources = new Map(sourcesIn(grant).map((name) => [name, didOf(sha256(name))]));
+  const timeless = {
+    ...withSources(grant, sources),
+    expiresAt: undefined,
+    notBefore: undefined,
+    quorum: quorum && { ...quorum, approvers },
+  };
   return openToken(
     delegate(signerFromSeed(generateSeed()), { to: holder.did, caveats: grantCaveats(timeless, { now }), now }),
   );
@@ -85,5 +92,7 @@ export function testGrant(file: GrantFile, calls: readonly SampleCall[]): GrantT
       reason: refusal?.message ?? null,
     };
   });
-  return { results, warnings: ruleWarnings(chain.leaf.caveats) };
+  const unvouched =
+    sourcesIn(file.grant).length > 0 ? ["these calls carry no belief, so no vouched rule holds for them"] : [];
+  return { results, warnings: [...ruleWarnings(chain.leaf.caveats), ...unvouched] };
 }

@@ -7,6 +7,7 @@ import { splitLines } from "../core/json/lines.js";
 import { parseJson } from "../core/json/parse.js";
 import { shaped } from "../core/json/shape.js";
 import { field, type Json } from "../core/json/value.js";
+import { type Belief, readBelief } from "../core/statements/belief.js";
 import { checkRevocation } from "../core/statements/revocation.js";
 import type { Chain, Invocation } from "../core/token/chain.js";
 import { type Remaining, remainingOf } from "../core/token/remaining.js";
@@ -20,7 +21,13 @@ import type { Ledger } from "../ledger/ledger.js";
 import { type Checkpoint, parseCheckpoint } from "../ledger/tree/checkpoint.js";
 
 export type Artefact =
-  | { readonly kind: "token" | "proof"; readonly chain: Chain; readonly invocation?: Invocation }
+  | {
+      readonly kind: "token" | "proof";
+      readonly chain: Chain;
+      readonly invocation?: Invocation;
+      readonly beliefs?: readonly Belief[];
+    }
+  | { readonly kind: "belief"; readonly belief: Belief }
   | { readonly kind: "statements"; readonly statements: readonly Signed[]; readonly count: number }
   | { readonly kind: "checkpoint"; readonly checkpoint: Checkpoint }
   | { readonly kind: "key"; readonly text: string };
@@ -38,6 +45,7 @@ export function artefactIn(text: string): Artefact {
   const kind = whole instanceof Refusal ? undefined : claimedKind(whole);
   if (kind === "token") return { kind, chain: openToken(text) };
   if (kind === "proof") return { kind, ...underOwnRoot(whole as Json) };
+  if (kind === "belief") return { kind, belief: readBelief(whole as Json) };
   if (kind) return { kind: "statements", statements: [statementIn(whole as Json)], count: 1 };
   if (/^\s*\{\s*"(?:statement|public_key|attachment)"/.test(text)) {
     const lines = splitLines(text, LIMITS.bytes);
@@ -49,7 +57,7 @@ export function artefactIn(text: string): Artefact {
     return { kind: "key", text: text.trim() };
   throw whole instanceof Refusal
     ? whole
-    : new Refusal("malformed", "not a token, a proof, a statement, a checkpoint or a key");
+    : new Refusal("malformed", "not a token, a proof, a belief, a statement, a checkpoint or a key");
 }
 
 /** What a token has left in a ledger, and why it is revoked there, if it is. */

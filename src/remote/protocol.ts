@@ -43,13 +43,14 @@ export function refusalOf({ code, message, ...rest }: RefusalWire): Refusal {
 }
 
 /** A verified proof as a document again. */
-export function proofText({ chain, invocation, approvals, assessments }: Authenticated): string {
+export function proofText({ chain, invocation, approvals, assessments, beliefs }: Authenticated): string {
   const { invoker, action, args, envelope, invokerKey } = invocation;
   return writeJson({
     invocation: { invoker_did: invoker, action, args, delegation: chain.leaf.token, proof: envelope },
     invoker_public_key: invokerKey,
     ...(approvals.length > 0 && { approvals: approvals.map(({ wire }) => wire) }),
     ...(assessments.length > 0 && { assessments: assessments.map(({ wire }) => wire) }),
+    ...(beliefs.length > 0 && { beliefs: beliefs.map(({ wire }) => wire) }),
   });
 }
 

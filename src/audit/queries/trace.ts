@@ -1,8 +1,10 @@
 /**
  * Everything downstream of one input, by what calls declared. A call is reached if it cites the input, the output of a
- * call that was reached, or such a call's invocation, which stands for all that the call relied on and returned.
+ * call that was reached, or such a call's invocation, which stands for all that the call relied on and returned. A call
+ * with a belief cites each of its links, and all that they rest on.
  */
 
+import { beliefsOf } from "../../ledger/records/action.js";
 import type { Reviewed } from "../../ledger/records/open.js";
 import { isKind } from "../../ledger/records/record.js";
 import type { Audit, AuditResult } from "../check/audit.js";
@@ -48,15 +50,21 @@ export class Tracer {
     if (!isKind(record, "action") || record.payload.identity === "claimed") return;
     const row = JSON.stringify({ ...rowOf(reviewed), args: undefined });
     this.scratch.run("INSERT INTO calls VALUES (?, ?, ?, ?)", log, record.seq, record.payload.instruction, row);
-    for (const hash of invocation?.inputs ?? []) {
+    const links = beliefsOf(record.attachment, invocation?.inputs).flatMap(({ links }) => links);
+    for (const hash of [
+      ...(invocation?.inputs ?? []),
+      ...links.flatMap(({ id, payload }) => [id, ...(payload.inputs ?? [])]),
+    ]) {
       this.scratch.run("INSERT OR IGNORE INTO citations VALUES (?, ?, ?)", hash, log, record.seq);
     }
   }
 
   /** Nearest first, from verified records only. */
-  *from(input: string, logs: Extent): Generator<Step> {
+  *from(input: string, logs: Extent, alias = input): Generator<Step> {
     for (const table of ["calls", "outputs"]) dropUncounted(this.scratch, table, logs);
-    const hashes = new Map<string, { distance: number; after: Place | null }>([[input, { distance: 1, after: null }]]);
+    const hashes = new Map<string, { distance: number; after: Place | null }>(
+      [input, alias].map((hash) => [hash, { distance: 1, after: null }]),
+    );
     const seen = new Set<string>();
     const reach = (
       { log, seq, instruction, row, output }: Stored,
@@ -88,9 +96,16 @@ export class Tracer {
   }
 }
 
-/** Runs the audit, and gives the calls that produced the input or are downstream of it. `input` is its SHA-256. */
-export async function traceOf(audit: Audit, input: string): Promise<{ result: AuditResult; calls: Step[] }> {
+/**
+ * Runs the audit, and gives the calls that produced the input or are downstream of it. `input` is its SHA-256, or a
+ * belief's id. `alias` is a second name for it.
+ */
+export async function traceOf(
+  audit: Audit,
+  input: string,
+  alias?: string,
+): Promise<{ result: AuditResult; calls: Step[] }> {
   const tracer = new Tracer(audit.scratch);
   const result = await audit.run({ onRecord: (reviewed) => tracer.take(reviewed) });
-  return { result, calls: [...tracer.from(input, result.logs)] };
+  return { result, calls: [...tracer.from(input, result.logs, alias)] };
 }

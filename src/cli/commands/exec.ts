@@ -44,7 +44,7 @@ export const exec = defineCommand({
   exits: { [NOT_STARTED]: "the command was not started, whatever the cause", any: "otherwise, the command's own" },
   failsWith: NOT_STARTED,
   async run(flags, words, out) {
-    excludes(flags, "proof", "token", "approval", "assessment", "input");
+    excludes(flags, "proof", "token", "approval", "assessment", "belief", "input");
     if (!flags.proof && !flags.token && !wasHandedToken())
       throw usage("give --proof FILE, or --token FILE to sign one now");
     const [template, call] = [

@@ -16,6 +16,9 @@ import { auditShow } from "./audit/show.js";
 import { auditTrace } from "./audit/trace.js";
 import { auditVerify } from "./audit/verify.js";
 import { audit } from "./audit.js";
+import { beliefSign } from "./belief/sign.js";
+import { beliefVerify } from "./belief/verify.js";
+import { belief } from "./belief.js";
 import { completion } from "./completion.js";
 import { doctor } from "./doctor.js";
 import { exec } from "./exec.js";
@@ -73,6 +76,7 @@ export const SECTIONS: readonly Section[] = [
     ],
   },
   { title: "Grant files", commands: [grant, grantTest, grantSuggest] },
+  { title: "Beliefs", commands: [belief, beliefSign, beliefVerify] },
   { title: "Gates", commands: [exec, spawn, serve] },
   { title: "Coding agents", commands: [init, doctor, ...HOOK_COMMANDS] },
   { title: "MCP", commands: [mcp, mcpTools, mcpGuard, mcpSign] },

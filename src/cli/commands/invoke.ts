@@ -50,7 +50,7 @@ export const invoke = defineCommand({
   },
   async run(flags, [named], out) {
     if (named === undefined && !wasHandedToken()) throw usage("give a token", "see trustchain invoke --help");
-    excludes(flags, "portable", "audience", "approval", "assessment", "input");
+    excludes(flags, "portable", "audience", "approval", "assessment", "belief", "input");
     const action = required(flags, "action");
     const [{ path, chain, key }, args] = [await heldToken(named, flags.key), await readArguments(flags)];
     const ours = flags.portable && caveatsOf(chain.links).find((caveat) => !isPortable(caveat));

@@ -7,6 +7,7 @@ import {
   type InvokeOptions,
   invokeUnder,
   LIMITS,
+  openBelief,
   type Proof,
   parseJson,
   Refusal,
@@ -25,6 +26,7 @@ import { FILE } from "./values.js";
 export const ENCLOSURE_FLAGS = {
   approval: many(FILE, "attach an approval of this call"),
   assessment: many(FILE, "attach a mediator's assessment of this call"),
+  belief: many(FILE, "attach a belief, for a rule that needs an argument to be vouched for"),
   input: many(FILE, "sign that the call relied on this file, or on whatever has this SHA-256"),
 };
 
@@ -47,10 +49,20 @@ export async function signCall(
 ): Promise<Proof> {
   const approvals = await readStatements(APPROVAL, flags.approval);
   const assessments = await readStatements(ASSESSMENT, flags.assessment);
+  const beliefs = await Promise.all((flags.belief ?? []).map((path) => readDocumentWith(path, openBelief)));
   const inputs = await Promise.all((flags.input ?? []).map(hashOfInput));
   const invoker = await signerOf(flags, chain.leaf.delegate);
   const audience = flags.audience ?? soleAudience(chain);
   return signTyped(() =>
-    invokeUnder(invoker, chain, { action, args, audience, inputs, approvals, assessments, now: Date.now() }),
+    invokeUnder(invoker, chain, {
+      action,
+      args,
+      audience,
+      inputs,
+      approvals,
+      assessments,
+      beliefs: beliefs.map(({ wire }) => wire),
+      now: Date.now(),
+    }),
   );
 }

@@ -37,7 +37,7 @@ export const GRANT_FLAGS = {
   resource: many(text("pattern"), 'the "resource" argument must be this or, if it ends in *, start with it'),
   where: many(
     WHERE,
-    "a rule: env=staging, 'amount<=100', 'region in eu,us', 'path under /srv/docs', 'url host *.example.com', 'name prefix tmp-', 'env!=prod', 'path matches **/*.md', 'command runs git diff *', 'optional order.total<=50'; for one action, 'deploy: env=staging'",
+    "a rule: env=staging, 'amount<=100', 'region in eu,us', 'path under /srv/docs', 'url host *.example.com', 'name prefix tmp-', 'env!=prod', 'path matches **/*.md', 'command runs git diff *', 'to vouched by bank >= 0.8', 'optional order.total<=50'; for one action, 'deploy: env=staging'",
   ),
   onlyArgs: many(ONLY_ARGS, "refuse any argument but these; for one action, 'deploy: env,resource'"),
   anyResource: toggle("set no resource bounds, on purpose"),

@@ -1,6 +1,7 @@
 /** The kinds of value that flags take. Each is parsed or refused; nothing is signed as it was typed. */
 import { resolve } from "node:path";
 import {
+  compare,
   HEX_32_PATTERN,
   type JsonNumber,
   parseDuration,
@@ -82,6 +83,11 @@ export const COUNT: Value<number> = parsed("n", "a whole number", (given) =>
 export const AMOUNT: Value<JsonNumber> = parsed("amount", "a number such as 100 or 0.25", (given) =>
   given.startsWith("-") ? undefined : readNumber(given),
 );
+
+export const CONFIDENCE: Value<JsonNumber> = parsed("confidence", "a number from 0 to 1, such as 0.8", (given) => {
+  const number = given.startsWith("-") ? undefined : readNumber(given);
+  return Number(number) <= 1 && compare(number as JsonNumber, Number(number)) === 0 ? Number(number) : undefined;
+});
 
 export const ID: Value<string> = parsed("id", "64 hex digits", (given) =>
   HEX_32_PATTERN.test(given.toLowerCase()) ? given.toLowerCase() : undefined,

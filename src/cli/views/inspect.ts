@@ -6,6 +6,7 @@ import type { Ledger } from "../../ledger/index.js";
 import { type Artefact, tokenStanding } from "../../oversight/index.js";
 import { PUBLIC_HALF } from "../flags/keys.js";
 import { columns, type Line, styled } from "../io/terminal.js";
+import { attachedLines, beliefJson, beliefLines } from "./belief.js";
 import { callJson, callLines, chainLines, intentLines, intentsJson, linksJson } from "./chain.js";
 import type { Names } from "./names.js";
 import { rightsJson, rightsLines } from "./rights.js";
@@ -51,8 +52,21 @@ async function chainView(
 export async function viewOf(artefact: Artefact, ledger: Ledger | undefined, who: Names): Promise<View> {
   switch (artefact.kind) {
     case "token":
-    case "proof":
-      return chainView(artefact.chain, artefact.invocation, ledger, who);
+    case "proof": {
+      const [view, { beliefs = [] }] = [await chainView(artefact.chain, artefact.invocation, ledger, who), artefact];
+      if (beliefs.length === 0) return view;
+      return {
+        ...view,
+        value: { ...view.value, beliefs: beliefs.map(beliefJson) },
+        lines: [...view.lines, ...attachedLines(beliefs, who)],
+      };
+    }
+    case "belief":
+      return {
+        value: beliefJson(artefact.belief),
+        lines: beliefLines(artefact.belief, who),
+        checkedBy: "belief verify",
+      };
     case "statements": {
       const { statements, count } = artefact;
       const more = count > statements.length ? [`and ${count - statements.length} more, not shown or checked`] : [];

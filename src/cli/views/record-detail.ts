@@ -2,8 +2,9 @@
 
 import { type RecordDetail, rowOf } from "../../audit/index.js";
 import { writeJson } from "../../core/index.js";
-import { isRedacted } from "../../ledger/index.js";
+import { beliefsOf, isRedacted } from "../../ledger/index.js";
 import { columns, type Line, styled } from "../io/terminal.js";
+import { attachedLines, beliefJson } from "./belief.js";
 import { chainLines, intentLines, intentsJson, linksJson } from "./chain.js";
 import type { Names } from "./names.js";
 
@@ -16,6 +17,7 @@ export function detailJson(about: RecordDetail, who: Names): object {
     links: chain ? linksJson(chain, who) : [],
     intents: chain ? intentsJson(chain) : [],
     inputs: invocation?.inputs ?? [],
+    beliefs: beliefsOf(record.attachment, invocation?.inputs).map(beliefJson),
     approved_by: call?.approvals?.map(({ by }) => by) ?? [],
     level: call?.level ?? null,
     outcome: outcome
@@ -62,5 +64,6 @@ export function detailLines(about: RecordDetail, who: Names): Line[] {
           ...intentLines(chain, invocation, who),
         ]
       : []),
+    ...attachedLines(beliefsOf(record.attachment, invocation?.inputs), who),
   ];
 }

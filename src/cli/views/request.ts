@@ -4,12 +4,13 @@ import { chainResult } from "../../core/index.js";
 import type { Reviewable } from "../../oversight/index.js";
 import { plainFailure } from "../io/output.js";
 import { type Line, styled } from "../io/terminal.js";
+import { attachedLines } from "./belief.js";
 import { callJson, callLines, chainLines, intentLines, intentsJson } from "./chain.js";
 import type { Names } from "./names.js";
 
 /** Who gave the caller its authority, and what for. */
-export function backgroundLines({ proof: { chain, invocation } }: Reviewable, who: Names): Line[] {
-  return [...chainLines(chain, who), ...intentLines(chain, invocation, who), ""];
+export function backgroundLines({ proof: { chain, invocation, beliefs } }: Reviewable, who: Names): Line[] {
+  return [...chainLines(chain, who), ...intentLines(chain, invocation, who), ...attachedLines(beliefs, who), ""];
 }
 
 export function callTitle({ record }: Reviewable): Line {

@@ -6,7 +6,7 @@ export const LIMITS = {
   numberLength: 100,
   links: 32,
   caveats: 256,
-  /** Approvals, and assessments, in one proof. */
+  /** Approvals, assessments and beliefs in one proof, of each. */
   statements: 16,
   inputs: 256,
 } as const;

@@ -35,6 +35,7 @@ const KINDS = {
   depth_exceeded: "CaveatViolation",
   uses_exhausted: "CaveatViolation",
   budget_exceeded: "CaveatViolation",
+  confidence_too_low: "CaveatViolation",
   would_widen: "CaveatViolation",
   denied: "CaveatViolation",
   kernel_denied: "KernelDenied",

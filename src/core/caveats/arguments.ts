@@ -1,17 +1,26 @@
 import { RULES_VERSION } from "../base/rules-version.js";
-import { field, isList, type Json } from "../json/value.js";
+import { field, isList, type Json, type JsonNumber } from "../json/value.js";
 
 /** Digests an argument's value into whatever a kind of rule needs. */
 export type Scan<T> = (value: Json, rules: number) => T;
+
+/** What an attached belief says. `fault` is why it counts no longer. */
+export interface Vouching {
+  readonly source: string;
+  readonly claim: string;
+  readonly confidence: JsonNumber;
+  readonly fault?: string;
+}
 
 /** A call's arguments. Each scan of each argument runs once, however many caveats ask for it. */
 export class Arguments {
   private readonly scanned = new Map<Scan<unknown>, Map<Json, unknown>>();
 
-  /** `rules` is the version of the rules by which they are read. */
+  /** `rules` is the version of the rules by which they are read. With `any` for `beliefs`, every value is vouched for. */
   constructor(
     readonly all: Json,
     readonly rules: number = RULES_VERSION,
+    readonly beliefs: readonly Vouching[] | "any" = [],
   ) {}
 
   get(name: string): Json | undefined {

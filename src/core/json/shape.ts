@@ -27,6 +27,10 @@ export const amount = v.custom<JsonNumber>(
   (value) => isNumber(value) && compare(value, 0) >= 0 && isSummable(value),
   "must be a number, 0 or more",
 );
+export const fraction = v.custom<JsonNumber>(
+  (value) => isNumber(value) && compare(value, 0) >= 0 && compare(value, 1) <= 0,
+  "must be a number from 0 to 1",
+);
 export const count = v.custom<JsonNumber>(
   (value) =>
     isNumber(value) && Number.isSafeInteger(Number(value)) && Number(value) >= 0 && compare(value, Number(value)) === 0,

@@ -16,6 +16,7 @@ import { toDid } from "../crypto/identity.js";
 import type { JsonNumber } from "../json/value.js";
 import { type Chain, caveatsOf } from "../token/chain.js";
 import { classesOf, rightsOf } from "../token/rights.js";
+import { checkSources } from "./sources.js";
 
 export interface Grant {
   /** Actions that are writes or, under a parent, that keep the class they have. */
@@ -205,6 +206,7 @@ export function grantCaveats(grant: Grant, context: GrantContext): Caveat[] {
   const rules = (grant.rules ?? []).map(ruleIn);
   rules.forEach(checkWritten);
   if (grant.entries) readCaveat({ type: "entries", value: grant.entries });
+  checkSources(grant);
   const parent = context.under?.parent;
   const inherited = caveatsOf(parent?.links ?? []);
   const named = actionsOf(grant);

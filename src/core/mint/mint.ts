@@ -8,6 +8,7 @@ import { type SignedBy, whenSigned } from "../crypto/signing.js";
 import type { Statement } from "../crypto/statement.js";
 import { type Document, toJson } from "../json/input.js";
 import type { Json } from "../json/value.js";
+import { openBelief } from "../statements/belief.js";
 import type { Chain } from "../token/chain.js";
 import { findWidening } from "../token/narrowing.js";
 import { audiencesOf } from "../token/rights.js";
@@ -85,6 +86,8 @@ export interface InvokeOptions {
   readonly inputs?: readonly string[];
   readonly approvals?: readonly Statement[];
   readonly assessments?: readonly Statement[];
+  /** Beliefs that the call relies on. Their ids are signed among its inputs. */
+  readonly beliefs?: readonly Document[];
   readonly now: number;
 }
 
@@ -95,6 +98,7 @@ const checkInvokeOptions = closedOptions<InvokeOptions>("a call's options", {
   inputs: "list",
   approvals: "list",
   assessments: "list",
+  beliefs: "list",
   now: "any",
 });
 
@@ -125,13 +129,14 @@ export function signCall<S extends AnySigner>(
   const some = <T>(items: readonly T[] | undefined): T[] | undefined =>
     items?.length ? [...new Set(items)] : undefined;
   if (invoker.did !== chain.leaf.delegate) throw notHolder("invoker", invoker.did, chain);
+  const beliefs = new Map(options.beliefs?.map(openBelief).map(({ id, wire }) => [id, wire]));
   // With its keys in order, the native writer can spell it.
   const payload = {
     action,
     args: args as Json,
     audience,
     delegation_hash: chain.leaf.id,
-    inputs: some(options.inputs),
+    inputs: some([...(options.inputs ?? []), ...beliefs.keys()]),
     invoker_did: invoker.did,
   };
   return whenSigned(signEnvelope(invoker, payload, now), ({ id, envelope }: Opened<typeof payload>) => {
@@ -142,8 +147,12 @@ export function signCall<S extends AnySigner>(
       delegation: chain.leaf.token,
       proof: envelope,
     };
-    const [approvals, assessments] = [some(options.approvals), some(options.assessments)];
-    return { id, proof: { invocation, invoker_public_key: invoker.publicKey, approvals, assessments } as Proof };
+    const enclosed = {
+      approvals: some(options.approvals),
+      assessments: some(options.assessments),
+      beliefs: some([...beliefs.values()]),
+    };
+    return { id, proof: { invocation, invoker_public_key: invoker.publicKey, ...enclosed } as Proof };
   });
 }
 

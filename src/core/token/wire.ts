@@ -40,6 +40,8 @@ export type Proof = {
   readonly invoker_public_key: string;
   readonly approvals?: readonly Statement[];
   readonly assessments?: readonly Statement[];
+  /** The invocation signs the id of each among its inputs. */
+  readonly beliefs?: readonly { readonly belief: readonly Statement[] }[];
 };
 
 const list = v.custom<Json[]>(Array.isArray, "must be a list");
@@ -61,7 +63,7 @@ const linkShape = v.strictObject({
   }),
 });
 
-function atMost<T>(
+export function atMost<T>(
   limit: number,
   item: v.GenericSchema<T>,
 ): v.OptionalSchema<v.GenericSchema<readonly T[]>, undefined> {
@@ -87,22 +89,24 @@ const proofShape = v.strictObject({
   invoker_public_key: v.string(),
   approvals: atMost(LIMITS.statements, statementShape),
   assessments: atMost(LIMITS.statements, statementShape),
+  beliefs: atMost(LIMITS.statements, anyJson),
 });
 
-/** What a document claims to be, judged by its outline alone: `proof`, `token`, or a statement's type. */
+/** What a document claims to be, judged by its outline alone: `proof`, `token`, `belief`, or a statement's type. */
 export function claimedKind(value: Json): string | undefined {
   if (field(value, "invocation") !== undefined) return "proof";
   if (field(value, "issuer_did") !== undefined) return "token";
+  if (field(value, "belief") !== undefined) return "belief";
   const type = field(field(field(value, "statement"), "payload"), "type");
   return typeof type === "string" ? type : undefined;
 }
 
-function expectKind(value: Json, wanted: "proof" | "token"): void {
+export function expectKind(value: Json, wanted: "proof" | "token" | "belief"): void {
   const kind = claimedKind(value) ?? wanted;
   if (kind === wanted) return;
-  const found = kind === "proof" || kind === "token" ? `a ${kind}` : `a statement of type ${quote(kind)}`;
+  const found = ["proof", "token", "belief"].includes(kind) ? `a ${kind}` : `a statement of type ${quote(kind)}`;
   const details: RefusalDetails =
-    kind === "token"
+    kind === "token" && wanted === "proof"
       ? { hint: "sign a call under the token, or verify the token alone", topic: "token_for_proof" }
       : {};
   throw new Refusal("malformed", `this is ${found}, not a ${wanted}`, details);

@@ -13,6 +13,7 @@ import type { Json, JsonObject } from "../json/value.js";
 import { jsonEqual } from "../json/write.js";
 import { APPROVAL } from "../statements/approval.js";
 import { ASSESSMENT } from "../statements/assessment.js";
+import { readBelief } from "../statements/belief.js";
 import type { Authenticated, Enclosures } from "../statements/proof.js";
 import type { Chain, Invocation, Link } from "../token/chain.js";
 import { OpenedLink } from "../token/link.js";
@@ -38,7 +39,7 @@ export function authenticate(proof: Document, roots: readonly string[]): Authent
 
 /** `authenticate` for a value that came from `parseJson`. `known` is its token, if that was opened before. */
 export function authenticateValue(value: Json, roots: readonly string[], known?: Chain): Authenticated {
-  const { invocation: outer, invoker_public_key: invokerKey, approvals, assessments } = readProof(value);
+  const { invocation: outer, invoker_public_key: invokerKey, approvals, assessments, beliefs } = readProof(value);
   const tokens = known ? [] : readLinks(outer.delegation);
 
   checkInvokerKey(invokerKey, outer.invoker_did, outer.proof);
@@ -50,17 +51,32 @@ export function authenticateValue(value: Json, roots: readonly string[], known?:
   checkTwins("the invocation", outer, invocation.envelope.payload, ["invoker_did", "action", "args"]);
   const bound = bind(invocation, known ?? joinLinks(tokens, opened), roots);
   // These are opened last, so that a statement of an unknown type cannot turn a forgery into "cannot decide".
-  return approvals || assessments ? withEnclosures(bound, openEnclosures(approvals, assessments)) : bound;
+  return approvals || assessments || beliefs
+    ? withEnclosures(bound, openEnclosures(approvals, assessments, beliefs))
+    : bound;
 }
 
-/** The same proof with other approvals or assessments. They are not signed into a proof, so they may be exchanged. */
+/**
+ * The same proof with other enclosures. Approvals and assessments are not signed into a proof, so they may be
+ * exchanged. A belief must be one that the invoker signed for.
+ */
 export function withEnclosures(proof: Authenticated, enclosures: Partial<Enclosures>): Authenticated {
-  const { approvals = proof.approvals, assessments = proof.assessments } = enclosures;
-  return { chain: proof.chain, invocation: proof.invocation, approvals, assessments } as Authenticated;
+  const { approvals = proof.approvals, assessments = proof.assessments, beliefs = proof.beliefs } = enclosures;
+  if (beliefs.some(({ id }) => !proof.invocation.inputs.includes(id)))
+    throw new Refusal("link_mismatch", "the proof has a belief that its invocation was not signed with");
+  return { chain: proof.chain, invocation: proof.invocation, approvals, assessments, beliefs } as Authenticated;
 }
 
-export function openEnclosures(approvals: readonly unknown[] = [], assessments: readonly unknown[] = []): Enclosures {
-  return { approvals: approvals.map(APPROVAL.open), assessments: assessments.map(ASSESSMENT.open) };
+export function openEnclosures(
+  approvals: readonly unknown[] = [],
+  assessments: readonly unknown[] = [],
+  beliefs: readonly Json[] = [],
+): Enclosures {
+  return {
+    approvals: approvals.map(APPROVAL.open),
+    assessments: assessments.map(ASSESSMENT.open),
+    beliefs: beliefs.map(readBelief),
+  };
 }
 
 /** Checks that a token is whole and genuine, without asking whether its root is one to trust. */

@@ -7,6 +7,7 @@ import { checkKernelDecay, classesUnder, leftOutWhenObserving } from "../kernel/
 import type { Kernel } from "../kernel/policy.js";
 import type { Approval } from "../statements/approval.js";
 import type { Level } from "../statements/assessment.js";
+import { checkBelief } from "../statements/belief.js";
 import type { Authenticated } from "../statements/proof.js";
 import type { Revoked } from "../statements/revocation.js";
 import { checkCaveats, NO_CONSENT } from "./check-caveats.js";
@@ -45,9 +46,13 @@ export function authorise(proof: Authenticated, facts: Oversight, context: CallC
   const classes = classesUnder(kernel, chain, action);
   const kernelStop = kernel && (checkKernelDecay(kernel, chain, action) ?? checkDoubt(level, proof, kernel));
   const skips = context.observing ? leftOutWhenObserving(kernel) : undefined;
+  const beliefs = proof.beliefs.map((belief) => {
+    const { source, claim, confidence } = belief;
+    return { source, claim, confidence, fault: checkBelief(belief, [chain.root], revoked, now)?.message };
+  });
   const objection = (consent: Consent): Refusal | undefined =>
     graver(
-      checkCaveats(chain, { action, args, now, audience, classes, usage, consent, rules, skips }),
+      checkCaveats(chain, { action, args, now, audience, classes, usage, consent, rules, skips, beliefs }),
       consent.byRoot ? undefined : kernelStop,
     );
 

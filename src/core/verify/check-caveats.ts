@@ -1,7 +1,7 @@
 /** Step 10: every caveat of every link. */
 
 import { clip, graver, Refusal } from "../base/refusal.js";
-import { Arguments } from "../caveats/arguments.js";
+import { Arguments, type Vouching } from "../caveats/arguments.js";
 import type { ActionClass, Consent, Fault, Situation, Usage } from "../caveats/definition.js";
 import { type Caveat, definitionOf, describeCaveat } from "../caveats/index.js";
 import { add } from "../json/decimal.js";
@@ -17,6 +17,7 @@ export interface CaveatContext {
   /** What each link has been charged; undefined when this call will not be charged to a ledger. */
   readonly usage: ReadonlyMap<string, Usage> | undefined;
   readonly consent?: Consent;
+  readonly beliefs?: readonly Vouching[];
   /** The version of the rules. The default is the current one. */
   readonly rules?: number;
   /** Which caveats to leave out, for a token without a call or for a call that is only observed. */
@@ -43,7 +44,7 @@ function refusalFor({ code, message, hint, topic, allows }: Fault, link: Link, c
 /** Returns the most serious refusal from any caveat. If two are equally serious, the one nearer the root is returned. */
 export function checkCaveats({ links, leaf }: Chain, context: CaveatContext): Refusal | undefined {
   const { action, now, audience, classes, usage, skips, consent = NO_CONSENT } = context;
-  const args = new Arguments(context.args, context.rules);
+  const args = new Arguments(context.args, context.rules, context.beliefs);
   let gravest: Refusal | undefined;
   for (const link of links) {
     const situation: Situation = {

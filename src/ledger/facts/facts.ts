@@ -8,6 +8,7 @@ import { parseJson } from "../../core/json/parse.js";
 import type { Kernel } from "../../core/kernel/policy.js";
 import { APPROVAL, callId, termsOf } from "../../core/statements/approval.js";
 import { callSubject } from "../../core/statements/assessment.js";
+import { signersOf } from "../../core/statements/belief.js";
 import type { Pause } from "../../core/statements/pause.js";
 import type { Authenticated } from "../../core/statements/proof.js";
 import { REVOCATION, type Revocation } from "../../core/statements/revocation.js";
@@ -127,7 +128,9 @@ export async function judgeOn<T extends Verdict<object>>(
   judge: (facts: Facts) => T,
 ): Promise<T> {
   const { action, args } = proof.invocation;
-  const { revocations, pauses } = await standingOf(proof.chain, sheet, kernel);
+  const standing = await standingOf(proof.chain, sheet, kernel);
+  const ofBeliefs = proof.beliefs.length > 0 ? await revocationsOf(proof.beliefs.flatMap(signersOf), sheet) : [];
+  const [revocations, { pauses }] = [standing.revocations?.concat(ofBeliefs), standing];
   const assessed = kernel?.mediation && (await sheet.read(FACT.assessed(callSubject(action, args))));
   const facts = { kernel, revocations, pauses, assessed };
   const first = proof.approvals.length === 0 ? judge(facts) : undefined;

@@ -3,13 +3,13 @@
 import { attempt, clip, Refusal } from "../../core/base/refusal.js";
 import { sha256 } from "../../core/crypto/hash.js";
 import type { Did } from "../../core/crypto/identity.js";
-import type { Signed } from "../../core/crypto/statement.js";
 import { isCompact } from "../../core/json/compact.js";
 import { type Document, readDocument } from "../../core/json/input.js";
 import { parseJson } from "../../core/json/parse.js";
 import { DID_PATTERN } from "../../core/json/shape.js";
 import { field, type Json } from "../../core/json/value.js";
 import { writeJson } from "../../core/json/write.js";
+import { type Belief, openBelief } from "../../core/statements/belief.js";
 import type { Authenticated, Enclosures } from "../../core/statements/proof.js";
 import type { Chain } from "../../core/token/chain.js";
 import { claimedKind } from "../../core/token/wire.js";
@@ -84,10 +84,16 @@ function claimedNames(proof: Json | undefined): Names {
   };
 }
 
-/** The approvals and assessments that a record kept. */
-export function enclosuresOf({ approvals = [], assessments = [] }: Attachment = {}): Enclosures {
+/** The approvals, assessments and beliefs that a record kept. */
+export function enclosuresOf({ approvals = [], assessments = [], beliefs = [] }: Attachment = {}): Enclosures {
   const parsed = (texts: readonly string[]): Json[] => texts.map((text) => parseJson(text));
-  return openEnclosures(parsed(approvals), parsed(assessments));
+  return openEnclosures(parsed(approvals), parsed(assessments), parsed(beliefs));
+}
+
+/** The beliefs that a record's call relied on. One that does not open, or that was not signed for, is left out. */
+export function beliefsOf({ beliefs = [] }: Attachment = {}, inputs: readonly string[] = []): Belief[] {
+  const opened = beliefs.map((text) => attempt(() => openBelief(text)));
+  return opened.filter((belief): belief is Belief => !(belief instanceof Refusal) && inputs.includes(belief.id));
 }
 
 /** What to keep of a call that came with no proof. Of long arguments, that is only the hash and length. */
@@ -158,14 +164,15 @@ export class Presentation {
   }
 
   private signed(): Attachment {
-    const { invocation, approvals, assessments } = this.result as Authenticated;
-    const texts = (statements: readonly Pick<Signed, "wire">[]): string[] | undefined =>
+    const { invocation, approvals, assessments, beliefs } = this.result as Authenticated;
+    const texts = (statements: readonly { wire: Json }[]): string[] | undefined =>
       statements.length > 0 ? statements.map(({ wire }) => writeJson(wire)) : undefined;
     return {
       invocation: writeJson(invocation.envelope),
       invoker_key: invocation.invokerKey,
       approvals: texts(approvals),
       assessments: texts(assessments),
+      beliefs: texts(beliefs),
     };
   }
 }

@@ -120,6 +120,7 @@ export const attachmentShape = v.strictObject({
   /** The statements that came with the proof. */
   approvals: v.optional(v.array(statement)),
   assessments: v.optional(v.array(statement)),
+  beliefs: v.optional(v.array(v.string())),
   /** The arguments of a call that had no proof. */
   args: v.optional(v.string()),
   /** A proof that did not verify, as it was presented. */

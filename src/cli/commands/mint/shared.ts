@@ -12,7 +12,7 @@ import {
   rightsOf,
   toRefusal,
 } from "../../../core/index.js";
-import { grantFrom, readGrantFile, tightened } from "../../../grants/index.js";
+import { grantFrom, readGrantFile, tightened, withSourcesFound } from "../../../grants/index.js";
 import { termWarnings, usable } from "../../../keys/index.js";
 import { ledgerWarningsFor, warningsFor } from "../../../oversight/index.js";
 import { readTrust } from "../../config/trust.js";
@@ -44,7 +44,8 @@ async function signLink(flags: MintFlags, parent: Chain | undefined, confirming:
   const to = usable(await findIdentity(required(flags, "to"))).did;
   const issuer = await signerOf(flags, parent?.leaf.delegate);
   const now = Date.now();
-  const typed = { ...grantOf(flags, now), quorum: await quorumOf(flags) };
+  const ruled = await withSourcesFound(grantOf(flags, now), async (text) => usable(await findIdentity({ text })).did);
+  const typed = { ...ruled, quorum: await quorumOf(flags) };
   const grant = flags.grant
     ? tightened(await grantFrom(await readGrantFile(flags.grant), now, findIdentity), typed)
     : typed;
@@ -94,7 +95,7 @@ export async function mint(typed: MintFlags, parent: Chain | undefined, out: Out
   });
   out.note(
     `${out.who.short(issuer)} gave ${out.who.short(holder)} token ${id.slice(0, 12)}, which allows:`,
-    ...rightsLines(chain),
+    ...rightsLines(chain).map(out.who.within),
     ...receiptLines(receipt),
   );
   for (const warning of warnings) out.warn(warning);

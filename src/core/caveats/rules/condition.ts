@@ -28,7 +28,7 @@ function joined({ name, optional }: Condition, args: Arguments): Arguments | und
       values.length === 1
         ? values[0]
         : values.flatMap((value) => (isList(value) && value.length > 0 ? value : [value]));
-    cache.set(key, values.length > 0 ? new Arguments({ [name]: all }, args.rules) : undefined);
+    cache.set(key, values.length > 0 ? new Arguments({ [name]: all }, args.rules, args.beliefs) : undefined);
   }
   return cache.get(key);
 }
@@ -48,7 +48,7 @@ export function conditionFault(rule: Condition, args: Arguments): (() => string)
 
 /** For a rule that an argument which is present does not meet. */
 export function valueFault(rule: Condition, args: Arguments): string {
-  const cause = causeOf(rule, args.get(rule.name) as Json);
+  const cause = causeOf(rule, args);
   const note = cause ? `, ${cause}` : unicodeFormNote(args.get(rule.name), (text) => ruleAdmits(rule, text));
   return `argument ${quote(rule.name)} may not be ${args.scan(rule.name, shown)}${note}`;
 }

@@ -27,7 +27,7 @@ export interface RuleBehaviour<R> {
   /** Why the rule could never do what its writer meant. Such a rule is not signed, though a signed one is still read. */
   flaw?(rule: R): string | undefined;
   /** Why a value fails, where that is not plain from the value. It follows the value in a message. */
-  cause?(rule: R, value: Json): string | undefined;
+  cause?(rule: R, value: Json, args: Arguments): string | undefined;
 }
 
 export type RuleDefinition<S extends v.GenericSchema> = RuleBehaviour<v.InferInput<S>> & { readonly shape: S };

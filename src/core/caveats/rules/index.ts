@@ -11,6 +11,7 @@ import { rangeRule } from "./range.js";
 import { runsRule } from "./runs.js";
 import { underRule } from "./under.js";
 import { equalsRule, noneOfRule, oneOfRule } from "./values.js";
+import { vouchedRule } from "./vouched.js";
 
 /** The kinds that an `arg` caveat may hold. It is released, so no kind is ever added to it. */
 const ARG_RULES = {
@@ -22,7 +23,7 @@ const ARG_RULES = {
   host: hostRule,
 };
 
-const RULES = { ...ARG_RULES, none_of: noneOfRule, matches: matchesRule, runs: runsRule };
+const RULES = { ...ARG_RULES, none_of: noneOfRule, matches: matchesRule, runs: runsRule, vouched: vouchedRule };
 
 export const valueRuleShapes = Object.values(ARG_RULES).map(({ shape }) => shape);
 
@@ -44,11 +45,12 @@ const behaviourOf = ({ rule }: Condition): RuleBehaviour<Condition> => RULES[rul
 
 export const ruleHolds = (rule: Condition, args: Arguments): boolean => behaviourOf(rule).allows(rule, args);
 
-/** Whether the rule allows its argument to have this value. */
+/** Whether the rule allows its argument to have this value, given the right belief. */
 export const ruleAdmits = (rule: Condition, value: Json): boolean =>
-  ruleHolds(rule, new Arguments({ [rule.name]: value }));
+  ruleHolds(rule, new Arguments({ [rule.name]: value }, undefined, "any"));
 
-export const causeOf = (rule: Condition, value: Json): string | undefined => behaviourOf(rule).cause?.(rule, value);
+export const causeOf = (rule: Condition, args: Arguments): string | undefined =>
+  behaviourOf(rule).cause?.(rule, args.get(rule.name) as Json, args);
 
 export const flawOf = (rule: Condition): string | undefined => behaviourOf(rule).flaw?.(rule);
 

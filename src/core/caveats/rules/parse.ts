@@ -12,7 +12,8 @@ import { type Condition, conditionShape, flawOf } from "./index.js";
 import type { OnlyRule } from "./only.js";
 
 const AIM = /^([^\s=<>,]+(?:, ?[^\s=<>,]+)*):\s+(.+)$/su;
-const RULE = /^([^\s=<>!~:]+)(?:\s*(<=|>=|!=|==?|<|>)\s*|\s+(in|not\s+in|under|host|prefix|matches|runs)\s+)(.+)$/su;
+const RULE =
+  /^([^\s=<>!~:]+)(?:\s*(<=|>=|!=|==?|<|>)\s*|\s+(in|not\s+in|under|host|prefix|matches|runs|vouched\s+by)\s+)(.+)$/su;
 const ITEM = /\s*("(?:[^"\\]|\\.)*"\s*|[^,"\s][^,]*)(?:,(?!\s*$)|$)/gy;
 /** A pattern may have quotes anywhere, and commas inside them. */
 const PATTERN =
@@ -21,7 +22,7 @@ const NAME_SEGMENTS = 32;
 const BOUNDS: Readonly<Record<string, string>> = { "<=": "max", ">=": "min", "<": "below", ">": "above" };
 
 const FORMS =
-  "write NAME=VALUE, NAME<=NUMBER (or <, >, >=), NAME in A,B, NAME under /FOLDER, NAME host HOST, NAME prefix TEXT, NAME!=VALUE, NAME not in A,B, NAME matches GLOB, NAME runs COMMAND,COMMAND, or optional before any of these";
+  "write NAME=VALUE, NAME<=NUMBER (or <, >, >=), NAME in A,B, NAME under /FOLDER, NAME host HOST, NAME prefix TEXT, NAME!=VALUE, NAME not in A,B, NAME matches GLOB, NAME runs COMMAND,COMMAND, NAME vouched by KEY (or KEY >= 0.8), or optional before any of these";
 
 /** Text that would be signed letter for letter, though its writer most likely meant more by it. */
 const AMBIGUOUS: readonly [RegExp, string][] = [
@@ -101,6 +102,18 @@ function patternIn(item: string): string {
   );
 }
 
+const VOUCHER = /^(\S+?)(?:(?:\s*>=\s*|\s+at least\s+)(\S+))?$/;
+
+function vouchedIn(name: string, operand: string): Condition {
+  const [, source = "", least] = VOUCHER.exec(operand) ?? [];
+  if (!source || /[<>=,]/.test(source))
+    throw usage(
+      `cannot read ${quote(operand)}`,
+      "write NAME vouched by KEY, or NAME vouched by KEY >= 0.8, with one key",
+    );
+  return { rule: "vouched", name, source, ...(least !== undefined && { least: boundOf(least) }) };
+}
+
 function ruleOf(name: string, operator: string, operand: string): Condition {
   if (operator.startsWith("=")) return { rule: "equals", name, value: literal(operand) };
   if (operator === "!=") return { rule: "none_of", name, values: [soleValue(operand)] };
@@ -110,6 +123,7 @@ function ruleOf(name: string, operator: string, operand: string): Condition {
   if (operator === "under") return { rule: "under", name, folders: items(operand).map((item) => unquoted(item)) };
   if (operator === "host") return { rule: "host", name, hosts: items(operand).map((host) => hostIn(unquoted(host))) };
   if (operator === "runs") return { rule: "runs", name, patterns: items(operand, PATTERN).map(patternIn) };
+  if (operator.startsWith("vouched")) return vouchedIn(name, operand);
   if (operator === "matches")
     return { rule: "matches", name, globs: items(operand).map((item) => unquoted(item, AMBIGUOUS_GLOB)) };
   return { rule: "range", name, [BOUNDS[operator] as string]: boundOf(operand) };

@@ -1,0 +1,54 @@
+/** The sources that a grant's `vouched` rules name. People write a key's name there, and a token must sign its DID. */
+
+import { quote } from "../base/refusal.js";
+import { usage } from "../base/usage.js";
+import { ENTRY_LISTS, type Entries, type GrantEntry } from "../caveats/entries.js";
+import { parseCondition } from "../caveats/rules/parse.js";
+import type { Rule } from "../caveats/where.js";
+import { DID_PATTERN } from "../json/shape.js";
+
+type Ruled = { readonly rules?: readonly Rule[]; readonly entries?: Entries };
+
+function sourceIn(text: string): string[] {
+  const rule = parseCondition(text);
+  return rule.rule === "vouched" ? [rule.source] : [];
+}
+
+const textsIn = (entries: readonly GrantEntry[] = []): string[] => entries.flatMap(({ where = [] }) => where);
+
+/** Each once, as it was written. */
+export function sourcesIn({ rules = [], entries = {} }: Ruled): string[] {
+  const written = rules.flatMap((rule) => (rule.rule === "written" ? rule.text : []));
+  return [...new Set([...written, ...ENTRY_LISTS.flatMap((list) => textsIn(entries[list]))].flatMap(sourceIn))];
+}
+
+/** The same grant, with each source replaced by what `dids` has for it. */
+export function withSources<G extends Ruled>(grant: G, dids: ReadonlyMap<string, string>): G {
+  if (dids.size === 0) return grant;
+  const named = (text: string): string => {
+    const [source] = sourceIn(text);
+    if (source === undefined) return text;
+    const at = text.indexOf(source, (/^.*\svouched\s+by\s/s.exec(text) as RegExpExecArray)[0].length);
+    return text.slice(0, at) + (dids.get(source) ?? source) + text.slice(at + source.length);
+  };
+  const inList = (list: readonly GrantEntry[]): GrantEntry[] =>
+    list.map((entry) => (entry.where ? { ...entry, where: entry.where.map(named) } : entry));
+  return {
+    ...grant,
+    rules: grant.rules?.map((rule) => (rule.rule === "written" ? { ...rule, text: named(rule.text) } : rule)),
+    entries:
+      grant.entries &&
+      Object.fromEntries(Object.entries(grant.entries).map(([name, list]) => [name, list && inList(list)])),
+  };
+}
+
+/** Throws for a `vouched` rule that could never do what its writer meant. */
+export function checkSources(grant: Ruled): void {
+  if (textsIn(grant.entries?.deny).flatMap(sourceIn).length > 0)
+    throw usage(
+      "a deny entry cannot use vouched by, since an agent could leave the belief out",
+      "put the rule on the allow entry",
+    );
+  const name = sourcesIn(grant).find((source) => !DID_PATTERN.test(source));
+  if (name !== undefined) throw usage(`a rule's source must be a DID, and ${quote(name)} is not`);
+}
