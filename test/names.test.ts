@@ -150,7 +150,7 @@ describe("statements", () => {
       max_lifetime: 1,
       max_depth: 1,
       require_fields: true,
-      mediation: { mediators: [DID], actions: ["a"] },
+      mediation: { mediators: [DID], actions: ["a"], threshold: 1 },
     };
     expect(readKernel(kernel)).toEqual(kernel);
   });

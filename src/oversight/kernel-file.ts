@@ -8,7 +8,7 @@ import { classesShape, tableShape } from "../core/caveats/decay.js";
 import { parseCondition } from "../core/caveats/rules/parse.js";
 import { toDid } from "../core/crypto/identity.js";
 import { anyObject, DID_PATTERN, shaped, text, whole } from "../core/json/shape.js";
-import { type Kernel, readKernel } from "../core/kernel/policy.js";
+import { type Kernel, readKernel, thresholdShape } from "../core/kernel/policy.js";
 import { nameOf } from "../system/files.js";
 import { parseSettingsText } from "../system/settings-text.js";
 
@@ -38,7 +38,11 @@ const fileShape = v.strictObject({
   max_depth: v.optional(whole),
   require_fields: v.optional(v.boolean()),
   mediation: v.optional(
-    v.strictObject({ mediators: oneOrMore(mediator, "a did:agent: identifier or a hex public key"), actions }),
+    v.strictObject({
+      mediators: oneOrMore(mediator, "a did:agent: identifier or a hex public key"),
+      actions,
+      threshold: v.optional(thresholdShape),
+    }),
   ),
 });
 
@@ -64,7 +68,12 @@ export async function parseKernelFile(path: string, source: string): Promise<Ker
         reason,
       })),
       max_lifetime: lifetime === undefined ? undefined : lifetimeIn(lifetime),
-      mediation: mediation && { mediators: listed(mediation.mediators).map(toDid), actions: listed(mediation.actions) },
+      mediation: mediation && {
+        mediators: listed(mediation.mediators).map(toDid),
+        actions: listed(mediation.actions),
+        // Writing the default out does not change the policy, so it does not change the hash.
+        threshold: mediation.threshold === 1 ? undefined : mediation.threshold,
+      },
     });
   };
   return within(nameOf(path), compile, "unreadable");

@@ -34,10 +34,11 @@ max_depth: 8
 # Whether the root link must state its actions, resource bounds, depth and expiry. Portable tokens state no depth.
 require_fields: true
 
-# Actions that need an assessment from one of these mediators.
+# Actions that need an assessment, and how many of these mediators must each give one. The worst level applies.
 # mediation:
-#   mediators: [did:agent:...]
+#   mediators: [did:agent:..., did:agent:...]
 #   actions: [send_email]
+#   threshold: 2
 `;
 
 /** Writes it as YAML or, if the name ends in `.json`, as JSON. It never overwrites a file. */

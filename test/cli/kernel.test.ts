@@ -1,9 +1,14 @@
 import { rmSync } from "node:fs";
 import { expect, test } from "vitest";
+import { sha256 } from "../../src/core/crypto/hash.js";
+import { stranger, sub } from "../support/core.js";
 import { attemptCall, deskWithHops } from "./oversight.js";
 import { deskWithKeys } from "./story.js";
 
 const NO_PROD = "deny:\n  - actions: book\n    where: env=prod\n    reason: never here\n";
+
+const mediation = (more: string, mediators = [stranger.did, sub.did]) =>
+  `mediation: {mediators: [${mediators.join(", ")}], actions: [book]${more}}`;
 
 test.each([
   ["kernel init", "kernel freeze --key root"],
@@ -110,6 +115,12 @@ test.each([
   ["max_lifetime: 8", "a duration"],
   ["version: 2", "version must be 1"],
   ["mediation: {mediators: [root], actions: [book]}", "did:agent:"],
+  ...["0", "-1", "1.5", "two", "'2'", "null", "17"].map((threshold) => [
+    mediation(`, threshold: ${threshold}`),
+    "mediation.threshold must be a whole number from 1 to 16",
+  ]),
+  [mediation(", threshold: 3"), "at least as many different mediators as its threshold"],
+  [mediation(", threshold: 2", [sub.did, sub.did, sub.publicKey]), "at least as many different mediators"],
 ])("a kernel file of %j names its fault", async (text, cause) => {
   const desk = await deskWithHops(1);
   desk.write("k.yaml", text);
@@ -117,6 +128,22 @@ test.each([
     exit: 2,
     error: { message: expect.stringContaining(cause) },
   });
+});
+
+test("a threshold above 1 is shown and changes the hash, and a kernel with none keeps its hash", async () => {
+  const desk = deskWithKeys();
+  const policy = `{"mediation":{"actions":["book"],"mediators":["${stranger.did}","${sub.did}"]},"version":1}`;
+  desk.write("home/kernel.yaml", mediation(""));
+  await desk.ok("kernel freeze --key root");
+  for (const more of ["", ", threshold: 1"]) {
+    desk.write("home/kernel.yaml", mediation(more));
+    expect(await desk.json("kernel check")).toMatchObject({ exit: 0, frozen: true, hash: sha256(policy) });
+  }
+  expect(await desk.ok("kernel check")).toMatch(/book, by stranger.* or sub/);
+  desk.write("home/kernel.yaml", mediation(", threshold: 2"));
+  expect(await desk.json("kernel check")).toMatchObject({ exit: 1 });
+  await desk.ok("kernel freeze --key root");
+  expect(await desk.ok("kernel check")).toMatch(/book, by 2 of stranger.*, sub/);
 });
 
 test("a pause stops an agent and its descendants, or the whole gate, until a root resumes", async () => {

@@ -9,6 +9,14 @@ function describeDenial({ actions, where = [] }: Denial): string {
   return `${actions?.join(", ") ?? "any action"}${rules.length > 0 ? ` with ${rules.join(" and ")}` : ""}`;
 }
 
+function describeMediation(
+  { actions, mediators, threshold = 1 }: NonNullable<Kernel["mediation"]>,
+  who: Names,
+): string {
+  const names = [...new Set(mediators)].map(who.full);
+  return `${actions.join(", ")}, by ${threshold === 1 ? names.join(" or ") : `${threshold} of ${names.join(", ")}`}`;
+}
+
 export function kernelLines(kernel: Kernel, who: Names): string[] {
   const {
     deny = [],
@@ -31,7 +39,7 @@ export function kernelLines(kernel: Kernel, who: Names): string[] {
     ["lifetime", lifetime !== undefined && `at most ${formatDuration(lifetime)}`],
     ["depth", depth !== undefined && `at most ${depth} hop(s)`],
     ["tokens", require_fields && "must state actions, resource bounds, depth and expiry"],
-    ["assessed", mediation && `${mediation.actions.join(", ")}, by ${mediation.mediators.map(who.full).join(" or ")}`],
+    ["assessed", mediation && describeMediation(mediation, who)],
   ].filter((row): row is string[] => Boolean(row[1]));
   return rows.length > 0 ? columns(rows, "  ") : ["  no rules"];
 }

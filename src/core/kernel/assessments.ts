@@ -15,17 +15,26 @@ export type Assessed = Readonly<Record<Did, Level>>;
 
 const hint = "have a trusted mediator assess the call, and attach the assessment to the proof";
 
+/** `count` is the number of different mediators whose valid assessments the proof carries. */
 export function checkAssessed(
   { mediation }: Kernel,
   action: string,
   count: number,
   rules?: number,
 ): Refusal | undefined {
-  if (count > 0 || !mediation || !concerns(mediation.actions, action, rules)) return undefined;
-  return new Refusal("assessment_missing", `this gate's kernel needs an assessment for ${quote(action)}`, { hint });
+  const threshold = mediation?.threshold ?? 1;
+  if (count >= threshold || !mediation || !concerns(mediation.actions, action, rules)) return undefined;
+  const needs =
+    threshold === 1
+      ? `an assessment for ${quote(action)}`
+      : `${threshold} different mediators to assess ${quote(action)}, and the call carries the assessment of ${count || "none"}`;
+  return new Refusal("assessment_missing", `this gate's kernel needs ${needs}`, { hint });
 }
 
-/** The worst level that a trusted mediator gave the call; undefined if none did. */
+/**
+ * The worst level that a trusted mediator gave the call; undefined if none did. A level on record can make it worse, but
+ * does not count towards the threshold, since its assessment may have expired or be for another token.
+ */
 export function levelOf(
   { chain, invocation: { action, args }, assessments }: Authenticated,
   kernel: Kernel,
@@ -46,7 +55,8 @@ export function levelOf(
   if (levels.includes(3)) {
     return new Refusal("assessment_declined", `a mediator assessed this call of ${quote(action)} at level 3`);
   }
-  return checkAssessed(kernel, action, assessments.length, rules) ?? levels.sort().at(-1);
+  const signers = new Set(assessments.map(({ signer }) => signer));
+  return checkAssessed(kernel, action, signers.size, rules) ?? levels.sort().at(-1);
 }
 
 export function checkDoubt(level: Level | undefined, proof: Authenticated, kernel: Kernel): Refusal | undefined {

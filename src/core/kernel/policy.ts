@@ -1,5 +1,6 @@
 /** A kernel: a gate's own policy, which only tightens. A root freezes it by signing its hash. */
 import * as v from "valibot";
+import { LIMITS } from "../base/limits.js";
 import { classesShape, tableShape } from "../caveats/decay.js";
 import { conditionShape } from "../caveats/rules/index.js";
 import { sha256 } from "../crypto/hash.js";
@@ -17,6 +18,25 @@ const denial = v.pipe(
   v.check(({ actions, where }) => Boolean(actions?.length ?? where?.length), "must name actions or arguments"),
 );
 
+/** A proof carries only so many assessments, so no call could meet a higher threshold. */
+export const thresholdShape: v.GenericSchema<number> = v.custom<number>(
+  (value) => Number.isInteger(value) && Number(value) >= 1 && Number(value) <= LIMITS.statements,
+  `must be a whole number from 1 to ${LIMITS.statements}`,
+);
+
+const mediation = v.pipe(
+  v.strictObject({
+    mediators: v.array(did),
+    actions: names,
+    /** How many different mediators must assess a call. The default is 1, and is never filled in: that would change the hash. */
+    threshold: v.optional(thresholdShape),
+  }),
+  v.check(
+    ({ mediators, threshold }) => threshold === undefined || threshold <= new Set(mediators).size,
+    "must name at least as many different mediators as its threshold",
+  ),
+);
+
 const kernelShape = v.strictObject({
   version: v.literal(1),
   deny: v.optional(v.array(denial)),
@@ -28,7 +48,7 @@ const kernelShape = v.strictObject({
   /** In hops. */
   max_depth: v.optional(whole),
   require_fields: v.optional(v.boolean()),
-  mediation: v.optional(v.strictObject({ mediators: v.array(did), actions: names })),
+  mediation: v.optional(mediation),
 });
 
 export type Kernel = v.InferInput<typeof kernelShape>;

@@ -4,7 +4,19 @@ import { callSubject, claimSubject } from "../../../src/core/statements/assessme
 import { revokeKey } from "../../../src/core/statements/revocation.js";
 import { decideUnauthenticated } from "../../../src/core/verify/decide.js";
 import { codeFrom, coder, idOf, link, NOW, proofOf, root, stranger, tokenOf } from "../../support/core.js";
-import { ann, answer, assessment, DECAY, decided, enclosing, HASH, mediated, mediator, verdict } from "../oversight.js";
+import {
+  ann,
+  answer,
+  assessment,
+  bob,
+  DECAY,
+  decided,
+  enclosing,
+  HASH,
+  mediated,
+  mediator,
+  verdict,
+} from "../oversight.js";
 
 const token = tokenOf({ scope_decay: DECAY });
 const proof = proofOf(token);
@@ -94,4 +106,35 @@ test("a kernel with no mediators takes no notice of assessments", () => {
 
 test("an assessment of one claim is not about another", () => {
   expect(claimSubject("the tests pass")).not.toBe(claimSubject("the tests fail"));
+});
+
+const twoOfThree = mediated({
+  mediation: { mediators: [mediator.did, ann.did, bob.did, ann.did], actions: ["deploy"], threshold: 2 },
+});
+const by = (signer, level = 0, fields = {}) => assessment(level, proof, fields, signer);
+
+test.each([
+  ["none", [], {}, "assessment_missing"],
+  ["one", [by(ann)], {}, "assessment_missing"],
+  ["one, twice", [by(ann), by(ann, 1)], {}, "assessment_missing"],
+  ["one, and another on record", [by(ann)], { [bob.did]: 0 }, "assessment_missing"],
+  ["one, and the root's approval", [by(ann, 2), answer(root, proof)], {}, "assessment_missing"],
+  ["one at level 3", [by(ann, 3)], {}, "assessment_declined"],
+  [
+    "one, and another that expired",
+    [by(ann), by(bob, 0, { expires_at: formatTime(NOW - 1) })],
+    {},
+    "assessment_invalid",
+  ],
+  ["two", [by(ann), by(bob)], {}, "ok"],
+  ["three", [by(ann), by(bob), by(mediator)], {}, "ok"],
+  ["two, and a third who doubts", [by(ann), by(bob), by(mediator, 2)], {}, "doubted"],
+  ["two, and a third who declined on record", [by(ann), by(bob)], { [mediator.did]: 3 }, "assessment_declined"],
+])("at a threshold of 2, a proof with assessments by %s", (_, statements, assessed, code) => {
+  expect(verdict(enclosing(proof, ...statements), { kernel: twoOfThree, assessed })).toBe(code);
+});
+
+test("a threshold stops a call with no proof, for its own actions only", () => {
+  const codeFor = (action) => codeFrom(() => decideUnauthenticated({ action }, { roots: [] }, { kernel: twoOfThree }));
+  expect(["deploy", "status"].map(codeFor)).toEqual(["assessment_missing", "ok"]);
 });
