@@ -901,7 +901,7 @@ complete -c trustchain -n '__trustchain_at mediate' -l token -r -F -d 'the token
 complete -c trustchain -n '__trustchain_at mediate' -l context -r -f -d 'what led to it'
 complete -c trustchain -n '__trustchain_at mediate' -l intent -r -f -d 'what was asked for'
 complete -c trustchain -n '__trustchain_at mediate' -l model-command -r -f -d 'a shell command that reads the prompt on stdin and answers on stdout'
-complete -c trustchain -n '__trustchain_at mediate' -l timeout -r -f -d 'how long the model may take'
+complete -c trustchain -n '__trustchain_at mediate' -l timeout -r -f -d 'how long each model may take'
 complete -c trustchain -n '__trustchain_at mediate' -l findings -r -F -d 'take the findings from this JSON or YAML file, and run no model'
 complete -c trustchain -n '__trustchain_at mediate' -l show-prompt -d 'print the prompt, and run and sign nothing'
 complete -c trustchain -n '__trustchain_at mediate' -l ttl -r -f -d 'how long the assessment holds'

@@ -114,10 +114,11 @@ export {
   type TreeHead,
 } from "./ledger/tree/merkle-proofs.js";
 export { type AssessOptions, assess, type Mediated } from "./mediation/assess.js";
+export { type Comparison, compareFindings, type Disagreement, type Opinion } from "./mediation/compare.js";
 export { type Findings, readFindings } from "./mediation/findings.js";
 export { type Grade, gradeOf } from "./mediation/level.js";
 export { type Material, materialOf, type Question } from "./mediation/material.js";
-export { challenge, type Model } from "./mediation/model.js";
+export { challenge, challengeAll, type Model } from "./mediation/model.js";
 export { promptFor } from "./mediation/prompt.js";
 export { answerCall, type Reviewable, reviewProof, signAnswer, waitingCalls } from "./oversight/approve.js";
 export { type Carried, carryIn } from "./oversight/carry.js";

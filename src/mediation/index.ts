@@ -1,7 +1,8 @@
 /** What the command line may use of this folder. */
 
 export { assess, checkLifetime } from "./assess.js";
+export { type Comparison, compareFindings } from "./compare.js";
 export { type Findings, readFindings } from "./findings.js";
 export { MATERIAL_BYTES, type Material, materialOf } from "./material.js";
-export { ANSWER_BYTES, challenge } from "./model.js";
+export { ANSWER_BYTES, challengeAll } from "./model.js";
 export { promptFor } from "./prompt.js";

@@ -1,5 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { describe, expect, it, vi } from "vitest";
+import { sha256 } from "../../src/core/crypto/hash.js";
+import { writeCanonical } from "../../src/core/json/write.js";
 import { ASSESSMENT, claimSubject } from "../../src/core/statements/assessment.js";
 import { secretPem } from "../../src/keys/export.js";
 import { deskWithChain, expectFailure } from "../cli/story.js";
@@ -101,6 +103,95 @@ describe("mediate, with a model", () => {
         expect(stdout + stderr).toContain("u001b[2J");
       }
     }
+  });
+});
+
+describe("mediate, with several models", () => {
+  const askingAll = ([first, ...rest]: string[], ...more: string[]) =>
+    asking(first, ...rest.flatMap((model) => ["--model-command", model]), ...more);
+  const awaiting = (file: string) => `until [ -s ${file} ]; do sleep 0.05; done`;
+
+  it("asks them at the same time, and gives each the prompt and nothing else", async () => {
+    const desk = newDesk();
+    // Neither answers until the other has read its prompt.
+    const models = [`cat > one; ${awaiting("two")}; cat 0.json`, `cat > two; ${awaiting("one")}; cat 2.json`];
+    const ran = await desk.run(askingAll(models));
+    expect(ran).toMatchObject({ status: 0, stdout: expect.stringContaining("This claim is in doubt") });
+    expect(ran.stderr).toContain(
+      [
+        "The models disagree, and the worst level stands:",
+        "                        model 1  model 2",
+        "  level                 0        2",
+        "  alternative.strength  none     strong",
+      ].join("\n"),
+    );
+    const shown = await desk.ok(["mediate", "The disk is full.", "--show-prompt"]);
+    expect([desk.read("one"), desk.read("two")]).toEqual([shown, shown]);
+  });
+
+  it.each([
+    [[0, 1], 1, 0],
+    [[2, 0, 1], 2, 0],
+    [[0, 3, 0], 3, 1],
+  ])("signs one assessment of the worst of %j", async (levels, level, exit) => {
+    const desk = newDesk();
+    const ran = await desk.json(askingAll(levels.map((one) => `cat ${one}.json`)));
+    expect(ran).toMatchObject({ exit, level, record: 1, findings: AT_LEVEL[level] });
+    expect(ran.models).toMatchObject(levels.map((one) => ({ level: one, findings: AT_LEVEL[one] })));
+    expect(ran.disagreements[0]).toEqual({ on: "level", answers: levels });
+    const { payload } = ASSESSMENT.open(JSON.parse(desk.read("a.json")));
+    expect(payload).toMatchObject({ level, findings: sha256(writeCanonical(AT_LEVEL[level])) });
+  });
+
+  it("shows a disagreement when it declines, and one that leaves the level alone", async () => {
+    const desk = newDesk();
+    const declined = await desk.run(askingAll(["cat 2.json", "cat 3.json"]));
+    expect(declined).toMatchObject({ status: 1, stderr: expect.stringMatching(/escalation +none +some/) });
+    desk.write("harm.json", JSON.stringify(edited(AT_LEVEL[2], "frame.harm_if_wrong", "high")));
+    const { stderr } = await desk.run(askingAll(["cat 2.json", "cat harm.json"]));
+    expect(stderr).toMatch(/agree on the level, and disagree on this:\n.*\n +frame.harm_if_wrong +low +high\n/);
+  });
+
+  it("warns of a command that is repeated, and runs it each time", async () => {
+    const desk = newDesk();
+    const { status, stderr } = await desk.run(askingAll(Array(12).fill("echo >> runs; cat 0.json")));
+    expect([status, desk.read("runs").length]).toEqual([0, 12]);
+    expect(stderr.match(/warning.*/gi)).toEqual([expect.stringContaining("its answers are not independent")]);
+    expect(stderr).toContain("The 12 models agree");
+  });
+
+  it("adds nothing to the JSON of one model", async () => {
+    const ran = await newDesk().json(asking("cat 1.json", "--no-record"));
+    expect(Object.keys(ran).sort().join(" ")).toBe(
+      "assessment assessment_id exit findings ledger level ok output place reasons record",
+    );
+  });
+
+  it.each([
+    ["fails", `${awaiting("helper")}; exit 7`, "1h", "model 3 exited with status 7"],
+    ["answers in prose", `${awaiting("helper")}; echo fine`, "1h", "model 3 answered out of shape"],
+    ["hangs", "cat 1.json", "2s", "model 2 did not answer within 2s"],
+  ])("yields nothing if one %s, and ends the rest", async (_, last, timeout, cause) => {
+    const desk = newDesk();
+    const ran = await desk.run(askingAll(["cat 0.json", `${HELPER}; wait`, last], "--timeout", timeout));
+    expectFailure(ran, 2, cause);
+    expect([desk.exists("a.json"), desk.exists("home/ledger.db")]).toEqual([false, false]);
+    await vi.waitFor(() => expect(isRunning(desk.read("helper").trim())).toBe(false), 10_000);
+  });
+
+  it("ends them all on SIGINT", async () => {
+    const [desk, files] = [newDesk(), ["one", "two"]];
+    const child = desk.start(askingAll(files.map((file) => `sleep 100 & echo $! > ${file}; wait`)));
+    const ran = finished(child);
+    const running = () => files.map((file) => isRunning(desk.read(file).trim()));
+    await vi.waitFor(() => expect(running()).toEqual([true, true]), 30_000);
+    child.kill("SIGINT");
+    expectFailure(await ran, 2, "was interrupted");
+    await vi.waitFor(() => expect(running()).toEqual([false, false]), 10_000);
+  });
+
+  it("refuses an empty command, as from a variable that was not set", async () => {
+    expectFailure(await newDesk().run(askingAll(["cat 0.json", ""])), 2, "--model-command");
   });
 });
 

@@ -1,17 +1,23 @@
 /** What a gate does with assessments, through the command line. The mediator is the key named "stranger". */
 import { describe, expect, it } from "vitest";
 import { assess, materialOf } from "../../src/index.js";
+import { secretPem } from "../../src/keys/export.js";
 import { deskWithKeys } from "../cli/story.js";
-import { coder, edited, HOUR, stranger } from "../support/core.js";
+import { coder, edited, HOUR, seedOf, stranger, sub } from "../support/core.js";
+import { linesOf, opened, rewritten, textOf } from "../support/custody.js";
 import { AT_LEVEL } from "./findings.js";
 
 const DEPLOY = "--action deploy --arg resource=staging/web";
 const STATUS = "--action status --arg resource=staging/web";
 
-async function newGate(mediators = [stranger.did]) {
+async function newGate(mediators = [stranger.did], more = "") {
   const desk = deskWithKeys();
+  desk.write("home/keys/recorder.key", secretPem(seedOf("recorder")));
   for (const [level, findings] of AT_LEVEL.entries()) desk.write(`${level}.json`, JSON.stringify(findings));
-  desk.write("home/kernel.yaml", `version: 1\nmediation: {mediators: [${mediators.join(", ")}], actions: [deploy]}\n`);
+  desk.write(
+    "home/kernel.yaml",
+    `version: 1\nmediation: {mediators: [${mediators.join(", ")}], actions: [deploy]${more}}\n`,
+  );
   await desk.ok(
     "delegate --key root --to coder --action deploy --read status --resource staging/* --intent 'ship the fix' -o coder.token",
     "kernel freeze --key root",
@@ -157,5 +163,66 @@ describe("a gate applies the worst assessment", () => {
     await gate.mediate(3, STATUS, "--key stranger");
     expect(await gate.present(STATUS, "")).toBe("1 assessment_declined");
     expect(await gate.findings()).toEqual({});
+  });
+});
+
+describe("a gate with a threshold of 2", () => {
+  const BOTH = "--assessment stranger.json --assessment sub.json";
+
+  async function gateOfThree() {
+    const gate = await newGate([stranger.did, sub.did, coder.did], ", threshold: 2");
+    const assessAs = (key: string, level: number, more = "--no-record") =>
+      gate.desk.json(`mediate ${DEPLOY} --key ${key} --findings ${level}.json -o ${key}.json ${more}`);
+    return { ...gate, assessAs };
+  }
+
+  it("needs two mediators' assessments on the proof, and applies the worse", async () => {
+    const gate = await gateOfThree();
+    await gate.assessAs("stranger", 0, "");
+    await gate.assessAs("sub", 1, "");
+    expect(await gate.present(DEPLOY, "--assessment stranger.json")).toBe("1 assessment_missing");
+    expect((await gate.desk.run("verify proof.json --root root")).stderr).toContain(
+      'needs 2 different mediators to assess "deploy", and the call carries the assessment of 1',
+    );
+    expect([await gate.present(DEPLOY, BOTH), await gate.present(STATUS, "")]).toEqual(["0 allowed", "0 allowed"]);
+    expect(await gate.findings()).toEqual({ flagged: 1 });
+  });
+
+  it("counts one key once, however often it signs and however many models it asks", async () => {
+    const gate = await gateOfThree();
+    await gate.assessAs("stranger", 0);
+    await gate.mediate(1, DEPLOY, "--key stranger --model-command 'cat 0.json'");
+    expect(await gate.present(DEPLOY, "--assessment stranger.json --assessment a.json")).toBe("1 assessment_missing");
+  });
+
+  it("counts neither a holder of the token nor a revoked mediator", async () => {
+    const gate = await gateOfThree();
+    for (const key of ["stranger", "sub", "coder"]) await gate.assessAs(key, 0);
+    expect(await gate.present(DEPLOY, "--assessment sub.json --assessment coder.json")).toBe("1 assessment_invalid");
+    expect(await gate.present(DEPLOY, BOTH)).toBe("0 allowed");
+    await gate.desk.ok("revoke --subject sub --key root");
+    expect([await gate.present(DEPLOY, BOTH), await gate.present(DEPLOY, "--assessment stranger.json")]).toEqual([
+      "1 assessment_invalid",
+      "1 assessment_missing",
+    ]);
+    expect(await gate.findings()).toEqual({});
+  });
+
+  it("is caught by an audit if it lets a call through with one", async () => {
+    const gate = await gateOfThree();
+    await gate.assessAs("stranger", 0);
+    await gate.present(DEPLOY, "--assessment stranger.json");
+    const lines = await linesOf(await opened(gate.desk.path("home/ledger.db")));
+    gate.desk.write("log", textOf(rewritten(lines, lines.length, { fields: { verdict: "allowed", level: 0 } })));
+    const { exit, findings } = await gate.desk.json("audit verify log --root root");
+    expect([exit, JSON.stringify(findings)]).toEqual([1, expect.stringContaining("needs 2 different mediators")]);
+  });
+
+  it("remembers a doubt that came with too few others", async () => {
+    const gate = await gateOfThree();
+    await gate.assessAs("sub", 2);
+    expect(await gate.present(DEPLOY, "--assessment sub.json")).toBe("1 assessment_missing");
+    for (const key of ["stranger", "sub"]) await gate.assessAs(key, 0);
+    expect(await gate.present(DEPLOY, BOTH)).toBe("3 doubted");
   });
 });

@@ -3,8 +3,9 @@ import { type Chain, quote, Refusal, usage, within } from "../../core/index.js";
 import {
   ANSWER_BYTES,
   assess,
-  challenge,
+  challengeAll,
   checkLifetime,
+  compareFindings,
   type Findings,
   MATERIAL_BYTES,
   type Material,
@@ -25,6 +26,7 @@ import { recognise } from "../io/file-kind.js";
 import { jsonLine } from "../io/output.js";
 import { deliver } from "../io/save.js";
 import { escapeControls } from "../io/terminal.js";
+import { comparisonLines } from "../views/comparison.js";
 import { receiptLines } from "../views/recorded.js";
 
 const MATERIAL_FLAGS = {
@@ -39,8 +41,8 @@ const MATERIAL_FLAGS = {
 };
 
 const FINDINGS_FLAGS = {
-  modelCommand: one(text("command"), "a shell command that reads the prompt on stdin and answers on stdout"),
-  timeout: one(DURATION, "how long the model may take (default: 2m)"),
+  modelCommand: many(text("command"), "a shell command that reads the prompt on stdin and answers on stdout"),
+  timeout: one(DURATION, "how long each model may take (default: 2m)"),
   findings: one(FILE, "take the findings from this JSON or YAML file, and run no model"),
 };
 
@@ -85,18 +87,19 @@ function checkSource(flags: Given<typeof FINDINGS_FLAGS>): void {
 
 const ENDINGS = ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT"] as const;
 
-async function findingsFor(material: Material, flags: Given<typeof FINDINGS_FLAGS>): Promise<Findings> {
+async function findingsFor(material: Material, flags: Given<typeof FINDINGS_FLAGS>): Promise<Findings[]> {
   if (flags.findings !== undefined) {
     const value = await parseSettingsText(flags.findings, await readText(flags.findings, ANSWER_BYTES));
-    return within(nameOf(flags.findings), () => readFindings(value), "usage");
+    return [within(nameOf(flags.findings), () => readFindings(value), "usage")];
   }
-  // The model is in a group of its own, which a signal from the terminal does not reach.
+  // Each model is in a group of its own, which a signal from the terminal does not reach.
   const ending = new AbortController();
   const end = (): void => ending.abort();
   for (const name of ENDINGS) process.on(name, end);
   try {
-    const model = { command: required(flags, "modelCommand"), env: childEnvironment(), timeout: flags.timeout };
-    return await challenge(material, { ...model, signal: ending.signal });
+    const shared = { env: childEnvironment(), timeout: flags.timeout, signal: ending.signal };
+    const models = required(flags, "modelCommand").map((command) => ({ command, ...shared }));
+    return await challengeAll(material, models);
   } finally {
     for (const name of ENDINGS) process.off(name, end);
   }
@@ -109,7 +112,7 @@ export const mediate = defineCommand({
   name: "mediate",
   summary: "Challenge a claim or a proposed call, and sign the level of doubt",
   details:
-    "A model of your choice, or a person, makes the findings, and a fixed table sets the level, from 0 to 3. Stdout holds the claim or call, shaped by that level. An assessment is an opinion: it can take privilege away, and never adds any.",
+    "A model of your choice, or a person, makes the findings, and a fixed table sets the level, from 0 to 3. Stdout holds the claim or call, shaped by that level. Several models are asked at the same time: the worst level stands, and if any fails there is no assessment. An assessment is an opinion: it can take privilege away, and never adds any.",
   operands: [{ syntax: "[claim]", help: "the claim: text, @FILE, or - for stdin" }],
   flags: {
     ...SIGNER_FLAGS,
@@ -125,6 +128,10 @@ export const mediate = defineCommand({
     {
       does: "challenge an answer before passing it on",
       line: "mediate @answer.txt --context @chat.txt --key mediator --model-command ./ask-model",
+    },
+    {
+      does: "ask two models, and see where they disagree",
+      line: "mediate @answer.txt --key mediator --model-command ./ask-model --model-command ./ask-other-model",
     },
     {
       does: "assess a call, for invoke --assessment",
@@ -146,7 +153,12 @@ export const mediate = defineCommand({
     if (chain?.links.some(({ delegate }) => delegate === mediator.did)) {
       out.warn(`a gate will refuse this assessment: ${out.who.short(mediator.did)} is a holder in the token's chain`);
     }
-    const findings = await findingsFor(material, flags);
+    const commands = flags.modelCommand ?? [];
+    if (new Set(commands.map((command) => command.trim())).size < commands.length) {
+      out.warn("the same --model-command is given more than once, so its answers are not independent");
+    }
+    const comparison = compareFindings(await findingsFor(material, flags));
+    const { worst: findings, models, disagreements } = comparison;
     const { assessment, level, reasons, output } = await assess(mediator, material, findings, { now: Date.now(), ttl });
     const line = flags.output === undefined ? "" : jsonLine(assessment.wire);
     const receipt = await deliver(flags.output, out, line, () =>
@@ -159,18 +171,20 @@ export const mediate = defineCommand({
       reasons,
       output,
       findings,
+      ...(models.length > 1 && { models, disagreements }),
       assessment_id: assessment.id,
       assessment: assessment.wire,
       ...receipt,
     };
     const summary = `${out.who.short(mediator.did)} assessed it at level ${level}: ${reasons.join("; ")}`;
+    const closing = [...comparisonLines(comparison), ...receiptLines(receipt)];
     if (level === 3) {
       const status = out.fail(new Refusal("assessment_declined", summary), result);
-      out.note(...receiptLines(receipt));
+      out.note(...closing);
       return status;
     }
     out.result(result);
-    out.note(summary, ...(level === 0 ? ["That does not make it true or safe."] : []), ...receiptLines(receipt));
+    out.note(summary, ...(level === 0 ? ["That does not make it true or safe."] : []), ...closing);
     if (flags.action && !flags.output) out.note("To keep the assessment for invoke --assessment, add -o FILE.");
     return 0;
   },
