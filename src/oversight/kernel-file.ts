@@ -5,6 +5,7 @@ import { quote, Refusal, within } from "../core/base/refusal.js";
 import { parseDuration } from "../core/base/time.js";
 import { usage } from "../core/base/usage.js";
 import { classesShape, tableShape } from "../core/caveats/decay.js";
+import type { Condition } from "../core/caveats/rules/index.js";
 import { parseCondition } from "../core/caveats/rules/parse.js";
 import { toDid } from "../core/crypto/identity.js";
 import { anyObject, DID_PATTERN, shaped, text, whole } from "../core/json/shape.js";
@@ -48,6 +49,12 @@ const fileShape = v.strictObject({
 
 const listed = (items: string | string[]): string[] => [items].flat();
 
+function denyRuleIn(text: string): Condition {
+  const rule = parseCondition(text);
+  if (rule.rule !== "vouched") return rule;
+  throw usage("a kernel cannot use vouched by, since an agent could leave the belief out", "put the rule in the token");
+}
+
 function lifetimeIn(given: string): number {
   const lifetime = parseDuration(given.trim());
   if (lifetime !== undefined) return lifetime;
@@ -64,7 +71,7 @@ export async function parseKernelFile(path: string, source: string): Promise<Ker
       version: 1,
       deny: deny?.map(({ actions: names, where, reason }) => ({
         actions: names && listed(names),
-        where: where === undefined ? undefined : listed(where).map((rule) => parseCondition(rule)),
+        where: where === undefined ? undefined : listed(where).map(denyRuleIn),
         reason,
       })),
       max_lifetime: lifetime === undefined ? undefined : lifetimeIn(lifetime),

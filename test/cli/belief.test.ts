@@ -165,3 +165,12 @@ test("an entry that needs a belief neither hides nor escapes the check of real p
     expect([codeAt("docs/plain"), codeAt("docs/link")]).toEqual([undefined, "argument_not_allowed"]);
   }
 });
+
+test("a kernel cannot use the rule", async () => {
+  const desk = newDesk();
+  desk.write("k.yaml", `deny:\n  - where: to vouched by ${stranger.did}\n`);
+  expect(await desk.run("kernel check k.yaml")).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining("leave the belief out"),
+  });
+});
