@@ -168,14 +168,7 @@ class SqliteLedger implements Ledger, LedgerWriter {
 
   async append(rows: readonly Row[], facts: ReadonlyMap<string, string | null>): Promise<void> {
     for (const { seq, id, agent, subtrees, line } of rows) {
-      this.query(
-        "INSERT INTO records VALUES (?, ?, ?, ?, ?)",
-        seq,
-        id,
-        agent,
-        subtrees.join(","),
-        line && packLine(line),
-      );
+      this.query("INSERT INTO records VALUES (?, ?, ?, ?, ?)", seq, id, agent, subtrees.join(","), packLine(line));
     }
     for (const [key, value] of facts) {
       if (value === null) this.query("DELETE FROM facts WHERE key = ?", key);
@@ -184,7 +177,7 @@ class SqliteLedger implements Ledger, LedgerWriter {
   }
 
   async rewrite(seq: number, line: string): Promise<void> {
-    this.query("UPDATE records SET line = ? WHERE seq = ?", line && packLine(line), seq);
+    this.query("UPDATE records SET line = ? WHERE seq = ?", packLine(line), seq);
   }
 
   async remove(records: readonly number[]): Promise<void> {

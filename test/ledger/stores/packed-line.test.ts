@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import { cpSync } from "node:fs";
 import { join } from "node:path";
 import { DatabaseSync } from "@photostructure/sqlite";
@@ -8,31 +9,37 @@ import { newDesk, PROJECT } from "../../support/cli.js";
 import { seeded } from "../../support/core.js";
 import { smallLog } from "../../support/custody.js";
 
-test("any line comes back as it was, wherever the deflated part ends", () => {
-  const piece = fc.oneof(
-    fc.string({ unit: "grapheme" }),
-    fc.constantFrom(',"attachment":{', "🚀".repeat(511), "a".repeat(4093)),
-  );
-  const lines = fc.array(piece, { maxLength: 6 }).map((pieces) => pieces.join(""));
+test("any line comes back as it was, wherever its plain part starts and ends", async () => {
+  const { lines } = await smallLog();
+  const marks = [
+    ',"attachment":{',
+    '\\"args\\":',
+    ',\\"delegation_hash\\":\\"',
+    "\x01",
+    "🚀".repeat(4096),
+    "a".repeat(8191),
+    "0f".repeat(16),
+  ];
+  const piece = fc.oneof(fc.string({ unit: "grapheme" }), fc.constantFrom(...marks), fc.constantFrom(...lines));
+  const texts = fc.array(piece, { maxLength: 6 }).map((pieces) => pieces.join(""));
   fc.assert(
-    fc.property(lines, (line) => unpackLine(packLine(line)) === line),
-    seeded(500),
+    fc.property(texts, (line) => unpackLine(packLine(line)) === line),
+    seeded(1000),
   );
 });
 
 test("a record shrinks, and its arguments stay where a search of the file finds them", async () => {
   const [, call] = (await smallLog()).lines;
-  expect(packLine(call).length).toBeLessThan(0.7 * call.length);
+  expect(packLine(call).length).toBeLessThan(0.6 * call.length);
   expect(packLine(call).includes("naïve 🚀")).toBe(true);
 });
 
 test("stored bytes keep their meaning", () => {
-  expect(
-    unpackLine(
-      Buffer.from("ABnDE8tIkYgSnKgpzAjT+Xicim6/gUFamhIALCJhdHRhY2htZW50Ijp7Im1lc3NhZ2UiOiLDqSJ9fQ==", "base64"),
-    ),
-  ).toBe(
-    '{"statement":{"payload":{"attachment":null,"kind":"outcome","of":2,"type":"record/1"},"signer_did":"did:agent:"},"public_key":"00ff","attachment":{"message":"é"}}',
+  const codes = Array.from({ length: 31 }, (_, at) => at + 1);
+  const line = unpackLine(Uint8Array.of(0, 16, ...Array(16).fill(0xab), ...codes));
+  expect(line).toMatch(/^(?:ab){16}\{"statement"/);
+  expect(createHash("sha256").update(line).digest("hex")).toBe(
+    "e34d4189695f7a0c423fff312c6eeee6de6a97199f3c3e25bc3b994b2ee301fc",
   );
 });
 
