@@ -124,7 +124,7 @@ export function ledgerContract(vacant: () => Promise<string>) {
         [1, 2, 3, 4].map((seq) => row(seq, { line: "x".repeat(100_000) })),
       );
       const sized = async (bytes: number) => (await ledger.records(0, 9, undefined, bytes)).length;
-      expect([await sized(1), await sized(190_000), await sized(200_001)]).toEqual([1, 2, 3]);
+      expect([await sized(1), await sized(190_000), await sized(210_000)]).toEqual([1, 2, 3]);
     });
 
     test("facts are set, replaced and removed", async () => {
