@@ -12,6 +12,12 @@ export interface StoredRecord {
   readonly line: string;
 }
 
+/** A record whose line is unpacked only when it is first read. */
+export interface PackedRecord extends StoredRecord {
+  /** What the store holds. The same bytes always give the same line. */
+  readonly packed: string | Uint8Array;
+}
+
 export interface Row extends StoredRecord {
   readonly id: string;
   /** The index for queries about one agent. */
@@ -63,6 +69,8 @@ export interface Ledger extends LedgerReader {
   readonly place: string;
   /** Runs `work` under the ledger's one write lock. It resolves once the writes are durable; if it rejects, nobody may act. */
   write<T>(work: (writer: LedgerWriter) => Promise<T>): Promise<T>;
+  /** As `records`, for a reader that may only need to hash the lines. Only a store that packs them has it. */
+  packedRecords?(after: number, limit: number, agent?: string, bytes?: number): Promise<PackedRecord[]>;
   /** Clears the store's files of all that was ever replaced or removed. Only a store that owns its files can. */
   scrub?(): Promise<void>;
   /** Gives back the space of what was removed, if the store owns its files. */
@@ -97,7 +105,11 @@ export async function lineAt(
 export const PAGE = { records: 256, bytes: 2 ** 20 } as const;
 
 /** Every record after `after`, a page at a time. */
-export async function* pages(ledger: LedgerReader, after = 0, agent?: string): AsyncGenerator<StoredRecord[]> {
+export async function* pages(
+  ledger: Pick<LedgerReader, "records">,
+  after = 0,
+  agent?: string,
+): AsyncGenerator<StoredRecord[]> {
   for (let page = await ledger.records(after, PAGE.records, agent, PAGE.bytes); page.length > 0; ) {
     yield page;
     page = await ledger.records((page.at(-1) as StoredRecord).seq, PAGE.records, agent, PAGE.bytes);

@@ -13,7 +13,7 @@ import { afterLead } from "./lead.js";
 import type { AuditMemory } from "./memory.js";
 import { readState, restoreState, type SavedState, saveState } from "./saved-state.js";
 import { type AuditState, Snapshot } from "./snapshot.js";
-import type { Source } from "./source.js";
+import { type Source, StoredEntry } from "./source.js";
 import type { Start } from "./start.js";
 import type { Trust } from "./trust.js";
 
@@ -27,7 +27,11 @@ interface Given extends Trust {
 const latest = (checkpoints: readonly Checkpoint[]): Checkpoint | undefined =>
   checkpoints.filter(({ size }) => size > 0).sort((a, b) => b.size - a.size)[0];
 
-const addLine = (hash: Hash, { text }: Entry): Hash => hash.update(`${text.length} `).update(text);
+/** Hashes a line as it is stored, since unpacking it would cost more than the hash. */
+function addLine(hash: Hash, entry: Entry): void {
+  const stored = (entry instanceof StoredEntry && entry.record.packed) || entry.text;
+  hash.update(`${typeof stored} ${stored.length} `).update(stored);
+}
 
 export class Onward {
   /** The number of the last record that was only hashed. */

@@ -6,7 +6,7 @@ import { createGunzip } from "node:zlib";
 import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
 import { Refusal } from "../../core/base/refusal.js";
 import { type Entry, LineSplitter } from "../../core/json/lines.js";
-import { type Ledger, pages } from "../../ledger/ledger.js";
+import { type Ledger, type PackedRecord, pages, type StoredRecord } from "../../ledger/ledger.js";
 import { prunedTo, pruneOf } from "../../ledger/pruned.js";
 import { RECORD_BYTES } from "../../ledger/records/record.js";
 import { leadOf } from "./lead.js";
@@ -24,6 +24,21 @@ export interface Source {
   fileOf?(seq: number): string | undefined;
 }
 
+/** A ledger's record as an entry. Its text is not unpacked until something reads it. */
+export class StoredEntry implements Entry {
+  readonly unfinished = false;
+
+  constructor(readonly record: StoredRecord & Partial<PackedRecord>) {}
+
+  get text(): string {
+    return this.record.line;
+  }
+
+  get line(): number {
+    return this.record.seq;
+  }
+}
+
 export const POLL_INTERVAL = 250;
 
 /** A gap is for the audit to report, unless a prune made it after the reading began. */
@@ -34,6 +49,7 @@ async function checkNotOvertaken(ledger: Ledger, read: number): Promise<void> {
 
 /** A ledger's records. Those of a pruned one follow its lead. */
 export function ledgerSource(ledger: Ledger, follow = false): Source {
+  const records = (ledger.packedRecords ?? ledger.records).bind(ledger);
   async function* batches(): AsyncGenerator<Entry[]> {
     const prune = await pruneOf(ledger);
     if (prune) {
@@ -41,9 +57,9 @@ export function ledgerSource(ledger: Ledger, follow = false): Source {
       await checkNotOvertaken(ledger, prune.payload.size);
     }
     for (let after = prune?.payload.size ?? 0; ; await sleep(POLL_INTERVAL)) {
-      for await (const page of pages(ledger, after)) {
+      for await (const page of pages({ records }, after)) {
         if (page.at(-1)?.seq !== after + page.length) await checkNotOvertaken(ledger, after);
-        yield page.map(({ seq, line }) => ({ text: line, line: seq, unfinished: false }));
+        yield page.map((record) => new StoredEntry(record));
         after = page.at(-1)?.seq ?? after;
       }
       if (!follow) return;

@@ -3,6 +3,7 @@
  * each 32 hex digits, and each common phrase, becomes one such character, and the digits are kept as bytes in front.
  * A call's arguments are left as they are, so that a search of the file finds them.
  */
+import type { PackedRecord } from "../ledger.js";
 
 const HEX = "\x01";
 
@@ -85,4 +86,18 @@ export function unpackLine(stored: string | Uint8Array): string {
   const textOf = (code: string): string =>
     code === HEX ? digits.slice(32 * used, 32 * ++used) : (PHRASES[code.charCodeAt(0) - 2] ?? code);
   return bytes.toString("utf8", end).replace(CODE, textOf);
+}
+
+export class LazyRecord implements PackedRecord {
+  private unpacked: string | undefined;
+
+  constructor(
+    readonly seq: number,
+    readonly packed: string | Uint8Array,
+  ) {}
+
+  get line(): string {
+    this.unpacked ??= unpackLine(this.packed);
+    return this.unpacked;
+  }
 }

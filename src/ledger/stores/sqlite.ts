@@ -11,10 +11,11 @@ import {
   type LedgerWriter,
   ledgerFailure,
   noLedger,
+  type PackedRecord,
   type Row,
   type StoredRecord,
 } from "../ledger.js";
-import { packLine, unpackLine } from "./packed-line.js";
+import { LazyRecord, packLine } from "./packed-line.js";
 import { DatabaseSync, type DatabaseSyncInstance, type StatementSyncInstance } from "./sqlite-driver.js";
 import { syncFolder } from "./sync-folder.js";
 import { PRUNED, schemaOf, withSchema } from "./version.js";
@@ -139,28 +140,29 @@ class SqliteLedger implements Ledger, LedgerWriter {
     return this.factsWhere("key >= ? AND key < ? || x'ff'", prefix, prefix);
   }
 
-  async records(
+  async records(after: number, limit: number, agent?: string, bytes?: number): Promise<StoredRecord[]> {
+    return (await this.packedRecords(after, limit, agent, bytes)).map(({ seq, line }) => ({ seq, line }));
+  }
+
+  async packedRecords(
     after: number,
     limit: number,
     agent?: string,
     bytes = Number.MAX_SAFE_INTEGER,
-  ): Promise<StoredRecord[]> {
+  ): Promise<PackedRecord[]> {
     const [whose, agents] = agent === undefined ? ["", []] : ["agent = ? AND", [agent]];
     // octet_length reads a line's size without reading the line.
+    const wanted = `FROM records WHERE ${whose} seq > ? AND octet_length(line) > 0 ORDER BY seq LIMIT ?`;
+    const sizes = this.query<{ size: number }>(`SELECT octet_length(line) AS size ${wanted}`, ...agents, after, limit);
+    let count = 0;
+    for (let left = bytes; count < sizes.length && left > 0; count++) left -= sizes[count]?.size as number;
     const rows = this.query<{ seq: number; line: string | Uint8Array }>(
-      `SELECT seq, line FROM records WHERE seq IN (
-         SELECT seq FROM (
-           SELECT seq, sum(size) OVER (ORDER BY seq) - size AS start FROM (
-             SELECT seq, octet_length(line) AS size FROM records
-             WHERE ${whose} seq > ? AND size > 0 ORDER BY seq LIMIT ?))
-         WHERE start < ?)
-       ORDER BY seq`,
+      `SELECT seq, line ${wanted}`,
       ...agents,
       after,
-      limit,
-      bytes,
+      count,
     );
-    return rows.map(({ seq, line }) => ({ seq, line: unpackLine(line) }));
+    return rows.map(({ seq, line }) => new LazyRecord(seq, line));
   }
 
   readonly subtrees = async (seq: number): Promise<string[]> =>

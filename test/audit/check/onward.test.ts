@@ -141,6 +141,18 @@ test.for([
   expect(told).toEqual((await audited(fileOf(changed), given)).told);
 });
 
+test("an edit to an old row of a ledger is caught", async () => {
+  const [{ ledger, lines }, memory] = [await smallLog(), newMemory()];
+  const given = { audited: [checkpointOf(lines.slice(0, 4))] };
+  await audited(ledgerSource(ledger), { checkpoints: given.audited }, memory);
+  expect((await audited(ledgerSource(ledger), given, memory)).skipped).toBe(4);
+  await ledger.write((writer) => writer.rewrite(2, lines[1].replace("naïve", "naive")));
+  expect((await audited(ledgerSource(ledger), given, memory)).told.error).toMatchObject({
+    code: "record_altered",
+    record: 2,
+  });
+});
+
 test("a recorder that is revoked since is doubted from the first record", async () => {
   const { lines, memory, given } = await remembered();
   const revocations = [revokeKey(root, recorder.did, { now: NOW })];
