@@ -43,7 +43,7 @@ export const auditErase = defineCommand({
     ...RECORDER_FLAGS,
     ...GATE_FLAGS,
   },
-  examples: [{ does: "a call held a password", line: 'audit erase 3 --key root --reason "it held a password"' }],
+  examples: [{ does: "a call held a password", line: "audit erase 3 --key root --reason 'it held a password'" }],
   exits: {
     0: "it is erased",
     1: "the key is not a root",
