@@ -27,7 +27,7 @@ export class HookMemory<T extends Json> {
   }
 
   remove(id: string): void {
-    rmSync(join(this.folder, id), { force: true });
+    if (exists(join(this.folder, id))) rmSync(join(this.folder, id), { force: true });
   }
 
   forgetOld(): void {
