@@ -70,7 +70,7 @@ export function routeFor<E extends v.ObjectEntries>(
   return signedRoute(fields, async (query, context, login) => {
     if (!(await context.hasRole(login.key, roles)))
       throw new Refusal("not_authorised", `${rule}, and this gate does not count ${login.key} as one`, {
-        hint: "give --key; the gate's trust file says who has which role",
+        hint: "sign with a key that has that role in the gate's trust file",
       });
     context.logins.spend(login, true);
     return { answer: await run(query, context), isCredential: true };
