@@ -119,6 +119,16 @@ test("a revoked key counts from a list or the ledger, and a stranger's word only
   await desk.ok("belief verify 1.json --source bank");
 });
 
+test("a source's revocation ends a hop of its belief, and revoke says so", async () => {
+  const { desk } = await story();
+  const ran = await desk.run("revoke --subject reader --key bank --no-record --list r");
+  expect(ran).toMatchObject({ status: 0, stderr: expect.stringContaining("beliefs whose source it is") });
+  expect(await desk.json("belief verify 2.json --source bank --revocations r")).toMatchObject({
+    exit: 1,
+    error: { code: "key_revoked" },
+  });
+});
+
 test("a gate holds a grant file's rule, and the audit decides, shows and traces the call", async () => {
   const { desk, dids } = await story();
   desk.write(

@@ -40,7 +40,10 @@ test("once it is revoked, no command signs with it, and its successor carries th
 test("a stranger's word stops no recorder, and draws a warning", async () => {
   const desk = await deskWithCall();
   const ran = await desk.run("revoke --subject recorder --key stranger");
-  expect(ran).toMatchObject({ status: 0, stderr: expect.stringMatching(/^warning: .*this ledger knows none/) });
+  expect(ran).toMatchObject({
+    status: 0,
+    stderr: expect.stringMatching(/^warning: .*this ledger knows no such chain/),
+  });
   await desk.ok("pause", "audit");
 });
 

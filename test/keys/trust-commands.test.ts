@@ -78,6 +78,6 @@ test("its root is no stranger when it revokes a key, though no gate has met it",
   await desk.ok("audit init", "verify proof.json --root root --record");
   trust(desk, ROOT, { name: "next", key: signer("stranger").publicKey, roles: ["root"] });
   const warning = async (flags: string) => (await desk.run(`revoke --subject sub --key stranger ${flags}`)).stderr;
-  expect(await warning("")).toContain("this ledger knows none");
+  expect(await warning("")).toContain("this ledger knows no such chain");
   expect(await warning("--trust trust.json")).toMatch(/^(?!.*warning).*only in chains whose root is/s);
 });

@@ -73,9 +73,9 @@ async function revokeSubject(
   const reach = await withLedgerIfAny(flags, async (ledger) =>
     reachOfRevocation(revocation, ledger, await readTrust()),
   ).catch(() => reachOfRevocation(revocation));
-  const scope = `this has effect only in chains whose root is ${out.who.full(signer.did)}`;
+  const scope = `this has effect only in chains whose root is ${out.who.full(signer.did)}, and beliefs whose source it is`;
   if (reach === "stranger")
-    out.warn(`${scope}, and this ledger knows none; to end what you delegated, revoke the token`);
+    out.warn(`${scope}; this ledger knows no such chain, so to end what you delegated, revoke the token`);
   else if (reach === "own-chains") out.note(scope);
   else if (compromisedAt !== undefined) out.warn("an audit believes --compromised-at only from a root");
   return { revocation, reach };
@@ -131,7 +131,7 @@ export const revoke = defineCommand({
     const result = { revocation_id: revocation.id, subject, revocation: revocation.wire };
     if (receipt instanceof Error) return out.fail(receipt, result, "the revocation was written, but not recorded");
     out.result({ ...result, ...receipt, reach });
-    const done = reach === "stranger" ? "signed a revocation, which has no effect here, of" : "revoked";
+    const done = reach === "stranger" ? "signed a revocation, which has no effect here on any token, of" : "revoked";
     out.note(
       path ? `revoked link ${subject}, and every link below it` : `${done} key ${out.who.full(subject)}`,
       ...receiptLines(receipt),
