@@ -56,7 +56,8 @@ async function ofRevocation(signed: Signed, known: Known): Promise<Effect> {
   } = REVOCATION.read(signed);
   if (subject === signer) return IN_FORCE;
   if (subject.startsWith("did:")) {
-    const standing = asRoot(signer, "only the key itself or a root may revoke a key", known);
+    const rule = "except in the signer's own beliefs, only the key itself or a root may revoke a key";
+    const standing = asRoot(signer, rule, known);
     const isRetired = standing !== IN_FORCE && known.roots.includes(signer);
     return isRetired
       ? { ...IN_FORCE, why: "its signer is not a root now, so it counts only in that key's own chains" }

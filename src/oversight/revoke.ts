@@ -9,7 +9,8 @@ import { isStrangerTo } from "./known-roots.js";
 
 /**
  * Where a key's revocation counts. A key revokes `itself` everywhere. Another key's word counts only in the chains
- * that it is the root of, and is a `stranger`'s if the ledger knows roots and it is none of them.
+ * that it is the root of and the beliefs that it is the source of. It is a `stranger`'s if the ledger knows roots and
+ * it is none of them.
  */
 export type RevocationReach = "itself" | "own-chains" | "stranger";
 

@@ -41,7 +41,7 @@ test("audit add says what effect each statement has, and adds none twice", async
   const pause = PAUSE.sign(root, { subject: stranger.did }, Date.now());
   const resume = (by, id) => RESUME.sign(by, { subject: stranger.did, pauses: [id] }, Date.now());
   const cases = [
-    [revocation(stranger, coder.did), "none", "only the key itself or a root"],
+    [revocation(stranger, coder.did), "none", "except in the signer's own beliefs, only the key itself or a root"],
     [revocation(stranger, lower), "none", "is none of those"],
     [revocation(sub, upper), "none", "is none of those"],
     [revocation(stranger, HASH), "unknown", "no token in this ledger"],
