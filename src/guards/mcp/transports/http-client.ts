@@ -45,6 +45,8 @@ const PROMPTLY = 10_000;
  * at this interval.
  */
 const [MOST_COUNTED, TRICKLE] = [2 ** 20, 250];
+/** A response that takes longer than this to read is the last on its connection. */
+const REUSABLE = 500;
 
 export const httpServer =
   (url: URL, headers: Headers = {}): Connect =>
@@ -53,6 +55,17 @@ export const httpServer =
 
 const hasEnded = (session: Session, error: unknown): boolean =>
   error instanceof BadStatus && error.status === 404 && SESSION in session.headers;
+
+/**
+ * A server counts a connection as idle from when it wrote, and Node's pool from when we read. So after a response that
+ * we held back, the server could close the connection under the next call, which is not safe to send twice.
+ */
+function retireIfHeld(request: http.ClientRequest, response: http.IncomingMessage): void {
+  const timer = setTimeout(() => {
+    request.shouldKeepAlive = false;
+  }, REUSABLE).unref();
+  response.on("close", () => clearTimeout(timer));
+}
 
 class HttpUpstream implements Upstream {
   readonly mirrorsArguments = true;
@@ -95,6 +108,7 @@ class HttpUpstream implements Upstream {
       const request = (this.url.protocol === "https:" ? https : http).request(this.url, { method, headers, signal });
       const taken = new Promise((done) => request.on("response", done).on("close", done));
       if (body) this.untaken.hold(Math.min(body.length, MOST_COUNTED), taken);
+      request.on("response", (response) => retireIfHeld(request, response));
       request.on("response", resolve).on("error", reject).end(body);
     });
   }
