@@ -2,7 +2,7 @@
 
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
-import type { Agent } from "../guards/hooks/agent.js";
+import type { Agent } from "../agents/agent.js";
 import { type Project, textIfAny } from "./project.js";
 
 export interface AgentNotes {

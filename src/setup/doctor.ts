@@ -1,6 +1,7 @@
 /** The checks of a set-up. To add one, write it and list it in `checksFor`. */
 
 import { resolve } from "node:path";
+import { OR_BLOCK } from "../agents/agent.js";
 import { attempt, caught, Refusal } from "../core/base/refusal.js";
 import { formatDuration } from "../core/base/time.js";
 import { toRefusal, usage } from "../core/base/usage.js";
@@ -8,7 +9,6 @@ import type { JsonObject } from "../core/json/value.js";
 import type { Chain } from "../core/token/chain.js";
 import { rightsOf } from "../core/token/rights.js";
 import { readGrantFile } from "../grants/file.js";
-import { OR_BLOCK } from "../guards/hooks/agent.js";
 import { loadIdentity } from "../keys/find.js";
 import { loadSigner } from "../keys/load-signer.js";
 import { hasSignerCommand, pathsOf, RECORDER, signingKeyOf } from "../keys/store.js";

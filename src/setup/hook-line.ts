@@ -3,9 +3,9 @@
 import { realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, isAbsolute } from "node:path";
+import { type Agent, OR_BLOCK } from "../agents/agent.js";
 import { parseDuration } from "../core/base/time.js";
 import { commandsIn } from "../core/caveats/rules/shell-line.js";
-import { type Agent, OR_BLOCK } from "../guards/hooks/agent.js";
 import { exists } from "../system/files.js";
 import { homeFolders } from "../system/home.js";
 import { shellWord } from "../system/shell-word.js";

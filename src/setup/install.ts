@@ -3,6 +3,7 @@
 import { lstatSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, resolve } from "node:path";
+import { approvalFor } from "../agents/agent.js";
 import { Refusal } from "../core/base/refusal.js";
 import { parseDuration } from "../core/base/time.js";
 import { usage } from "../core/base/usage.js";
@@ -14,7 +15,6 @@ import type { Chain } from "../core/token/chain.js";
 import { rightsOf } from "../core/token/rights.js";
 import { openToken } from "../core/verify/authenticate.js";
 import { parseGrantFile, readGrantFile } from "../grants/file.js";
-import { approvalFor } from "../guards/hooks/agent.js";
 import { createKey } from "../keys/create.js";
 import { type KeyReference, loadIdentity } from "../keys/find.js";
 import { pathsOf, signingKeyOf } from "../keys/store.js";

@@ -1,9 +1,9 @@
 /** Where one agent's guard lives in one project. */
 
 import { basename, dirname, join } from "node:path";
+import type { Agent } from "../agents/agent.js";
 import { within } from "../core/base/refusal.js";
 import { sha256 } from "../core/crypto/hash.js";
-import type { Agent } from "../guards/hooks/agent.js";
 import { decode, exists, readBytes } from "../system/files.js";
 
 export interface Project {

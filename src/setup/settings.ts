@@ -1,10 +1,10 @@
 /** Our hook's entries in an agent's settings. All else in the file keeps its value, its order and its indentation. */
 
+import type { Agent } from "../agents/agent.js";
 import { attempt, Refusal } from "../core/base/refusal.js";
 import { parseJson } from "../core/json/parse.js";
 import { field, isList, isObject, type Json, type JsonObject } from "../core/json/value.js";
 import { writeJson } from "../core/json/write.js";
-import type { Agent } from "../guards/hooks/agent.js";
 import { type HookLine, readHookLine } from "./hook-line.js";
 import { type Project, textIfAny } from "./project.js";
 

@@ -3,6 +3,7 @@
 import { homedir } from "node:os";
 import { isAbsolute, resolve } from "node:path";
 import * as v from "valibot";
+import { type Agent, HOOK_ACTIONS, type ToolReader, type ToolUse } from "../../agents/agent.js";
 import { attempt, quote, Refusal, within } from "../../core/base/refusal.js";
 import { usage } from "../../core/base/usage.js";
 import { foldName } from "../../core/caveats/rules/fold.js";
@@ -12,7 +13,6 @@ import { anyJson, anyObject, shaped, text } from "../../core/json/shape.js";
 import { field, type Json, type JsonObject } from "../../core/json/value.js";
 import { fingerprint } from "../../core/json/write.js";
 import type { RealPaths } from "../../system/real-path.js";
-import { type Agent, HOOK_ACTIONS, type ToolReader, type ToolUse } from "./agent.js";
 
 const eventShape = v.looseObject({
   hook_event_name: v.string(),

@@ -1,6 +1,8 @@
 /** The gate before a coding agent's own tools. One event admits the tool's calls, and a later one records how they ended. */
 
 import { join } from "node:path";
+import type { Agent } from "../../agents/agent.js";
+import { AGENTS } from "../../agents/index.js";
 import { attempt, Refusal } from "../../core/base/refusal.js";
 import { sha256 } from "../../core/crypto/hash.js";
 import { field } from "../../core/json/value.js";
@@ -10,8 +12,6 @@ import { checkOwnProof } from "../../core/verify/verify.js";
 import type { Admission, Attempt, Gatekeeper, Refused } from "../../gate/gatekeeper.js";
 import { concludeCall, type Pass, passFor, type Warn } from "../../gate/step.js";
 import { RealPaths } from "../../system/real-path.js";
-import type { Agent } from "./agent.js";
-import { AGENTS } from "./agents/index.js";
 import { callsIn, type HookEvent } from "./event.js";
 import { HookMemory } from "./memory.js";
 import { type Scrutiny, scrutinise } from "./objections.js";

@@ -1,8 +1,8 @@
 /** What the command line may use of this folder. */
 
-export type { Agent } from "./agent.js";
-export { approvalFor } from "./agent.js";
-export { AGENTS } from "./agents/index.js";
+export type { Agent } from "../../agents/agent.js";
+export { approvalFor } from "../../agents/agent.js";
+export { AGENTS } from "../../agents/index.js";
 export { type HookEvent, readEvent } from "./event.js";
 export { type HookVerdict, handleEvent } from "./hook.js";
 export type { OffLimits } from "./off-limits.js";

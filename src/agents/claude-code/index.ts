@@ -1,10 +1,10 @@
 /** Claude Code, as of 2.1.358. */
 
-import { anyObject, shaped } from "../../../core/json/shape.js";
-import type { JsonObject } from "../../../core/json/value.js";
-import { writeJson } from "../../../core/json/write.js";
+import { anyObject, shaped } from "../../core/json/shape.js";
+import type { JsonObject } from "../../core/json/value.js";
+import { writeJson } from "../../core/json/write.js";
 import { type Agent, OR_BLOCK, optionalTextIn, search, type ToolReader, textIn } from "../agent.js";
-import { filesIn, literal, tool } from "./reading.js";
+import { filesIn, literal, tool } from "../reading.js";
 
 const shell: ToolReader = (input) => [{ action: "shell", command: textIn(input, "command") }];
 

@@ -1,9 +1,9 @@
 /** Codex CLI, as of 0.177.3. An event's folder is already the one in which its command or patch runs. */
 
-import { quote, Refusal } from "../../../core/base/refusal.js";
-import type { JsonObject } from "../../../core/json/value.js";
+import { quote, Refusal } from "../../core/base/refusal.js";
+import type { JsonObject } from "../../core/json/value.js";
 import { type Agent, OR_BLOCK, type ToolUse, textIn } from "../agent.js";
-import { filesIn, literal, tool } from "./reading.js";
+import { filesIn, literal, tool } from "../reading.js";
 
 const FILE_LINE = /^\*\*\* (?:Add File|Update File|Delete File|Move to): (.*)$/s;
 const OTHER_LINE = /^\*\*\* (?:Begin Patch|End Patch|End of File)$/;

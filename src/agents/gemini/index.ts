@@ -3,11 +3,11 @@
 import { existsSync } from "node:fs";
 import { isAbsolute, resolve } from "node:path";
 import * as v from "valibot";
-import { quote, Refusal } from "../../../core/base/refusal.js";
-import { shaped } from "../../../core/json/shape.js";
-import { field, type JsonObject } from "../../../core/json/value.js";
+import { quote, Refusal } from "../../core/base/refusal.js";
+import { shaped } from "../../core/json/shape.js";
+import { field, type JsonObject } from "../../core/json/value.js";
 import { type Agent, OR_BLOCK, optionalTextIn, search, type ToolReader, textIn } from "../agent.js";
-import { literal, tool } from "./reading.js";
+import { literal, tool } from "../reading.js";
 
 const unclear = (path: string): Refusal =>
   new Refusal("argument_unsafe", `Gemini CLI may take the path ${quote(path)} for another`, {

@@ -1,8 +1,8 @@
 /** What the hook needs to know about one coding agent. Each agent's tools come down to the same four actions. */
 
-import { quote, Refusal } from "../../core/base/refusal.js";
-import { usage } from "../../core/base/usage.js";
-import { field, type Json, type JsonObject } from "../../core/json/value.js";
+import { quote, Refusal } from "../core/base/refusal.js";
+import { usage } from "../core/base/usage.js";
+import { field, type Json, type JsonObject } from "../core/json/value.js";
 
 export const HOOK_ACTIONS = ["shell", "read", "write", "fetch"] as const;
 

@@ -1,8 +1,8 @@
 /** What the agents' files share. */
 
 import { resolve } from "node:path";
-import { quote, Refusal } from "../../../core/base/refusal.js";
-import type { ToolReader } from "../agent.js";
+import { quote, Refusal } from "../core/base/refusal.js";
+import type { ToolReader } from "./agent.js";
 
 /** Reads a tool that has these inputs, named with spaces between. Any other could change what the tool touches, so it blocks. */
 export function tool(inputs: string, read: ToolReader): ToolReader {
