@@ -1,0 +1,34 @@
+/** A run that has started, as the parts that answer the program see it. */
+
+import type { Refusal } from "../../core/base/refusal.js";
+import type { AnySigner } from "../../core/crypto/identity.js";
+import type { Chain } from "../../core/token/chain.js";
+import type { Gatekeeper } from "../../gate/gatekeeper.js";
+import type { Warn } from "../../gate/step.js";
+
+/**
+ * What a path is to the program. A `shared` one is the machine's own file. A `private` one is in the run's `/tmp`, its
+ * home or the system's programs. Any other is `absent`.
+ */
+export type PathKind = "shared" | "private" | "absent";
+
+export interface Running {
+  /** The id of the invocation that started the run. Each of its calls names it. */
+  readonly id: string;
+  readonly gate: Gatekeeper;
+  readonly signer: AnySigner;
+  /** The token as it is now, since it may be renewed. */
+  chain(): Chain;
+  readonly audience: string | undefined;
+  readonly observe: boolean;
+  /** How long a call may wait for a human, in milliseconds. */
+  readonly wait: number;
+  /** Resolves with whether the calls in these records were all answered within `wait`, and before `signal`. */
+  answered(records: readonly number[], signal?: AbortSignal): Promise<boolean>;
+  /** Hides each denied file that has appeared. It resolves with a refusal if the run is ending. */
+  settle(): Promise<Refusal | undefined>;
+  /** The program's `HOME`. */
+  readonly home: string;
+  kindOf(path: string, use: "read" | "write"): PathKind;
+  readonly warn: Warn;
+}
