@@ -3,6 +3,7 @@
 import { quote, Refusal } from "../core/base/refusal.js";
 import { usage } from "../core/base/usage.js";
 import { field, type Json, type JsonObject } from "../core/json/value.js";
+import type { Provisions } from "./provisions.js";
 
 export const HOOK_ACTIONS = ["shell", "read", "write", "fetch"] as const;
 
@@ -39,13 +40,34 @@ export interface AgentSettings {
   hooks(commandLine: string, timeout: number): Record<string, JsonObject[]>;
 }
 
+/** Where a run takes place. */
+export interface RunPlace {
+  readonly project: string;
+  /** `HOME`, as the program sees it. */
+  readonly home: string;
+}
+
+/** What the agent needs in order to work inside `trustchain run`. */
+export interface AgentSandbox {
+  /** The name of its command. */
+  readonly program: string;
+  /** Files and folders that it runs by itself at a later launch, from the project's folder. */
+  readonly launchFiles: readonly string[];
+  /** The URL prefixes that its model needs: its maker's, and those of a server that the user's own settings name. */
+  modelUrls(): string[];
+  /** Its settings and a placeholder for its login. It starts no process. */
+  provide(place: RunPlace): Promise<Provisions>;
+  /** Adds the flags that it needs inside to a command that starts it. */
+  command(words: readonly string[]): string[];
+}
+
 export interface Agent {
   readonly name: string;
   /** The values of `hook_event_name`. */
   readonly events: { readonly before: string; readonly after: string; readonly failed?: string };
   /** Any other tool is an action of its own name. */
   readonly tools: Readonly<Record<string, ToolReader>>;
-  /** Tools that only plan, ask or keep notes, which a starter grant allows. */
+  /** Its own tools, which plan, ask, keep notes or steer sub-agents. A starter grant allows them. */
   readonly planning: readonly string[];
   /** How long the agent waits for a hook unless its settings say otherwise, in milliseconds. */
   readonly timeout: number;
@@ -54,6 +76,7 @@ export interface Agent {
   /** How a tool ended, where the event after it does not say so in the usual way. */
   statusOf?(tool: string, response: Json | undefined): string | undefined;
   readonly settings: AgentSettings;
+  readonly sandbox: AgentSandbox;
 }
 
 /** What `--auto-approve` prints. The flag is refused for an agent on which it would have no effect. */

@@ -5,6 +5,7 @@ import type { JsonObject } from "../../core/json/value.js";
 import { writeJson } from "../../core/json/write.js";
 import { type Agent, OR_BLOCK, optionalTextIn, search, type ToolReader, textIn } from "../agent.js";
 import { filesIn, literal, tool } from "../reading.js";
+import { modelUrls } from "./inside/model.js";
 
 const shell: ToolReader = (input) => [{ action: "shell", command: textIn(input, "command") }];
 
@@ -52,7 +53,9 @@ export const claudeCode: Agent = {
   },
   planning: [
     ...["TodoWrite", "TaskCreate", "TaskGet", "TaskList", "TaskUpdate", "TaskStop", "EnterPlanMode", "ExitPlanMode"],
-    ...["AskUserQuestion", "ToolSearch", "ReportFindings", "Agent", "ListAgents"],
+    ...["AskUserQuestion", "ToolSearch", "ReportFindings", "Agent", "ListAgents", "SendMessage", "SubagentHandback"],
+    ...["Skill", "LSP", "ReadNotifications", "ScheduleWakeup", "StructuredOutput", "TaskOutput", "SendUserMessage"],
+    ...["Workflow", "ProposeGoal", "EnterWorktree", "ExitWorktree", "CronCreate", "CronDelete", "CronList"],
   ],
   timeout: 600_000,
   approval: { hookSpecificOutput: { hookEventName: "PreToolUse", permissionDecision: "allow" } },
@@ -80,5 +83,26 @@ export const claudeCode: Agent = {
         PostToolUseFailure: entry(),
       };
     },
+  },
+  sandbox: {
+    program: "claude",
+    launchFiles: [
+      ".mcp.json",
+      ".claude.json",
+      ...[
+        "settings.json",
+        "settings.local.json",
+        "hooks",
+        "plugins",
+        "skills",
+        "commands",
+        "agents",
+        "workflows",
+        "scheduled_tasks.json",
+      ].map((name) => `.claude/${name}`),
+    ],
+    modelUrls,
+    provide: async () => ({}),
+    command: (words) => [...words],
   },
 };

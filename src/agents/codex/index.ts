@@ -4,6 +4,7 @@ import { quote, Refusal } from "../../core/base/refusal.js";
 import type { JsonObject } from "../../core/json/value.js";
 import { type Agent, OR_BLOCK, type ToolUse, textIn } from "../agent.js";
 import { filesIn, literal, tool } from "../reading.js";
+import { modelUrls } from "./inside/model.js";
 
 const FILE_LINE = /^\*\*\* (?:Add File|Update File|Delete File|Move to): (.*)$/s;
 const OTHER_LINE = /^\*\*\* (?:Begin Patch|End Patch|End of File)$/;
@@ -30,6 +31,18 @@ function patch(input: JsonObject): ToolUse[] {
   return files;
 }
 
+/** Tools for sub-agents. Codex has two sets, and a provider that takes no namespaces gets the bare names. */
+const STEERING = [
+  "spawn_agent",
+  "wait_agent",
+  "list_agents",
+  "send_message",
+  "followup_task",
+  "interrupt_agent",
+  "stop_agent",
+];
+const EARLIER_STEERING = ["send_input", "resume_agent", "close_agent"];
+
 export const codex: Agent = {
   name: "codex",
   events: { before: "PreToolUse", after: "PostToolUse" },
@@ -42,8 +55,10 @@ export const codex: Agent = {
   planning: [
     ...["update_plan", "request_user_input", "request_user_input_async", "send_message_to_user_async"],
     ...["message_userrequest_user_input", "clockcurr_time", "clocksleep", "goalsget_goal", "goalsupdate_goal"],
-    ...["list_agent_models", "spawn_agent", "multi_agent_v1wait_agent"],
-    ...["collaborationspawn_agent", "collaborationwait_agent", "collaborationlist_agents"],
+    ...["goalscreate_goal", "get_context_remaining", "new_context", "list_agent_models", "skillslist", "skillsread"],
+    ...["", "collaboration"].flatMap((namespace) => STEERING.map((name) => namespace + name)),
+    ...["", "multi_agent_v1"].flatMap((namespace) => EARLIER_STEERING.map((name) => namespace + name)),
+    "multi_agent_v1wait_agent",
   ],
   timeout: 600_000,
   // The event after a command has its output, but not its exit status.
@@ -60,5 +75,14 @@ export const codex: Agent = {
       ];
       return { PreToolUse: entry({ command: `${command} ${OR_BLOCK}`, onFailure: "block" }), PostToolUse: entry() };
     },
+  },
+  sandbox: {
+    program: "codex",
+    launchFiles: ["config.toml", "hooks.json", "hooks", "plugins", "agents", "rules", "skills"].map(
+      (name) => `.codex/${name}`,
+    ),
+    modelUrls,
+    provide: async () => ({}),
+    command: (words) => [...words],
   },
 };

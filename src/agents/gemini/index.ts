@@ -8,6 +8,7 @@ import { shaped } from "../../core/json/shape.js";
 import { field, type JsonObject } from "../../core/json/value.js";
 import { type Agent, OR_BLOCK, optionalTextIn, search, type ToolReader, textIn } from "../agent.js";
 import { literal, tool } from "../reading.js";
+import { modelUrls } from "./inside/model.js";
 
 const unclear = (path: string): Refusal =>
   new Refusal("argument_unsafe", `Gemini CLI may take the path ${quote(path)} for another`, {
@@ -88,6 +89,8 @@ export const gemini: Agent = {
       "exit_plan_mode",
       "invoke_agent",
       "complete_task",
+      "activate_skill",
+      "get_internal_docs",
     ],
     ...["list_background_processes", "read_background_output", "tracker_create_task", "tracker_update_task"],
     ...["tracker_get_task", "tracker_list_tasks", "tracker_add_dependency", "tracker_visualize"],
@@ -112,5 +115,14 @@ export const gemini: Agent = {
       // Gemini has no setting to block on failure.
       return { BeforeTool: entry(`${commandLine} ${OR_BLOCK}`), AfterTool: entry(commandLine) };
     },
+  },
+  sandbox: {
+    program: "gemini",
+    launchFiles: ["settings.json", ".env", "hooks", "extensions", "agents", "commands", "skills", "policies"].map(
+      (name) => `.gemini/${name}`,
+    ),
+    modelUrls,
+    provide: async () => ({}),
+    command: (words) => [...words],
   },
 };
