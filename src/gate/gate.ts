@@ -13,15 +13,17 @@ import { writeJson } from "../core/json/write.js";
 import type { Kernel } from "../core/kernel/policy.js";
 import type { Authenticated } from "../core/statements/proof.js";
 import { listedAgainst } from "../core/statements/revocation.js";
+import type { Chain } from "../core/token/chain.js";
 import { checkTrust, DEFAULT_MAX_AGE, decideUnauthenticated } from "../core/verify/decide.js";
 import type { Call, Policy } from "../core/verify/inputs.js";
 import { pausesOf, usualFacts } from "../ledger/facts/facts.js";
 import { checkFrozenFor, freezesFor, kernelInForce } from "../ledger/facts/kernel-in-force.js";
 import { FACT, type Ticket } from "../ledger/facts/keys.js";
+import { FactSheet } from "../ledger/facts/sheet.js";
 import { Recorder, type Transaction } from "../ledger/recorder.js";
 import { claimedAction, NOBODY, Presentation, unsignedEvidence } from "../ledger/records/action.js";
 import { recordToken } from "../ledger/records/entries.js";
-import type { Attachment, Body } from "../ledger/records/kinds.js";
+import { type Attachment, type Body, RUN_ID } from "../ledger/records/kinds.js";
 import { checkRecorder, type Dated, recordedAgainst } from "../ledger/roots.js";
 import {
   type Admission,
@@ -35,12 +37,21 @@ import {
 import { type GateState, type Judgement, judge } from "./judge.js";
 import { checkGateOptions, type GateOptions, type Stopped } from "./options.js";
 import { type Outside, outsideRevocations } from "./outside-revocations.js";
+import { type TokenStanding, tokenStanding } from "./token-standing.js";
 import { startsToWait } from "./waiting.js";
 
 /** About what an action record takes in a log, without its attachment. */
 const RECORD_BYTES = 1500;
 
 type GatePolicy = Policy & { readonly maxAge: number };
+
+/** What the gate reads its state from. */
+type Moment = Pick<Transaction, "facts" | "now">;
+
+function checkRunId(run: unknown): void {
+  if (run === undefined || (typeof run === "string" && RUN_ID.test(run))) return;
+  throw usage("a run's id must be 1 to 64 letters, digits, hyphens or underscores");
+}
 
 function checkMaxAge(maxAge: number): void {
   if (Number.isSafeInteger(maxAge) && maxAge >= 0) return;
@@ -102,7 +113,8 @@ export class Gate implements Gatekeeper {
     if (misuse) return { ok: false, error: misuse };
     const policy = attempt(() => this.policyFor(given));
     if (policy instanceof Refusal) return { ok: false, error: policy };
-    const { proof, call, via = "verify", objection, resumes, observe, amountsTo, ticket } = given;
+    const { proof, call, via = "verify", objection, resumes, amountsTo, ticket } = given;
+    const observe = given.observe && !policy.startsRun;
     const presentation = new Presentation(proof, policy.roots, (chain) =>
       checkTrust(chain, policy, this.options.clock?.() ?? Date.now()),
     );
@@ -128,7 +140,8 @@ export class Gate implements Gatekeeper {
         error && verdict.call && genuine && this.options.onWaiting ? { proof: genuine, stop: error } : undefined;
       if (stop) before = await transaction.facts.read(FACT.pending(verdict.call as string));
       // Spreading this many objects would cost as much as the signature.
-      const rest = { presented, ticket: error ? undefined : ticket };
+      const run = genuine && (policy.startsRun ? genuine.invocation.id : given.run);
+      const rest = { presented, run, ticket: error ? undefined : ticket };
       const body = Object.assign(conditions(via, current, state), presentation.names(), verdict, rest);
       const { seq: record } = await transaction.add(body, attachment);
       stopped = stop && { ...stop, kernel: state.kernel as Kernel, record, time: transaction.now };
@@ -174,6 +187,18 @@ export class Gate implements Gatekeeper {
     }, this.ownFacts);
   }
 
+  /** How a token stands now. It records nothing, and rejects if the ledger or the trusted roots cannot be read. */
+  async standing(chain: Chain, audience?: string): Promise<TokenStanding> {
+    const unread = await this.refresh();
+    if (unread) throw unread;
+    const facts = new FactSheet(this.options.ledger);
+    const now = this.options.clock?.() ?? Date.now();
+    await facts.load(this.ownFacts);
+    const state = await caught(this.state({ facts, now }));
+    const known = state instanceof Refusal ? { ...this.outside(), kernel: state } : state;
+    return tokenStanding(chain, this.policyFor({ audience }), known, facts, now);
+  }
+
   /** Brings the policy up to date with `trust`, or says why it cannot. Callers go on in the order in which they came. */
   private refresh(): Promise<Refusal | undefined> {
     const read = async (): Promise<undefined> => {
@@ -188,7 +213,7 @@ export class Gate implements Gatekeeper {
     return turn;
   }
 
-  private async state(transaction: Transaction): Promise<GateState> {
+  private async state(transaction: Moment): Promise<GateState> {
     const outside = await this.checkRecorder(transaction);
     const { did } = this.recorder.signer;
     const freezes = await freezesFor(did, transaction.facts);
@@ -198,7 +223,7 @@ export class Gate implements Gatekeeper {
     return { lists, isRevoked, hash, fault, kernel: await caught(kernelInForce(freezes, checks)) };
   }
 
-  private async checkRecorder({ facts, now }: Transaction): Promise<Outside> {
+  private async checkRecorder({ facts, now }: Moment): Promise<Outside> {
     const { did } = this.recorder.signer;
     const [recorded, outside] = [await recordedAgainst(did, facts), this.outside()];
     const listed = outside.lists.flatMap(({ revocations }) => listedAgainst(did, revocations));
@@ -207,8 +232,9 @@ export class Gate implements Gatekeeper {
   }
 
   /** The gate's policy, as far as this caller narrows it. */
-  private policyFor({ audience, maxAge }: Attempt): GatePolicy {
-    const { policy } = this;
+  private policyFor({ audience, maxAge, via, run }: Omit<Attempt, "proof">): GatePolicy {
+    checkRunId(run);
+    const policy = via === "run" ? { ...this.policy, startsRun: true } : this.policy;
     if (audience === undefined && maxAge === undefined) return policy;
     if (audience !== undefined && audience !== (policy.audience ?? audience))
       throw usage(`this gate's audience is ${quote(policy.audience as string)}, not ${quote(audience)}`);

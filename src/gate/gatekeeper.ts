@@ -11,8 +11,10 @@ export interface Attempt {
   /** A refusal in its place records a proof that could not be read. */
   readonly proof: Document | Refusal;
   readonly call?: Call;
-  /** `verify`, the default, records no outcome. The others promise one. */
+  /** `verify`, the default, records no outcome. The others promise one. `run` asks to start a run, and allows no call. */
   readonly via?: Body<"action">["gate"];
+  /** The id of the run that the call is made in. */
+  readonly run?: string;
   /** The caller's own reason not to act on a genuine proof. It can refuse, and never allow. */
   readonly objection?: (authenticated: Authenticated) => Refusal | undefined;
   /** The hash of the state that this call carries. If an outcome `awaits` it, the call is that action's continuation. */
@@ -33,6 +35,7 @@ export const checkAttempt = closedOptions<Attempt>("the attempt", {
   proof: "any",
   call: "any",
   via: "any",
+  run: "any",
   objection: "any",
   resumes: "any",
   observe: "any",

@@ -6,3 +6,4 @@ export { withSpellings } from "./folder-spellings.js";
 export { Gate } from "./gate.js";
 export type { Gatekeeper, Refused } from "./gatekeeper.js";
 export type { GateOptions } from "./options.js";
+export type { TokenStanding } from "./token-standing.js";

@@ -11,6 +11,7 @@ import { splitLines } from "../core/json/lines.js";
 import { parseJson } from "../core/json/parse.js";
 import { anyJson, anyObject, shaped } from "../core/json/shape.js";
 import type { Json } from "../core/json/value.js";
+import { startsRun } from "../ledger/records/kinds.js";
 import { isKind } from "../ledger/records/record.js";
 
 export const GRANT_VERDICTS = ["allow", "ask", "refuse"] as const;
@@ -55,7 +56,7 @@ export async function recordedCalls(audit: Audit, filter: Filter = {}): Promise<
   const result = await audit.run({
     onRecord(reviewed) {
       const { record, invocation } = reviewed;
-      if (!isKind(record, "action") || !passes(filter, reviewed)) return;
+      if (!isKind(record, "action") || startsRun(record.payload) || !passes(filter, reviewed)) return;
       const { identity, verdict, action, continues } = record.payload;
       if ((identity !== "verified" && verdict !== "unauthenticated") || verdict === "replayed" || continues) return;
       const args = invocation || record.attachment?.args !== undefined ? rowOf(reviewed).args : undefined;

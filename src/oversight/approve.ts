@@ -142,9 +142,14 @@ export async function whatStops(proof: Authenticated, inbox: Inbox & { ledger: L
 
 const POLL = 200;
 
-/** Resolves with true once none of these records' calls is waiting any longer, or with false at the time `until`. */
-export async function awaitAnswers(ledger: Ledger, records: readonly number[], until: number): Promise<boolean> {
-  for (let seen = -1; Date.now() < until; await sleep(Math.min(POLL, until - Date.now()))) {
+/** Resolves with true once none of these records' calls is waiting any longer, or with false at `until` or `signal`. */
+export async function awaitAnswers(
+  ledger: Ledger,
+  records: readonly number[],
+  until: number,
+  signal?: AbortSignal,
+): Promise<boolean> {
+  for (let seen = -1; Date.now() < until && !signal?.aborted; await sleep(Math.min(POLL, until - Date.now()))) {
     const { seq } = await ledger.head();
     if (seq === seen) continue;
     seen = seq;

@@ -6,14 +6,16 @@ import { closedOptions } from "../core/base/options.js";
 import { attempt, caught, clip, graver, Refusal } from "../core/base/refusal.js";
 import { usage } from "../core/base/usage.js";
 import { sha256 } from "../core/crypto/hash.js";
-import { type Did, toDid } from "../core/crypto/identity.js";
+import { type AnySigner, type Did, toDid } from "../core/crypto/identity.js";
 import type { RootSet } from "../core/crypto/terms.js";
 import { documentText } from "../core/json/input.js";
 import { parseJson } from "../core/json/parse.js";
 import type { JsonObject } from "../core/json/value.js";
 import { jsonEqual } from "../core/json/write.js";
+import type { Denial } from "../core/kernel/policy.js";
 import type { Authenticated } from "../core/statements/proof.js";
 import { checkRevocation } from "../core/statements/revocation.js";
+import type { Chain } from "../core/token/chain.js";
 import { claimedKind } from "../core/token/wire.js";
 import { authenticate } from "../core/verify/authenticate.js";
 import { allRevoked, checkLists, checkTrust } from "../core/verify/decide.js";
@@ -30,6 +32,7 @@ import {
 } from "../gate/gatekeeper.js";
 import type { GateOptions } from "../gate/options.js";
 import { type Outside, outsideRevocations } from "../gate/outside-revocations.js";
+import type { TokenStanding } from "../gate/token-standing.js";
 import { type Answer, type ConnectionOptions, GateConnection } from "./connection.js";
 import { proofText, type RefusalWire, refusalOf } from "./protocol.js";
 import { Recent } from "./recent.js";
@@ -66,6 +69,8 @@ export class RemoteGate implements Gatekeeper {
   /** By record: the tickets of the calls that are running, and the proofs of those that wait for a human. */
   private readonly tickets = new Recent<number, string>(65_536);
   private readonly stopped = new Recent<number, Authenticated>(64);
+  /** For each holder that asks how its token stands: a connection with that key's session. */
+  private readonly holders = new Recent<Did, GateConnection>(64);
   /** With the root known, a chain that was seen before is not opened again. */
   private lastRoot: Did | undefined;
 
@@ -104,10 +109,31 @@ export class RemoteGate implements Gatekeeper {
     return record;
   }
 
-  /** Resolves with true once none of these calls, which it presented, waits any longer, or with false at `until`. */
-  async awaitAnswers(records: readonly number[], until: number): Promise<boolean> {
+  /** How a token stands now, at the gate and under this side's own checks. It rejects if the gate does not answer. */
+  async standing(chain: Chain, holder: AnySigner): Promise<TokenStanding> {
+    const own = await this.ownObjection({ chain });
+    const connection =
+      this.holders.get(holder.did) ?? new GateConnection({ ...this.options, reader: async () => holder });
+    this.holders.set(holder.did, connection);
+    const query = { token: chain.leaf.token, audience: this.options.audience };
+    const answer = await caught(connection.read<{ stop: RefusalWire | null; deny: Denial[] }>("/v1/standing", query));
+    if (answer instanceof Refusal) {
+      // A revocation in this side's own lists holds while the gate is away.
+      if (own && own.kind !== "CannotDecide") return { stop: own, deny: [] };
+      throw answer;
+    }
+    const served = answer.stop ? refusalOf(answer.stop) : undefined;
+    return { stop: served?.code === "paused" ? (own ?? served) : graver(own, served), deny: answer.deny };
+  }
+
+  /**
+   * Resolves with true once none of these calls, which it presented, waits any longer, or with false at `until` or
+   * `signal`. A call that it no longer remembers is never taken as answered.
+   */
+  async awaitAnswers(records: readonly number[], until: number, signal?: AbortSignal): Promise<boolean> {
     const proofs = records.flatMap((record) => this.stopped.get(record) ?? []);
-    for (; Date.now() < until; await sleep(Math.min(POLL, until - Date.now()))) {
+    if (proofs.length < records.length) return false;
+    for (; Date.now() < until && !signal?.aborted; await sleep(Math.min(POLL, until - Date.now()))) {
       const stops = await Promise.all(proofs.map((proof) => caught(stopOf(this.connection, proof))));
       if (stops.every((stop) => stop?.kind !== "NeedsHuman" && stop?.kind !== "CannotDecide")) return true;
     }
@@ -131,6 +157,7 @@ export class RemoteGate implements Gatekeeper {
       action: call.action,
       args: isSigned ? undefined : call.args,
       via,
+      run: given.run,
       objection: objection && briefly(objection),
       resumes,
       observe,
@@ -169,7 +196,7 @@ export class RemoteGate implements Gatekeeper {
     return { roots: named.length > 0 || trusted ? named : otherwise, terms: trusted?.terms, requireSealed };
   }
 
-  private async ownObjection({ chain }: Authenticated): Promise<Refusal | undefined> {
+  private async ownObjection({ chain }: Pick<Authenticated, "chain">): Promise<Refusal | undefined> {
     const [policy, outside, now] = [await this.ownPolicy([chain.root]), this.outside(), Date.now()];
     const stop = checkTrust(chain, policy, now) ?? checkRevocation(chain, allRevoked(outside));
     return graver(outside.fault ?? checkLists(chain.root, policy, outside, now), stop);

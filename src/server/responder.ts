@@ -11,7 +11,7 @@ import type { Connection } from "./connections.js";
 import type { Context } from "./context.js";
 import { Allowances, SERVER_LIMITS } from "./limits.js";
 import type { Metrics } from "./metrics.js";
-import type { Result, Route } from "./route.js";
+import { PRIVATE_CODES, type Result, type Route } from "./route.js";
 import { ROUTES } from "./routes/index.js";
 import { PAGES, type Page, REVOCATIONS_PATH } from "./routes/pages.js";
 import { Throttle } from "./throttle.js";
@@ -29,9 +29,6 @@ const plain = (status: number, line: string, headers: Reply["headers"] = {}): Re
 });
 
 const TOO_MANY = plain(429, "too many requests from this address", { "retry-after": "1" });
-
-/** These causes name the gate's own files and hosts, which are for its operator alone. */
-const PRIVATE: readonly string[] = ["ledger_unavailable", "unreadable", "internal"];
 
 export const isKnownPath = (path: string): boolean => ROUTES.has(path) || Object.hasOwn(PAGES, path);
 
@@ -117,7 +114,7 @@ export class Responder {
   }
 
   private forOutsiders(error: RefusalWire): RefusalWire {
-    if (!PRIVATE.includes(error.code)) return error;
+    if (!PRIVATE_CODES.includes(error.code)) return error;
     this.warn(error.message);
     return { ...error, message: "the gate cannot decide, and its own output says why", hint: undefined };
   }

@@ -9,6 +9,9 @@ import type { RefusalWire } from "../remote/protocol.js";
 import type { Context } from "./context.js";
 import { type Login, loginFields, openLogin } from "./login.js";
 
+/** These causes name the gate's own files and hosts, which are for its operator alone. */
+export const PRIVATE_CODES: readonly string[] = ["ledger_unavailable", "unreadable", "internal"];
+
 export interface Result {
   /** It is `ok` unless it says otherwise. */
   readonly answer: { readonly ok?: boolean; readonly error?: RefusalWire; readonly [field: string]: unknown };

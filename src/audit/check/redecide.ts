@@ -8,12 +8,13 @@ import type { Kernel } from "../../core/kernel/policy.js";
 import type { Chain, Invocation } from "../../core/token/chain.js";
 import { bind, checkRoot, withEnclosures } from "../../core/verify/authenticate.js";
 import { decide, decideToken, decideUnauthenticated } from "../../core/verify/decide.js";
+import { RUN } from "../../core/verify/run-start.js";
 import { continuedBy, judgeOn, pausesOf, spendingOf, standingOf } from "../../ledger/facts/facts.js";
 import { checkFrozenFor, freezesFor, kernelInForce } from "../../ledger/facts/kernel-in-force.js";
 import { FACT } from "../../ledger/facts/keys.js";
 import type { FactSheet } from "../../ledger/facts/sheet.js";
 import { enclosuresOf, type Names, namesOf } from "../../ledger/records/action.js";
-import { spentProof } from "../../ledger/records/kinds.js";
+import { spentProof, startsRun } from "../../ledger/records/kinds.js";
 import { type CustodyRecord, isRedacted } from "../../ledger/records/record.js";
 import { isUnknown } from "../../ledger/records/unknown.js";
 
@@ -42,11 +43,13 @@ const refuteRedacted: Refute = async ({ record: { payload, time }, chain }, { ro
   if (spent !== undefined && !continues) return "this proof was already used";
   if (continues && (await sheet.read(FACT.awaits(instruction ?? "", continues.state))) !== continues.of)
     return UNAWAITED;
+  const isStart = startsRun(payload);
+  if (isStart && (payload.action !== RUN || payload.charges.length > 0)) return "it is not the start of a run";
   const refusal =
     attempt(() => checkRoot(chain, roots)) ??
     decideToken(
       chain,
-      { action: payload.action ?? undefined },
+      isStart ? {} : { action: payload.action ?? undefined },
       { roots, terms, rules: payload.rules, observing: payload.verdict === "observed" },
       await standingOf(chain, sheet, kernel),
       time,
@@ -96,6 +99,7 @@ const refuteSigned: Refute = async (
     maxAge: payload.max_age,
     rules: payload.rules,
     observing: payload.verdict === "observed",
+    startsRun: startsRun(payload),
   };
   const spending = await spendingOf(proof, sheet, continued !== undefined);
   // Whatever a gate's own lists set aside, the approvals that its record spends must be enough.

@@ -3,7 +3,7 @@
 import type { Did } from "../../core/crypto/identity.js";
 import { parseJson } from "../../core/json/parse.js";
 import { field, type JsonObject } from "../../core/json/value.js";
-import type { RecordKind } from "../../ledger/records/kinds.js";
+import { type RecordKind, startsRun } from "../../ledger/records/kinds.js";
 import type { CustodyRecord } from "../../ledger/records/record.js";
 import { findingFor } from "../check/findings.js";
 import type { VerdictClass } from "../check/tally.js";
@@ -83,7 +83,17 @@ export function ocsfOf(record: CustodyRecord, row: RecordRow, nameOf?: (key: Did
   const who = actor ? { uid: actor, name: nameOf?.(actor) } : { name: "unverified" };
   const about = payload.kind === "outcome" ? payload.of : call && seq;
   const { kind, verdict, agent, claimed_agent, delegator, token } = row;
-  const own = { kind, verdict, agent, claimed_agent, delegator, token, root: call?.root, via: call?.gate };
+  const own = {
+    kind,
+    verdict,
+    agent,
+    claimed_agent,
+    delegator,
+    token,
+    root: call?.root,
+    via: call?.gate,
+    run: call?.run,
+  };
   return {
     ...CLASS,
     activity_id: activity,
@@ -108,7 +118,7 @@ export function ocsfOf(record: CustodyRecord, row: RecordRow, nameOf?: (key: Did
     src_endpoint: who,
     dst_endpoint: { uid: recorder, name: nameOf?.(recorder), svc_name: call?.audience ?? undefined },
     api: {
-      operation: call ? (row.action ?? "unknown") : `trustchain.${kind}`,
+      operation: call ? (row.action ?? (startsRun(call) ? "trustchain.run" : "unknown")) : `trustchain.${kind}`,
       request: call && { uid: call.instruction ?? id, data: row.args ?? undefined },
     },
     unmapped: Object.fromEntries(Object.entries(own).filter(([, value]) => value !== null)),

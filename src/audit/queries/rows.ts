@@ -11,7 +11,7 @@ import { PAUSE, RESUME } from "../../core/statements/pause.js";
 import { ERASURE, PRUNE } from "../../core/statements/retention.js";
 import { REVOCATION } from "../../core/statements/revocation.js";
 import { keysOf } from "../../core/token/chain.js";
-import type { RecordKind } from "../../ledger/records/kinds.js";
+import { type Payload, type RecordKind, startsRun } from "../../ledger/records/kinds.js";
 import type { Reviewed } from "../../ledger/records/open.js";
 import { agentOf, type CustodyRecord } from "../../ledger/records/record.js";
 import { classOf, type VerdictClass } from "../check/tally.js";
@@ -30,6 +30,7 @@ export type RecordRow = {
   /** The name on a proof that did not verify. It says nothing about that agent. */
   readonly claimed_agent: Did | null;
   readonly delegator: Did | null;
+  /** Null for the start of a run, which is none of the token's actions. */
   readonly action: string | null;
   /** Null where they were redacted or not kept. */
   readonly args: Json;
@@ -37,14 +38,22 @@ export type RecordRow = {
   readonly detail: string | null;
   readonly id: string;
   readonly recorder: Did;
+  /** The run that the call was made in, or that the record starts. */
+  readonly run?: string;
 };
 
 const because = (reason: string | undefined): string => (reason ? `: ${reason}` : "");
+
+export const RUN_START = "the start of a run";
+
+const actionOf = (call: Payload<"action"> | undefined): string | null =>
+  call && !startsRun(call) ? call.action : null;
 
 function detailOf({ payload, attachment }: CustodyRecord): string | undefined {
   if (payload.kind === "grant") return `token ${payload.id.slice(0, 12)} from ${payload.delegator}`;
   if (payload.kind === "outcome") return `of record ${payload.of}: ${payload.status}, after ${payload.duration_ms} ms`;
   if (payload.kind === "action") {
+    if (startsRun(payload)) return RUN_START + because(attachment?.message);
     if (payload.continues) return `continues record ${payload.continues.of}`;
     return payload.approvals ? `approved by ${payload.approvals.map(({ by }) => by).join(", ")}` : attachment?.message;
   }
@@ -97,12 +106,13 @@ export function rowOf({ log, record, invocation }: Omit<Reviewed, "chain">): Rec
     agent: agentOf(record),
     claimed_agent: call?.identity === "claimed" ? call.agent : null,
     delegator: (call?.identity === "verified" ? call : grant)?.delegator ?? null,
-    action: call?.action ?? null,
+    action: actionOf(call),
     args: invocation ? invocation.args : attachment?.args === undefined ? null : parseJson(attachment.args),
     token: call?.token ?? grant?.id ?? null,
     detail: detailOf(record) ?? null,
     id,
     recorder,
+    ...(call?.run !== undefined && { run: call.run }),
   };
 }
 
@@ -128,7 +138,7 @@ export function passes(filter: Filter, { record, chain }: Pick<Reviewed, "record
     record.time >= since &&
       record.time <= until &&
       (agent === undefined || isAgent) &&
-      (!actions || actions.some((action) => action === call?.action)) &&
+      (!actions || actions.some((action) => action === actionOf(call))) &&
       (!verdicts || (call && verdicts.some((verdict) => [call.verdict, classOf(call.verdict)].includes(verdict)))) &&
       (token === undefined || call?.token?.startsWith(token) || chain?.links.some(({ id }) => id.startsWith(token))),
   );

@@ -1,6 +1,6 @@
 /** The flags of every command that verifies, and the gate that they describe. */
-import { type RootSet, usage } from "../../core/index.js";
-import { Gate, type Gatekeeper, type GateOptions } from "../../gate/index.js";
+import { type AnySigner, type Chain, type RootSet, usage } from "../../core/index.js";
+import { Gate, type Gatekeeper, type GateOptions, type TokenStanding } from "../../gate/index.js";
 import type { Ledger } from "../../ledger/index.js";
 import { awaitAnswers, kernelCopyAt, watchLists } from "../../oversight/index.js";
 import { PROTOCOL, RemoteGate } from "../../remote/index.js";
@@ -75,8 +75,10 @@ export async function gateOptionsOf(flags: VerifierFlags, ledger: Ledger): Promi
 export interface OpenGate {
   readonly gate: Gatekeeper;
   readonly where: Where;
-  /** Resolves with whether the calls in these records were all answered by the time `until`. */
-  answered(records: readonly number[], until: number): Promise<boolean>;
+  /** Resolves with whether the calls in these records were all answered by the time `until`, and before `signal`. */
+  answered(records: readonly number[], until: number, signal?: AbortSignal): Promise<boolean>;
+  /** What stops a token now. `signer` is its holder. It records nothing, and rejects if the gate cannot be asked. */
+  standing(chain: Chain, signer: AnySigner): Promise<TokenStanding>;
 }
 
 /** `patience` is how long to wait for the ledger's lock or the gate's answer, if less than usual. */
@@ -88,7 +90,12 @@ export async function withGate<T>(
   if (!flags.gate) {
     const local = async (ledger: Ledger): Promise<T> => {
       const gate = new Gate(await gateOptionsOf(flags, ledger));
-      return work({ gate, where: ledger, answered: (records, until) => awaitAnswers(ledger, records, until) });
+      return work({
+        gate,
+        where: ledger,
+        answered: (records, until, signal) => awaitAnswers(ledger, records, until, signal),
+        standing: (chain) => gate.standing(chain),
+      });
     };
     return withLedger(flags, local, patience);
   }
@@ -101,7 +108,12 @@ export async function withGate<T>(
     ...(await policyOf(flags)),
     timeout: patience && Math.min(patience, PROTOCOL.timeout),
   });
-  return work({ gate, where: gate.connection, answered: (records, until) => gate.awaitAnswers(records, until) });
+  return work({
+    gate,
+    where: gate.connection,
+    answered: (records, until, signal) => gate.awaitAnswers(records, until, signal),
+    standing: (chain, signer) => gate.standing(chain, signer),
+  });
 }
 
 export const OBSERVE_FLAG = {

@@ -46,6 +46,7 @@ export function detailLines(about: RecordDetail, who: Names): Line[] {
     ["outcome", outcome && `${outcome.status}, after ${outcome.duration_ms} ms (record ${outcome.seq})`],
     ["output", outcome?.output],
     ["gate", call && `${call.gate}${call.audience === null ? "" : `, named ${call.audience}`}`],
+    ["run", call?.run],
     ["kernel", record.payload.kernel],
     ["recorded by", who.full(record.recorder)],
   ];
@@ -59,7 +60,7 @@ export function detailLines(about: RecordDetail, who: Names): Line[] {
     ...(chain
       ? [
           "",
-          verdict === "allowed" ? "Authorised by:" : "Under this chain:",
+          verdict === "allowed" && action !== null ? "Authorised by:" : "Under this chain:",
           ...chainLines(chain, who),
           ...intentLines(chain, invocation, who),
         ]

@@ -33,7 +33,9 @@ export function rowLine(row: Omit<RecordRow, "args"> & { args?: Json }, who: Nam
     verdict ?? kind,
     name,
   ]);
-  const call = action === null ? "" : `${clip(action, 60)}${args === null ? "" : ` ${clip(writeJson(args), 80)}`}`;
+  const call = [action === null ? "" : clip(action, 60), args === null ? "" : clip(writeJson(args), 80)]
+    .filter(Boolean)
+    .join(" ");
   const said = detail === null ? "" : clip(who.briefly(detail), 160);
   const style = verdict ? (COLOURS[verdict] ?? "yellow") : "dim";
   return [

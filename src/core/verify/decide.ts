@@ -28,9 +28,10 @@ import { checkRevocation, type RevokedOrListed } from "../statements/revocation.
 import { checkSeals } from "../statements/revocation-list.js";
 import { type Chain, type Invocation, keysOf, type Link } from "../token/chain.js";
 import { untrustedRoot } from "./authenticate.js";
-import { authorise } from "./authorise.js";
+import { type Authorised, authorise } from "./authorise.js";
 import { checkCaveats } from "./check-caveats.js";
 import { type Call, checkInputs, type Facts, type Policy } from "./inputs.js";
+import { checkPurpose } from "./run-start.js";
 
 export const DEFAULT_MAX_AGE = 5 * MILLISECONDS.m;
 
@@ -58,11 +59,13 @@ export function decide(authenticated: Authenticated, call: Call, given: Policy, 
     checkTrust(chain, policy, now) ??
     checkRules(policy) ??
     checkRevocation(chain, revoked) ??
-    checkFloor(chain, invocation, policy, facts, now) ??
+    checkFloor(chain, policy.startsRun ? {} : invocation, policy, facts, now) ??
+    checkPurpose(invocation, policy.startsRun) ??
     checkCall(invocation, call) ??
     checkAudience(invocation, policy) ??
     checkFreshness(invocation, continues ? null : policy.maxAge, now) ??
     checkReplay(facts) ??
+    (policy.startsRun ? authoriseRun(chain, policy, now) : undefined) ??
     authorise(authenticated, facts, {
       revoked,
       audience: policy.audience,
@@ -74,9 +77,24 @@ export function decide(authenticated: Authenticated, call: Call, given: Policy, 
   const stale = checkLists(chain.root, policy, facts, now);
   if (result instanceof Refusal) return { ok: false, error: graver(stale, result) ?? result };
   if (stale) return { ok: false, error: stale };
-  const charges = continues || policy.observing ? [] : chargesFor(chain, invocation.args);
+  const charges = continues || policy.observing || policy.startsRun ? [] : chargesFor(chain, invocation.args);
   const approvals = result.approvals.map(({ id, signer }) => ({ id, by: signer }));
   return { ok: true, effects: { charges, approvals, level: result.level } };
+}
+
+/** Only the caveats that are about the token itself apply: its lifetime, its depth and its audience. */
+function authoriseRun(chain: Chain, { audience, rules }: Policy, now: number): Authorised | Refusal {
+  const refusal = checkCaveats(chain, {
+    action: "",
+    args: {},
+    now,
+    audience,
+    classes: new Set(),
+    usage: undefined,
+    rules,
+    skips: (caveat) => !["chain", "audience"].includes(definitionOf(caveat).needs),
+  });
+  return refusal ?? { approvals: [], level: undefined };
 }
 
 /** A guard may be told to let through calls with no proof. A pause, the kernel and the seals on lists still apply. */

@@ -30,6 +30,8 @@ export interface Policy {
   readonly rules?: number;
   /** Leaves out the token's own limits, to ask whether anything else stops the call. An `ok` then authorises nothing. */
   readonly observing?: boolean;
+  /** Asks whether the proof may start a run, which takes a valid token and none of its rights. An `ok` allows no call. */
+  readonly startsRun?: boolean;
 }
 
 /** What a ledger knows about this proof, given only by a verifier that will record the verdict in that ledger. */
@@ -57,6 +59,7 @@ const checkPolicy = closedOptions<Policy>("the policy", {
   requireSealed: "any",
   rules: "any",
   observing: "any",
+  startsRun: "any",
 });
 
 const checkFacts = closedOptions<Facts>("the facts", {

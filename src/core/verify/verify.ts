@@ -14,7 +14,7 @@ import { decide, decideToken } from "./decide.js";
 import type { Call, Facts, Policy } from "./inputs.js";
 
 export interface VerifyOptions
-  extends Omit<Policy, "roots" | "rules" | "observing">,
+  extends Omit<Policy, "roots" | "rules" | "observing" | "startsRun">,
     Pick<Facts, "revocations" | "isRevoked" | "lists" | "kernel"> {
   /** DIDs or hex public keys. */
   readonly roots: readonly string[];

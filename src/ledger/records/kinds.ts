@@ -7,6 +7,8 @@ import { termShape } from "../../core/crypto/terms.js";
 import { did, hex32, text, whole } from "../../core/json/shape.js";
 import { levelShape } from "../../core/statements/assessment.js";
 
+export const RUN_ID = /^[\w-]{1,64}$/;
+
 const header = {
   type: v.literal("record/1"),
   ledger: text(/^[!-*,-~]{1,200}$/, "a ledger id"),
@@ -20,8 +22,10 @@ const header = {
 
 const action = {
   kind: v.literal("action"),
-  /** What the gate does with an allowed call. All but `verify` go on to record an outcome. */
-  gate: v.picklist(["verify", "exec", "mcp", "function", "hook"]),
+  /** What the gate does with an allowed call. All but `verify` go on to record an outcome. `run` starts a run. */
+  gate: v.picklist(["verify", "exec", "mcp", "function", "hook", "request", "run"]),
+  /** The run that the call was made in, or that it starts. */
+  run: v.optional(text(RUN_ID, "a run's id")),
   /** `claimed`: the names here come from a proof that did not verify. `none`: there were no names to read. */
   identity: v.picklist(["verified", "claimed", "none"]),
   agent: v.nullable(did),
@@ -66,6 +70,9 @@ export const WENT_AHEAD: readonly string[] = ["allowed", "unauthenticated", "obs
 
 /** Whether a call with a proof went ahead, and so spent that proof. */
 export const spentProof = (verdict: string): boolean => verdict === "allowed" || verdict === "observed";
+
+/** Whether an action record is the start of a run. It is then no call of any of the token's actions. */
+export const startsRun = ({ gate }: { readonly gate: string }): boolean => gate === "run";
 
 const grant = { kind: v.literal("grant"), id: hex32, agent: did, delegator: did, token: v.string() };
 

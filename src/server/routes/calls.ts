@@ -1,4 +1,4 @@
-/** The routes for whatever acts: a verdict, an outcome, and whether a call still waits for a human. */
+/** The routes for whatever acts: a verdict, an outcome, whether a call still waits, and how a token stands. */
 
 import * as v from "valibot";
 import { attempt, kindOf, Refusal } from "../../core/base/refusal.js";
@@ -7,13 +7,13 @@ import { expand, isCompact } from "../../core/json/compact.js";
 import { anyJson, anyObject, hex32, whole } from "../../core/json/shape.js";
 import type { JsonObject } from "../../core/json/value.js";
 import { writeJson } from "../../core/json/write.js";
-import { authenticate } from "../../core/verify/authenticate.js";
+import { authenticate, openToken } from "../../core/verify/authenticate.js";
 import type { Admission, UnsignedAdmission } from "../../gate/gatekeeper.js";
 import { PAYLOAD_SHAPES } from "../../ledger/records/kinds.js";
 import { whatStops } from "../../oversight/approve.js";
 import { refusalOf, wireOf } from "../../remote/protocol.js";
 import { SERVER_LIMITS } from "../limits.js";
-import { type Result, type Route, route, routeFor } from "../route.js";
+import { PRIVATE_CODES, type Result, type Route, route, routeFor, signedRoute } from "../route.js";
 
 const short = (length: number): v.GenericSchema<string> =>
   v.custom(
@@ -40,7 +40,7 @@ const reason = v.strictObject({
   message: short(1024),
 });
 
-const { gate: via } = PAYLOAD_SHAPES.action.entries;
+const { gate: via, run } = PAYLOAD_SHAPES.action.entries;
 const { output, awaits } = PAYLOAD_SHAPES.outcome.entries;
 
 function answerOf(admission: Admission | UnsignedAdmission): Result["answer"] {
@@ -52,6 +52,9 @@ function answerOf(admission: Admission | UnsignedAdmission): Result["answer"] {
   return { record, invoker, root: authenticated.chain.root, action, observed: observed && wireOf(observed) };
 }
 
+const withoutOwnFiles = (stop: Refusal): Refusal =>
+  PRIVATE_CODES.includes(stop.code) ? new Refusal(stop.code, "the gate cannot read one of its own files") : stop;
+
 export const CALL_ROUTES: Readonly<Record<string, Route>> = {
   "/v1/calls": route(
     {
@@ -60,6 +63,7 @@ export const CALL_ROUTES: Readonly<Record<string, Route>> = {
       action: v.optional(v.string()),
       args: v.optional(anyJson),
       via: v.optional(via),
+      run,
       ticket: v.optional(hex32),
       audience: v.optional(short(200)),
       max_age: v.optional(whole),
@@ -77,6 +81,7 @@ export const CALL_ROUTES: Readonly<Record<string, Route>> = {
         proof: unreadFor ?? attempt(() => textOf(proof as string)),
         call: { action, args },
         via,
+        run: rest.run,
         ticket,
         objection: () => objected,
         audience: rest.audience,
@@ -102,6 +107,19 @@ export const CALL_ROUTES: Readonly<Record<string, Route>> = {
       answer: { record: await gate.recordOutcome(of, { status, duration_ms, output, awaits }, ticket) },
       isCredential: true,
     }),
+  ),
+
+  "/v1/standing": signedRoute(
+    { token: document, audience: v.optional(short(200)) },
+    async ({ token, audience }, { gate, logins }, login) => {
+      const chain = openToken(textOf(token));
+      if (login.key !== chain.leaf.delegate)
+        throw new Refusal("not_authorised", "only a token's holder may ask how it stands");
+      logins.spend(login, false);
+      const { stop, deny } = await gate.standing(chain, audience);
+      const answer = { stop: stop ? wireOf(withoutOwnFiles(stop)) : null, deny };
+      return { answer, isCredential: !stop || stop.code === "paused" };
+    },
   ),
 
   "/v1/pending": route({ proof: document }, async ({ proof }, context) => {
