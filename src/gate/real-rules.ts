@@ -50,12 +50,13 @@ export function wayOut(paths: RealPaths, path: string, folders: readonly string[
 function withRealBases(paths: RealPaths, rule: Condition): Condition {
   if (rule.rule === "under") return { ...rule, folders: [...rule.folders, ...realFolders(paths, rule.folders)] };
   if (rule.rule !== "matches") return rule;
-  const real = rule.globs.flatMap((glob) => {
+  const withReal = (globs: string[]): string[] => [...globs, ...globs.flatMap(realGlob)];
+  const realGlob = (glob: string): string | never[] => {
     const base = /^\/[^*]*(?=\/|$)/.exec(glob)?.[0];
     const found = base && (paths.of(base)[0] as string);
     return base && found && !found.includes("*") ? found + glob.slice(base.length) : [];
-  });
-  return { ...rule, globs: [...rule.globs, ...real] };
+  };
+  return { ...rule, globs: withReal(rule.globs), except: rule.except && withReal(rule.except) };
 }
 
 /** The absolute paths among a rule's readings. Where a relative one starts, only the tool knows. */

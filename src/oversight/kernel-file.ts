@@ -6,7 +6,7 @@ import { parseDuration } from "../core/base/time.js";
 import { usage } from "../core/base/usage.js";
 import { classesShape, tableShape } from "../core/caveats/decay.js";
 import type { Condition } from "../core/caveats/rules/index.js";
-import { parseCondition } from "../core/caveats/rules/parse.js";
+import { parseCondition, signedSpelling } from "../core/caveats/rules/parse.js";
 import { toDid } from "../core/crypto/identity.js";
 import { anyObject, DID_PATTERN, shaped, text, whole } from "../core/json/shape.js";
 import { type Kernel, readKernel, thresholdShape } from "../core/kernel/policy.js";
@@ -50,7 +50,7 @@ const fileShape = v.strictObject({
 const listed = (items: string | string[]): string[] => [items].flat();
 
 function denyRuleIn(text: string): Condition {
-  const rule = parseCondition(text);
+  const rule = parseCondition(signedSpelling(text));
   if (rule.rule !== "vouched") return rule;
   throw usage("a kernel cannot use vouched by, since an agent could leave the belief out", "put the rule in the token");
 }

@@ -7,7 +7,7 @@ import type { CaveatDefinition, Fault } from "./definition.js";
 import { conditionFault } from "./rules/condition.js";
 import { concerns, ruleDenies } from "./rules/deny.js";
 import type { Condition } from "./rules/index.js";
-import { ruleText } from "./rules/parse.js";
+import { ruleText, signedSpelling } from "./rules/parse.js";
 import { listed } from "./scope.js";
 import { conditionIn } from "./where.js";
 
@@ -67,6 +67,13 @@ export function decidingEntry(entries: Entries, action: string, tests: RuleTests
     if (entry) return { list, index, entry };
   }
   return undefined;
+}
+
+/** The lists with each typed rule in the spelling that a token signs. */
+export function signedEntries(typed: Entries): Entries {
+  const respelled = (entry: GrantEntry): GrantEntry =>
+    entry.where ? { ...entry, where: entry.where.map(signedSpelling) } : entry;
+  return Object.fromEntries(Object.entries(typed).map(([name, list]) => [name, list?.map(respelled)]));
 }
 
 export function describeEntry(list: EntryList, { actions, where = [] }: GrantEntry): string {

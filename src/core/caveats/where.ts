@@ -3,7 +3,7 @@ import { type ArgRule, appliesTo } from "./arg.js";
 import type { CaveatDefinition } from "./definition.js";
 import { conditionFault } from "./rules/condition.js";
 import { type Condition, fitsArg } from "./rules/index.js";
-import { parseCondition, ruleText, signedRule } from "./rules/parse.js";
+import { parseCondition, ruleText, signedRule, signedSpelling } from "./rules/parse.js";
 
 export type WrittenRule = { readonly rule: "written"; readonly text: string };
 
@@ -11,7 +11,8 @@ export type WrittenRule = { readonly rule: "written"; readonly text: string };
 export type Rule = ArgRule | WrittenRule;
 
 /** Reads one rule, such as `amount<=100`. It throws a refusal for text that it cannot read or that is ambiguous. */
-export function parseRule(text: string): Rule {
+export function parseRule(typed: string): Rule {
+  const text = signedSpelling(typed);
   const rule = parseCondition(text);
   return fitsArg(rule) ? rule : { rule: "written", text: text.trim() };
 }

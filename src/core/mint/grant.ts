@@ -6,11 +6,11 @@ import { formatTime, MILLISECONDS } from "../base/time.js";
 import type { ArgRule } from "../caveats/arg.js";
 import { DEFAULT_DECAY, type DecayTable, strictest } from "../caveats/decay.js";
 import type { ActionClass } from "../caveats/definition.js";
-import { type Entries, offeredActions } from "../caveats/entries.js";
+import { type Entries, offeredActions, signedEntries } from "../caveats/entries.js";
 import { type Caveat, describeCaveat, isPortable, readCaveat, valuesOfType } from "../caveats/index.js";
 import { BOUNDS } from "../caveats/resource.js";
 import type { Condition } from "../caveats/rules/index.js";
-import { checkWritten, parseCondition } from "../caveats/rules/parse.js";
+import { checkWritten, parseCondition, signedSpelling } from "../caveats/rules/parse.js";
 import type { Rule } from "../caveats/where.js";
 import { toDid } from "../crypto/identity.js";
 import type { JsonNumber } from "../json/value.js";
@@ -132,11 +132,13 @@ function boundsOf({ resources, rules = [], entries, anyResource, caveats = [], p
     const rule = ruleIn(given);
     if (portable && rule.rule === "equals" && !rule.actions && !("optional" in rule))
       return { type: "custom", value: { key: rule.name, value: rule.value } };
-    return given.rule === "written" ? { type: "where", value: given.text } : { type: "arg", value: given };
+    return given.rule === "written"
+      ? { type: "where", value: signedSpelling(given.text) }
+      : { type: "arg", value: given };
   };
   return [
     ...(patterns.length > 1 ? stated("resource_in", patterns) : stated("resource", patterns[0])),
-    ...stated("entries", entries),
+    ...stated("entries", entries && signedEntries(entries)),
     ...rules.map(asRule),
     ...caveats,
     ...stated("any_resource", anyResource && !portable ? true : undefined),

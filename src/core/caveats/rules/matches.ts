@@ -1,8 +1,8 @@
-/** `matches`: the argument is a path that fits one of the listed globs. */
+/** `matches`: the argument is a path that fits one of the listed globs, and none of those under `except`. */
 import * as v from "valibot";
 import type { Json } from "../../json/value.js";
 import { readEach, type Scan } from "../arguments.js";
-import { staysInside } from "../paths-and-hosts.js";
+import { decoded, staysInside } from "../paths-and-hosts.js";
 import { aimed, defineRule } from "./definition.js";
 import { foldLoosely } from "./fold.js";
 import { globTest, segmented } from "./glob.js";
@@ -18,34 +18,55 @@ const glob = v.custom<string>(
 const isReadable = (value: Json): value is string => staysInside(value) && value !== "" && !value.startsWith("~");
 
 const paths: Scan<string[] | undefined> = (value) => {
-  const keys = readEach(value, (item) => (isReadable(item) ? segmented(item) : undefined));
-  return keys && [...new Set(keys)];
+  const all = readEach(value, (item) => (isReadable(item) ? item : undefined));
+  return all && [...new Set(all)];
 };
 
 /** Some systems ignore case, and some take a backslash for a slash. */
 const loosely = (path: string): string => segmented(foldLoosely(path).replaceAll("\\", "/"));
 
-export const matchesRule = defineRule(v.strictObject({ ...aimed, rule: v.literal("matches"), globs: v.array(glob) }), {
-  allows({ name, globs }, args) {
-    const tests = globs.map((pattern) => globTest(segmented(pattern)));
-    return args.scan(name, paths)?.every((path) => tests.some((test) => test(path))) ?? false;
+/** Nobody knows where a relative glob starts, so one that takes paths away, or gives them back, counts at any depth. */
+export const atAnyDepth = (pattern: string): string => (pattern.startsWith("/") ? pattern : `**/${pattern}`);
+
+function fitsOneOf(globs: readonly string[], form: (path: string) => string): (path: string) => boolean {
+  const tests = globs.map((pattern) => globTest(form(pattern)));
+  return (path) => {
+    const formed = tests.length > 0 ? form(path) : "";
+    return tests.some((test) => test(formed));
+  };
+}
+
+/** The test for globs that take paths away. A relative path may be anywhere, so it fits any absolute glob. */
+function mayFit(globs: readonly string[]): (path: string) => boolean {
+  const fits = fitsOneOf(globs.map(atAnyDepth), loosely);
+  const isAnchored = globs.some((pattern) => pattern.startsWith("/"));
+  return (path) => (isAnchored && !path.startsWith("/")) || fits(path);
+}
+
+const shape = v.strictObject({
+  ...aimed,
+  rule: v.literal("matches"),
+  globs: v.array(glob),
+  except: v.optional(v.array(glob)),
+});
+
+export const matchesRule = defineRule(shape, {
+  allows({ name, globs, except = [] }, args) {
+    const [fits, isExcepted] = [fitsOneOf(globs, segmented), mayFit(except)];
+    return (
+      args.scan(name, paths)?.every((path) => fits(path) && !isExcepted(path) && !isExcepted(decoded(path))) ?? false
+    );
   },
-  denies({ globs }) {
-    // Nobody knows where a relative glob or a relative path starts, so the one matches at any depth, and the other
-    // may be anywhere.
-    const tests = globs.map((pattern) => globTest(loosely(pattern.startsWith("/") ? pattern : `**/${pattern}`)));
-    const isAnchored = globs.some((pattern) => pattern.startsWith("/"));
-    return (item) => {
-      if (!isReadable(item) || (isAnchored && !item.startsWith("/"))) return true;
-      const path = loosely(item);
-      return tests.some((test) => test(path));
-    };
+  denies({ globs, except = [] }) {
+    const [fits, isExcepted] = [mayFit(globs), fitsOneOf(except.map(atAnyDepth), segmented)];
+    return (item) => !isReadable(item) || (fits(item) && !isExcepted(item));
   },
   // A glob that starts with `**` is meant to be read within the parent's, so only the others are compared.
   widens: ({ globs }, parent) =>
     parent.alike !== undefined &&
     globs.some((pattern) => pattern.startsWith("/") && !parent.admits(pattern.replaceAll("*", "x"))),
-  describe: ({ name, globs }) => `${name} matches ${globs.join(", ")}`,
+  describe: ({ name, globs, except }) =>
+    `${name} matches ${globs.join(", ")}${except ? ` except ${except.join(", ")}` : ""}`,
   cause: (_, value) =>
     typeof value === "string" && !isReadable(value)
       ? 'which is empty, starts with "~", or holds ".." or a control character'

@@ -13,7 +13,7 @@ import type { OnlyRule } from "./only.js";
 
 const AIM = /^([^\s=<>,]+(?:, ?[^\s=<>,]+)*):\s+(.+)$/su;
 const RULE =
-  /^([^\s=<>!~:]+)(?:\s*(<=|>=|!=|==?|<|>)\s*|\s+(in|not\s+in|under|host|prefix|matches|runs|vouched\s+by)\s+)(.+)$/su;
+  /^([^\s=<>!~:]+)(?:\s*(<=|>=|!=|==?|<|>)\s*|\s+(in|not\s+in|under|host|prefix|matches|matching|runs|vouched\s+by)\s+)(.+)$/su;
 const ITEM = /\s*("(?:[^"\\]|\\.)*"\s*|[^,"\s][^,]*)(?:,(?!\s*$)|$)/gy;
 /** A pattern may have quotes anywhere, and commas inside them. */
 const PATTERN =
@@ -22,7 +22,7 @@ const NAME_SEGMENTS = 32;
 const BOUNDS: Readonly<Record<string, string>> = { "<=": "max", ">=": "min", "<": "below", ">": "above" };
 
 const FORMS =
-  "write NAME=VALUE, NAME<=NUMBER (or <, >, >=), NAME in A,B, NAME under /FOLDER, NAME host HOST, NAME prefix TEXT, NAME!=VALUE, NAME not in A,B, NAME matches GLOB, NAME runs COMMAND,COMMAND, NAME vouched by KEY (or KEY >= 0.8), or optional before any of these";
+  "write NAME=VALUE, NAME<=NUMBER (or <, >, >=), NAME in A,B, NAME under /FOLDER, NAME host HOST, NAME prefix TEXT, NAME!=VALUE, NAME not in A,B, NAME matches GLOB (or GLOB except GLOB), NAME runs COMMAND,COMMAND, NAME vouched by KEY (or KEY >= 0.8), or optional before any of these";
 
 /** Text that would be signed letter for letter, though its writer most likely meant more by it. */
 const AMBIGUOUS: readonly [RegExp, string][] = [
@@ -114,6 +114,32 @@ function vouchedIn(name: string, operand: string): Condition {
   return { rule: "vouched", name, source, ...(least !== undefined && { least: boundOf(least) }) };
 }
 
+const globsIn = (list: string): string[] => items(list).map((item) => unquoted(item, AMBIGUOUS_GLOB));
+
+/** The lists that the word `except` separates. In double quotes it is only text. */
+function aroundExcept(operand: string): string[] {
+  const words = [...operand.matchAll(/"(?:[^"\\]|\\.)*"|(?<![^\s,])(except)(?![^\s,])/gi)].filter(([, word]) => word);
+  const starts = [0, ...words.map(({ index }) => index + "except".length)];
+  return starts.map((start, at) => operand.slice(start, words[at]?.index).trim());
+}
+
+function globsExcept(name: string, operand: string): Condition {
+  const [globs, except, more] = aroundExcept(operand);
+  if (!globs || !except || more !== undefined)
+    throw usage(`cannot read ${quote(operand)}`, "write NAME matches GLOB,GLOB except GLOB,GLOB, with one except");
+  return { rule: "matches", name, globs: globsIn(globs.replace(/,$/, "")), except: globsIn(except) };
+}
+
+/**
+ * A typed rule, as a token signs it. In signed text, `matches a except b` is one glob with spaces in it. So a rule with
+ * `except` is signed with `matching`, which a verifier that knows no `except` refuses and cannot misread.
+ */
+export function signedSpelling(typed: string): string {
+  const [, head, operand = ""] =
+    /^(\s*(?:[^\s=<>]+(?:, [^\s=<>]+)*:\s+)?(?:optional\s+)?\S+\s+)matches(\s.+)$/su.exec(typed) ?? [];
+  return aroundExcept(operand).length > 1 ? `${head}matching${operand}` : typed;
+}
+
 function ruleOf(name: string, operator: string, operand: string): Condition {
   if (operator.startsWith("=")) return { rule: "equals", name, value: literal(operand) };
   if (operator === "!=") return { rule: "none_of", name, values: [soleValue(operand)] };
@@ -124,8 +150,8 @@ function ruleOf(name: string, operator: string, operand: string): Condition {
   if (operator === "host") return { rule: "host", name, hosts: items(operand).map((host) => hostIn(unquoted(host))) };
   if (operator === "runs") return { rule: "runs", name, patterns: items(operand, PATTERN).map(patternIn) };
   if (operator.startsWith("vouched")) return vouchedIn(name, operand);
-  if (operator === "matches")
-    return { rule: "matches", name, globs: items(operand).map((item) => unquoted(item, AMBIGUOUS_GLOB)) };
+  if (operator === "matches") return { rule: "matches", name, globs: globsIn(operand) };
+  if (operator === "matching") return globsExcept(name, operand);
   return { rule: "range", name, [BOUNDS[operator] as string]: boundOf(operand) };
 }
 
