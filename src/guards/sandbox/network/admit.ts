@@ -1,0 +1,66 @@
+/** Presents a request's call to the gate, and holds it while a human may answer. */
+
+import { Refusal } from "../../../core/base/refusal.js";
+import { invokeUnder } from "../../../core/mint/mint.js";
+import type { Chain } from "../../../core/token/chain.js";
+import type { Admission, Refused } from "../../../gate/gatekeeper.js";
+import { type Pass, passFor } from "../../../gate/step.js";
+import type { Running } from "../running.js";
+import type { FetchArgs } from "./call.js";
+import { listsFor, unnamedService } from "./machine.js";
+
+export interface Asked {
+  readonly url: URL;
+  readonly args: FetchArgs;
+  /** Why the request may not be sent, whatever the token says. */
+  readonly fault: Refusal | undefined;
+}
+
+type Verdict = Pass<Admission & { ok: true }> | Refused;
+
+const action = "fetch";
+
+const withOverrides = (args: FetchArgs): FetchArgs[] => (args.overrides ?? []).map((method) => ({ ...args, method }));
+
+/** A server may use the method that an override names, so the entries must let that one through as readily. */
+function overridden(chain: Chain, args: FetchArgs): Refusal | undefined {
+  const passes = (other: FetchArgs): boolean => {
+    const own = listsFor(chain, args);
+    return listsFor(chain, other).every((list, at) => list === "allow" || list === own[at]);
+  };
+  if (withOverrides(args).every(passes)) return undefined;
+  return new Refusal(
+    "argument_not_allowed",
+    "the request overrides its method with one that the token treats otherwise",
+  );
+}
+
+async function present(running: Running, { url, args, fault }: Asked): Promise<Verdict> {
+  const { gate, signer, audience, observe } = running;
+  const chain = running.chain();
+  const proof = await invokeUnder(signer, chain, { action, args, audience, now: Date.now() });
+  const objection = fault ?? unnamedService(chain, url, args, observe) ?? overridden(chain, args);
+  const admitting = gate.admit({
+    proof,
+    call: { action, args },
+    via: "request",
+    run: running.id,
+    observe,
+    objection: objection && (() => objection),
+    amountsTo: args.overrides && withOverrides(args).map((other) => ({ action, args: other })),
+  });
+  const pass = await passFor(gate, admitting, running.warn);
+  // A wider token would not mend the request, so its own fault is the one to tell.
+  return !pass.ok && fault && pass.error.kind === "CaveatViolation" ? { ...pass, error: fault } : pass;
+}
+
+/** Any of `stops` ends the wait for a human. */
+export async function admitRequest(running: Running, asked: Asked, stops: AbortSignal[]): Promise<Verdict> {
+  const verdict = await present(running, asked);
+  if (verdict.ok || verdict.error.kind !== "NeedsHuman" || verdict.record === undefined || running.wait <= 0)
+    return verdict;
+  const signal = AbortSignal.any(stops);
+  const isAnswered = await running.answered([verdict.record], signal);
+  // An approval is good for one call, and must not be spent on a request that nobody waits for any more.
+  return isAnswered && !signal.aborted ? present(running, asked) : verdict;
+}

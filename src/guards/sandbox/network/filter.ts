@@ -1,0 +1,81 @@
+/** The gate before the sandbox's proxy. Each request is signed, decided and recorded before a byte of it is sent. */
+
+import type {
+  FilterRequestCallback,
+  RequestDecision,
+  RequestInfo,
+} from "@anthropic-ai/sandbox-runtime/dist/sandbox/request-filter.js";
+import type { Credential } from "../../../agents/provisions.js";
+import { caught, Refusal } from "../../../core/base/refusal.js";
+import { toRefusal } from "../../../core/base/usage.js";
+import { explainToModel } from "../../../gate/advice.js";
+import type { Running } from "../running.js";
+import { admitRequest } from "./admit.js";
+import { Bodies } from "./bodies.js";
+import { argsOf, headOf, unreadArgs } from "./call.js";
+import { foreignCredential, realHeaders } from "./credentials.js";
+
+export interface RequestFilter {
+  readonly decide: FilterRequestCallback;
+  /** Refuses what is still held, and resolves once each request that went ahead has its outcome on record. */
+  finish(): Promise<void>;
+}
+
+const deny = (error: unknown, record?: number): RequestDecision => ({
+  action: "deny",
+  reason: explainToModel(toRefusal(error), record),
+});
+
+export function requestFilter(running: Running, credentials: readonly Credential[]): RequestFilter {
+  const bodies = new Bodies();
+  const ending = new AbortController();
+  /** How to conclude each request that has no response yet. A request's signal works only while the request is kept. */
+  const unanswered = new Map<Request, (status: string) => void>();
+  const unfinished = new Set<Promise<unknown>>();
+
+  function track<T>(work: Promise<T>): Promise<T> {
+    unfinished.add(work);
+    return work.finally(() => unfinished.delete(work));
+  }
+
+  async function decide(request: Request, info: RequestInfo): Promise<RequestDecision> {
+    const head = headOf(request, info);
+    const read = await caught(argsOf(request, info, head, bodies));
+    const args = read instanceof Refusal ? unreadArgs(head) : read;
+    const fault = read instanceof Refusal ? read : foreignCredential(head, credentials);
+    const stops = [request.signal, ending.signal];
+    const pass = await admitRequest(running, { url: head.url, args, fault }, stops);
+    if (!pass.ok) return deny(pass.error, pass.record);
+
+    const conclude = (status: string): void => {
+      if (!unanswered.delete(request)) return;
+      bodies.release(request);
+      void track(pass.conclude({ status }));
+    };
+    unanswered.set(request, conclude);
+    try {
+      const edits = await realHeaders(head, credentials);
+      if (stops.some(({ aborted }) => aborted)) throw new Refusal("cancelled", "the request ended before it was sent");
+      request.signal.addEventListener("abort", () => conclude("error"));
+      return { action: "allow", ...edits, onResponse: (status) => conclude(`HTTP ${status}`) };
+    } catch (error) {
+      conclude("not started");
+      return deny(error);
+    }
+  }
+
+  return {
+    async decide(request, info = {}) {
+      if (ending.signal.aborted) return deny(new Refusal("cancelled", "the run is ending"));
+      const decision = await track(decide(request, info).catch(deny));
+      if (decision.action === "deny") bodies.release(request);
+      return decision;
+    },
+    async finish() {
+      ending.abort();
+      bodies.stop();
+      for (const conclude of unanswered.values()) conclude("error");
+      while (unfinished.size > 0) await Promise.all(unfinished);
+    },
+  };
+}
