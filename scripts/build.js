@@ -64,6 +64,14 @@ const shellParser = {
   },
 };
 
+/** Only the main bundle sets an agent up or starts one. */
+const noAgentSetUp = {
+  name: "no-agent-set-up",
+  setup({ onLoad }) {
+    onLoad({ filter: /agents.[\w-]+.inside.index\.ts$/ }, () => ({ contents: "export const inside = {};" }));
+  },
+};
+
 async function buildCommand(name) {
   const { outputFiles } = await build({
     // Nearly every hook reads a shell line.
@@ -75,7 +83,7 @@ async function buildCommand(name) {
     minifySyntax: true,
     define: { TRUSTCHAIN_VERSION: JSON.stringify(version), "import.meta.url": "BUNDLE_URL" },
     banner: { js: '"use strict"; const BUNDLE_URL = require("node:url").pathToFileURL(__filename).href;' },
-    plugins: [lazyBuiltins, noColourSearch, shellParser],
+    plugins: [lazyBuiltins, noColourSearch, shellParser, ...(name === "hook" ? [noAgentSetUp] : [])],
     write: false,
   });
   // Code that comes from a cache cannot call `import()`, so an ordinary module does that for it.

@@ -47,18 +47,21 @@ export interface RunPlace {
   readonly home: string;
 }
 
-/** What the agent needs in order to work inside `trustchain run`. */
-export interface AgentSandbox {
-  /** The name of its command. */
-  readonly program: string;
-  /** Files and folders that it runs by itself at a later launch, from the project's folder. */
-  readonly launchFiles: readonly string[];
+/** What the agent needs in order to work inside `trustchain run`. The hook's bundle leaves this out. */
+export interface AgentInside {
   /** The URL prefixes that its model needs: its maker's, and those of a server that the user's own settings name. */
   modelUrls(): string[];
   /** Its settings and a placeholder for its login. It starts no process. */
   provide(place: RunPlace): Promise<Provisions>;
   /** Adds the flags that it needs inside to a command that starts it. */
   command(words: readonly string[]): string[];
+}
+
+export interface AgentSandbox extends AgentInside {
+  /** The name of its command. */
+  readonly program: string;
+  /** Files and folders that it runs by itself at a later launch, from the project's folder. */
+  readonly launchFiles: readonly string[];
 }
 
 export interface Agent {

@@ -5,7 +5,7 @@ import type { JsonObject } from "../../core/json/value.js";
 import { writeJson } from "../../core/json/write.js";
 import { type Agent, OR_BLOCK, optionalTextIn, search, type ToolReader, textIn } from "../agent.js";
 import { filesIn, literal, tool } from "../reading.js";
-import { modelUrls } from "./inside/model.js";
+import { inside } from "./inside/index.js";
 
 const shell: ToolReader = (input) => [{ action: "shell", command: textIn(input, "command") }];
 
@@ -101,8 +101,6 @@ export const claudeCode: Agent = {
         "scheduled_tasks.json",
       ].map((name) => `.claude/${name}`),
     ],
-    modelUrls,
-    provide: async () => ({}),
-    command: (words) => [...words],
+    ...inside,
   },
 };

@@ -4,7 +4,7 @@ import { quote, Refusal } from "../../core/base/refusal.js";
 import type { JsonObject } from "../../core/json/value.js";
 import { type Agent, OR_BLOCK, type ToolUse, textIn } from "../agent.js";
 import { filesIn, literal, tool } from "../reading.js";
-import { modelUrls } from "./inside/model.js";
+import { inside } from "./inside/index.js";
 
 const FILE_LINE = /^\*\*\* (?:Add File|Update File|Delete File|Move to): (.*)$/s;
 const OTHER_LINE = /^\*\*\* (?:Begin Patch|End Patch|End of File)$/;
@@ -81,8 +81,6 @@ export const codex: Agent = {
     launchFiles: ["config.toml", "hooks.json", "hooks", "plugins", "agents", "rules", "skills"].map(
       (name) => `.codex/${name}`,
     ),
-    modelUrls,
-    provide: async () => ({}),
-    command: (words) => [...words],
+    ...inside,
   },
 };

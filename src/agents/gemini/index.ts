@@ -8,7 +8,7 @@ import { shaped } from "../../core/json/shape.js";
 import { field, type JsonObject } from "../../core/json/value.js";
 import { type Agent, OR_BLOCK, optionalTextIn, search, type ToolReader, textIn } from "../agent.js";
 import { literal, tool } from "../reading.js";
-import { modelUrls } from "./inside/model.js";
+import { inside } from "./inside/index.js";
 
 const unclear = (path: string): Refusal =>
   new Refusal("argument_unsafe", `Gemini CLI may take the path ${quote(path)} for another`, {
@@ -121,8 +121,6 @@ export const gemini: Agent = {
     launchFiles: ["settings.json", ".env", "hooks", "extensions", "agents", "commands", "skills", "policies"].map(
       (name) => `.gemini/${name}`,
     ),
-    modelUrls,
-    provide: async () => ({}),
-    command: (words) => [...words],
+    ...inside,
   },
 };
