@@ -45,9 +45,13 @@ paths:
                   $ref: "#/components/schemas/Whole"
                   description: In milliseconds. It counts if it is below the gate's.
                 via:
-                  enum: [verify, exec, mcp, function, hook]
+                  enum: [verify, exec, mcp, function, hook, request, run]
                   default: verify
-                  description: Any but `verify` promises an outcome, and needs a ticket.
+                  description: Any but `verify` promises an outcome, and needs a ticket. `run` starts a run, and allows no call.
+                run:
+                  type: string
+                  pattern: "^[\\w-]{1,64}$"
+                  description: The id of the run that the call is made in.
                 ticket:
                   $ref: "#/components/schemas/Hex32"
                   description: The SHA-256 of the text of a secret, which is 64 random hex digits.
@@ -173,6 +177,51 @@ paths:
                   ok: { const: true }
                   ledger: { $ref: "#/components/schemas/LedgerId" }
                   stop: { oneOf: [{ $ref: "#/components/schemas/Refusal" }, { type: "null" }] }
+        default: { $ref: "#/components/responses/Refused" }
+
+  /v1/standing:
+    post:
+      operationId: getStanding
+      summary: Ask what stops a token now
+      description: For the token's holder. It records nothing, and allows nothing.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              required: [nonce, request]
+              properties:
+                nonce: { $ref: "#/components/schemas/Nonce" }
+                request:
+                  allOf: [{ $ref: "#/components/schemas/SignedRequest" }]
+                  properties:
+                    statement:
+                      properties:
+                        payload:
+                          properties:
+                            route: { const: /v1/standing }
+                            query: { $ref: "#/components/schemas/GetStandingQuery" }
+                session: { $ref: "#/components/schemas/Session" }
+      responses:
+        "200":
+          description: What stops every call under the token, or null. It is a pause only if nothing else does.
+          headers: { trustchain-signature: { $ref: "#/components/headers/Signature" } }
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties: false
+                required: [ok, ledger, stop, deny]
+                properties:
+                  ok: { const: true }
+                  ledger: { $ref: "#/components/schemas/LedgerId" }
+                  stop: { oneOf: [{ $ref: "#/components/schemas/Refusal" }, { type: "null" }] }
+                  deny:
+                    type: array
+                    items: { type: object }
+                    description: The kernel's `deny` entries that could concern `read` or `write`.
         default: { $ref: "#/components/responses/Refused" }
 
   /v1/unsigned-calls:
@@ -852,6 +901,13 @@ components:
           description: Start after this record. 0 is the beginning.
         limit: { $ref: "#/components/schemas/Whole" }
         agent: { $ref: "#/components/schemas/Did" }
+    GetStandingQuery:
+      type: object
+      additionalProperties: false
+      required: [token]
+      properties:
+        token: { $ref: "#/components/schemas/Document" }
+        audience: { type: string, maxLength: 200 }
     GetSubtreesQuery:
       type: object
       additionalProperties: false

@@ -22,8 +22,8 @@ export type ToolUse =
     }
   | { readonly action: "fetch"; readonly url: string };
 
-/** Throws a refusal for an input that it cannot read. */
-export type ToolReader = (input: JsonObject, cwd: string) => ToolUse[];
+/** Throws a refusal for an input that it cannot read. Only `isThere` may be asked about the agent's files. */
+export type ToolReader = (input: JsonObject, cwd: string, isThere: (path: string) => boolean) => ToolUse[];
 
 /**
  * Ends the line that runs before a tool. A shell exits 127 when the program is missing, and an agent would then run the
@@ -68,7 +68,7 @@ export interface Agent {
   readonly name: string;
   /** The values of `hook_event_name`. */
   readonly events: { readonly before: string; readonly after: string; readonly failed?: string };
-  /** Any other tool is an action of its own name. */
+  /** Any other tool is an action of its own name, or the action `tool`. */
   readonly tools: Readonly<Record<string, ToolReader>>;
   /** Its own tools, which plan, ask, keep notes or steer sub-agents. A starter grant allows them. */
   readonly planning: readonly string[];

@@ -7,9 +7,9 @@ import type { ToolReader } from "./agent.js";
 /** Reads a tool that has these inputs, named with spaces between. Any other could change what the tool touches, so it blocks. */
 export function tool(inputs: string, read: ToolReader): ToolReader {
   const known = inputs.split(" ");
-  return (input, cwd) => {
+  return (input, cwd, isThere) => {
     const unknown = Object.keys(input).find((name) => !known.includes(name));
-    if (unknown === undefined) return read(input, cwd);
+    if (unknown === undefined) return read(input, cwd, isThere);
     throw new Refusal("malformed", `the tool's input ${quote(unknown)} is not one that trustchain knows`, {
       hint: "call the tool without it",
     });

@@ -1,7 +1,6 @@
 /** The gate's verdict on a genuine proof, reached under the ledger's write lock. */
 
 import { graver, Refusal } from "../core/base/refusal.js";
-import { checkKernelCall } from "../core/kernel/check.js";
 import type { Kernel } from "../core/kernel/policy.js";
 import { callId, termsOf } from "../core/statements/approval.js";
 import type { Authenticated } from "../core/statements/proof.js";
@@ -14,6 +13,7 @@ import { addAssessments } from "../ledger/records/entries.js";
 import type { Body } from "../ledger/records/kinds.js";
 import type { Attempt } from "./gatekeeper.js";
 import type { Outside } from "./outside-revocations.js";
+import { checkKernelAlias } from "./tools.js";
 
 export type RecordedVerdict = Pick<
   Body<"action">,
@@ -47,7 +47,7 @@ export async function judge(
   const [{ proof, call = {}, resumes, observe, objected }, { kernel, fault, lists, isRevoked }] = [given, state];
   if (kernel instanceof Refusal) return refused(kernel, proof);
   const denied =
-    kernel && given.amountsTo?.map(({ action, args }) => checkKernelCall(kernel, action, args)).find(Boolean);
+    kernel && given.amountsTo?.map((alias) => checkKernelAlias(kernel, proof.invocation.action, alias)).find(Boolean);
   const { facts: sheet, now } = transaction;
   if (denied) {
     // A revocation comes first, as in `decide`, so that a revoked token cannot choose another cause.

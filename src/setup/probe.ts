@@ -41,7 +41,7 @@ function ordinaryUses({ agent, folder }: Project): [string, JsonObject][] {
     const tool = Object.entries(agent.tools).find(
       ([, read]) =>
         field(
-          attempt(() => read(input, folder)[0]),
+          attempt(() => read(input, folder, () => true)[0]),
           "action",
         ) === action,
     );

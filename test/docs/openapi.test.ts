@@ -5,7 +5,7 @@ import { text } from "node:stream/consumers";
 import { Ajv2020 } from "ajv/dist/2020.js";
 import { expect, onTestFinished, test } from "vitest";
 import { parse } from "yaml";
-import { GateConnection, loadSigner, RemoteGate } from "../../src/index.js";
+import { GateConnection, loadSigner, openToken, RemoteGate } from "../../src/index.js";
 import { ROUTES } from "../../src/server/routes/index.js";
 import { PAGES } from "../../src/server/routes/pages.js";
 import { listen } from "../../src/system/listen.js";
@@ -84,6 +84,7 @@ test("real requests and answers fit its schemas, on every route", async () => {
   const connection = new GateConnection(options);
   await connection.ask("/v1/tokens", { token: desk.read("t") });
   await connection.read("/v1/subtrees", { seq: 1 });
+  await new RemoteGate(options).standing(openToken(desk.read("t")), await loadSigner(desk.path("home/keys/coder.key")));
   await new RemoteGate(options).admitUnauthenticated({ action: "status", args: {} });
   const script = `set -e
     trustchain verify proof.json --record

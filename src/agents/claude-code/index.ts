@@ -16,8 +16,8 @@ const write =
   (input) => [{ action: "write", path: textIn(input, path), content: textIn(input, content) }];
 
 /** It watches a command or a WebSocket. */
-const monitor: ToolReader = (input, cwd) => [
-  ...(input.command == null ? [] : shell(input, cwd)),
+const monitor: ToolReader = (input, ...rest) => [
+  ...(input.command == null ? [] : shell(input, ...rest)),
   ...(input.ws == null ? [] : [{ action: "fetch" as const, url: textIn(shaped(anyObject, input.ws, "ws"), "url") }]),
 ];
 

@@ -1,6 +1,5 @@
 /** Gemini CLI, as of 0.72.0. */
 
-import { existsSync } from "node:fs";
 import { isAbsolute, resolve } from "node:path";
 import * as v from "valibot";
 import { quote, Refusal } from "../../core/base/refusal.js";
@@ -26,9 +25,9 @@ const folderIn = (input: JsonObject, cwd: string): string => plain(optionalTextI
 const folder: ToolReader = (input, cwd) => search(folderIn(input, cwd));
 
 /** Given a relative path that is not there, it edits any file in the project whose path ends that way. */
-const replace: ToolReader = (input, cwd) => {
+const replace: ToolReader = (input, cwd, isThere) => {
   const path = fileIn(input, cwd);
-  if (!isAbsolute(path) && input.old_string !== "" && !existsSync(resolve(cwd, path))) throw unclear(path);
+  if (!isAbsolute(path) && input.old_string !== "" && !isThere(resolve(cwd, path))) throw unclear(path);
   return [{ action: "write", path, content: textIn(input, "new_string") }];
 };
 

@@ -5,6 +5,7 @@ import { ARGUMENT_FLAGS, readArguments } from "../flags/call.js";
 import { ENCLOSURE_FLAGS, signCall } from "../flags/enclosures.js";
 import { NAMES } from "../flags/grant.js";
 import { heldToken, wasHandedToken } from "../flags/held-token.js";
+import { refuseInRun } from "../flags/in-run.js";
 import { SIGNER_FLAGS } from "../flags/signer.js";
 import { FILE, text } from "../flags/values.js";
 import { VERIFIER_FLAGS, withGate } from "../flags/verifier.js";
@@ -44,6 +45,7 @@ export const exec = defineCommand({
   exits: { [NOT_STARTED]: "the command was not started, whatever the cause", any: "otherwise, the command's own" },
   failsWith: NOT_STARTED,
   async run(flags, words, out) {
+    refuseInRun("exec", "sign the call with trustchain invoke, and send the proof to whatever acts on it");
     excludes(flags, "proof", "token", "approval", "assessment", "belief", "input");
     if (!flags.proof && !flags.token && !wasHandedToken())
       throw usage("give --proof FILE, or --token FILE to sign one now");

@@ -3,6 +3,7 @@ import { nameOf } from "../../system/index.js";
 import { ARGUMENT_FLAGS, readArguments } from "../flags/call.js";
 import { ENCLOSURE_FLAGS, signCall } from "../flags/enclosures.js";
 import { heldToken, wasHandedToken } from "../flags/held-token.js";
+import { refuseInRun } from "../flags/in-run.js";
 import { OUTPUT_FLAG, SIGNER_FLAGS } from "../flags/signer.js";
 import { text } from "../flags/values.js";
 import { defineCommand, excludes, required } from "../framework/command.js";
@@ -51,6 +52,7 @@ export const invoke = defineCommand({
   async run(flags, [named], out) {
     if (named === undefined && !wasHandedToken()) throw usage("give a token", "see trustchain invoke --help");
     excludes(flags, "portable", "audience", "approval", "assessment", "belief", "input");
+    if (flags.portable) refuseInRun("--portable", "leave it out: a proof from a run names that run among its inputs");
     const action = required(flags, "action");
     const [{ path, chain, key }, args] = [await heldToken(named, flags.key), await readArguments(flags)];
     const ours = flags.portable && caveatsOf(chain.links).find((caveat) => !isPortable(caveat));

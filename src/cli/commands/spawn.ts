@@ -8,6 +8,7 @@ import { type Ended, endLike, helperEnvironment, runAttached, SignalRelay, shell
 import { trustPath } from "../config/trust.js";
 import { connectionOf, GATE_FLAGS } from "../flags/gate.js";
 import { heldToken } from "../flags/held-token.js";
+import { refuseInRun } from "../flags/in-run.js";
 import { findIdentity } from "../flags/keys.js";
 import { findRecorder, RECORDER_FLAGS, withClerk, withLedger } from "../flags/ledger.js";
 import { SIGNER_FLAGS, signerOf } from "../flags/signer.js";
@@ -75,6 +76,10 @@ export const spawn = defineCommand({
   },
   failsWith: NOT_STARTED,
   async run(flags, command, out) {
+    refuseInRun(
+      "spawn",
+      "start the helper directly, and it shares this run; or give it a run of its own, from outside",
+    );
     const file = await readGrantFile(required(flags, "grant"));
     const { chain: parent, key } = await heldToken(flags.token, flags.key);
     const signer = await signerOf({ ...flags, key }, parent.leaf.delegate);

@@ -16,10 +16,12 @@ import {
   soleAudience,
   splitLines,
 } from "../../core/index.js";
+import { signInRun } from "../../guards/sandbox/inside/index.js";
 import { hashOfInput } from "../../system/index.js";
 import { signTyped } from "../framework/command.js";
 import { type Given, many } from "../framework/flag.js";
 import { readDocumentWith } from "../io/documents.js";
+import { runFolder } from "./in-run.js";
 import { type SIGNER_FLAGS, signerOf } from "./signer.js";
 import { FILE } from "./values.js";
 
@@ -51,18 +53,10 @@ export async function signCall(
   const assessments = await readStatements(ASSESSMENT, flags.assessment);
   const beliefs = await Promise.all((flags.belief ?? []).map((path) => readDocumentWith(path, openBelief)));
   const inputs = await Promise.all((flags.input ?? []).map(hashOfInput));
-  const invoker = await signerOf(flags, chain.leaf.delegate);
   const audience = flags.audience ?? soleAudience(chain);
-  return signTyped(() =>
-    invokeUnder(invoker, chain, {
-      action,
-      args,
-      audience,
-      inputs,
-      approvals,
-      assessments,
-      beliefs: beliefs.map(({ wire }) => wire),
-      now: Date.now(),
-    }),
-  );
+  const call = { action, args, audience, inputs, approvals, assessments, beliefs: beliefs.map(({ wire }) => wire) };
+  const run = runFolder();
+  if (run) return signTyped(async () => (await signInRun(run, chain, call)).proof);
+  const invoker = await signerOf(flags, chain.leaf.delegate);
+  return signTyped(() => invokeUnder(invoker, chain, { ...call, now: Date.now() }));
 }

@@ -1,89 +1,41 @@
 /** The gate before a coding agent's own tools. One event admits the tool's calls, and a later one records how they ended. */
 
-import { join } from "node:path";
-import type { Agent } from "../../agents/agent.js";
-import { AGENTS } from "../../agents/index.js";
-import { attempt, Refusal } from "../../core/base/refusal.js";
+import { Refusal } from "../../core/base/refusal.js";
 import { sha256 } from "../../core/crypto/hash.js";
 import { field } from "../../core/json/value.js";
-import { invokeUnder } from "../../core/mint/mint.js";
-import { underOwnRoot } from "../../core/verify/own-root.js";
-import { checkOwnProof } from "../../core/verify/verify.js";
-import type { Admission, Attempt, Gatekeeper, Refused } from "../../gate/gatekeeper.js";
+import type { Admission, Gatekeeper, Refused } from "../../gate/gatekeeper.js";
 import { concludeCall, type Pass, passFor, type Warn } from "../../gate/step.js";
-import { RealPaths } from "../../system/real-path.js";
-import { callsIn, type HookEvent } from "./event.js";
-import { HookMemory } from "./memory.js";
-import { type Scrutiny, scrutinise } from "./objections.js";
-import { Fence, type OffLimits } from "./off-limits.js";
-import { type Holder, type SubGrant, subAgentOf } from "./sub-agent.js";
-import { timeLimit } from "./time-limit.js";
+import { type AttemptOptions, attemptsFor } from "./attempts.js";
+import type { HookEvent } from "./event.js";
 
-export interface HookOptions {
-  readonly agent: Agent;
+export interface HookOptions extends AttemptOptions {
   readonly gate: Gatekeeper;
-  /** It is asked only before a tool. */
-  holder(): Promise<Holder>;
-  /** The grant for sub-agents. Without one, they act under the holder's own token. */
-  readonly sub?: SubGrant;
-  readonly audience?: string;
-  readonly observe?: boolean;
-  readonly offLimits: OffLimits;
-  /** The most that the hook spends on finding out which files an event names, in milliseconds. */
-  readonly looking: number;
-  /** Where the hook keeps what it must remember. */
-  readonly folder: string;
   /** Resolves with whether the calls in these records were all answered in time. Without it, nothing is waited for. */
   answered?(records: readonly number[]): Promise<boolean>;
   readonly warn: Warn;
 }
 
+/** `needsRun` says that the token holds only in a sandbox, and that the agent is in none. */
+export type HookRefusal = Refused & { readonly needsRun?: boolean };
+
 /** `observed` holds what the token would have refused. */
-export type HookVerdict = { readonly ok: true; readonly observed: readonly Refusal[] } | Refused;
-
-type Running = { readonly records: readonly number[]; readonly tickets?: readonly string[]; readonly since: number };
-
-const runningIn = ({ folder }: HookOptions): HookMemory<Running> => new HookMemory(join(folder, "running"));
-
-/** Calls that are likely to be refused come first, and then those that need a human, so that fewer are spent in vain. */
-async function attemptsFor(event: HookEvent, options: HookOptions): Promise<Attempt[]> {
-  const { agent, sub, observe, offLimits, folder } = options;
-  const paths = new RealPaths();
-  const inTime = timeLimit(options.looking);
-  const calls = inTime(() => callsIn(event, agent, paths));
-  const own = await options.holder();
-  const { signer, chain } = sub && event.subagent ? await subAgentOf(own, event.subagent, sub, folder) : own;
-  const guarded = AGENTS.flatMap(({ settings }) => settings.guarded());
-  const fence = new Fence(
-    { secret: [folder, ...offLimits.secret], fixed: [...guarded, ...offLimits.fixed] },
-    event.cwd,
-    paths,
-  );
-  const ranked: [number, Attempt][] = [];
-  for (const call of calls) {
-    const { action, args } = call;
-    const { objection, amountsTo } = inTime(() => scrutinise(call, fence, paths, agent.planning));
-    const scrutiny: Scrutiny = { amountsTo, objection: (proof) => attempt(() => inTime(() => objection(proof))) };
-    const proof = await invokeUnder(signer, chain, { action, args, audience: options.audience, now: Date.now() });
-    const genuine = calls.length > 1 ? underOwnRoot(proof) : undefined;
-    const likely = genuine && (scrutiny.objection(genuine) ?? checkOwnProof(genuine, Date.now()));
-    ranked.push([
-      !likely ? 2 : likely.kind === "NeedsHuman" ? 1 : 0,
-      { proof, call: { action, args }, via: "hook", observe, ...scrutiny },
-    ]);
-  }
-  return ranked.sort(([a], [b]) => a - b).map(([, one]) => one);
-}
+export type HookVerdict = { readonly ok: true; readonly observed: readonly Refusal[] } | HookRefusal;
 
 /** The tool runs only if all its calls are admitted. Every call that needs a human is put on record before it gives up. */
 async function admitAll(event: HookEvent, options: HookOptions): Promise<{ verdict: HookVerdict; waiting: number[] }> {
   const { gate, warn } = options;
+  const ending = await options.run?.settle();
+  if (ending) return { verdict: { ok: false, error: ending }, waiting: [] };
   const passes: Pass<Admission & { ok: true }>[] = [];
-  const stops: Refused[] = [];
-  for (const one of await attemptsFor(event, options)) {
-    const pass = await passFor(gate, gate.admit(one), warn);
-    if (pass.ok) passes.push(pass);
-    else if (stops.unshift(pass) && pass.error.kind !== "NeedsHuman") break;
+  const stops: HookRefusal[] = [];
+  for (const { attempt, needsRun } of await attemptsFor(event, options)) {
+    const pass = await passFor(gate, gate.admit(attempt), warn);
+    if (pass.ok) {
+      passes.push(pass);
+      continue;
+    }
+    stops.unshift({ ...pass, needsRun: pass.error.code === "argument_not_allowed" && needsRun() });
+    if (pass.error.kind !== "NeedsHuman") break;
   }
   const [stop] = stops;
   if (stop) {
@@ -93,7 +45,7 @@ async function admitAll(event: HookEvent, options: HookOptions): Promise<{ verdi
       waiting: stop.error.kind === "NeedsHuman" ? stops.flatMap(({ record }) => record ?? []) : [],
     };
   }
-  const running = runningIn(options);
+  const { running } = options.memories;
   running.remove(event.id);
   running.add(event.id, {
     records: passes.map(({ admission }) => admission.record),
@@ -108,7 +60,7 @@ function statusOf({ phase, response }: HookEvent): string {
 }
 
 async function conclude(event: HookEvent, options: HookOptions): Promise<HookVerdict> {
-  const running = runningIn(options);
+  const { running } = options.memories;
   const { records = [], tickets = [], since = 0 } = running.get(event.id) ?? {};
   const output = event.response === undefined ? null : sha256(JSON.stringify(event.response));
   const conclusion = {

@@ -1,4 +1,4 @@
-/** What one run of the hook leaves for a later one. It is kept in the home, out of the agent's reach. */
+/** What the hook remembers from one event to the next, out of the agent's reach. */
 
 import { mkdirSync, readdirSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
@@ -12,7 +12,55 @@ import { createFile } from "../../system/save.js";
 /** An agent need not send the event after a tool, as when its user declines the call. */
 const KEPT_FOR = 7 * MILLISECONDS.d;
 
-export class HookMemory<T extends Json> {
+/** The most that a run remembers of each kind, since its program can send any number of events. */
+const MOST_KEPT = 4096;
+
+export interface Memory<T> {
+  get(id: string): T | undefined;
+  /** Gives what is kept under the id afterwards. Of two events that race, the first one's value stands. */
+  add(id: string, value: T): T;
+  remove(id: string): void;
+  forgetOld(): void;
+}
+
+export interface Memories {
+  /** The calls of each tool that has not ended. */
+  readonly running: Memory<{ records: readonly number[]; tickets?: readonly string[]; since: number }>;
+  readonly subAgents: Memory<{ seed: string; token: string }>;
+}
+
+/** For the hook command, of which each event is a new process. */
+export function memoriesIn(folder: string): Memories {
+  return { running: new HookMemory(join(folder, "running")), subAgents: new HookMemory(join(folder, "sub-agents")) };
+}
+
+export function memoriesInProcess(): Memories {
+  return { running: new ProcessMemory(), subAgents: new ProcessMemory() };
+}
+
+class ProcessMemory<T> implements Memory<T> {
+  private readonly kept = new Map<string, T>();
+
+  get(id: string): T | undefined {
+    return this.kept.get(id);
+  }
+
+  add(id: string, value: T): T {
+    if (!this.kept.has(id)) this.kept.set(id, value);
+    this.forgetOld();
+    return this.kept.get(id) ?? value;
+  }
+
+  remove(id: string): void {
+    this.kept.delete(id);
+  }
+
+  forgetOld(): void {
+    if (this.kept.size > MOST_KEPT) this.remove(this.kept.keys().next().value as string);
+  }
+}
+
+export class HookMemory<T extends Json> implements Memory<T> {
   constructor(private readonly folder: string) {}
 
   get(id: string): T | undefined {
@@ -20,7 +68,6 @@ export class HookMemory<T extends Json> {
     return exists(path) ? (parseJson(decode(readBytes(path))) as T) : undefined;
   }
 
-  /** Gives what is kept under the id afterwards. Of two runs that race, the first one's value stands. */
   add(id: string, value: T): T {
     mkdirSync(this.folder, { recursive: true, mode: 0o700 });
     return createFile(join(this.folder, id), writeJson(value), 0o600) ? value : (this.get(id) ?? value);

@@ -5,7 +5,7 @@ import { resolve } from "node:path";
 import { Refusal } from "../../core/base/refusal.js";
 import { globTest, segmented } from "../../core/caveats/rules/glob.js";
 import { commandsIn } from "../../core/caveats/rules/shell-line.js";
-import { fromFolder } from "./event.js";
+import { fromFolder } from "./calls.js";
 
 const MOST_NAMES = 10_000;
 

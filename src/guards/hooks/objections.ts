@@ -14,10 +14,14 @@ import { type Chain, caveatsOf } from "../../core/token/chain.js";
 import type { Call } from "../../core/verify/inputs.js";
 import { escapingPath } from "../../gate/argument-checks.js";
 import { realTests } from "../../gate/real-rules.js";
+import { checkRunArguments } from "../../gate/run-arguments.js";
+import { TOOL } from "../../gate/tools.js";
 import type { RealPaths } from "../../system/real-path.js";
-import { fromFolder, type HookCall } from "./event.js";
+import { fromFolder, type HookCall } from "./calls.js";
 import { filesNamedIn } from "./named-files.js";
 import type { Fence } from "./off-limits.js";
+import { checkAlias } from "./other-tools.js";
+import type { Surroundings } from "./surroundings.js";
 
 export interface Scrutiny {
   readonly objection: (proof: Authenticated) => Refusal | undefined;
@@ -85,22 +89,30 @@ function shortTexts(value: Json | undefined): string[] {
 }
 
 /** Nobody knows what another tool does with a path, so it may not be given one that is off limits. A plan may mention one. */
-function scrutiniseOther(call: HookCall, fence: Fence, paths: RealPaths, onlyPlans: boolean): Scrutiny {
+function scrutiniseOther(call: HookCall, fence: Fence, { paths, home }: Surroundings, onlyPlans: boolean): Scrutiny {
+  const { other } = call;
+  const input = other?.input ?? call.args;
   const objection: Scrutiny["objection"] = ({ chain }) => {
-    for (const name of new Set(onlyPlans ? [] : shortTexts(call.args))) {
-      const what = fence.objection(fromFolder(call.cwd, name.replace(/^file:\/\//i, "")), "write");
+    for (const name of new Set(onlyPlans ? [] : shortTexts(input))) {
+      const what = fence.objection(fromFolder(call.cwd, name.replace(/^file:\/\//i, ""), home), "write");
       if (what) return offLimits(name, what);
     }
-    const twins = lookalikes(call.args);
+    const twins = lookalikes(input);
     if (twins)
       return new Refusal("argument_unsafe", `the tool may take arguments ${twins.map(quote).join(" and ")} as one`);
-    return escapingPath(chain, call, paths);
+    // Such an input was left out of what is signed, so the tool would get more than the gate saw.
+    const claim = other && call.action !== TOOL ? checkRunArguments(call.action, input) : undefined;
+    return claim ?? (other && checkAlias(chain, other, paths)) ?? escapingPath(chain, call, paths);
   };
-  return { objection, amountsTo: [] };
+  return { objection, amountsTo: other ? [other.alias] : [] };
 }
 
-export function scrutinise(call: HookCall, fence: Fence, paths: RealPaths, planning: readonly string[]): Scrutiny {
-  if (call.action === "shell") return scrutiniseShell(call, fence, paths);
-  if (call.action === "read" || call.action === "write") return scrutinisePath(call, call.action, fence, paths);
-  return scrutiniseOther(call, fence, paths, planning.includes(call.action));
+/** A sandbox holds a command to the token's paths, whatever its words are. */
+const LEFT_TO_SANDBOX: Scrutiny = { objection: () => undefined, amountsTo: [] };
+
+export function scrutinise(call: HookCall, fence: Fence, around: Surroundings, planning: readonly string[]): Scrutiny {
+  const { action, other } = call;
+  if (action === "shell") return around.run ? LEFT_TO_SANDBOX : scrutiniseShell(call, fence, around.paths);
+  if (action === "read" || action === "write") return scrutinisePath(call, action, fence, around.paths);
+  return scrutiniseOther(call, fence, around, other !== undefined && planning.includes(other.name));
 }

@@ -1,9 +1,9 @@
 /** The files that an agent is kept from whatever its token says, since with them it could turn its own guard off. */
 
-import { homedir } from "node:os";
 import { dirname, isAbsolute, resolve } from "node:path";
 import { foldLoosely } from "../../core/caveats/rules/fold.js";
-import type { RealPaths } from "../../system/real-path.js";
+import { RealPaths } from "../../system/real-path.js";
+import type { Surroundings } from "./surroundings.js";
 
 export interface OffLimits {
   /** Files and folders that may be neither read nor written, such as the home. */
@@ -16,33 +16,49 @@ export interface OffLimits {
 const asFolder = (path: string): string => `${foldLoosely(path).replace(/\/$/, "")}/`;
 
 export class Fence {
-  private readonly places: Readonly<Record<keyof OffLimits, readonly string[]>>;
   private readonly anywhere: readonly string[];
+  private secretPlaces: readonly string[] | undefined;
+  private fixedPlaces: readonly string[] | undefined;
 
   constructor(
-    { secret, fixed }: OffLimits,
-    cwd: string,
-    private readonly paths: RealPaths,
+    private readonly limits: OffLimits,
+    private readonly cwd: string,
+    private readonly around: Surroundings,
   ) {
-    const relative = fixed.filter((path) => !isAbsolute(path));
+    this.anywhere = limits.fixed.filter((path) => !isAbsolute(path)).map((path) => asFolder(`/${path}`));
+  }
+
+  private get secret(): readonly string[] {
+    this.secretPlaces ??= this.ownPlaces(this.limits.secret);
+    return this.secretPlaces;
+  }
+
+  private get fixed(): readonly string[] {
+    if (this.fixedPlaces) return this.fixedPlaces;
+    const { fixed } = this.limits;
     // A settings file may be a link, so it is also found where it leads from each folder that could hold it.
-    const holders = [homedir(), ...cwd.split("/").map((_, at, parts) => parts.slice(0, at + 1).join("/"))];
-    const real = (some: readonly string[]): string[] => some.flatMap((path) => this.placesOf(path)).map(asFolder);
-    this.places = {
-      secret: real(secret),
-      fixed: real([
-        ...fixed.filter(isAbsolute),
-        ...relative.flatMap((path) => holders.map((folder) => `${folder}/${path}`)),
-      ]),
-    };
-    this.anywhere = relative.map((path) => asFolder(`/${path}`));
+    const holders = [this.around.home, ...this.cwd.split("/").map((_, at, parts) => parts.slice(0, at + 1).join("/"))];
+    const settings = fixed
+      .filter((path) => !isAbsolute(path))
+      .flatMap((path) => holders.map((folder) => `${folder}/${path}`));
+    this.fixedPlaces = [
+      ...this.ownPlaces(fixed.filter(isAbsolute)),
+      ...settings.flatMap((path) => this.placesOf(path)).map(asFolder),
+    ];
+    return this.fixedPlaces;
+  }
+
+  /** The user named these, so they are followed on the machine itself, even in a run. */
+  private ownPlaces(names: readonly string[]): string[] {
+    const paths = this.around.run ? new RealPaths() : this.around.paths;
+    return names.flatMap((path) => this.placesOf(path, paths)).map(asFolder);
   }
 
   /** The path as it is written, and each place that it leads to. One that cannot be followed cannot be opened either. */
-  placesOf(path: string): string[] {
+  placesOf(path: string, paths = this.around.paths): string[] {
     const plain = resolve(path);
     try {
-      return [...new Set([plain, ...this.paths.of(path), ...(plain === path ? [] : this.paths.of(plain))])];
+      return [...new Set([plain, ...paths.of(path), ...(plain === path ? [] : paths.of(plain))])];
     } catch {
       return [plain];
     }
@@ -53,13 +69,13 @@ export class Fence {
     const places = this.placesOf(path).map(asFolder);
     const isIn = (folders: readonly string[]): boolean =>
       places.some((place) => folders.some((folder) => place.startsWith(folder)));
-    if (isIn(this.places.secret)) return "is in trustchain's home, or holds its keys or its ledger";
+    if (isIn(this.secret)) return "is in trustchain's home, or holds its keys or its ledger";
     const isSettings = (place: string): boolean =>
       this.anywhere.some(
         (name) =>
           place.includes(name) || (use === "move" && dirname(name) !== "/" && place.endsWith(asFolder(dirname(name)))),
       );
-    return use !== "read" && (isIn(this.places.fixed) || places.some(isSettings))
+    return use !== "read" && (isIn(this.fixed) || places.some(isSettings))
       ? "is part of this agent's own guard: its hook settings, its token or its grant"
       : undefined;
   }

@@ -1,6 +1,5 @@
 /** A sub-agent's own key and token, so that its calls show as a further hop. */
 
-import { join } from "node:path";
 import { sha256 } from "../../core/crypto/hash.js";
 import { type AnySigner, generateSeed, signerFromSeed } from "../../core/crypto/identity.js";
 import { writeJson } from "../../core/json/write.js";
@@ -9,7 +8,7 @@ import { attenuate } from "../../core/mint/mint.js";
 import type { Chain } from "../../core/token/chain.js";
 import { rightsOf } from "../../core/token/rights.js";
 import { openToken } from "../../core/verify/authenticate.js";
-import { HookMemory } from "./memory.js";
+import type { Memories } from "./memory.js";
 
 export interface Holder {
   readonly signer: AnySigner;
@@ -30,9 +29,8 @@ export async function subAgentOf(
   parent: Holder,
   name: string,
   { id, grantAt }: SubGrant,
-  folder: string,
+  { subAgents: memory }: Memories,
 ): Promise<Holder> {
-  const memory = new HookMemory<{ seed: string; token: string }>(join(folder, "sub-agents"));
   const key = sha256(JSON.stringify([parent.chain.leaf.id, id, name]));
   let kept = memory.get(key);
   if (!kept) {

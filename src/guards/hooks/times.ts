@@ -6,6 +6,9 @@ import { usage } from "../../core/base/usage.js";
 /** The most that the hook takes for its own work. */
 const WORK = 10_000;
 
+/** While a run looks at an event's paths, it does nothing else. */
+const LOOKING_IN_RUN = 1000;
+
 export interface HookTimes {
   /** For the hook's own work. */
   readonly work: number;
@@ -15,14 +18,23 @@ export interface HookTimes {
   readonly wait: number;
 }
 
+const workWithin = (timeout: number): number => Math.min(WORK, timeout / 3);
+const longestWait = (timeout: number): number => Math.floor(timeout - 2 * workWithin(timeout));
+
 /** Refuses a wait that would not end well before the agent stops waiting for the hook. */
 export function hookTimes(timeout: number, wait = 0): HookTimes {
-  const work = Math.min(WORK, timeout / 3);
-  const longest = Math.floor(timeout - 2 * work);
+  const work = workWithin(timeout);
+  const longest = longestWait(timeout);
   if (wait > longest)
     throw usage(
       `the hook has ${formatDuration(timeout)} to answer, so it cannot wait ${formatDuration(wait)} for a human`,
       `give a --wait of at most ${longest >= 1000 ? `${Math.floor(longest / 1000)}s` : `${longest}ms`}, or raise both --timeout and the timeout in the agent's settings, as trustchain init does`,
     );
   return { work, looking: 0.8 * work, wait };
+}
+
+/** A run's wait is for its requests too, so the hook takes as much of it as the agent leaves time for. */
+export function timesInRun(timeout: number, wait: number): HookTimes {
+  const times = hookTimes(timeout, Math.min(wait, longestWait(timeout)));
+  return { ...times, looking: Math.min(times.looking, LOOKING_IN_RUN) };
 }

@@ -27,6 +27,8 @@ export interface Running {
   answered(records: readonly number[], signal?: AbortSignal): Promise<boolean>;
   /** Hides each denied file that has appeared. It resolves with a refusal if the run is ending. */
   settle(): Promise<Refusal | undefined>;
+  /** What stops the token now, a pause included: `stop` of `OpenGate.standing`. It rejects if the gate cannot be asked. */
+  standing(): Promise<Refusal | undefined>;
   /** The program's `HOME`. */
   readonly home: string;
   kindOf(path: string, use: "read" | "write"): PathKind;

@@ -1,14 +1,25 @@
-import { notHolder, openToken, usage, within } from "../../../core/index.js";
-import { SigningProxy } from "../../../guards/mcp/index.js";
+import { type AnySigner, type Chain, LIMITS, notHolder, openToken, usage, within } from "../../../core/index.js";
+import { type CallSigner, SigningProxy } from "../../../guards/mcp/index.js";
+import { signInRun } from "../../../guards/sandbox/inside/index.js";
 import { nameOf, watched } from "../../../system/index.js";
 import { heldToken } from "../../flags/held-token.js";
+import { runFolder } from "../../flags/in-run.js";
 import { LISTEN_FLAGS, SERVER_OPERAND, serverOf, UPSTREAM_FLAGS } from "../../flags/mcp.js";
 import { SIGNER_FLAGS, signerOf } from "../../flags/signer.js";
 import { choice, FILE, text } from "../../flags/values.js";
 import { defineCommand } from "../../framework/command.js";
-import { one, setting, toggle } from "../../framework/flag.js";
+import { type Given, one, setting, toggle } from "../../framework/flag.js";
 import { withHints } from "../../io/hints.js";
 import { prepareToServe, SERVING_EXITS, serve } from "./shared.js";
+
+async function holderOf(chain: Chain, flags: Given<typeof SIGNER_FLAGS>): Promise<AnySigner | CallSigner> {
+  const run = runFolder();
+  // The run's id takes one place among the inputs. What does not fit is cited by a later call.
+  if (run) return (token, call) => signInRun(run, token, { ...call, inputs: call.inputs?.slice(0, LIMITS.inputs - 1) });
+  const signer = await signerOf(flags, chain.leaf.delegate);
+  if (signer.did !== chain.leaf.delegate) throw notHolder("invoker", signer.did, chain);
+  return signer;
+}
 
 export const mcpSign = defineCommand({
   name: "mcp sign",
@@ -42,9 +53,7 @@ export const mcpSign = defineCommand({
     const connect = await serverOf(flags, command);
     const { path, key } = await heldToken(flags.token, flags.key);
     const token = watched(path, (content) => within(nameOf(path), () => openToken(content)));
-    const chain = token();
-    const signer = await signerOf({ ...flags, key }, chain.leaf.delegate);
-    if (signer.did !== chain.leaf.delegate) throw notHolder("invoker", signer.did, chain);
+    const signer = await holderOf(token(), { ...flags, key });
     const { warn } = out;
     const options = {
       signer,

@@ -1,3 +1,4 @@
+import { refuseInRun } from "../../flags/in-run.js";
 import { MINT_FLAGS } from "../../flags/mint.js";
 import { defineCommand } from "../../framework/command.js";
 import { readToken } from "../../io/documents.js";
@@ -22,5 +23,8 @@ export const attenuate = defineCommand({
     0: "the token was written",
     1: "it would widen the parent, or the parent is not valid; nothing was written",
   },
-  run: async (flags, [token = ""], out) => mint(flags, await readToken(token), out),
+  async run(flags, [token = ""], out) {
+    refuseInRun("attenuate", "make the narrower token outside the run");
+    return mint(flags, await readToken(token), out);
+  },
 });

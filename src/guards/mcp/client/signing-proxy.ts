@@ -10,7 +10,7 @@ import { type SignedBy, whenSigned } from "../../../core/crypto/signing.js";
 import { checkJson } from "../../../core/json/input.js";
 import { field, isList, isObject, type JsonObject } from "../../../core/json/value.js";
 import { fingerprint } from "../../../core/json/write.js";
-import { type SignedCall, signCall, soleAudience } from "../../../core/mint/mint.js";
+import { type InvokeOptions, type SignedCall, signCall, soleAudience } from "../../../core/mint/mint.js";
 import type { Chain } from "../../../core/token/chain.js";
 import { rightsOf } from "../../../core/token/rights.js";
 import { awaitedState, readCall, type ToolCall } from "../protocol/call.js";
@@ -26,8 +26,11 @@ import { isRefusal, refusalReply } from "../protocol/refusals.js";
 import { CALL, CODES, failure, type Reply, type Request } from "../protocol/rpc.js";
 import { Citations } from "./citations.js";
 
+/** Signs a call with a key that is somewhere else. */
+export type CallSigner = (chain: Chain, call: Omit<InvokeOptions, "now">) => Promise<SignedCall>;
+
 export interface SignerOptions {
-  readonly signer: AnySigner;
+  readonly signer: AnySigner | CallSigner;
   /** The token as it is now. It is asked on every call, and may throw a refusal. */
   readonly token: () => Chain;
   readonly audience?: string;
@@ -122,6 +125,7 @@ export class SigningProxy implements Interceptor {
     const chain = this.options.token();
     const { signer, audience = soleAudience(chain) } = this.options;
     const inputs = this.citations?.current();
+    if (typeof signer === "function") return signer(chain, { action, args, audience, inputs });
     return signCall(signer, chain, { action, args, audience, now: Date.now(), inputs });
   }
 

@@ -1,0 +1,92 @@
+/** One event's answer, in the form that agents read. The hook command and a run both give it. */
+
+import { formatDuration, Refusal, toRefusal } from "../../../core/index.js";
+import { explainToModel } from "../../../gate/index.js";
+import {
+  type Agent,
+  approvalFor,
+  type HookEvent,
+  type HookRefusal,
+  type HookVerdict,
+  readEvent,
+} from "../../../guards/hooks/index.js";
+import { nameOf, shellWord } from "../../../system/index.js";
+import { withHints } from "../../io/hints.js";
+import { jsonLine } from "../../io/output.js";
+import { withoutSecrets } from "../../io/terminal.js";
+import type { HookFlags } from "./flags.js";
+
+/** Coding agents run the tool unless a hook exits with this status and says why on stderr. */
+export const BLOCK = 2;
+
+export interface Question {
+  readonly agent: Agent;
+  readonly flags: HookFlags;
+  /** In milliseconds. After that the call is blocked, even though `decide` may still be at work. */
+  readonly within: number;
+  read(): Promise<string>;
+  decide(event: HookEvent): Promise<HookVerdict>;
+  warn(message: string): void;
+}
+
+export interface Answer {
+  readonly status: number;
+  readonly stdout: string;
+  /** The lines for stderr. */
+  readonly reason: readonly string[];
+  readonly isLate?: boolean;
+}
+
+/** What the user can do about a refusal, where the hook knows better than the usual hints. */
+function remedy({ agent, flags }: Question, { code }: Refusal, event: HookEvent | undefined): string | undefined {
+  const signing = flags.grant
+    ? `trustchain init ${agent.name}`
+    : `trustchain delegate --grant FILE --key ROOT --to KEY -o ${shellWord(nameOf(flags.token ?? "TOKEN"))}`;
+  if (code === "expired") return `renew it with: ${signing}`;
+  // A helper or a sub-agent may have been stopped by its own, narrower grant.
+  const isNarrowed = process.env.TRUSTCHAIN_TOKEN || (flags.sub && event?.subagent);
+  return flags.grant && !isNarrowed && (code === "action_not_allowed" || code === "argument_not_allowed")
+    ? `to allow it, edit ${shellWord(flags.grant)} and run: ${signing}`
+    : undefined;
+}
+
+function reasonFor(question: Question, { error, record, needsRun }: HookRefusal, event: HookEvent | undefined): string {
+  if (event && event.phase !== "before") return `trustchain: the tool ran, but ${error.message}. Tell the user.`;
+  if (needsRun)
+    return [
+      "trustchain refused this call, and the tool did not run: the token holds only inside a sandbox, and this agent was started outside one.",
+      "Sending the same call again will not help. Tell the user.",
+      `For the user: leave the agent, and start it with: trustchain run ${question.agent.sandbox.program}`,
+    ].join("\n");
+  const hint = remedy(question, error, event);
+  const refusal = hint ? new Refusal(error.code, error.message, { ...error.details, hint }) : withHints(error);
+  return explainToModel(refusal, record);
+}
+
+/** It never rejects. */
+export async function answerEvent(question: Question): Promise<Answer> {
+  const { agent, flags, within } = question;
+  let event: HookEvent | undefined;
+  const block = (refused: HookRefusal): Answer => ({
+    status: BLOCK,
+    stdout: "",
+    reason: withoutSecrets(reasonFor(question, refused, event)).split("\n"),
+  });
+  const decide = async (): Promise<Answer> => {
+    const approval = flags.autoApprove ? approvalFor(agent) : undefined;
+    event = readEvent(await question.read(), agent);
+    const verdict = await question.decide(event);
+    if (!verdict.ok) return block(verdict);
+    for (const { message } of verdict.observed) question.warn(`observing, not enforcing: ${message}`);
+    const approves = approval && event.phase === "before" && verdict.observed.length === 0;
+    return { status: 0, stdout: approves ? jsonLine(approval) : "", reason: [] };
+  };
+  let deadline: NodeJS.Timeout | undefined;
+  const late = new Promise<Answer>((resolve) => {
+    const error = new Refusal("timed_out", `the hook could not decide within ${formatDuration(within)}`);
+    deadline = setTimeout(() => resolve({ ...block({ ok: false, error }), isLate: true }), within);
+  });
+  const answer = await Promise.race([decide().catch((error) => block({ ok: false, error: toRefusal(error) })), late]);
+  clearTimeout(deadline);
+  return answer;
+}

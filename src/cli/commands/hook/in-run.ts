@@ -1,0 +1,89 @@
+/** The hook as `run` answers it. Events come from inside the sandbox, and everything else from the run. */
+
+import { Refusal, toRefusal, within } from "../../../core/index.js";
+import {
+  AGENTS,
+  type Agent,
+  type HookEvent,
+  type HookTimes,
+  type HookVerdict,
+  handleEvent,
+  memoriesInProcess,
+  timesInRun,
+} from "../../../guards/hooks/index.js";
+import type { HookAnswerer, Running } from "../../../guards/sandbox/inside/index.js";
+import { decode } from "../../../system/index.js";
+import type { OpenGate } from "../../flags/verifier.js";
+import { escapeControls, withoutSecrets } from "../../io/terminal.js";
+import { answerEvent } from "./answer.js";
+import { type HookFlags, offLimitsOf, subGrantOf } from "./flags.js";
+
+/** These causes name the machine's own files and hosts. */
+const FOR_THE_USER: readonly string[] = ["ledger_unavailable", "unreadable", "internal"];
+
+/** `fixed` are the guard's files besides those that the flags name. The grant for sub-agents is read once, here. */
+export async function hookAnswerer(
+  running: Running,
+  { where }: Pick<OpenGate, "where">,
+  flags: HookFlags,
+  fixed: readonly string[] = [],
+): Promise<HookAnswerer> {
+  const sub = flags.sub ? await subGrantOf(flags.sub) : undefined;
+  const named = offLimitsOf(flags, where);
+  const offLimits = { secret: named.secret, fixed: [...named.fixed, ...fixed] };
+  const memories = memoriesInProcess();
+  const timesOf = (agent: Agent): HookTimes => timesInRun(flags.timeout ?? agent.timeout, running.wait);
+
+  const forInside = (verdict: HookVerdict): HookVerdict => {
+    if (verdict.ok || !FOR_THE_USER.includes(verdict.error.code)) return verdict;
+    running.warn(withoutSecrets(verdict.error.message));
+    return { ok: false, error: new Refusal(verdict.error.code, "the gate failed, and trustchain run has said why") };
+  };
+
+  const decide = (event: HookEvent, agent: Agent, gone: AbortSignal): Promise<HookVerdict> => {
+    const { looking, wait } = timesOf(agent);
+    const until = Date.now() + wait;
+    const answered = async (records: readonly number[]): Promise<boolean> => {
+      const over = new AbortController();
+      const timer = setTimeout(() => over.abort(), until - Date.now());
+      gone.addEventListener("abort", () => over.abort());
+      const isAnswered = await running.answered(records, over.signal).finally(() => clearTimeout(timer));
+      // An approval is good once, so it is not spent on a call that nobody will make.
+      return isAnswered && !gone.aborted;
+    };
+    return handleEvent(event, {
+      agent,
+      holder: async () => ({ signer: running.signer, chain: running.chain() }),
+      sub,
+      gate: running.gate,
+      audience: running.audience,
+      observe: running.observe,
+      offLimits,
+      looking,
+      memories,
+      run: running,
+      answered: wait > 0 ? answered : undefined,
+      warn: running.warn,
+    })
+      .catch((error): HookVerdict => ({ ok: false, error: toRefusal(error) }))
+      .then(forInside);
+  };
+
+  return {
+    patience: new Map(AGENTS.map((agent) => [agent.name, timesOf(agent).wait + 1.5 * timesOf(agent).work])),
+    async answer(name, bytes, gone) {
+      const agent = AGENTS.find((one) => one.name === name) as Agent;
+      const { work, wait } = timesOf(agent);
+      const warnings: string[] = [];
+      const { status, stdout, reason } = await answerEvent({
+        agent,
+        flags,
+        within: work + wait,
+        read: () => bytes().then((read) => within("stdin", () => decode(read), "unreadable")),
+        decide: (event) => decide(event, agent, gone),
+        warn: (message) => void warnings.push(`warning: ${message}`),
+      });
+      return { status, stdout, stderr: [...warnings, ...reason].map((line) => `${escapeControls(line)}\n`).join("") };
+    },
+  };
+}
