@@ -16,6 +16,7 @@ import { signedRule } from "../core/caveats/rules/parse.js";
 import type { Grant } from "../core/mint/grant.js";
 import { parseClass } from "../core/mint/typed.js";
 import type { YamlNode } from "../system/yaml-file.js";
+import type { Places } from "./places.js";
 
 export interface ReadEntries extends Required<Pick<Grant, "entries" | "read" | "reversible">> {
   /** The line at which each entry starts. */
@@ -44,13 +45,14 @@ function holdsTwoRules(text: string, { rule, name, optional }: Condition): boole
     .replace(/,\s+/g, ",");
   // A command may well have a word such as `CC=gcc`.
   return (
-    /\n| \S+ (?:under \/|matches \S*\*)/.test(value) ||
+    /\n| \S+ (?:under [/.~]|matches \S*\*)/.test(value) ||
     (rule === "runs" ? value.includes(` ${name} runs `) : / [\w.]+(?:!?=|[<>])\S/.test(value))
   );
 }
 
-function ruleIn(node: YamlNode, isListed: boolean): string {
-  const rule = signedRule(node.text().trim());
+function ruleIn(node: YamlNode, isListed: boolean, places: Places): string {
+  const text = node.read((written) => places.rule(written));
+  const rule = signedRule(text);
   if (rule instanceof Refusal) {
     const wasSplit = isListed && rule.message.startsWith("cannot read the rule");
     throw node.fault(
@@ -64,17 +66,21 @@ function ruleIn(node: YamlNode, isListed: boolean): string {
       "start each rule with a dash if all must hold, or give each an entry of its own if one is enough; to mean this very text, put it in double quotes",
     );
   if (rule.actions) throw node.fault("a rule in an entry cannot name actions, since the entry does");
-  return node.text().trim();
+  return text;
 }
 
-function entryIn(node: YamlNode, list: EntryList): { entry: GrantEntry; class: ActionClass | undefined } {
+function entryIn(
+  node: YamlNode,
+  list: EntryList,
+  places: Places,
+): { entry: GrantEntry; class: ActionClass | undefined } {
   const { actions, class: kind, where } = node.fields(["actions", "class", "where"]);
   if (!actions) throw node.fault("an entry must name its actions");
   if (kind && list === "deny")
     throw kind.fault("a deny entry has no class, since it refuses a call of any class", "take the class out");
   const rules = where && someItems(where, "where");
   if (rules && rules.length > MOST_RULES) throw node.fault(`an entry has at most ${MOST_RULES} rules`);
-  const written = rules?.map((rule) => ruleIn(rule, rule !== where));
+  const written = rules?.map((rule) => ruleIn(rule, rule !== where, places));
   return { entry: { actions: actionsIn(actions), ...(written && { where: written }) }, class: kind?.read(parseClass) };
 }
 
@@ -82,7 +88,7 @@ function entryIn(node: YamlNode, list: EntryList): { entry: GrantEntry; class: A
  * A token gives an action one class, so of several it is the strictest. An `allow` entry with no class counts as a
  * write. An `ask` entry with none does not count, because the root's approval lifts scope decay anyway.
  */
-export function entriesIn(lists: Partial<Record<EntryList, YamlNode>>): ReadEntries {
+export function entriesIn(lists: Partial<Record<EntryList, YamlNode>>, places: Places): ReadEntries {
   const entries: Entries = {};
   const lines: Partial<Record<EntryList, number[]>> = {};
   const classes = new Map<string, Set<ActionClass>>();
@@ -91,7 +97,7 @@ export function entriesIn(lists: Partial<Record<EntryList, YamlNode>>): ReadEntr
     const nodes = !list || list.isEmpty ? [] : list.items();
     if (list && nodes.length > MOST_ENTRIES) throw list.fault(`${name} has at most ${MOST_ENTRIES} entries`);
     if (nodes.length === 0) continue;
-    const read = nodes.map((node) => entryIn(node, name));
+    const read = nodes.map((node) => entryIn(node, name, places));
     [entries[name], lines[name]] = [read.map(({ entry }) => entry), nodes.map(({ line }) => line)];
     for (const { entry, class: kind = name === "allow" ? "write" : undefined } of read) {
       for (const action of entry.actions)

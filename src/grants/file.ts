@@ -2,6 +2,7 @@
 
 import { dirname, resolve } from "node:path";
 import { parseDuration, parseTypedTime } from "../core/base/time.js";
+import { usage } from "../core/base/usage.js";
 import { ENTRY_LISTS } from "../core/caveats/entries.js";
 import type { Caveat } from "../core/caveats/index.js";
 import { parseOnlyArgs, readNumber, scalarOf } from "../core/caveats/rules/parse.js";
@@ -12,8 +13,13 @@ import type { Grant } from "../core/mint/grant.js";
 import { sourcesIn, withSources } from "../core/mint/sources.js";
 import { parseClass, parseDecay, parsePinned } from "../core/mint/typed.js";
 import { type Identity, type KeyReference, loadIdentity, usable } from "../keys/find.js";
-import { parseYaml, readYaml, type YamlNode } from "../system/yaml-file.js";
+import { nameOf, readText } from "../system/files.js";
+import { parseYaml, YAML_BYTES, type YamlNode } from "../system/yaml-file.js";
 import { entriesIn, type ReadEntries, someItems } from "./entries.js";
+import { Places, projectOf } from "./places.js";
+
+export const MACHINE_PARTS = ["toolchains", "model", "repository", "registries"] as const;
+export type MachinePart = (typeof MACHINE_PARTS)[number];
 
 export interface GrantFile {
   /** All that does not depend on the time or on keys. */
@@ -25,11 +31,22 @@ export interface GrantFile {
   /** Where a key's relative path starts. */
   readonly folder?: string;
   readonly lines: ReadEntries["lines"];
+  /** The parts that `init` adds for the machine on which it signs. */
+  readonly machine: readonly MachinePart[];
+  /** Each rule that has a path from `.` or `~`, as it was written and in full. */
+  readonly resolved: ReadonlyMap<string, string>;
+  readonly text: string;
+}
+
+export interface GrantFileOptions {
+  /** The folder that `.` stands for. The default is the one above the file's `.trustchain`, or else the current one. */
+  readonly project?: string;
 }
 
 const FIELDS = [
   "version",
   ...ENTRY_LISTS,
+  "machine",
   "intent",
   "ttl",
   "expires",
@@ -119,7 +136,13 @@ function quorumIn({ require_approval: actions, approvers, threshold }: Fields): 
   return undefined;
 }
 
-function grantIn(top: YamlNode, folder?: string): GrantFile {
+function machineIn(node?: YamlNode): MachinePart[] {
+  const wanted = `one of ${MACHINE_PARTS.join(", ")}`;
+  const named = each(node).map((item) => item.as(wanted, (text) => MACHINE_PARTS.find((part) => part === text)));
+  return MACHINE_PARTS.filter((part) => named.includes(part));
+}
+
+function grantIn(top: YamlNode, places: Places): Omit<GrantFile, "text" | "folder"> {
   if (top.isEmpty) throw top.fault("the file is empty");
   const fields = top.fields(FIELDS);
   if (!fields.version) throw top.fault("a grant file must have version: 1");
@@ -127,7 +150,7 @@ function grantIn(top: YamlNode, folder?: string): GrantFile {
   if (fields.ttl && fields.expires) throw fields.expires.fault("expires cannot be given with ttl");
   if (fields.resource && fields.any_resource && truth(fields.any_resource))
     throw fields.any_resource.fault("any_resource cannot be given with resource");
-  const { lines, ...listed } = entriesIn(fields);
+  const { lines, ...listed } = entriesIn(fields, places);
   if (Object.keys(lines).length === 0) throw top.fault("a grant file needs at least one allow, ask or deny entry");
   const grant = {
     ...listed,
@@ -141,21 +164,40 @@ function grantIn(top: YamlNode, folder?: string): GrantFile {
     budget: amount(fields.budget),
     resources: fields.resource && each(fields.resource).map((item) => item.text()),
     anyResource: truth(fields.any_resource),
-    rules: [...each(fields.where).map((item) => item.read(parseRule)), ...onlyArgsIn(fields.only_args)],
+    rules: [
+      ...each(fields.where).map((item) => item.read((text) => parseRule(places.rule(text)))),
+      ...onlyArgsIn(fields.only_args),
+    ],
     caveats: [...pinnedIn("context", fields.context), ...pinnedIn("custom", fields.custom)],
     decay: decayIn(fields),
   };
   const ttl = fields.ttl?.as("a duration such as 30m, 1.5h or 2d", parseDuration);
-  return { grant, ttl, quorum: quorumIn(fields), folder, lines };
+  return { grant, ttl, quorum: quorumIn(fields), lines, machine: machineIn(fields.machine), resolved: places.resolved };
+}
+
+/**
+ * By itself, a glob such as `./src/**` is for relative paths. It starts at the project once the grant has one: where
+ * the caller names it, or the file has `machine` or another path from `.` or `~`.
+ */
+async function fileFrom(text: string, name: string, project?: string, folder?: string): Promise<GrantFile> {
+  const top = await parseYaml(name, text);
+  const read = (inGlobs: boolean): GrantFile => ({
+    ...grantIn(top, new Places(project ?? projectOf(folder), inGlobs)),
+    text,
+    folder,
+  });
+  const file = read(project !== undefined);
+  return file.machine.length > 0 || file.resolved.size > 0 ? read(true) : file;
 }
 
 /** Reads a grant file's text. An unknown field or a bad rule is refused, with its line. */
-export async function parseGrantFile(text: string, name = "the grant"): Promise<GrantFile> {
-  return grantIn(await parseYaml(name, text));
+export function parseGrantFile(text: string, name = "the grant", options: GrantFileOptions = {}): Promise<GrantFile> {
+  return fileFrom(text, name, options.project);
 }
 
-export async function readGrantFile(path: string): Promise<GrantFile> {
-  return grantIn(await readYaml(path), path === "-" ? undefined : dirname(resolve(path)));
+export async function readGrantFile(path: string, options: GrantFileOptions = {}): Promise<GrantFile> {
+  const folder = path === "-" ? undefined : dirname(resolve(path));
+  return fileFrom(await readText(path, YAML_BYTES), nameOf(path), options.project, folder);
 }
 
 /** The grant with the DID of each key that its `vouched` rules name. */
@@ -166,10 +208,15 @@ export async function withSourcesFound<G extends Grant>(grant: G, find: (key: st
 
 /** The grant as of `now`, with its approvers' and sources' keys loaded, ready for `grantCaveats`. */
 export async function grantFrom(
-  { grant, ttl, quorum, folder }: GrantFile,
+  { grant, ttl, quorum, folder, machine }: GrantFile,
   now: number,
   find: (key: KeyReference) => Promise<Identity> = loadIdentity,
 ): Promise<Grant> {
+  if (machine.length > 0)
+    throw usage(
+      `the grant asks for a machine's ${machine.join(", ")}, which only trustchain init can add`,
+      "take its machine field out, and write the entries that it needs",
+    );
   const didOfKey = async (text: string): Promise<Did> => usable(await find({ text, folder })).did;
   return {
     ...(await withSourcesFound(grant, didOfKey)),

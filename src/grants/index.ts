@@ -1,7 +1,7 @@
 /** What the command line may use of this folder. */
 
 export { GRANT_VERDICTS, parseCalls, recordedCalls, type SampleCall } from "./calls.js";
-export { grantFrom, readGrantFile, withSourcesFound } from "./file.js";
+export { type GrantFile, grantFrom, readGrantFile, withSourcesFound } from "./file.js";
 export { suggestGrant } from "./suggest.js";
 export { type TestedCall, testGrant } from "./test.js";
 export { tightened } from "./tighten.js";

@@ -9,9 +9,7 @@ export interface AgentNotes {
   /** What the user must do or know for the hook to run. No file of ours shows whether they have. */
   readonly step: string;
   /** A rule for the files outside the project in which the agent keeps its plans. */
-  plans?(): string;
-  /** Whether it reads files through the shell, having no tool for that. */
-  readonly readsByShell?: boolean;
+  readonly plans?: string;
   /** Whether its events say which sub-agent makes a call. */
   readonly namesSubAgents?: boolean;
   /** The files that can turn hooks off. A relative one is in the project. */
@@ -26,7 +24,7 @@ const NOTES: Readonly<Record<string, AgentNotes>> = {
   "claude-code": {
     step: "Restart claude if it is running. With --bare it runs no hooks.",
     namesSubAgents: true,
-    plans: () => `path under ${JSON.stringify(join(claudeHome(), "plans"))}`,
+    plans: "path under ~/.claude/plans",
     switchFiles: () => [
       ".claude/settings.local.json",
       ".claude/settings.json",
@@ -38,13 +36,12 @@ const NOTES: Readonly<Record<string, AgentNotes>> = {
   codex: {
     step: 'Codex skips a hook until you trust it. Start codex here, trust the folder, and accept the hook at "Hooks need review".',
     namesSubAgents: true,
-    readsByShell: true,
     switchFiles: () => [".codex/config.toml", join(process.env.CODEX_HOME || join(homedir(), ".codex"), "config.toml")],
     off: /^[ \t]*(?:features\.)?(?:codex_)?hooks\s*=\s*false/m,
   },
   gemini: {
     step: "Gemini CLI runs the hook only in a folder that you trust. Start gemini here: from a subfolder it is unguarded.",
-    plans: () => `path matches ${JSON.stringify(join(homedir(), ".gemini/tmp/**/plans/**"))}`,
+    plans: "path matches ~/.gemini/tmp/**/plans/**",
     switchFiles: () => [
       ".gemini/settings.json",
       join(homedir(), ".gemini/settings.json"),

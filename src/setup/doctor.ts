@@ -8,7 +8,6 @@ import { toRefusal, usage } from "../core/base/usage.js";
 import type { JsonObject } from "../core/json/value.js";
 import type { Chain } from "../core/token/chain.js";
 import { rightsOf } from "../core/token/rights.js";
-import { readGrantFile } from "../grants/file.js";
 import { loadIdentity } from "../keys/find.js";
 import { loadSigner } from "../keys/load-signer.js";
 import { hasSignerCommand, pathsOf, RECORDER, signingKeyOf } from "../keys/store.js";
@@ -19,6 +18,7 @@ import { FactSheet } from "../ledger/facts/sheet.js";
 import { ledgerWarningsFor } from "../oversight/token-warnings.js";
 import type { GateConnection } from "../remote/connection.js";
 import { hooksTurnedOff } from "./agent-notes.js";
+import { grantAsSaved } from "./grant.js";
 import { flagValue, type HookLine, homeVariablesIn, runsOnly, timeoutOf } from "./hook-line.js";
 import type { InstallOptions } from "./install.js";
 import { PROBE_TOOL, probe, probeOrdinary } from "./probe.js";
@@ -68,7 +68,7 @@ function installed({ project, settings, hook }: Patient): Diagnosis {
 }
 
 function notRun({ project, hook, program }: Patient): Diagnosis | undefined {
-  if (runsOnly(hook.command, program)) return undefined;
+  if (runsOnly(hook.command, program, project.agent)) return undefined;
   return broken(
     "the hook's line was not run, since it is not just this Node and this trustchain with literal flags",
     initCommand(project),
@@ -134,7 +134,10 @@ async function tokenIsCurrent({ project, hook, gate, token, trust, withLedger }:
       return paused ? broken(paused, "lift the pause with trustchain resume") : undefined;
     }));
   if (stop) return stop;
-  if (grantFile && !(await isMadeFrom(chain, await readGrantFile(resolve(project.folder, grantFile)), await trust())))
+  if (
+    grantFile &&
+    !(await isMadeFrom(chain, await grantAsSaved(project, resolve(project.folder, grantFile)), await trust()))
+  )
     return broken(`${grantFile} has changed since the token was signed, and the old rights still apply`, renew);
   const { expiresAt } = rightsOf(chain);
   if (expiresAt === undefined) return fine("the token does not expire");

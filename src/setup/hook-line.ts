@@ -2,7 +2,7 @@
 
 import { realpathSync } from "node:fs";
 import { homedir } from "node:os";
-import { dirname, isAbsolute } from "node:path";
+import { dirname, isAbsolute, resolve } from "node:path";
 import { type Agent, OR_BLOCK } from "../agents/agent.js";
 import { parseDuration } from "../core/base/time.js";
 import { commandsIn } from "../core/caveats/rules/shell-line.js";
@@ -60,6 +60,27 @@ export function withFlags(line: HookLine, values: Readonly<Record<string, string
   return { ...line, flags };
 }
 
+const NAMES_FILE = /^(?:token|grant|sub|trust|kernel|config|ledger|revocations|passphraseFile)$/;
+const NAMES_KEY = /^(?:key|root|recorder|gateKey)$/;
+
+/** The values of each flag, by its name in camel case. A relative path starts at `folder`. */
+export function flagTexts({ flags }: HookLine, folder: string): Record<string, string[]> {
+  const texts: Record<string, string[]> = {};
+  const words = flags.map((word) => literalOf(word) ?? word);
+  words.forEach((word, at) => {
+    const [, long, joined] = /^--([a-z-]+)(?:=(.*))?$/s.exec(word) ?? [];
+    if (!long) return;
+    const name = long.replace(/-(.)/g, (_, letter: string) => letter.toUpperCase());
+    const next = words[at + 1];
+    const text = joined ?? (next === undefined || next.startsWith("--") ? "true" : next);
+    const isPath = NAMES_FILE.test(name)
+      ? !text.includes("://")
+      : NAMES_KEY.test(name) && /[/.]/.test(text) && exists(resolve(folder, text));
+    texts[name] = [...(texts[name] ?? []), isPath ? resolve(folder, text) : text];
+  });
+  return texts;
+}
+
 export const timeoutOf = (line: HookLine | undefined, agent: Agent): number =>
   parseDuration(flagValue(line, "--timeout") ?? "") ?? agent.timeout;
 
@@ -71,8 +92,19 @@ function homeVariables(): Record<string, string> {
   return { TRUSTCHAIN_HOME: "", XDG_DATA_HOME: dirname(data), XDG_CONFIG_HOME: dirname(config) };
 }
 
+/**
+ * Inside a run, these words start the run's own script, which ignores the rest of the line. Outside, only `env` is left.
+ * There are two expansions because zsh does not split one into words.
+ */
+const askingRun = ({ name }: Agent): string[] => [
+  `\${TRUSTCHAIN_RUN:+"$TRUSTCHAIN_RUN/hook"}`,
+  `\${TRUSTCHAIN_RUN:+${name}}`,
+  "/usr/bin/env",
+];
+
 /** The start of a line that runs `program` with this home. */
-export const startFor = (program: readonly string[]): string[] => [
+export const startFor = (program: readonly string[], agent: Agent, hasSandbox: boolean): string[] => [
+  ...(hasSandbox ? askingRun(agent) : []),
   ...Object.entries(homeVariables()).map(([name, value]) => `${name}=${shellWord(value)}`),
   ...program.map(shellWord),
 ];
@@ -83,8 +115,10 @@ export function homeVariablesIn({ start }: HookLine): Record<string, string> {
 }
 
 /** Whether the command runs `program` and nothing else. A checkout can supply settings, so `doctor` runs no other. */
-export function runsOnly(command: string, program: readonly string[]): boolean {
-  const bare = command.endsWith(` ${OR_BLOCK}`) ? command.slice(0, -OR_BLOCK.length) : command;
+export function runsOnly(command: string, program: readonly string[], agent: Agent): boolean {
+  const asking = `${askingRun(agent).join(" ")} `;
+  const outside = command.startsWith(asking) ? command.slice(asking.length) : command;
+  const bare = outside.endsWith(` ${OR_BLOCK}`) ? outside.slice(0, -OR_BLOCK.length) : outside;
   const [words = [], ...others] = commandsIn(`: ${bare}`) ?? [];
   const named = words.slice(1, words.indexOf("hook")).filter((word) => !HOME_VARIABLE.test(word));
   const real = (paths: readonly string[]): string =>

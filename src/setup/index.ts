@@ -1,8 +1,9 @@
-/** What the command line may use of this folder. */
+/** Sets a coding agent up in a project, checks the set-up, and takes it out again. */
 
 export { notesOn } from "./agent-notes.js";
 export type { Change } from "./change.js";
 export { type Diagnosis, type DoctorOptions, diagnose } from "./doctor.js";
 export { type Installation, planInstall } from "./install.js";
 export { findProject, isSetUp, type Project } from "./project.js";
+export { type SavedRun, savedRun } from "./saved.js";
 export { planUndo } from "./undo.js";

@@ -9,12 +9,12 @@ import { parseDuration } from "../core/base/time.js";
 import { usage } from "../core/base/usage.js";
 import type { Caveat } from "../core/caveats/index.js";
 import { type AnySigner, didOf } from "../core/crypto/identity.js";
-import { writeJson } from "../core/json/write.js";
+import { fingerprint, writeJson } from "../core/json/write.js";
 import { delegate } from "../core/mint/mint.js";
 import type { Chain } from "../core/token/chain.js";
 import { rightsOf } from "../core/token/rights.js";
 import { openToken } from "../core/verify/authenticate.js";
-import { parseGrantFile, readGrantFile } from "../grants/file.js";
+import { grantFrom, readGrantFile } from "../grants/file.js";
 import { createKey } from "../keys/create.js";
 import { type KeyReference, loadIdentity } from "../keys/find.js";
 import { pathsOf, signingKeyOf } from "../keys/store.js";
@@ -25,16 +25,18 @@ import { checkIsRoot } from "../oversight/known-roots.js";
 import { ledgerWarningsFor, warningsFor } from "../oversight/token-warnings.js";
 import { exists, readBytes } from "../system/files.js";
 import { hooksTurnedOff, notesOn } from "./agent-notes.js";
-import { type Change, IGNORED, ignoreFileOf, originals, saveText, writing } from "./change.js";
+import { type Change, IGNORED, ignoreFileOf, REQUESTS_IGNORED, remember, saveText, writing } from "./change.js";
 import { type Destination, type DestinationOptions, destinationOf } from "./destination.js";
-import { flagValue, type HookLine, startFor, timeoutOf, withFlags, writeHookLine } from "./hook-line.js";
-import { type Project, textIfAny } from "./project.js";
+import { chooseGrant, type GrantOptions, howToMove } from "./grant.js";
+import { flagTexts, flagValue, type HookLine, startFor, timeoutOf, withFlags, writeHookLine } from "./hook-line.js";
+import { initCommand, type Project, runCommand, textIfAny } from "./project.js";
+import { type SavedSetup, savedFile, savedSetup, saveSetup } from "./saved.js";
 import { knowsRootOf, recordAt, requestFor, whySpentAt } from "./served.js";
 import { installedHook, readAgentSettings, settingsText, shortfall, withHook } from "./settings.js";
-import { starterGrant } from "./starter.js";
 import { caveatsFrom, isMadeFrom, tokenAt, unreadProject, whySpent } from "./token.js";
+import { trackedSecrets } from "./tracked.js";
 
-export interface InstallOptions extends DestinationOptions {
+export interface InstallOptions extends DestinationOptions, GrantOptions {
   /** The absolute paths of Node and of trustchain's script. */
   readonly program: readonly string[];
   /** The key that signs, if one was named. */
@@ -60,6 +62,10 @@ export interface Installation {
   readonly caveats: readonly Caveat[] | undefined;
   /** The flags on the hook's line that are the user's own. */
   readonly keptFlags: readonly string[];
+  /** What the user should know before they agree. */
+  readonly notes: readonly string[];
+  /** How to start the agent, or how to give it a sandbox. */
+  readonly lastStep: string;
   /** What a root must do elsewhere, if no key here signs the token. It is known once the changes are made. */
   readonly request: (() => Promise<string[]>) | undefined;
   /** What stands in the way of the guard, once the changes are made. */
@@ -69,10 +75,10 @@ export interface Installation {
 const ROOT = "root";
 const hasKey = (name: string): boolean => Object.values(pathsOf(name)).some(exists);
 
-function checkPlace({ folder, tokenFile }: Project): void {
+function checkPlace({ folder, tokenFile, requestFile }: Project): void {
   if (folder === dirname(folder) || folder === resolve(homedir()))
     throw usage(`${folder} is not a project`, "run this in the project's own folder");
-  const link = [dirname(tokenFile), tokenFile].find((path) =>
+  const link = [dirname(tokenFile), tokenFile, requestFile].find((path) =>
     lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink(),
   );
   if (link) throw usage(`${link} is a symbolic link, so the token would be written somewhere else`, "remove it");
@@ -102,11 +108,15 @@ async function isFresh(chain: Chain, { gate, ledger: place }: Destination, optio
 async function checkSubGrant({ agent }: Project, path: string): Promise<void> {
   if (!notesOn(agent).namesSubAgents)
     throw usage(`${agent.name} does not tell a hook which calls are a sub-agent's, so --sub would limit nothing`);
-  await readGrantFile(path);
+  const file = await readGrantFile(path);
+  if (file.machine.length > 0) await grantFrom(file, Date.now());
 }
 
 /** The time that the agent must give the hook beyond its wait for a human. */
 const BESIDES_WAITING = 30_000;
+
+/** How long a run on a terminal holds a call, unless it is told otherwise. */
+const RUN_WAIT = 300_000;
 
 const OWN_FLAGS = /^--(?:token|grant|root|timeout)(?:=|$)/;
 
@@ -118,18 +128,20 @@ function keptFlagsOf(old: HookLine | undefined, { gate, flags }: Destination): s
 }
 
 export async function planInstall(project: Project, options: InstallOptions): Promise<Installation> {
-  const { agent, holder, grantFile, tokenFile, settingsFile } = project;
+  const { agent, holder, grantFile, tokenFile, requestFile, settingsFile } = project;
   checkPlace(project);
   const settings = readAgentSettings(project);
-  const old = installedHook(settings.value, agent, agent.events.before)?.line;
-  const wait = options.wait ?? parseDuration(flagValue(old, "--wait") ?? "") ?? 0;
+  const { grant, starter, hasSandbox, machine, behind, settled } = await chooseGrant(project, options);
+  const installed = installedHook(settings.value, agent, agent.events.before)?.line;
+  // A run takes its options from the home, so none may get there from settings that came with a checkout.
+  const isStranger = hasSandbox && !hasKey(holder);
+  const old = isStranger ? undefined : installed;
+  const wait = options.wait ?? parseDuration(flagValue(old, "--wait") ?? "") ?? (hasSandbox ? RUN_WAIT : 0);
   const timeout = Math.max(timeoutOf(old, agent), wait + BESIDES_WAITING);
   if (old?.flags.includes("--auto-approve")) approvalFor(agent);
   if (options.sub) await checkSubGrant(project, options.sub);
   const trustPath = options.trust ? resolve(options.trust) : flagValue(old, "--trust");
   const trust = trustPath === undefined ? undefined : await watchTrust(resolve(project.folder, trustPath))();
-  const starter = exists(grantFile) ? undefined : starterGrant(project);
-  const grant = await (starter ? parseGrantFile(starter) : readGrantFile(grantFile));
   const caveats = await caveatsFrom(grant, Date.now(), trust);
   const found = tokenAt(tokenFile);
   const held = !(found instanceof Refusal) && signingKeyOf(found.leaf.delegate) === holder ? found : undefined;
@@ -153,7 +165,7 @@ export async function planInstall(project: Project, options: InstallOptions): Pr
       ? "the same rights as before"
       : "the rights above, which DIFFER from the old token's";
 
-  const commandNow = (): string => {
+  const lineNow = (): HookLine => {
     const flags = {
       "--token": tokenFile,
       "--grant": grantFile,
@@ -165,8 +177,15 @@ export async function planInstall(project: Project, options: InstallOptions): Pr
       "--sub": options.sub && resolve(options.sub),
       ...destination.flags,
     };
-    return writeHookLine(withFlags({ start: startFor(options.program), flags: old?.flags ?? [] }, flags), agent);
+    return withFlags({ start: startFor(options.program, agent, hasSandbox), flags: old?.flags ?? [] }, flags);
   };
+  const commandNow = (): string => writeHookLine(lineNow(), agent);
+  const setupNow = (): SavedSetup => ({
+    folder: project.folder,
+    machine,
+    ...(hasSandbox && { flags: { key: [pathsOf(holder).secret], ...flagTexts(lineNow(), project.folder) } }),
+  });
+  const saved = savedSetup(project);
   const settingsNow = (): string => settingsText(withHook(settings.value, agent, commandNow(), timeout), settings.text);
   // This refuses settings that cannot take the hook, before anything is changed.
   settingsNow();
@@ -177,11 +196,11 @@ export async function planInstall(project: Project, options: InstallOptions): Pr
     what,
     apply: async () => void (await apply()),
   });
-  const remember = (name: string, text: string | null): void => {
-    originals().remove(`${holder}.${name}`);
-    originals().add(`${holder}.${name}`, text);
-  };
+  const request = isKept || signing ? undefined : settled;
   const ignored = textIfAny(ignoreFileOf(project));
+  const unignored = [IGNORED, request ? REQUESTS_IGNORED : ""]
+    .filter((text) => !ignored?.split(/\r?\n/).includes(text.trim().split("\n").at(-1) ?? ""))
+    .join("");
   const changes: (Change | false | undefined)[] = [
     isNewRoot &&
       keyChange(ROOT, "your key, which signs tokens and approvals", async () => {
@@ -191,12 +210,19 @@ export async function planInstall(project: Project, options: InstallOptions): Pr
     starter !== undefined && {
       ...writing(grantFile, "a starter grant, for you to edit", starter),
       apply() {
-        remember("grant", starter);
+        remember(project, "grant", starter);
         return saveText(grantFile, starter);
       },
     },
-    !ignored?.split(/\r?\n/).includes("*.token") &&
-      writing(ignoreFileOf(project), "keeps the token out of git", ignored ? `${ignored}\n${IGNORED}` : IGNORED),
+    unignored !== "" &&
+      writing(
+        ignoreFileOf(project),
+        "keeps the token out of git",
+        (ignored ?? "").replace(/[^\n]$/, "$&\n") + unignored,
+      ),
+    request !== undefined &&
+      request !== textIfAny(requestFile) &&
+      writing(requestFile, "the grant with this machine's paths and parts, for a root to sign", request),
     !isKept &&
       signing && {
         ...writing(tokenFile, `the token, signed with ${rights}`, ""),
@@ -212,19 +238,38 @@ export async function planInstall(project: Project, options: InstallOptions): Pr
       ...writing(settingsFile, "runs the hook before and after each tool", ""),
       apply() {
         if (textIfAny(settingsFile) !== settings.text) throw usage(`${settingsFile} has just changed`, "try again");
-        if (!old) remember("settings", settings.text === undefined ? null : readBytes(settingsFile).toString("base64"));
+        if (!installed)
+          remember(
+            project,
+            "settings",
+            settings.text === undefined ? null : readBytes(settingsFile).toString("base64"),
+          );
         return saveText(settingsFile, settingsNow());
       },
+    },
+    (saved ? fingerprint(saved) !== fingerprint(setupNow()) : hasSandbox || Object.keys(machine).length > 0) && {
+      ...writing(savedFile(project), "the options of trustchain run in this project", ""),
+      apply: () => saveSetup(project, setupNow()),
     },
   ];
   return {
     changes: changes.filter((change): change is Change => Boolean(change)),
     caveats: isKept ? undefined : caveats,
-    request: isKept || signing ? undefined : () => requestFor(project),
+    request: isKept || signing ? undefined : () => requestFor(project, settled ? requestFile : grantFile),
+    notes: [
+      isStranger && installed
+        ? "The hook in the settings was not set up on this machine, so its flags are dropped."
+        : [],
+      behind.length > 0
+        ? `This shell has ${behind.join(" and ")} entries that the token lacks. To add them: ${initCommand(project)} --rescan`
+        : [],
+    ].flat(),
+    lastStep: hasSandbox ? `Start the agent with: ${runCommand(project)}` : howToMove(project),
     keptFlags: keptFlagsOf(old, destination),
     async warnings() {
       const observes = old?.flags.includes("--observe") ? ["the hook only observes, and lets refused calls run"] : [];
-      const ofHook = [hooksTurnedOff(project) ?? [], observes].flat();
+      const tracked = hasSandbox ? await trackedSecrets(project, grant.grant.entries) : [];
+      const ofHook = [hooksTurnedOff(project) ?? [], observes, tracked].flat();
       if (!isKept && !signing)
         return known ? ofHook : [...ofHook, "the hook blocks every call until it has that token"];
       const chain = openToken(textIfAny(tokenFile) ?? "");

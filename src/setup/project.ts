@@ -4,6 +4,7 @@ import { basename, dirname, join } from "node:path";
 import type { Agent } from "../agents/agent.js";
 import { within } from "../core/base/refusal.js";
 import { sha256 } from "../core/crypto/hash.js";
+import { OWN_FOLDER } from "../grants/places.js";
 import { decode, exists, readBytes } from "../system/files.js";
 
 export interface Project {
@@ -13,13 +14,13 @@ export interface Project {
   readonly settingsFile: string;
   readonly grantFile: string;
   readonly tokenFile: string;
+  /** The grant in full, for a root elsewhere to sign. */
+  readonly requestFile: string;
   /** The name of the holder's key in the home, which no other project or agent shares. */
   readonly holder: string;
 }
 
-export const OWN_FOLDER = ".trustchain";
-
-function projectAt(folder: string, agent: Agent): Project {
+export function projectAt(folder: string, agent: Agent): Project {
   const label = basename(folder)
     .replace(/[^\w-]+/g, "-")
     .slice(0, 24);
@@ -29,6 +30,7 @@ function projectAt(folder: string, agent: Agent): Project {
     settingsFile: join(folder, agent.settings.file),
     grantFile: join(folder, OWN_FOLDER, `${agent.name}.yaml`),
     tokenFile: join(folder, OWN_FOLDER, `${agent.name}.token`),
+    requestFile: join(folder, OWN_FOLDER, `${agent.name}.request.yaml`),
     holder: `${agent.name}@${label}-${sha256(folder).slice(0, 8)}`,
   };
 }
@@ -46,5 +48,7 @@ export function findProject(start: string, agent: Agent): Project {
 
 export const textIfAny = (path: string): string | undefined =>
   exists(path) ? within(path, () => decode(readBytes(path)), "unreadable") : undefined;
+
+export const runCommand = ({ agent }: Project): string => `trustchain run ${agent.sandbox.program}`;
 
 export const initCommand = ({ agent }: Project): string => `trustchain init ${agent.name}`;

@@ -39,8 +39,8 @@ export async function recordAt(gate: GateConnection, { leaf }: Chain): Promise<v
 }
 
 /** What to tell a user who has no root's key. */
-export async function requestFor(project: Project): Promise<string[]> {
-  const { grantFile, tokenFile, holder } = project;
+export async function requestFor(project: Project, grantFile: string): Promise<string[]> {
+  const { tokenFile, holder } = project;
   const [grant, token] = [grantFile, tokenFile].map((path) => shellWord(basename(path)));
   const { did } = await loadIdentity(holder);
   return [

@@ -1,94 +1,87 @@
-/** The grant file that a project starts with. */
+/** The grant file that a project starts with. It holds no path of the machine that made it. */
 
-import { realpathSync } from "node:fs";
-import { isAbsolute, resolve } from "node:path";
-import { exists } from "../system/files.js";
+import { MACHINE_PARTS } from "../grants/file.js";
+import { OWN_FOLDER } from "../grants/places.js";
 import { notesOn } from "./agent-notes.js";
-import { type CommandLines, EVERYDAY, GIT_CHANGES, SED_RANGES, toolchainsIn } from "./commands.js";
-import { initCommand, OWN_FOLDER, type Project } from "./project.js";
+import { initCommand, type Project } from "./project.js";
 
-/** A folded YAML block, so that no pattern needs YAML's quotes. */
-function runsBlock(lines: CommandLines): string {
-  const wrapped = lines.flatMap((patterns) => {
-    const rows: string[] = [];
-    for (const pattern of patterns) {
-      const fits = rows.length > 0 && `${rows.at(-1)}${pattern}`.length < 108;
-      rows.push(fits ? `${rows.pop()}, ${pattern}` : pattern);
-    }
-    return rows;
-  });
-  return `>-\n      command runs\n      ${wrapped.join(",\n      ")}`;
-}
+/** The items of a YAML list between [ and ], in rows that fit a screen. */
+const wrapped = (names: readonly string[]): string => names.join(", ").replace(/(.{80,}?,) /g, "$1\n      ");
 
-/** The user's shell may have reached the project through a link, and an agent may then name its files in that way. */
-function spellingsOf(folder: string): string[] {
-  const { PWD: shown = "" } = process.env;
-  const isSame = isAbsolute(shown) && exists(shown) && realpathSync(shown) === folder;
-  return [...new Set([folder, ...(isSame ? [resolve(shown)] : [])])];
-}
-
-const yamlText = (text: string): string => `'${text.replaceAll("'", "''")}'`;
-
-export function starterGrant(project: Project): string {
-  const { agent, folder } = project;
-  const { plans, readsByShell } = notesOn(agent);
-  const toolchains = toolchainsIn(folder);
-  const inProject = yamlText(
-    `path under ${spellingsOf(folder)
-      .map((path) => JSON.stringify(path))
-      .join(", ")}`,
-  );
-  const planEntry = (action: string, kind: string): string =>
-    plans ? `  - actions: [${action}]\n    class: ${kind}\n    where: ${yamlText(plans())}\n` : "";
-  const planFiles = planEntry("read", "read") + planEntry("write", "reversible");
-  return `# What ${agent.name} may do in this project. A change counts once you sign it, with: ${initCommand(project)}
-# A call is refused if a deny entry matches. Otherwise allow lets it run, ask holds it for you, and all else is refused.
+const heading = (project: Project): string =>
+  `# What ${project.agent.name} may do here. A change counts once you sign it, with: ${initCommand(project)}
+# A deny entry refuses a call. Otherwise allow lets it run, ask holds it for you, and all else is refused.
 version: 1
 intent: everyday work on this project
 ttl: 7d
-# Sub-agents and helpers may be given part of this. The classes let their work go on at the second hop.
-depth: 2
+depth: 2 # Sub-agents and helpers may be given part of this. The classes let their work go on.`;
 
-allow:
-  - actions: [read]
-    class: read
-    where: ${inProject}
-
-  - actions: [write]
-    class: reversible
-    where: ${inProject}
-
-  # Each command of a line must fit a pattern of this one rule. A * stands for any words that are not options, so to
-  # allow another option, add a pattern that has it. Tests run whatever the agent has written into the project.
-${toolchains.length > 0 ? "" : "  # No test command was found in this project, so add yours.\n"}  - actions: [shell]
-    class: reversible
-    where: ${runsBlock([...toolchains.map(({ checks }) => checks), ...EVERYDAY, readsByShell ? SED_RANGES : []])}
-
-  # The agent's own tools for planning and for asking you.
-  - actions: [${agent.planning.join(", ")}]
-    class: read
-${planFiles}
-# Answer these in another terminal, with: trustchain approve --watch --key root
-ask:
-  - actions: [shell]
-    where: ${runsBlock([...GIT_CHANGES, ...toolchains.map(({ installs }) => installs), ["cd *", "git status *", "tail -n *", "tail -5", "tail -20"]])}
-
-  - actions: [fetch]
-
-deny:
-  # Secrets. A shell command that names one of these is refused too.
-  - actions: [read, write]
+const SECRETS = `  - actions: [read, write]
     where: >-
-      path matches **/.env*, **/*.pem, **/*.key, **/*.p12, **/id_rsa*, **/id_ecdsa*, **/id_ed25519*,
-      **/.ssh/**, **/.aws/**, **/.gnupg/**, **/.netrc, **/.npmrc, **/.pypirc, **/.git-credentials,
-      **/.credentials.json, **/.codex/auth.json, **/.gemini/oauth_creds.json
+      path matches **/.env*, **/*.pem, **/*.key, **/*.p12, **/id_rsa*, **/id_ecdsa*, **/id_ed25519*, **/.ssh/**,
+      **/.aws/**, **/.gnupg/**, **/.netrc, **/.pypirc, **/.git-credentials, **/.credentials.json,
+      **/.codex/auth.json, **/.gemini/oauth_creds.json
+      except **/.env*.example, **/.env*.sample, **/.env*.template, **/.env*.dist, **/cacert.pem, **/cert.pem,
+      **/node_modules/**, **/site-packages/**, **/vendor/**, **/testdata/**, **/fixtures/**, **/__fixtures__/**`;
 
-  # Files that make git or the agent run other programs, and these grants.
-  - actions: [write]
-    where: path matches **/.git, **/.git/**, **/.husky/**, **/.mcp.json, **/${OWN_FOLDER}/**
+function sandboxed(project: Project): string {
+  return `${heading(project)}
 
-  # Skills, commands and sub-agents' definitions can bring hooks of their own.
-  - actions: [write]
-    where: path matches **/.claude/skills/**, **/.claude/commands/**, **/.claude/agents/**
+# For each machine, init adds reading its toolchains, this repository and its registries, and reaching the model.
+machine: [${MACHINE_PARTS.join(", ")}]
+
+# Each of these holds only inside trustchain run. A path may start with . for the project, or ~ for the home.
+allow:
+  - { actions: [shell], class: reversible, where: sandboxed=true }
+  - { actions: [read], class: read, where: [sandboxed=true, path under .] }
+  - { actions: [write], class: reversible, where: [sandboxed=true, path under .] }
+  # The run's own /tmp and home, and the agent's own tools.
+  - { actions: [read], class: read, where: [sandboxed=true, private=true] }
+  - { actions: [write], class: reversible, where: [sandboxed=true, private=true] }
+  - actions: [${wrapped(project.agent.planning)}]
+    class: read
+    where: sandboxed=true
+
+# Any other request, such as a push or a new host, and any other tool. Answer with: trustchain approve --watch
+ask:
+  - { actions: [fetch, tool], where: sandboxed=true }
+
+# Secrets are hidden from every program. Examples, installed packages and test data are not.
+deny:
+${SECRETS}
 `;
 }
+
+function unsandboxed(project: Project): string {
+  const { agent } = project;
+  const { plans } = notesOn(agent);
+  const planFiles = `  - { actions: [read], class: read, where: ${plans} }
+  - { actions: [write], class: reversible, where: ${plans} }\n`;
+  const launchFiles = [".git", ".husky", OWN_FOLDER, ...agent.sandbox.launchFiles].map((name) => `**/${name}/**`);
+  return `${heading(project)}
+
+# A path may start with . for the project, or ~ for the home.
+allow:
+  - { actions: [read], class: read, where: path under . }
+  - { actions: [write], class: reversible, where: path under . }
+  # The agent's own tools.
+  - actions: [${wrapped(agent.planning)}]
+    class: read
+${plans ? planFiles : ""}
+# With no sandbox, a command can do all that you can. Answer with: trustchain approve --watch
+ask:
+  - actions: [shell, fetch, tool]
+
+deny:
+  # Secrets. A command that names one is refused too, but one that finds it in another way can read it.
+${SECRETS}
+  - { actions: [read, write], where: path matches **/.npmrc }
+  # Files that make git or the agent run other programs, and these grants.
+  - actions: [write]
+    where: >-
+      path matches ${wrapped(launchFiles)}
+`;
+}
+
+export const starterGrant = (project: Project, hasSandbox: boolean): string =>
+  hasSandbox ? sandboxed(project) : unsandboxed(project);

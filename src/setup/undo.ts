@@ -3,8 +3,9 @@
 import { readdirSync, rmdirSync, rmSync } from "node:fs";
 import { basename, dirname } from "node:path";
 import { decode, exists } from "../system/files.js";
-import { type Change, IGNORED, ignoreFileOf, originals, writing } from "./change.js";
+import { type Change, IGNORED, ignoreFileOf, originals, REQUESTS_IGNORED, writing } from "./change.js";
 import { type Project, textIfAny } from "./project.js";
+import { savedFile, savedSetup } from "./saved.js";
 import {
   installedHook,
   parseAgentSettings,
@@ -41,13 +42,15 @@ function settingsChange(project: Project): Change | undefined {
 }
 
 export function planUndo(project: Project): Change[] {
-  const { holder, grantFile, tokenFile } = project;
+  const { holder, grantFile, tokenFile, requestFile } = project;
   const [grant, ignoreFile] = [textIfAny(grantFile), ignoreFileOf(project)];
   const isIgnoreOurs =
-    textIfAny(ignoreFile) === IGNORED &&
+    textIfAny(ignoreFile)?.replace(REQUESTS_IGNORED, "") === IGNORED &&
     readdirSync(dirname(tokenFile)).every((name) => !name.endsWith(".token") || name === basename(tokenFile));
   return [
     settingsChange(project) ?? [],
+    savedSetup(project) ? removing(savedFile(project), "the options that init saved") : [],
+    exists(requestFile) ? removing(requestFile, "the grant for a root to sign") : [],
     exists(tokenFile) ? removing(tokenFile, "the token") : [],
     grant !== undefined && grant === originals().get(`${holder}.grant`)
       ? removing(grantFile, "the starter grant, which was not edited")

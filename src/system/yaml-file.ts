@@ -5,7 +5,7 @@ import { attempt, clip, quote, Refusal } from "../core/base/refusal.js";
 import { usage } from "../core/base/usage.js";
 import { nameOf, readText } from "./files.js";
 
-const FILE_BYTES = 2 ** 20;
+export const YAML_BYTES = 2 ** 20;
 
 interface Parsed {
   readonly name: string;
@@ -110,5 +110,5 @@ export async function parseYaml(name: string, text: string): Promise<YamlNode> {
 }
 
 export async function readYaml(path: string): Promise<YamlNode> {
-  return parseYaml(nameOf(path), await readText(path, FILE_BYTES));
+  return parseYaml(nameOf(path), await readText(path, YAML_BYTES));
 }

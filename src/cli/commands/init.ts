@@ -17,7 +17,7 @@ import { RECORDER_FLAGS, recordMinted } from "../flags/ledger.js";
 import { AGENT_NAMES, agentNamed, setupOptions } from "../flags/setup.js";
 import { SIGNER_FLAGS, signerOf } from "../flags/signer.js";
 import { DURATION, FILE } from "../flags/values.js";
-import { defineCommand } from "../framework/command.js";
+import { defineCommand, excludes } from "../framework/command.js";
 import { type Given, one, toggle } from "../framework/flag.js";
 import { newPassphrase } from "../io/passphrase.js";
 import { cancelled, confirm } from "../io/prompts.js";
@@ -28,7 +28,10 @@ const FLAGS = {
     ...SIGNER_FLAGS.key,
     help: 'the root\'s secret key (default: "root" in the home, made if need be, except with --gate)',
   },
-  wait: one(DURATION, "have the hook wait this long for a human's answer to a call that needs one"),
+  sandbox: toggle("move a set-up that has no sandbox into one, as a new set-up is"),
+  noSandbox: toggle("for a machine on which the sandbox cannot start: the starter asks about every command"),
+  rescan: toggle("look again for this machine's toolchains, model, remotes and registries"),
+  wait: one(DURATION, "hold a call that needs a human this long for their answer"),
   sub: one(FILE, "have the hook give sub-agents this narrower grant file"),
   yes: toggle("do not ask first", "y"),
   dryRun: toggle("show what would change, and change nothing"),
@@ -47,8 +50,10 @@ async function recordToken(flags: Given<typeof RECORDER_FLAGS>, chain: Chain): P
 }
 
 function planFor(project: Project, flags: Given<typeof FLAGS>): Promise<Installation> {
+  excludes(flags, "sandbox", "noSandbox");
   return planInstall(project, {
     ...flags,
+    sandbox: flags.noSandbox ? false : flags.sandbox || undefined,
     ...setupOptions(flags),
     trust: trustPath(),
     publicKeyOf: async (key) => (await loadIdentity(key, unlockedBy(flags.passphraseFile))).publicKey,
@@ -67,7 +72,7 @@ export const init = defineCommand({
   name: "init",
   summary: "Guard a coding agent in this project, or renew its token",
   details:
-    "It makes the keys, writes a starter grant, signs the token and adds the hook to the agent's settings. It shows the rights and the changes first, and on a terminal it asks. Run it again to renew the token, or to sign a grant that you have edited. With a served gate and no key of a root, it says what to ask a root for.",
+    "It makes the keys, writes a starter grant, signs the token and adds the hook to the agent's settings. The agent then works only inside trustchain run. It shows the rights and the changes first, and on a terminal it asks. Run it again to renew the token, or to sign a grant that you have edited. With a served gate and no key of a root, it says what to ask a root for.",
   operands: [{ syntax: "<agent>", help: AGENT_NAMES.join(", "), completes: AGENT_NAMES }],
   flags: FLAGS,
   examples: [
@@ -84,6 +89,7 @@ export const init = defineCommand({
     const rights = plan?.caveats?.flatMap(caveatLines);
     if (rights) out.note(`The token will give ${name}:`, ...rights.map((line) => `  ${line}`), "");
     if (plan?.keptFlags.length) out.note(`The hook keeps these flags from its line: ${plan.keptFlags.join(" ")}`, "");
+    if (plan?.notes.length) out.note(...plan.notes, "");
     if (changes.length === 0) out.note(`There is nothing to change in ${project.folder}.`);
     else out.note(`Changes in ${project.folder}:`, ...changeLines(project, changes), "");
     if (!flags.dryRun && changes.length > 0) {
@@ -94,7 +100,7 @@ export const init = defineCommand({
     const warnings = isGuarded ? await plan.warnings() : [];
     const request = (isGuarded && (await plan.request?.())) || [];
     const steps = isGuarded
-      ? [...request, notesOn(project.agent).step, "Check the set-up with: trustchain doctor"]
+      ? [...request, notesOn(project.agent).step, "Check the set-up with: trustchain doctor", plan.lastStep]
       : [];
     out.result({
       ok: request.length === 0,
@@ -103,14 +109,15 @@ export const init = defineCommand({
       applied: !flags.dryRun,
       changes: changes.map(({ verb, path }) => ({ verb, path })),
       rights: rights ?? null,
+      notes: plan?.notes ?? [],
       warnings,
       steps,
     });
     if (flags.dryRun && plan?.request) out.note("A root of the gate will have to sign the token.");
     if (changes.length > 0 && request.length === 0)
       out.note(flags.dryRun ? "This was a dry run, so nothing was changed." : "Done.");
-    out.note(...steps);
     for (const warning of warnings) out.warn(warning);
+    out.note(...steps);
     return request.length > 0 ? 3 : 0;
   },
 });

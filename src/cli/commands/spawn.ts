@@ -1,12 +1,13 @@
 import { resolve } from "node:path";
 import { Refusal, toRefusal, writeJson } from "../../core/index.js";
-import { grantFrom, readGrantFile } from "../../grants/index.js";
+import { grantFrom } from "../../grants/index.js";
 import { keyFileOf } from "../../keys/index.js";
 import { databaseUrl } from "../../ledger/index.js";
 import { Loan, type LoanOptions, ledgerWarningsFor, type Repaid, warningsFor } from "../../oversight/index.js";
 import { type Ended, endLike, helperEnvironment, runAttached, SignalRelay, shellWord } from "../../system/index.js";
 import { trustPath } from "../config/trust.js";
 import { connectionOf, GATE_FLAGS } from "../flags/gate.js";
+import { grantFileAt, PROJECT_FLAG } from "../flags/grant.js";
 import { heldToken } from "../flags/held-token.js";
 import { refuseInRun } from "../flags/in-run.js";
 import { findIdentity } from "../flags/keys.js";
@@ -23,6 +24,7 @@ const NOT_REVOKED = 123;
 const FLAGS = {
   token: one(FILE, "the parent token (default: the one that an outer spawn handed down)"),
   grant: one(FILE, "the helper's rights, as a YAML or JSON file (required)"),
+  ...PROJECT_FLAG,
   ...SIGNER_FLAGS,
   ...RECORDER_FLAGS,
   ...GATE_FLAGS,
@@ -80,7 +82,7 @@ export const spawn = defineCommand({
       "spawn",
       "start the helper directly, and it shares this run; or give it a run of its own, from outside",
     );
-    const file = await readGrantFile(required(flags, "grant"));
+    const file = await grantFileAt(required(flags, "grant"), flags);
     const { chain: parent, key } = await heldToken(flags.token, flags.key);
     const signer = await signerOf({ ...flags, key }, parent.leaf.delegate);
     const reach = await reachOf(flags);

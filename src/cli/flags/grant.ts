@@ -12,11 +12,13 @@ import {
   type Rule,
   usage,
 } from "../../core/index.js";
+import { type GrantFile, readGrantFile } from "../../grants/index.js";
 import { type KeyReference, usable } from "../../keys/index.js";
 import { excludes } from "../framework/command.js";
 import { type Given, many, one, toggle, type Value } from "../framework/flag.js";
+import { warn } from "../io/output.js";
 import { findIdentity } from "./keys.js";
-import { AMOUNT, COUNT, DURATION, KEY, listOf, TIME, text } from "./values.js";
+import { AMOUNT, COUNT, DURATION, FILE, KEY, listOf, TIME, text } from "./values.js";
 
 export const NAMES: Value<string[]> = listOf(text("name"));
 
@@ -29,6 +31,21 @@ const pinned = (type: "context" | "custom", name: string): Value<Caveat> => ({
   name,
   parse: (given) => parsePinned(type, given),
 });
+
+export const PROJECT_FLAG = {
+  project: one(
+    { ...FILE, name: "folder" },
+    "the folder that . stands for in the grant file (default: the one above its .trustchain, or else the current one)",
+  ),
+};
+
+/** Only `init` knows the agent and its machine, so any other command says what it leaves out. */
+export async function grantFileAt(path: string, { project }: Given<typeof PROJECT_FLAG>): Promise<GrantFile> {
+  const file = await readGrantFile(path, { project });
+  if (file.machine.length > 0)
+    warn(`the grant's machine field is left out: only trustchain init adds a machine's ${file.machine.join(", ")}`);
+  return { ...file, machine: [] };
+}
 
 export const GRANT_FLAGS = {
   action: many<string>(NAMES, "allow these actions; each counts as a write unless a parent says otherwise"),

@@ -1,9 +1,9 @@
 /** The flags of `delegate` and `attenuate`. */
 
-import { type Given, one } from "../framework/flag.js";
+import { type Given, needing, one } from "../framework/flag.js";
 import { COMPACT_FLAG } from "../io/documents.js";
 import { CATALOGUE_FLAGS } from "./catalogue.js";
-import { GRANT_FLAGS } from "./grant.js";
+import { GRANT_FLAGS, PROJECT_FLAG } from "./grant.js";
 import { RECORD_FLAGS } from "./ledger.js";
 import { OUTPUT_FLAG, SIGNER_FLAGS } from "./signer.js";
 import { choice, FILE, KEY } from "./values.js";
@@ -12,6 +12,7 @@ export const MINT_FLAGS = {
   ...SIGNER_FLAGS,
   to: one(KEY, "who it is for: a name, a public key or its file, or a did:agent: identifier"),
   grant: one(FILE, "take the rights from this YAML or JSON file; other flags may add limits to it"),
+  project: needing("grant", PROJECT_FLAG.project),
   ...GRANT_FLAGS,
   ...CATALOGUE_FLAGS,
   keyEncoding: one(

@@ -1,5 +1,6 @@
 import { clip, writeJson } from "../../../core/index.js";
-import { GRANT_VERDICTS, readGrantFile, type TestedCall, testGrant } from "../../../grants/index.js";
+import { GRANT_VERDICTS, type TestedCall, testGrant } from "../../../grants/index.js";
+import { grantFileAt, PROJECT_FLAG } from "../../flags/grant.js";
 import { defineCommand, signTyped } from "../../framework/command.js";
 import { type Line, styled } from "../../io/terminal.js";
 import { CALLS_FLAGS, readCalls } from "./shared.js";
@@ -33,14 +34,15 @@ export const grantTest = defineCommand({
   details:
     "It needs no key and no ledger, and decides with the real verifier. A call may state its expect: allow, ask or refuse. Given a ledger or a log, it shows what a changed grant would have stopped.",
   operands: [{ syntax: "<file>", help: "the grant file", completes: "file" }],
-  flags: CALLS_FLAGS,
+  flags: { ...PROJECT_FLAG, ...CALLS_FLAGS },
   examples: [
     { does: "in CI", line: "grant test coder.yaml --calls calls.jsonl" },
     { does: "on last week's calls", line: "grant test coder.yaml --agent coder --since 1w" },
   ],
   exits: { 0: "every expect was met", 1: "a call did not get the verdict that it expects" },
   async run(flags, [path = ""], out) {
-    const [file, calls] = [await readGrantFile(path), await readCalls(flags, out)];
+    const file = await grantFileAt(path, flags);
+    const calls = await readCalls(flags, out);
     const { results, warnings } = await signTyped(() => testGrant(file, calls));
     const counts = Object.fromEntries(
       GRANT_VERDICTS.map((name) => [name, results.filter(({ verdict }) => verdict === name).length]),

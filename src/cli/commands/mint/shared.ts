@@ -12,12 +12,12 @@ import {
   rightsOf,
   toRefusal,
 } from "../../../core/index.js";
-import { grantFrom, readGrantFile, tightened, withSourcesFound } from "../../../grants/index.js";
+import { grantFrom, tightened, withSourcesFound } from "../../../grants/index.js";
 import { termWarnings, usable } from "../../../keys/index.js";
 import { ledgerWarningsFor, warningsFor } from "../../../oversight/index.js";
 import { readTrust } from "../../config/trust.js";
 import { withCatalogue } from "../../flags/catalogue.js";
-import { grantOf, quorumOf } from "../../flags/grant.js";
+import { grantFileAt, grantOf, quorumOf } from "../../flags/grant.js";
 import { findIdentity } from "../../flags/keys.js";
 import { recordMinted, withLedgerIfAny } from "../../flags/ledger.js";
 import type { MintFlags } from "../../flags/mint.js";
@@ -47,7 +47,7 @@ async function signLink(flags: MintFlags, parent: Chain | undefined, confirming:
   const ruled = await withSourcesFound(grantOf(flags, now), async (text) => usable(await findIdentity({ text })).did);
   const typed = { ...ruled, quorum: await quorumOf(flags) };
   const grant = flags.grant
-    ? tightened(await grantFrom(await readGrantFile(flags.grant), now, findIdentity), typed)
+    ? tightened(await grantFrom(await grantFileAt(flags.grant, flags), now, findIdentity), typed)
     : typed;
   const caveats = await signTyped(() => grantCaveats(grant, { now, under: parent && { parent, to } }));
   if (parent) checkAttenuation(issuer.did, parent, { to, caveats });

@@ -1,0 +1,69 @@
+/** Paths that start with `.` for the project or `~` for the home. A token holds them in full. */
+
+import { realpathSync } from "node:fs";
+import { homedir } from "node:os";
+import { basename, dirname, isAbsolute, resolve } from "node:path";
+import { attempt, quote } from "../core/base/refusal.js";
+import { usage } from "../core/base/usage.js";
+import { parseJson } from "../core/json/parse.js";
+import { exists } from "../system/files.js";
+
+/** Where a project keeps its grants and tokens. */
+export const OWN_FOLDER = ".trustchain";
+
+const HEAD = /^(?:[^\s=<>,]+(?:, ?[^\s=<>,]+)*:\s+)?(?:optional\s+)?[^\s=<>!~:]+\s+(under|matches)\s+/u;
+const FOLDER = /"(?:[^"\\]|\\.)*"|[^,"\s](?:[^,]*[^,\s])?/gs;
+const GLOB = /"(?:[^"\\]|\\.)*"|(?<=\s)except(?=\s)|[^,"\s](?:(?!\s+except\s|\s*(?:,|$)).)*/gs;
+const PLACED = /^[.~](?:\/|$)/;
+
+/** A root that signs for someone else names a folder that is not on its own machine. */
+export const realIfThere = (path: string): string => (exists(path) ? realpathSync(path) : resolve(path));
+
+/** The project of a grant file in this folder, where nobody names one. */
+export function projectOf(folder: string | undefined): string {
+  return folder && basename(folder) === OWN_FOLDER ? dirname(folder) : process.cwd();
+}
+
+/** Writes a path as an item of a rule's list, so that it stays text. */
+export const itemFor = (path: string): string => (/^[\w./*@+-]*[\w.@+-]$/.test(path) ? path : JSON.stringify(path));
+
+function inFull(path: string, project: string, isGlob: boolean): string {
+  if (path.startsWith("~") && !isAbsolute(homedir())) throw usage("this user has no home for ~ to stand for");
+  const start = realIfThere(path.startsWith("~") ? homedir() : project);
+  if (isGlob && start.includes("*"))
+    throw usage(`a glob would read the * in ${quote(start)} as a wildcard`, "use under, or rename the folder");
+  return `${start.replace(/\/$/, "")}${path.slice(1)}` || "/";
+}
+
+/** Resolves the paths of one grant file's rules, and remembers each rule that it changed. */
+export class Places {
+  readonly resolved = new Map<string, string>();
+
+  /** Without `inGlobs`, a glob such as `./src/**` or `"~/a"` keeps the meaning that it has in a token. */
+  constructor(
+    private readonly project: string,
+    private readonly inGlobs: boolean,
+  ) {}
+
+  /** Text that is not a rule on paths is given back, for the rule's own reader to judge. */
+  rule(written: string): string {
+    const text = written.trim();
+    const [head, operator] = HEAD.exec(text) ?? [];
+    if (!head) return text;
+    const isGlob = operator === "matches";
+    const full = head + text.slice(head.length).replace(isGlob ? GLOB : FOLDER, (item) => this.item(item, isGlob));
+    if (full !== text) this.resolved.set(text, full);
+    return full;
+  }
+
+  private item(item: string, isGlob: boolean): string {
+    const isQuoted = item.startsWith('"');
+    const path = isQuoted ? attempt(() => parseJson(item)) : item;
+    if (typeof path !== "string" || !PLACED.test(path)) return item;
+    if (isGlob && !this.inGlobs && (isQuoted || path.startsWith("."))) return item;
+    // The rule's reader says what is ambiguous about these, which quotes would hide from it.
+    const isAmbiguous = /\s(?:and|or|&&|\|\|)\s/i.test(item) || (isGlob ? /[?[\]{}\\]|\/$/ : /\*$/).test(item);
+    if (!isQuoted && isAmbiguous) return item.replace(/^~/, "/~");
+    return itemFor(inFull(path, this.project, isGlob));
+  }
+}

@@ -1,0 +1,71 @@
+/** What one part of a machine comes to, and the ways to look for it. */
+
+import { execFile } from "node:child_process";
+import { readdirSync, readFileSync, realpathSync } from "node:fs";
+import { promisify } from "node:util";
+import type { GrantEntry } from "../../core/caveats/entries.js";
+import { itemFor } from "../../grants/places.js";
+
+export type Found = {
+  readonly allow: GrantEntry[];
+  readonly deny?: GrantEntry[];
+  /** What a program inside needs in order to use it. Neither ever holds a secret. */
+  readonly env?: Record<string, string>;
+  /** Texts, by their paths from the private home. */
+  readonly files?: Record<string, string>;
+};
+
+export const SANDBOXED = "sandboxed=true";
+
+export const under = (paths: readonly string[]): string => `path under ${paths.map(itemFor).join(", ")}`;
+
+export const requests = (...rules: string[]): GrantEntry => ({ actions: ["fetch"], where: [SANDBOXED, ...rules] });
+
+export const readsFrom = (prefix: string): GrantEntry =>
+  requests("writes=false", `url prefix ${JSON.stringify(prefix)}`);
+
+export const isIn = (path: string, folder: string): boolean => `${path}/`.startsWith(`${folder.replace(/\/$/, "")}/`);
+
+/** A web URL with a closing slash, and with no password, query or fragment. */
+export function folderUrl(text: string): string | undefined {
+  if (!/^https?:\/\//i.test(text) || !URL.canParse(text)) return undefined;
+  const { origin, pathname } = new URL(text);
+  return `${origin}${pathname.replace(/\/*$/, "/")}`;
+}
+
+/** What cannot be read is not granted, so each of these gives nothing for it. */
+function unless<T>(look: () => T): T | undefined {
+  try {
+    return look();
+  } catch {
+    return undefined;
+  }
+}
+
+export const realOf = (path: string): string | undefined => unless(() => realpathSync.native(path));
+export const namesIn = (folder: string): string[] => unless(() => readdirSync(folder).sort()) ?? [];
+export const textOf = (file: string): string => unless(() => readFileSync(file, "utf8").replace(/^\ufeff/, "")) ?? "";
+
+/** What a program prints, or nothing if it is not installed or fails. */
+export async function printedBy(
+  [program = "", ...words]: readonly string[],
+  cwd: string,
+  env: NodeJS.ProcessEnv = process.env,
+): Promise<string> {
+  const ran = promisify(execFile)(program, words, { cwd, env, timeout: 20_000, maxBuffer: 2 ** 28 });
+  return ran.then(({ stdout }) => stdout).catch(() => "");
+}
+
+/** A repository's config may name a program for git to run while it reads the index. */
+export const gitSays = (folder: string, ...words: string[]): Promise<string> =>
+  printedBy(["git", "-c", "core.fsmonitor=false", ...words], folder, outsideOf(folder));
+
+/** The environment with no folder of the project on PATH, since the agent may have written programs there. */
+export function outsideOf(project: string): NodeJS.ProcessEnv {
+  return { ...process.env, PATH: pathFolders(project).join(":") };
+}
+
+export function pathFolders(project: string): string[] {
+  const isOutside = (folder: string): boolean => !isIn(folder, project) && !isIn(realOf(folder) ?? project, project);
+  return (process.env.PATH ?? "").split(":").filter((folder) => folder.startsWith("/") && isOutside(folder));
+}
