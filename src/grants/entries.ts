@@ -50,8 +50,8 @@ function holdsTwoRules(text: string, { rule, name, optional }: Condition): boole
   );
 }
 
-function ruleIn(node: YamlNode, isListed: boolean, places: Places): string {
-  const text = node.read((written) => places.rule(written));
+function ruleIn(node: YamlNode, isListed: boolean, inFull: (rule: string) => string): string {
+  const text = node.read(inFull);
   const rule = signedRule(text);
   if (rule instanceof Refusal) {
     const wasSplit = isListed && rule.message.startsWith("cannot read the rule");
@@ -80,7 +80,7 @@ function entryIn(
     throw kind.fault("a deny entry has no class, since it refuses a call of any class", "take the class out");
   const rules = where && someItems(where, "where");
   if (rules && rules.length > MOST_RULES) throw node.fault(`an entry has at most ${MOST_RULES} rules`);
-  const written = rules?.map((rule) => ruleIn(rule, rule !== where, places));
+  const written = rules?.map((rule) => ruleIn(rule, rule !== where, (text) => places.rule(text, list === "deny")));
   return { entry: { actions: actionsIn(actions), ...(written && { where: written }) }, class: kind?.read(parseClass) };
 }
 

@@ -5,15 +5,16 @@ import { homedir } from "node:os";
 import { basename, dirname, isAbsolute, resolve } from "node:path";
 import { attempt, quote } from "../core/base/refusal.js";
 import { usage } from "../core/base/usage.js";
+import { globTest, segmented } from "../core/caveats/rules/glob.js";
 import { parseJson } from "../core/json/parse.js";
 import { exists } from "../system/files.js";
 
 /** Where a project keeps its grants and tokens. */
 export const OWN_FOLDER = ".trustchain";
 
-const HEAD = /^(?:[^\s=<>,]+(?:, ?[^\s=<>,]+)*:\s+)?(?:optional\s+)?[^\s=<>!~:]+\s+(under|matches)\s+/u;
+const HEAD = /^(?:[^\s=<>,]+(?:, ?[^\s=<>,]+)*:\s+)?(?:optional\s+)?[^\s=<>!~:]+\s+(under|matches|matching)\s+/u;
 const FOLDER = /"(?:[^"\\]|\\.)*"|[^,"\s](?:[^,]*[^,\s])?/gs;
-const GLOB = /"(?:[^"\\]|\\.)*"|(?<=\s)except(?=\s)|[^,"\s](?:(?!\s+except\s|\s*(?:,|$)).)*/gs;
+const GLOB = /"(?:[^"\\]|\\.)*"|(?<=[\s,])except(?=\s)|[^,"\s](?:(?!\s+except\s|\s*(?:,|$)).)*/gis;
 const PLACED = /^[.~](?:\/|$)/;
 
 /** A root that signs for someone else names a folder that is not on its own machine. */
@@ -46,14 +47,25 @@ export class Places {
   ) {}
 
   /** Text that is not a rule on paths is given back, for the rule's own reader to judge. */
-  rule(written: string): string {
+  rule(written: string, denies = false): string {
     const text = written.trim();
     const [head, operator] = HEAD.exec(text) ?? [];
     if (!head) return text;
-    const isGlob = operator === "matches";
-    const full = head + text.slice(head.length).replace(isGlob ? GLOB : FOLDER, (item) => this.item(item, isGlob));
+    const isGlob = operator !== "under";
+    let isException = false;
+    const list = text.slice(head.length).replace(isGlob ? GLOB : FOLDER, (item) => {
+      isException ||= isGlob && item.toLowerCase() === "except";
+      return this.item(denies && isException && this.coversProject(item) ? `./${item}` : item, isGlob);
+    });
+    const full = head + list;
     if (full !== text) this.resolved.set(text, full);
     return full;
+  }
+
+  /** An exception for vendored code must not lay open a project that itself lies in a folder of that name. */
+  private coversProject(glob: string): boolean {
+    if (!this.inGlobs || !glob.startsWith("**/") || !glob.endsWith("/**")) return false;
+    return globTest(segmented(glob))(segmented(realIfThere(this.project)));
   }
 
   private item(item: string, isGlob: boolean): string {
@@ -63,7 +75,7 @@ export class Places {
     if (isGlob && !this.inGlobs && (isQuoted || path.startsWith("."))) return item;
     // The rule's reader says what is ambiguous about these, which quotes would hide from it.
     const isAmbiguous = /\s(?:and|or|&&|\|\|)\s/i.test(item) || (isGlob ? /[?[\]{}\\]|\/$/ : /\*$/).test(item);
-    if (!isQuoted && isAmbiguous) return item.replace(/^~/, "/~");
+    if (!isQuoted && isAmbiguous) return item;
     return itemFor(inFull(path, this.project, isGlob));
   }
 }

@@ -28,6 +28,10 @@ const LAYOUTS: readonly (readonly string[])[] = [
 ];
 
 const LOGINS = "**/etc/npmrc, **/.npmrc, **/pip.conf, **/.condarc, **/credentials.toml, **/conf/settings.xml";
+const PACKAGES = "**/node_modules/**, **/site-packages/**";
+
+/** These hold no whole install, and so none of its settings. */
+const ONLY_CODE = /\/(?:s?bin|shims|lib\w*|include|src|share|plugins|\w+\.d)$/;
 
 /** The variables by which a toolchain finds its own files. */
 const VARIABLES = [
@@ -121,9 +125,11 @@ export function toolchains({ folder }: Project): Found {
   const all = [...needs.paths];
   const paths = all.filter((path) => !all.some((other) => other !== path && isIn(path, other))).sort();
   if (paths.length === 0) return { allow: [] };
+  const installs = paths.filter((path) => !ONLY_CODE.test(path) && namesIn(path).length > 0);
+  const logins = { actions: ["read"], where: [under(installs), `path matches ${LOGINS} except ${PACKAGES}`] };
   return {
     allow: [{ actions: ["read"], where: [SANDBOXED, under(paths)] }],
-    deny: [{ actions: ["read"], where: [under(paths), `path matches ${LOGINS}`] }],
+    deny: installs.length > 0 ? [logins] : [],
     env: Object.fromEntries(VARIABLES.flatMap((name) => (process.env[name] ? [[name, process.env[name]]] : []))),
   };
 }
