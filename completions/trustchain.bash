@@ -14,13 +14,13 @@ _trustchain_describe() {
       operand='<text>' ;;
     'trustchain delegate')
       commands='  '
-      flags='--key --passphrase-file --to --grant --action --read --reversible --resource --where --only-args --any-resource --ttl --expires --not-before --depth --audience --max-cost --max-uses --budget --context --custom --require-approval --approvers --threshold --intent --decay --no-decay --portable --catalogue --class --tool --under --key-encoding --compact --output --ledger --recorder --no-record --json --trust --config --help'
-      values=' --key=<key> --passphrase-file=<file> --to=<key> --grant=<file> --action=<text> --read=<text> --reversible=<text> --resource=<text> --where=<text> --only-args=<text> --ttl=<text> --expires=<text> --not-before=<text> --depth=<text> --audience=<text> --max-cost=<text> --max-uses=<text> --budget=<text> --context=<text> --custom=<text> --require-approval=<text> --approvers=<key> --threshold=<text> --intent=<text> --decay=<text> --catalogue=<file> --class=read,reversible,write --tool=<text> --under=<text> --key-encoding=bytes,hex -o=<file> --output=<file> --ledger=<file> --recorder=<key> --trust=<file> --config=<file> '
+      flags='--key --passphrase-file --to --grant --project --action --read --reversible --resource --where --only-args --any-resource --ttl --expires --not-before --depth --audience --max-cost --max-uses --budget --context --custom --require-approval --approvers --threshold --intent --decay --no-decay --portable --catalogue --class --tool --under --key-encoding --compact --output --ledger --recorder --no-record --json --trust --config --help'
+      values=' --key=<key> --passphrase-file=<file> --to=<key> --grant=<file> --project=<file> --action=<text> --read=<text> --reversible=<text> --resource=<text> --where=<text> --only-args=<text> --ttl=<text> --expires=<text> --not-before=<text> --depth=<text> --audience=<text> --max-cost=<text> --max-uses=<text> --budget=<text> --context=<text> --custom=<text> --require-approval=<text> --approvers=<key> --threshold=<text> --intent=<text> --decay=<text> --catalogue=<file> --class=read,reversible,write --tool=<text> --under=<text> --key-encoding=bytes,hex -o=<file> --output=<file> --ledger=<file> --recorder=<key> --trust=<file> --config=<file> '
       operand='<text>' ;;
     'trustchain attenuate')
       commands='  '
-      flags='--key --passphrase-file --to --grant --action --read --reversible --resource --where --only-args --any-resource --ttl --expires --not-before --depth --audience --max-cost --max-uses --budget --context --custom --require-approval --approvers --threshold --intent --decay --no-decay --portable --catalogue --class --tool --under --key-encoding --compact --output --ledger --recorder --no-record --json --trust --config --help'
-      values=' --key=<key> --passphrase-file=<file> --to=<key> --grant=<file> --action=<text> --read=<text> --reversible=<text> --resource=<text> --where=<text> --only-args=<text> --ttl=<text> --expires=<text> --not-before=<text> --depth=<text> --audience=<text> --max-cost=<text> --max-uses=<text> --budget=<text> --context=<text> --custom=<text> --require-approval=<text> --approvers=<key> --threshold=<text> --intent=<text> --decay=<text> --catalogue=<file> --class=read,reversible,write --tool=<text> --under=<text> --key-encoding=bytes,hex -o=<file> --output=<file> --ledger=<file> --recorder=<key> --trust=<file> --config=<file> '
+      flags='--key --passphrase-file --to --grant --project --action --read --reversible --resource --where --only-args --any-resource --ttl --expires --not-before --depth --audience --max-cost --max-uses --budget --context --custom --require-approval --approvers --threshold --intent --decay --no-decay --portable --catalogue --class --tool --under --key-encoding --compact --output --ledger --recorder --no-record --json --trust --config --help'
+      values=' --key=<key> --passphrase-file=<file> --to=<key> --grant=<file> --project=<file> --action=<text> --read=<text> --reversible=<text> --resource=<text> --where=<text> --only-args=<text> --ttl=<text> --expires=<text> --not-before=<text> --depth=<text> --audience=<text> --max-cost=<text> --max-uses=<text> --budget=<text> --context=<text> --custom=<text> --require-approval=<text> --approvers=<key> --threshold=<text> --intent=<text> --decay=<text> --catalogue=<file> --class=read,reversible,write --tool=<text> --under=<text> --key-encoding=bytes,hex -o=<file> --output=<file> --ledger=<file> --recorder=<key> --trust=<file> --config=<file> '
       operand='<file>' ;;
     'trustchain invoke')
       commands='  '
@@ -114,8 +114,8 @@ _trustchain_describe() {
       operand='<text>' ;;
     'trustchain grant test')
       commands='  '
-      flags='--calls --agent --descendants --action --token --verdict --since --until --root --recorder --ledger --gate --gate-key --key --passphrase-file --json --trust --config --help'
-      values=' --calls=<file> --agent=<key> --action=<text> --token=<file> --verdict=allowed,refused,needs-human,cannot-decide,unauthenticated,observed --since=<text> --until=<text> --root=<key> --recorder=<key> --ledger=<file> --gate=<text> --gate-key=<key> --key=<key> --passphrase-file=<file> --trust=<file> --config=<file> '
+      flags='--project --calls --agent --descendants --action --token --verdict --since --until --root --recorder --ledger --gate --gate-key --key --passphrase-file --json --trust --config --help'
+      values=' --project=<file> --calls=<file> --agent=<key> --action=<text> --token=<file> --verdict=allowed,refused,needs-human,cannot-decide,unauthenticated,observed --since=<text> --until=<text> --root=<key> --recorder=<key> --ledger=<file> --gate=<text> --gate-key=<key> --key=<key> --passphrase-file=<file> --trust=<file> --config=<file> '
       operand='<file>' ;;
     'trustchain grant suggest')
       commands='  '
@@ -144,8 +144,8 @@ _trustchain_describe() {
       operand='<file>' ;;
     'trustchain spawn')
       commands='  '
-      flags='--token --grant --key --passphrase-file --ledger --recorder --gate --gate-key --json --trust --config --help'
-      values=' --token=<file> --grant=<file> --key=<key> --passphrase-file=<file> --ledger=<file> --recorder=<key> --gate=<text> --gate-key=<key> --trust=<file> --config=<file> '
+      flags='--token --grant --project --key --passphrase-file --ledger --recorder --gate --gate-key --json --trust --config --help'
+      values=' --token=<file> --grant=<file> --project=<file> --key=<key> --passphrase-file=<file> --ledger=<file> --recorder=<key> --gate=<text> --gate-key=<key> --trust=<file> --config=<file> '
       operand='<file>' ;;
     'trustchain serve')
       commands='  '
@@ -154,7 +154,7 @@ _trustchain_describe() {
       operand='<text>' ;;
     'trustchain init')
       commands='  '
-      flags='--key --wait --sub --yes --dry-run --undo --ledger --recorder --passphrase-file --gate --gate-key --json --trust --config --help'
+      flags='--key --sandbox --no-sandbox --rescan --wait --sub --yes --dry-run --undo --ledger --recorder --passphrase-file --gate --gate-key --json --trust --config --help'
       values=' --key=<key> --wait=<text> --sub=<file> --ledger=<file> --recorder=<key> --passphrase-file=<file> --gate=<text> --gate-key=<key> --trust=<file> --config=<file> '
       operand='claude-code,codex,gemini' ;;
     'trustchain doctor')
