@@ -78,12 +78,12 @@ describe.each(["local", "served"])("a %s gate", (kind) => {
     const { desk, sign, standing, verdict, gateWith } = await setUp();
     desk.write("kernel.yaml", KERNEL);
     await desk.ok("kernel freeze kernel.yaml --key root");
+    await desk.ok("keygen other", "delegate --key other --to coder --action status --any-resource -o foreign");
     const size = async () => (await desk.json("audit log --root root")).records.length;
     const before = await size();
     expect(await standing()).toMatchObject({ stop: undefined, deny: [{ actions: ["read"] }] });
     const listed = await gateWith({ revokedIds: [openToken(desk.read("t")).leaf.id] });
     expect((await standing(listed)).stop.code).toBe("link_revoked");
-    await desk.ok("keygen other", "delegate --key other --to coder --action status --any-resource -o foreign");
     expect(await standing(undefined, "foreign")).toMatchObject({ stop: { code: "untrusted_root" }, deny: [] });
     expect(await size()).toBe(before);
 
