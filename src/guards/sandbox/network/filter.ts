@@ -21,12 +21,16 @@ export interface RequestFilter {
   finish(): Promise<void>;
 }
 
-const deny = (error: unknown, record?: number): RequestDecision => ({
+const deny = (error: unknown): RequestDecision => ({
   action: "deny",
-  reason: explainToModel(toRefusal(error), record),
+  reason: explainToModel(toRefusal(error)),
 });
 
-export function requestFilter(running: Running, credentials: readonly Credential[]): RequestFilter {
+export function requestFilter(
+  running: Running,
+  credentials: readonly Credential[],
+  onRefusedPush?: (reason: string) => void,
+): RequestFilter {
   const bodies = new Bodies();
   const ending = new AbortController();
   /** How to conclude each request that has no response yet. A request's signal works only while the request is kept. */
@@ -45,7 +49,11 @@ export function requestFilter(running: Running, credentials: readonly Credential
     const fault = read instanceof Refusal ? read : foreignCredential(head, credentials);
     const stops = [request.signal, ending.signal];
     const pass = await admitRequest(running, { url: head.url, args, fault }, stops);
-    if (!pass.ok) return deny(pass.error, pass.record);
+    if (!pass.ok) {
+      const reason = explainToModel(pass.error, pass.record);
+      if (head.target.endsWith("/git-receive-pack")) onRefusedPush?.(reason);
+      return { action: "deny", reason };
+    }
 
     const conclude = (status: string): void => {
       if (!unanswered.delete(request)) return;
