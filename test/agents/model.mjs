@@ -1,5 +1,4 @@
 // A model that follows a script, in the wire formats of the three agents' makers.
-import { createServer } from "node:http";
 
 const events = (list) => list.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`).join("");
 
@@ -36,28 +35,54 @@ function openai(call, id) {
   ]);
 }
 
-function google(call) {
-  const part = call ? { functionCall: { name: call.name, args: call.input } } : { text: "done" };
-  return `data: ${JSON.stringify({ candidates: [{ content: { role: "model", parts: [part] }, finishReason: "STOP" }] })}\n\n`;
-}
+const candidate = (call) => ({
+  candidates: [
+    {
+      content: {
+        role: "model",
+        parts: [call ? { functionCall: { name: call.name, args: call.input } } : { text: "done" }],
+      },
+      finishReason: "STOP",
+    },
+  ],
+});
+
+const data = (value) => `data: ${JSON.stringify(value)}\n\n`;
 
 const FORMATS = [
   [/\/messages(\?|$)/, anthropic],
   [/\/responses$/, openai],
-  [/:streamGenerateContent/, google],
+  [/v1internal:streamGenerateContent/, (call) => data({ response: candidate(call) })],
+  [/:streamGenerateContent/, (call) => data(candidate(call))],
 ];
 
-/** Answers each turn with the next of `calls`, and then says "done". `heard` is given the body of each turn. */
+/** What Gemini CLI and Codex must hear as they start with a subscription. */
+const ACCOUNTS = [
+  [/:loadCodeAssist$/, { currentTier: { id: "standard-tier" }, cloudaicompanionProject: "scripted" }],
+  [/:(listExperiments|retrieveUserQuota)$/, {}],
+  [
+    /\/accounts\/check$/,
+    {
+      accounts: [
+        { id: "a", workspace_backend_origin: "https://chatgpt.com", account_routing_override: "NO_CONSTRAINT" },
+      ],
+    },
+  ],
+];
+
+/** A request handler that answers each turn with the next of `calls`, and then says "done". `heard` is told of each request. */
 export function scriptedModel(calls, heard) {
   let turn = 0;
-  return createServer(async (request, response) => {
+  return async (request, response) => {
     const body = Buffer.concat(await request.toArray()).toString();
     const format = FORMATS.find(([path]) => path.test(request.url))?.[1];
-    if (!format || request.method !== "POST") return response.writeHead(404).end();
     // An agent also asks for titles and summaries. Those requests offer no tools, and do not use up the script.
-    const isTurn = /"tools":\[\{/.test(body);
-    if (isTurn) heard(body);
+    const isTurn = Boolean(format) && /"tools":\[\{/.test(body);
+    heard(request, body, isTurn);
+    const account = ACCOUNTS.find(([path]) => path.test(request.url))?.[1];
+    if (account) return response.writeHead(200, { "content-type": "application/json" }).end(JSON.stringify(account));
+    if (!format || request.method !== "POST") return response.writeHead(404).end();
     const call = isTurn ? calls[turn++] : undefined;
     response.writeHead(200, { "content-type": "text/event-stream" }).end(format(call, turn));
-  });
+  };
 }

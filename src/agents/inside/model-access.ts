@@ -14,8 +14,7 @@ export function baseUrl(text: string, source: string): string {
   return url.origin + url.pathname.replace(/\/+$/, "");
 }
 
-export const urlsUnder = (bases: readonly string[], paths: readonly string[]): string[] =>
-  [...new Set(bases)].flatMap((base) => paths.map((path) => base + path));
+export const urlsUnder = (base: string, paths: readonly string[]): string[] => paths.map((path) => base + path);
 
 export const known =
   (secret: string): Secret =>
@@ -36,16 +35,19 @@ export interface ModelAccess {
   readonly secret: Secret;
   /** The URL prefixes that get the secret. */
   readonly used: readonly string[];
-  /** Those, and the others that a starter grant allows. */
+  /** Paths under those that do not get it. */
+  readonly except?: RegExp;
+  /** All the prefixes that a starter grant allows. */
   readonly allowed: readonly string[];
 }
 
 const hostsOf = (urls: readonly string[]): string[] => [...new Set(urls.map((url) => new URL(url).host))];
 
 /** The login goes only to the server that it is for. The model's other hosts take no login at all. */
-export function modelCredentials({ title, placeholder, secret, used, allowed }: ModelAccess): Credential[] {
+export function modelCredentials({ title, placeholder, secret, used, except, allowed }: ModelAccess): Credential[] {
   const hosts = hostsOf(used);
-  const covers = (url: URL): boolean => used.some((prefix) => url.href.startsWith(prefix));
+  const covers = (url: URL): boolean =>
+    used.some((prefix) => url.href.startsWith(prefix)) && !except?.test(url.pathname);
   const login = { name: `${title}'s login`, placeholder, hosts, covers, exclusive: true, secret };
   const others = hostsOf(allowed).filter((host) => !hosts.includes(host));
   if (others.length === 0) return [login];

@@ -16,6 +16,10 @@ export const variablesOf = (settings: JsonObject): JsonObject => ({ ...process.e
 export const baseOf = (variables: JsonObject): string =>
   baseUrl(textAt(variables, "ANTHROPIC_BASE_URL") ?? SERVICE, "ANTHROPIC_BASE_URL");
 
-export const urlsAt = (...bases: string[]): string[] => urlsUnder(bases, ["/v1/messages", "/v1/models"]);
+/** As it starts, it asks its maker for the rules of the user's organisation. */
+const POLICIES = ["/api/claude_code/settings", "/api/claude_code/policy_limits"];
 
-export const modelUrls = (): string[] => urlsAt(SERVICE, baseOf(variablesOf(userSettings())));
+export const urlsAt = (base: string): string[] =>
+  urlsUnder(base, ["/v1/messages", "/v1/models", ...(base === SERVICE ? POLICIES : [])]);
+
+export const modelUrls = (): string[] => [...new Set([SERVICE, baseOf(variablesOf(userSettings()))].flatMap(urlsAt))];

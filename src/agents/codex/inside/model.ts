@@ -30,6 +30,15 @@ export function baseOf(config: JsonObject, isSubscription: boolean): string {
   return baseUrl(named ?? (isSubscription ? CHATGPT : API), "the base URL in Codex's config.toml");
 }
 
-export const urlsAt = (...bases: string[]): string[] => urlsUnder(bases, ["/responses", "/models"]);
+/** With a subscription, it asks about the account, its limits and its organisation's rules. */
+export const ACCOUNT_URLS = urlsUnder("https://chatgpt.com/backend-api", [
+  ...["/wham/accounts/check", "/wham/settings/user", "/wham/usage", "/wham/config/bundle", "/ps/plugins/installed"],
+  "/wham/rate-limit-reset-credits",
+]);
 
-export const modelUrls = (): string[] => urlsAt(API, CHATGPT, baseOf(userConfig(), false));
+export const urlsAt = (base: string): string[] => urlsUnder(base, ["/responses", "/models"]);
+
+export const modelUrls = (): string[] => [
+  ...new Set([API, CHATGPT, baseOf(userConfig(), false)].flatMap(urlsAt)),
+  ...ACCOUNT_URLS,
+];

@@ -10,7 +10,7 @@ import { jsonText, objectAt, only, readJson, readToml, toml, without } from "../
 import { sharedSkills, shownFrom } from "../../inside/shown.js";
 import type { HomeFile, Provisions } from "../../provisions.js";
 import { findLogin, PLACEHOLDER } from "./login.js";
-import { baseOf, folder, modelUrls, providerOf, urlsAt, userConfig } from "./model.js";
+import { ACCOUNT_URLS, baseOf, folder, modelUrls, providerOf, urlsAt, userConfig } from "./model.js";
 
 const SHOWN = [
   "AGENTS.md",
@@ -22,6 +22,9 @@ const SHOWN = [
   "hooks",
   "themes",
   "plugins/cache",
+  ".tmp/plugins",
+  ".tmp/plugins.sha",
+  ".tmp/marketplaces",
 ];
 
 /** Settings that may hold a secret, name other projects or places, or belong to its own sandbox. */
@@ -39,6 +42,7 @@ function layerOf(config: JsonObject): JsonObject {
     ...without(config, LEFT_OUT),
     mcp_servers: withoutSecrets(objectAt(config, "mcp_servers")),
     features: { ...objectAt(config, "features"), ...FEATURES },
+    tui: { ...objectAt(config, "tui"), show_tooltips: false },
     sandbox_mode: "danger-full-access",
     cli_auth_credentials_store: "file",
     check_for_update_on_startup: false,
@@ -57,7 +61,9 @@ function profiles(): HomeFile[] {
 export function provide({ project }: RunPlace): Provisions {
   const config = userConfig();
   const { secret, inside } = findLogin(config);
-  const base = baseOf(config, inside?.auth_mode === "chatgpt");
+  const isSubscription = inside?.auth_mode === "chatgpt";
+  const base = baseOf(config, isSubscription);
+  const used = [...urlsAt(base), ...(isSubscription ? ACCOUNT_URLS : [])];
   // The built-in provider would open a WebSocket, and its settings cannot be changed.
   const provider = {
     name: "trustchain",
@@ -73,7 +79,7 @@ export function provide({ project }: RunPlace): Provisions {
     // It reads a project's hooks only if the project is trusted.
     projects: { [project]: { trust_level: "trusted" } },
   };
-  const access = { title: "Codex", placeholder: PLACEHOLDER, secret, used: urlsAt(base) };
+  const access = { title: "Codex", placeholder: PLACEHOLDER, secret, used, except: /\/rate-limit-reset-credits./ };
   return {
     credentials: modelCredentials({ ...access, allowed: modelUrls() }),
     files: [
@@ -81,6 +87,8 @@ export function provide({ project }: RunPlace): Provisions {
       fixed("hooks.json", jsonText({ hooks: {}, ...readJson(join(folder(), "hooks.json")) })),
       fixed("auth.json", jsonText(inside ?? {})),
       fixed(".env", ""),
+      // It cannot take this lock, so it does not look for updates to its catalogue of plugins.
+      fixed(".tmp/plugins.sync.lock", ""),
       ...profiles(),
     ],
     shown: [...shownFrom(folder(), ".codex", SHOWN), ...sharedSkills()],

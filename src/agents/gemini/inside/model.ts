@@ -36,7 +36,7 @@ export function keyUrls(variables: JsonObject): string[] {
 
 export function subscriptionUrls(variables: JsonObject): string[] {
   const paths = METHODS.map((method) => `/v1internal:${method}`);
-  return [...urlsUnder([baseIn(variables, "CODE_ASSIST_ENDPOINT", CODE_ASSIST)], paths), USER_INFO];
+  return [...urlsUnder(baseIn(variables, "CODE_ASSIST_ENDPOINT", CODE_ASSIST), paths), USER_INFO];
 }
 
 export function modelUrls(): string[] {
