@@ -76,6 +76,8 @@ export interface Agent {
   readonly timeout: number;
   /** What to print so that the agent skips its own prompt. Undefined if it cannot. */
   readonly approval?: JsonObject;
+  /** The part of a tool's input that is the same in its two events, if the agent changes the rest. */
+  steadyInput?(tool: string, input: JsonObject): JsonObject;
   /** How a tool ended, where the event after it does not say so in the usual way. */
   statusOf?(tool: string, response: Json | undefined): string | undefined;
   readonly settings: AgentSettings;

@@ -95,6 +95,8 @@ export const gemini: Agent = {
     ...["tracker_get_task", "tracker_list_tasks", "tracker_add_dependency", "tracker_visualize"],
   ],
   timeout: 60_000,
+  // A search with few matches sets its own `context`.
+  steadyInput: (name, input) => (name === "grep_search" ? { ...input, context: null } : input),
   statusOf: (name, response) =>
     name === "run_shell_command" && FAILED.test(String(field(response, "llmContent"))) ? "error" : undefined,
   settings: {

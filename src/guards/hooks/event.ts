@@ -53,7 +53,8 @@ export function readEvent(json: string, agent: Agent): HookEvent {
   const { hook_event_name: name, cwd, tool_name: tool, tool_input: input, session_id: session, agent_id: sub } = event;
   const phase = (["before", "after", "failed"] as const).find((one) => agent.events[one] === name);
   if (!phase) throw usage(`${quote(name)} is not one of ${agent.name}'s events before or after a tool`);
-  const id = sha256(JSON.stringify([agent.name, session, event.tool_use_id ?? [tool, fingerprint(input)]]));
+  const steady = agent.steadyInput?.(tool, input) ?? input;
+  const id = sha256(JSON.stringify([agent.name, session, event.tool_use_id ?? [tool, fingerprint(steady)]]));
   return {
     phase,
     cwd,

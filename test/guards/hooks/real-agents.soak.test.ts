@@ -97,7 +97,7 @@ describe.runIf(hasAgents()).each(Object.keys(CAST))("%s", (name) => {
     expect(made).toEqual(["src/allowed"]);
     expect(heard).toContain("trustchain refused this call");
     const stopped = (await ledgerOf(desk)).filter((line) => !/^(allowed|ok)/.test(line));
-    expect(stopped).toEqual(["needs_human shell touch held", `refused write ${desk.path("project/secret.pem")}`]);
+    expect(stopped).toEqual(["needs-human shell touch held", `refused write ${desk.path("project/secret.pem")}`]);
   });
 
   test("runs nothing when the hook crashes", async () => {
