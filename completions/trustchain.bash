@@ -3,7 +3,7 @@
 _trustchain_describe() {
   case $1 in
     trustchain)
-      commands=' keygen delegate attenuate invoke verify revoke audit grant belief exec spawn serve init doctor hook mcp approve pause resume kernel mediate inspect key trust completion '
+      commands=' keygen delegate attenuate invoke verify revoke audit grant belief exec spawn serve init run doctor hook mcp approve pause resume kernel mediate inspect key trust completion '
       flags='--json --trust --config --help --version'
       values=' --trust=<file> --config=<file> '
       operand='<text>' ;;
@@ -157,6 +157,11 @@ _trustchain_describe() {
       flags='--key --sandbox --no-sandbox --rescan --wait --sub --yes --dry-run --undo --ledger --recorder --passphrase-file --gate --gate-key --json --trust --config --help'
       values=' --key=<key> --wait=<text> --sub=<file> --ledger=<file> --recorder=<key> --passphrase-file=<file> --gate=<text> --gate-key=<key> --trust=<file> --config=<file> '
       operand='claude-code,codex,gemini' ;;
+    'trustchain run')
+      commands='  '
+      flags='--token --key --env --credential --wait --dry-run --sub --timeout --auto-approve --observe --root --audience --max-age --revocations --revoked-id --require-sealed --kernel --ledger --recorder --passphrase-file --gate --gate-key --json --trust --config --help'
+      values=' --token=<file> --key=<key> --env=<text> --credential=<text> --wait=<text> --sub=<file> --timeout=<text> --root=<key> --audience=<text> --max-age=<text> --revocations=<file> --revoked-id=<text> --kernel=<file> --ledger=<file> --recorder=<key> --passphrase-file=<file> --gate=<text> --gate-key=<key> --trust=<file> --config=<file> '
+      operand='<file>' ;;
     'trustchain doctor')
       commands='  '
       flags='--ledger --json --trust --config --help'

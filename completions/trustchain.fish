@@ -6,7 +6,7 @@ end
 
 # Whether the words typed so far name exactly this command.
 function __trustchain_at
-    set -l known 'keygen' 'delegate' 'attenuate' 'invoke' 'verify' 'revoke' 'audit' 'audit verify' 'audit log' 'audit show' 'audit exposure' 'audit trace' 'audit report' 'audit export' 'audit checkpoint' 'audit init' 'audit import' 'audit add' 'audit erase' 'audit prune' 'grant' 'grant test' 'grant suggest' 'belief' 'belief sign' 'belief verify' 'exec' 'spawn' 'serve' 'init' 'doctor' 'hook' 'hook claude-code' 'hook codex' 'hook gemini' 'mcp' 'mcp tools' 'mcp guard' 'mcp sign' 'approve' 'pause' 'resume' 'kernel' 'kernel init' 'kernel check' 'kernel freeze' 'mediate' 'inspect' 'key' 'key list' 'key show' 'key import' 'key remove' 'trust' 'trust check' 'completion'
+    set -l known 'keygen' 'delegate' 'attenuate' 'invoke' 'verify' 'revoke' 'audit' 'audit verify' 'audit log' 'audit show' 'audit exposure' 'audit trace' 'audit report' 'audit export' 'audit checkpoint' 'audit init' 'audit import' 'audit add' 'audit erase' 'audit prune' 'grant' 'grant test' 'grant suggest' 'belief' 'belief sign' 'belief verify' 'exec' 'spawn' 'serve' 'init' 'run' 'doctor' 'hook' 'hook claude-code' 'hook codex' 'hook gemini' 'mcp' 'mcp tools' 'mcp guard' 'mcp sign' 'approve' 'pause' 'resume' 'kernel' 'kernel init' 'kernel check' 'kernel freeze' 'mediate' 'inspect' 'key' 'key list' 'key show' 'key import' 'key remove' 'trust' 'trust check' 'completion'
     set -l name
     set -l previous
     for word in (commandline -opc)[2..]
@@ -33,6 +33,7 @@ complete -c trustchain -n '__trustchain_at' -a exec -d 'Run a command only if a 
 complete -c trustchain -n '__trustchain_at' -a spawn -d 'Run a helper with a narrower token, which ends when the helper does'
 complete -c trustchain -n '__trustchain_at' -a serve -d 'Serve the gate, so that agents, people and auditors reach its ledger with --gate'
 complete -c trustchain -n '__trustchain_at' -a init -d 'Guard a coding agent in this project, or renew its token'
+complete -c trustchain -n '__trustchain_at' -a run -d 'Run an agent or any program in a sandbox that is made from its token'
 complete -c trustchain -n '__trustchain_at' -a doctor -d 'Check a coding agent\'s guard, and say how to mend it'
 complete -c trustchain -n '__trustchain_at' -a hook -d 'Put a coding agent\'s own tools behind a token'
 complete -c trustchain -n '__trustchain_at' -a mcp -d 'Put an MCP server behind delegations, with neither it nor its client changed'
@@ -643,6 +644,34 @@ complete -c trustchain -n '__trustchain_at init' -l json -d 'print one JSON obje
 complete -c trustchain -n '__trustchain_at init' -l trust -r -F -d 'a trust file'
 complete -c trustchain -n '__trustchain_at init' -l config -r -F -d 'read settings from this JSON or YAML file'
 complete -c trustchain -n '__trustchain_at init' -s h -l help -d 'show help'
+
+complete -c trustchain -n '__trustchain_at run' -F
+complete -c trustchain -n '__trustchain_at run' -l token -r -F -d 'the token to make the sandbox from'
+complete -c trustchain -n '__trustchain_at run' -l key -r -F -a '(__trustchain_keys)' -d 'the key that signs'
+complete -c trustchain -n '__trustchain_at run' -l env -r -f -d 'pass this variable in, as NAME or NAME=VALUE'
+complete -c trustchain -n '__trustchain_at run' -l credential -r -f -d 'give the program a placeholder in $NAME, and these hosts its real value'
+complete -c trustchain -n '__trustchain_at run' -l wait -r -f -d 'hold a call or a request this long for a human\'s answer'
+complete -c trustchain -n '__trustchain_at run' -l dry-run -d 'print the boundary, and start nothing'
+complete -c trustchain -n '__trustchain_at run' -l sub -r -F -d 'a narrower grant file for sub-agents'
+complete -c trustchain -n '__trustchain_at run' -l timeout -r -f -d 'how long the agent\'s settings let this hook run'
+complete -c trustchain -n '__trustchain_at run' -l auto-approve -d 'skip the agent\'s own prompt for an allowed call'
+complete -c trustchain -n '__trustchain_at run' -l observe -d 'record what the token would refuse, and let it through'
+complete -c trustchain -n '__trustchain_at run' -l root -r -F -a '(__trustchain_keys)' -d 'a root to trust'
+complete -c trustchain -n '__trustchain_at run' -l audience -r -f -d 'this verifier\'s own name, which proofs must then carry'
+complete -c trustchain -n '__trustchain_at run' -l max-age -r -f -d 'refuse a proof older than this'
+complete -c trustchain -n '__trustchain_at run' -l revocations -r -F -d 'a revocation list'
+complete -c trustchain -n '__trustchain_at run' -l revoked-id -r -f -d 'treat this link as revoked'
+complete -c trustchain -n '__trustchain_at run' -l require-sealed -d 'accept only revocation lists that a root has sealed, current and whole'
+complete -c trustchain -n '__trustchain_at run' -l kernel -r -F -d 'this gate\'s kernel'
+complete -c trustchain -n '__trustchain_at run' -l ledger -r -F -d 'the ledger\'s file or postgres:// URL'
+complete -c trustchain -n '__trustchain_at run' -l recorder -r -F -a '(__trustchain_keys)' -d 'the key that signs records'
+complete -c trustchain -n '__trustchain_at run' -l passphrase-file -r -F -d 'read a key\'s passphrase from this file'
+complete -c trustchain -n '__trustchain_at run' -l gate -r -f -d 'a served gate, in place of a ledger'
+complete -c trustchain -n '__trustchain_at run' -l gate-key -r -F -a '(__trustchain_keys)' -d 'the public key of that gate\'s recorder, which must sign each answer'
+complete -c trustchain -n '__trustchain_at run' -l json -d 'print one JSON object on stdout, for failures too'
+complete -c trustchain -n '__trustchain_at run' -l trust -r -F -d 'a trust file'
+complete -c trustchain -n '__trustchain_at run' -l config -r -F -d 'read settings from this JSON or YAML file'
+complete -c trustchain -n '__trustchain_at run' -s h -l help -d 'show help'
 
 complete -c trustchain -n '__trustchain_at doctor' -a 'claude-code codex gemini'
 complete -c trustchain -n '__trustchain_at doctor' -l ledger -r -F -d 'the ledger\'s file or postgres:// URL'

@@ -49,6 +49,7 @@ import { delegate } from "./mint/delegate.js";
 import { pause } from "./pause.js";
 import { resume } from "./resume.js";
 import { revoke } from "./revoke.js";
+import { run } from "./run.js";
 import { serve } from "./serve.js";
 import { spawn } from "./spawn.js";
 import { trustCheck } from "./trust/check.js";
@@ -78,7 +79,7 @@ export const SECTIONS: readonly Section[] = [
   { title: "Grant files", commands: [grant, grantTest, grantSuggest] },
   { title: "Beliefs", commands: [belief, beliefSign, beliefVerify] },
   { title: "Gates", commands: [exec, spawn, serve] },
-  { title: "Coding agents", commands: [init, doctor, ...HOOK_COMMANDS] },
+  { title: "Coding agents", commands: [init, run, doctor, ...HOOK_COMMANDS] },
   { title: "MCP", commands: [mcp, mcpTools, mcpGuard, mcpSign] },
   {
     title: "Human oversight",

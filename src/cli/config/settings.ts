@@ -11,6 +11,9 @@ import { spell } from "../framework/flag.js";
 const word = v.optional(v.string());
 const words = v.optional(v.union([v.string(), v.array(v.string())], "must be text, or a list of texts"));
 
+/** One credential's hosts have commas between them, so a variable parts several credentials by spaces. */
+const credentials = v.optional(v.union([v.string(), v.array(v.string())], "must be text, or a list of texts"));
+
 const SETTINGS = {
   key: word,
   passphrase_file: word,
@@ -26,6 +29,7 @@ const SETTINGS = {
   recorder: word,
   kernel: word,
   mode: word,
+  credential: credentials,
 };
 
 export interface Setting {
@@ -45,6 +49,7 @@ const fromEnvironment: Layer = (name) => {
   const text = process.env[place]?.trim();
   if (!text) return undefined;
   if (SETTINGS[name] === words) return { place, texts: text.startsWith("{") ? [text] : text.split(/\s*,\s*/) };
+  if (SETTINGS[name] === credentials) return { place, texts: text.split(/(?<![,\s])\s+(?![,\s])/) };
   if (SETTINGS[name] === word) return { place, texts: [text] };
   if (!Object.hasOwn(TRUTH, text)) throw usage(`${place} must be true or false`);
   return { place, texts: [TRUTH[text] as string] };

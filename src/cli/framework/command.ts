@@ -29,6 +29,10 @@ export interface Command<F extends Flags = Flags> {
   readonly exits: Readonly<Record<string, string>>;
   /** The one status for every failure, where the others belong to a program that it runs. */
   readonly failsWith?: number;
+  /** Whether all that follows the first operand is an operand too, as a program's own flags are. */
+  readonly endsAtOperand?: boolean;
+  /** Texts for flags that were not typed. They count for more than settings do. */
+  savedFlags?(typed: ReadonlyMap<string, string[]>, operands: string[]): ReadonlyMap<string, string[]>;
   /** Resolves with the exit status, or with nothing for 0. A command with none only groups others. */
   run?(flags: Given<F>, operands: string[], out: Output): Promise<number | undefined>;
 }

@@ -6,14 +6,17 @@ declare const TRUSTCHAIN_VERSION: string;
 
 export async function main(argv: string[], sections: readonly Section[]): Promise<void> {
   const own = argv.includes("--") ? argv.slice(0, argv.indexOf("--")) : argv;
-  const out = new Output(own.includes("--json"));
+  let out = new Output(own.includes("--json"));
   const request: Request = { texts: new Map() };
   try {
     parseCommandLine(argv, sections, TRUSTCHAIN_VERSION, request);
     const { command, operands, texts, answer } = request;
     if (answer) out.write(answer);
     if (answer) process.exitCode = 0;
-    if (command?.run && operands) process.exitCode = await command.run(await readFlags(command, texts), operands, out);
+    if (!command?.run || !operands) return;
+    if (command.endsAtOperand) out = new Output(texts.has("json"));
+    const given = new Map([...(command.savedFlags?.(texts, operands) ?? []), ...texts]);
+    process.exitCode = await command.run(await readFlags(command, given), operands, out);
   } catch (error) {
     const refusal = toRefusal(error);
     process.exitCode = request.command?.failsWith ?? exitStatusOf(refusal);

@@ -54,7 +54,7 @@ function addCommand(program: Commander, command: Command, title: string, request
   const target = second
     ? (program.commands.find((group) => group.name() === first) as Commander).command(second)
     : program.command(first).helpGroup(`${title}:`);
-  target.helpCommand(false);
+  target.helpCommand(false).passThroughOptions(command.endsAtOperand ?? false);
   target.summary(command.summary).description([command.summary, command.details].filter(Boolean).join(".\n\n"));
   for (const { syntax, help } of command.operands ?? []) target.argument(syntax, help);
   addFlags(target, command.flags, request);

@@ -55,6 +55,7 @@ const KINDS = {
   revocations_unusable: "CannotDecide",
   unknown_type: "CannotDecide",
   server_unavailable: "CannotDecide",
+  sandbox_unavailable: "CannotDecide",
   timed_out: "CannotDecide",
   unreadable: "CannotDecide",
   usage: "CannotDecide",

@@ -7,7 +7,7 @@ export interface Ending {
   readonly signal: NodeJS.Signals | null;
 }
 
-export interface ChildOptions extends Pick<SpawnOptions, "env" | "stdio" | "shell" | "cwd"> {
+export interface ChildOptions extends Pick<SpawnOptions, "env" | "stdio" | "shell" | "cwd" | "detached"> {
   /**
    * Whether it gets a process group of its own. It then has no terminal, a signal reaches all that it started, and
    * whatever it leaves running is killed when it ends or when this process does.
@@ -29,7 +29,7 @@ export class Child {
   constructor([program = "", ...args]: readonly string[], { group: wanted = false, ...options }: ChildOptions) {
     // Windows has no process groups, so a signal sent to one there would reach nobody.
     const group = wanted && process.platform !== "win32";
-    const child = spawn(program, args, { ...options, detached: group });
+    const child = spawn(program, args, { ...options, detached: group || options.detached });
     [this.process, this.group] = [child, group];
     child.stdin?.on("error", ignore);
     this.ended = new Promise((resolve, reject) => {
