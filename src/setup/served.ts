@@ -12,7 +12,7 @@ import { watchLists } from "../oversight/list-file.js";
 import type { GateConnection } from "../remote/connection.js";
 import { refusalOf } from "../remote/protocol.js";
 import { shellWord } from "../system/shell-word.js";
-import { PROBE_TOOL } from "./probe.js";
+import { PROBE_TOOL } from "./doctor/probe.js";
 import { initCommand, type Project } from "./project.js";
 import { whySpent } from "./token.js";
 

@@ -1,32 +1,32 @@
 /** The checks of a set-up. To add one, write it and list it in `checksFor`. */
 
 import { resolve } from "node:path";
-import { OR_BLOCK } from "../agents/agent.js";
-import { attempt, caught, Refusal } from "../core/base/refusal.js";
-import { formatDuration } from "../core/base/time.js";
-import { toRefusal, usage } from "../core/base/usage.js";
-import type { JsonObject } from "../core/json/value.js";
-import type { Chain } from "../core/token/chain.js";
-import { rightsOf } from "../core/token/rights.js";
-import { loadIdentity } from "../keys/find.js";
-import { loadSigner } from "../keys/load-signer.js";
-import { hasSignerCommand, pathsOf, RECORDER, signingKeyOf } from "../keys/store.js";
-import { keysWith, type TrustFile, watchTrust } from "../keys/trust-file.js";
-import { heldByAgent } from "../keys/whereabouts.js";
-import { freezesFor, kernelInForce } from "../ledger/facts/kernel-in-force.js";
-import { FactSheet } from "../ledger/facts/sheet.js";
-import { ledgerWarningsFor } from "../oversight/token-warnings.js";
-import type { GateConnection } from "../remote/connection.js";
-import { hooksTurnedOff } from "./agent-notes.js";
-import { grantAsSaved } from "./grant.js";
-import { flagValue, type HookLine, homeVariablesIn, runsOnly, timeoutOf } from "./hook-line.js";
-import type { InstallOptions } from "./install.js";
+import { OR_BLOCK } from "../../agents/agent.js";
+import { attempt, caught, Refusal } from "../../core/base/refusal.js";
+import { formatDuration } from "../../core/base/time.js";
+import { toRefusal, usage } from "../../core/base/usage.js";
+import type { JsonObject } from "../../core/json/value.js";
+import type { Chain } from "../../core/token/chain.js";
+import { rightsOf } from "../../core/token/rights.js";
+import { loadIdentity } from "../../keys/find.js";
+import { loadSigner } from "../../keys/load-signer.js";
+import { hasSignerCommand, pathsOf, RECORDER, signingKeyOf } from "../../keys/store.js";
+import { keysWith, type TrustFile, watchTrust } from "../../keys/trust-file.js";
+import { heldByAgent } from "../../keys/whereabouts.js";
+import { freezesFor, kernelInForce } from "../../ledger/facts/kernel-in-force.js";
+import { FactSheet } from "../../ledger/facts/sheet.js";
+import { ledgerWarningsFor } from "../../oversight/token-warnings.js";
+import type { GateConnection } from "../../remote/connection.js";
+import { hooksTurnedOff } from "../agent-notes.js";
+import { grantAsSaved } from "../grant.js";
+import { flagValue, type HookLine, homeVariablesIn, runsOnly, timeoutOf } from "../hook-line.js";
+import type { InstallOptions } from "../install.js";
+import { initCommand, type Project } from "../project.js";
+import { recordAt, whySpentAt } from "../served.js";
+import { type InstalledHook, installedHook, readAgentSettings, shortfall } from "../settings.js";
+import { isMadeFrom, tokenAt, unreadProject, whySpent } from "../token.js";
 import { PROBE_TOOL, probe, probeOrdinary } from "./probe.js";
-import { initCommand, type Project } from "./project.js";
 import { type FrozenKernel, onScratchLedger } from "./scratch-ledger.js";
-import { recordAt, whySpentAt } from "./served.js";
-import { type InstalledHook, installedHook, readAgentSettings, shortfall } from "./settings.js";
-import { isMadeFrom, tokenAt, unreadProject, whySpent } from "./token.js";
 
 export interface Diagnosis {
   /** A warning does not make a set-up unhealthy. */

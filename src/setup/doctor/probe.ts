@@ -1,13 +1,13 @@
 /** Running the installed hook on made-up events, as the agent would. No tool runs. */
 
 import { join } from "node:path";
-import { attempt } from "../core/base/refusal.js";
-import { field, type JsonObject } from "../core/json/value.js";
-import { writeJson } from "../core/json/write.js";
-import { capture } from "../system/process/capture.js";
-import { shellWord } from "../system/shell-word.js";
-import { type HookLine, writeHookLine } from "./hook-line.js";
-import type { Project } from "./project.js";
+import { attempt } from "../../core/base/refusal.js";
+import { field, type JsonObject } from "../../core/json/value.js";
+import { writeJson } from "../../core/json/write.js";
+import { capture } from "../../system/process/capture.js";
+import { shellWord } from "../../system/shell-word.js";
+import { type HookLine, writeHookLine } from "../hook-line.js";
+import type { Project } from "../project.js";
 
 export interface ProbeAnswer {
   readonly status: number;
