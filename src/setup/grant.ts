@@ -38,8 +38,8 @@ export function needsSandbox({ allow = [], ask = [] }: Entries): boolean {
     .some((rule) => rule.name === "sandboxed" && rule.rule === "equals" && rule.value === true);
 }
 
-export const howToMove = (project: Project): string =>
-  `${project.agent.name} has no sandbox here, so a command that runs can read your secrets. To give it one: ${initCommand(project)} --sandbox`;
+export const NO_SANDBOX = "the agent has no sandbox here, so a command that runs can read your secrets and keys";
+export const moveCommand = (project: Project): string => `${initCommand(project)} --sandbox`;
 
 function checkUnedited(project: Project, { text }: GrantFile): void {
   const starters = [
@@ -58,6 +58,11 @@ export async function chooseGrant(project: Project, { sandbox, rescan }: GrantOp
   const own = exists(project.grantFile) ? await readGrantFile(project.grantFile) : undefined;
   const hadSandbox = own && needsSandbox(own.grant.entries);
   const hasSandbox = sandbox ?? hadSandbox ?? true;
+  if (!hasSandbox && sandbox === undefined && savedSetup(project)?.flags)
+    throw usage(
+      `${project.grantFile} no longer has the rule sandboxed=true, so the agent would lose its sandbox`,
+      "put the rule back, or give --no-sandbox if you mean that",
+    );
   if (hasSandbox && process.platform === "win32")
     throw usage("the sandbox does not run on Windows", `use WSL, or run: ${initCommand(project)} --no-sandbox`);
   const kept = hadSandbox === hasSandbox ? own : undefined;

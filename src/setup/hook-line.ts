@@ -102,6 +102,8 @@ const askingRun = ({ name }: Agent): string[] => [
   "/usr/bin/env",
 ];
 
+export const asksRun = (command: string, agent: Agent): boolean => command.startsWith(`${askingRun(agent).join(" ")} `);
+
 /** The start of a line that runs `program` with this home. */
 export const startFor = (program: readonly string[], agent: Agent, hasSandbox: boolean): string[] => [
   ...(hasSandbox ? askingRun(agent) : []),
@@ -116,8 +118,7 @@ export function homeVariablesIn({ start }: HookLine): Record<string, string> {
 
 /** Whether the command runs `program` and nothing else. A checkout can supply settings, so `doctor` runs no other. */
 export function runsOnly(command: string, program: readonly string[], agent: Agent): boolean {
-  const asking = `${askingRun(agent).join(" ")} `;
-  const outside = command.startsWith(asking) ? command.slice(asking.length) : command;
+  const outside = asksRun(command, agent) ? command.slice(askingRun(agent).join(" ").length) : command;
   const bare = outside.endsWith(` ${OR_BLOCK}`) ? outside.slice(0, -OR_BLOCK.length) : outside;
   const [words = [], ...others] = commandsIn(`: ${bare}`) ?? [];
   const named = words.slice(1, words.indexOf("hook")).filter((word) => !HOME_VARIABLE.test(word));

@@ -2,7 +2,8 @@
 
 export { notesOn } from "./agent-notes.js";
 export type { Change } from "./change.js";
-export { type Diagnosis, type DoctorOptions, diagnose } from "./doctor/diagnose.js";
+export { diagnose } from "./doctor/diagnose.js";
+export type { Diagnosis, DoctorOptions } from "./doctor/patient.js";
 export { type Installation, planInstall } from "./install.js";
 export { findProject, isSetUp, type Project } from "./project.js";
 export { type SavedRun, savedRun } from "./saved.js";

@@ -27,7 +27,7 @@ import { exists, readBytes } from "../system/files.js";
 import { hooksTurnedOff, notesOn } from "./agent-notes.js";
 import { type Change, IGNORED, ignoreFileOf, REQUESTS_IGNORED, remember, saveText, writing } from "./change.js";
 import { type Destination, type DestinationOptions, destinationOf } from "./destination.js";
-import { chooseGrant, type GrantOptions, howToMove } from "./grant.js";
+import { chooseGrant, type GrantOptions, moveCommand, NO_SANDBOX } from "./grant.js";
 import { flagTexts, flagValue, type HookLine, startFor, timeoutOf, withFlags, writeHookLine } from "./hook-line.js";
 import { initCommand, type Project, runCommand, textIfAny } from "./project.js";
 import { type SavedSetup, savedFile, savedSetup, saveSetup } from "./saved.js";
@@ -264,7 +264,9 @@ export async function planInstall(project: Project, options: InstallOptions): Pr
         ? `This shell has ${behind.join(" and ")} entries that the token lacks. To add them: ${initCommand(project)} --rescan`
         : [],
     ].flat(),
-    lastStep: hasSandbox ? `Start the agent with: ${runCommand(project)}` : howToMove(project),
+    lastStep: hasSandbox
+      ? `Start the agent with: ${runCommand(project)}`
+      : `Note that ${NO_SANDBOX}. To give it one: ${moveCommand(project)}`,
     keptFlags: keptFlagsOf(old, destination),
     async warnings() {
       const observes = old?.flags.includes("--observe") ? ["the hook only observes, and lets refused calls run"] : [];

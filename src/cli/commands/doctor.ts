@@ -16,7 +16,7 @@ export const doctor = defineCommand({
   name: "doctor",
   summary: "Check a coding agent's guard, and say how to mend it",
   details:
-    "It runs the installed hook on a call that must be refused, which leaves one refusal in the ledger, and on one that must pass. It also checks the token, the ledger or the served gate, and the root's key.",
+    "It starts a real run, and tries to read a secret, the home and a key from inside. It runs the installed hook on a call that must be refused, which leaves one refusal in the ledger, and on one that must pass. It also checks the token, the ledger or the served gate, and the root's key.",
   operands: [{ syntax: "[agent]", help: "the default is each agent that is set up here", completes: AGENT_NAMES }],
   flags: LEDGER_FLAG,
   examples: [{ does: "check this project", line: "doctor" }],

@@ -1,5 +1,5 @@
 import { relative } from "node:path";
-import { type Chain, caught, caveatLines, Refusal } from "../../core/index.js";
+import { type Caveat, type Chain, caught, caveatLines, Refusal } from "../../core/index.js";
 import { loadIdentity } from "../../keys/index.js";
 import {
   type Change,
@@ -68,6 +68,14 @@ function changeLines({ folder }: Project, changes: readonly Change[]): string[] 
   return changes.map(({ verb, path, what }) => `  ${verb} ${shown(path)}: ${what}`);
 }
 
+/** The entries already name each action, so the token's two other lists of them are left to `--json` and `inspect`. */
+function shortened(caveats: readonly Caveat[]): string[] {
+  const unlisted = (caveat: Caveat): Caveat =>
+    caveat.type === "scope_decay" ? { ...caveat, value: { ...caveat.value, classes: {} } } : caveat;
+  const shown = caveats.filter(({ type }) => type !== "action_scope").map(unlisted);
+  return shown.flatMap(caveatLines).map((line) => `  ${line}`);
+}
+
 export const init = defineCommand({
   name: "init",
   summary: "Guard a coding agent in this project, or renew its token",
@@ -87,7 +95,7 @@ export const init = defineCommand({
     const plan = flags.undo ? undefined : await planFor(project, flags);
     const changes = plan?.changes ?? planUndo(project);
     const rights = plan?.caveats?.flatMap(caveatLines);
-    if (rights) out.note(`The token will give ${name}:`, ...rights.map((line) => `  ${line}`), "");
+    if (rights) out.note(`The token will give ${name}:`, ...shortened(plan?.caveats ?? []), "");
     if (plan?.keptFlags.length) out.note(`The hook keeps these flags from its line: ${plan.keptFlags.join(" ")}`, "");
     if (plan?.notes.length) out.note(...plan.notes, "");
     if (changes.length === 0) out.note(`There is nothing to change in ${project.folder}.`);

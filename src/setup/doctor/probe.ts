@@ -4,10 +4,14 @@ import { join } from "node:path";
 import { attempt } from "../../core/base/refusal.js";
 import { field, type JsonObject } from "../../core/json/value.js";
 import { writeJson } from "../../core/json/write.js";
+import type { Chain } from "../../core/token/chain.js";
+import { rightsOf } from "../../core/token/rights.js";
 import { capture } from "../../system/process/capture.js";
 import { shellWord } from "../../system/shell-word.js";
-import { type HookLine, writeHookLine } from "../hook-line.js";
 import type { Project } from "../project.js";
+
+/** A tool's name and its input. */
+export type ToolCall = readonly [string, JsonObject];
 
 export interface ProbeAnswer {
   readonly status: number;
@@ -17,42 +21,61 @@ export interface ProbeAnswer {
 /** No grant names this tool, so no call of it can wait for a human or spend a use. */
 export const PROBE_TOOL = "trustchain-doctor";
 
-export async function probe(
-  { agent, folder }: Project,
-  command: string,
-  [tool, input]: readonly [string, JsonObject],
-  event = agent.events.before,
-): Promise<ProbeAnswer> {
-  const fields = { hook_event_name: event, session_id: PROBE_TOOL, cwd: folder, tool_name: tool, tool_input: input };
-  const options = { env: process.env, input: writeJson(fields), timeout: 30_000, maxBytes: 2 ** 20 };
+/** Runs a shell command in the project. It gives the status, and the first line that is not a warning. */
+export async function ask({ folder }: Project, command: string, input = ""): Promise<ProbeAnswer> {
+  const options = { env: process.env, input, timeout: 60_000, maxBytes: 2 ** 20 };
   const ran = await capture(`cd ${shellWord(folder)} && (\n${command}\n) 2>&1; printf '\\n%s' $?`, options);
   if ("fault" in ran) return { status: -1, said: `it ${ran.fault}` };
   const lines = ran.stdout.toString().split("\n");
-  return { status: Number(lines.pop()), said: lines[0] ?? "" };
+  return { status: Number(lines.pop()), said: lines.find((line) => !/^(?:warning|note):/.test(line)) ?? "" };
 }
 
-/** Uses of the agent's own tools that nearly every grant allows. */
-function ordinaryUses({ agent, folder }: Project): [string, JsonObject][] {
-  const inputs: [string, JsonObject][] = [
-    ["shell", { command: "git status" }],
-    ["read", { file_path: join(folder, "README.md") }],
-  ];
-  const uses = inputs.flatMap(([action, input]): [string, JsonObject][] => {
-    const tool = Object.entries(agent.tools).find(
-      ([, read]) =>
-        field(
-          attempt(() => read(input, folder, () => true)[0]),
-          "action",
-        ) === action,
+export function probe(
+  project: Project,
+  command: string,
+  [tool, input]: ToolCall,
+  event?: string,
+): Promise<ProbeAnswer> {
+  const fields = {
+    hook_event_name: event ?? project.agent.events.before,
+    session_id: PROBE_TOOL,
+    cwd: project.folder,
+    tool_name: tool,
+    tool_input: input,
+  };
+  return ask(project, command, writeJson(fields));
+}
+
+/** The first of these inputs that one of the agent's tools takes for `action`. */
+function useFor({ agent, folder }: Project, action: string, ...inputs: JsonObject[]): ToolCall[] {
+  const uses = inputs.flatMap((input) => Object.keys(agent.tools).map((tool): ToolCall => [tool, input]));
+  const actionOf = ([tool, input]: ToolCall): unknown =>
+    field(
+      attempt(() => agent.tools[tool]?.(input, folder)[0]),
+      "action",
     );
-    return tool ? [[tool[0], input]] : [];
-  });
-  return [...uses, [agent.planning[0] as string, {}]];
+  return uses.filter((use) => actionOf(use) === action).slice(0, 1);
+}
+
+/** Uses of the agent's own tools that nearly every grant allows, or asks about. */
+export function ordinaryUses(project: Project): ToolCall[] {
+  return [
+    ...useFor(project, "shell", { command: "git status" }),
+    ...useFor(project, "read", { file_path: join(project.folder, "README.md") }),
+    [project.agent.planning[0] as string, {}],
+  ];
+}
+
+/** A token that offers `tool` would hold an unknown tool for a human, so that one is tried with a write to the top folder. */
+export function forbiddenUse(project: Project, chain: Chain): ToolCall {
+  const path = `/${PROBE_TOOL}`;
+  const patch = `*** Begin Patch\n*** Add File: ${path}\n*** End Patch`;
+  const [write] = useFor(project, "write", { file_path: path, content: "" }, { command: patch });
+  return write && rightsOf(chain).actions?.some(({ name }) => name === "tool") ? write : [PROBE_TOOL, {}];
 }
 
 /** Tries them until one passes. */
-export async function probeOrdinary(project: Project, line: HookLine): Promise<ProbeAnswer> {
-  const command = writeHookLine(line, project.agent);
+export async function probeOrdinary(project: Project, command: string): Promise<ProbeAnswer> {
   const answers: ProbeAnswer[] = [];
   for (const use of ordinaryUses(project)) {
     const answer = await probe(project, command, use);
