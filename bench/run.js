@@ -13,16 +13,19 @@ import { postgres } from "./postgres.js";
 import { refusals } from "./refusals.js";
 import { serve } from "./serve.js";
 import { command } from "./start.js";
+import { starter } from "./starter.js";
 import { verify } from "./verify.js";
 
 const PARTS = { verify, belief, command, refusals, mcp, postgres, audit, gate, serve, approve };
 const words = process.argv.slice(2);
-// `grants` takes the folder of its data, so it runs only when it is named.
-const [asked, data] = words.includes("grants") ? words.splice(words.indexOf("grants"), 2) : [];
-if (asked && !data) throw new Error("name the folder of recorded runs after grants");
+// These take the path of their data, so they run only when they are named.
+const REPLAYS = { grants, starter };
+const replayAt = words.findIndex((word) => Object.hasOwn(REPLAYS, word));
+const [asked, data] = replayAt >= 0 ? words.splice(replayAt, 2) : [];
+if (asked && !data) throw new Error(`name the recorded runs after ${asked}`);
 const names = words.length > 0 || asked ? words : Object.keys(PARTS);
 if (!names.every((name) => Object.hasOwn(PARTS, name)))
-  throw new Error(`the parts are ${Object.keys(PARTS).join(", ")} and grants FOLDER`);
+  throw new Error(`the parts are ${Object.keys(PARTS).join(", ")}, grants FOLDER and starter FILE`);
 
 const kept = process.env.BENCH_FOLDER;
 const folder = kept ?? mkdtempSync(join(tmpdir(), "trustchain-bench-"));
@@ -31,7 +34,7 @@ console.log(`${availableParallelism()} cores of ${cpus()[0].model}, Node ${proce
 row("Work", "Measured", "Against", "Ratio", "Target");
 console.log("|---|---|---|---|---|");
 try {
-  if (data) await grants(data);
+  if (data) await REPLAYS[asked](data);
   for (const name of names) await PARTS[name](folder);
 } finally {
   if (!kept) rmSync(folder, { recursive: true });

@@ -9,15 +9,16 @@ const TOKEN = ".trustchain/claude-code.token";
 const OWN = { model: "é", hooks: { PreToolUse: [{ matcher: "Bash", hooks: [{ type: "command", command: "lint" }] }] } };
 
 test.each([
-  ["claude-code", "Bash"],
-  ["codex", "Bash"],
-  ["gemini", "run_shell_command"],
-])("%s is guarded by one command, in a folder whose name a shell would misread", async (name, shell) => {
+  ["claude-code", "Bash", "TodoWrite"],
+  ["codex", "Bash", "update_plan"],
+  ["gemini", "run_shell_command", "write_todos"],
+])("%s is guarded by one command, in a folder whose name a shell would misread", async (name, shell, plan) => {
   const project = newProject(name, {}, `it's "a" $(b), é`);
   project.desk.env.TRUSTCHAIN_HOME = undefined;
   await project.init();
-  expect(await project.use(shell, { command: "git status" })).toMatchObject({ status: 0, stdout: "", stderr: "" });
-  expect(await project.use(shell, { command: "cat .env" })).toMatchObject({ status: 2 });
+  expect(await project.use(plan, {})).toMatchObject({ status: 0, stdout: "", stderr: "" });
+  expect((await project.use(shell, { command: "git status" })).stderr).toContain("approval");
+  expect((await project.use(shell, { command: "cat .env" })).stderr).toContain("may not be read");
   expect(await project.doctor()).toEqual({ exit: 0, "root key": expect.stringContaining("unencrypted") });
   expect((await project.init()).changes).toEqual([]);
   await project.init("--undo");
@@ -28,7 +29,7 @@ test("a dry run shows the rights and the changes, and makes nothing", async () =
   const { run, desk, folder } = newProject();
   const { status, stderr } = await run("init claude-code --dry-run");
   expect([status, readdirSync(folder), existsSync(desk.home)]).toEqual([0, [".git"], false]);
-  expect(stderr).toMatch(/ask fetch.*create \.claude\/settings\.local\.json/s);
+  expect(stderr).toMatch(/ask fetch, tool.*create \.claude\/settings\.local\.json/s);
 });
 
 test.each([
@@ -96,6 +97,8 @@ test("the command that an expired token's refusal names renews it, from a subfol
 test("a refusal says how to allow the call, and doing that allows it", async () => {
   const project = newProject();
   await project.init();
+  project.edit(GRANT, "fetch, tool", "fetch");
+  await project.init();
   const { stderr } = await project.use("WebSearch", {});
   expect(stderr).toContain(`edit ${project.folder}/${GRANT} and run: trustchain init claude-code`);
   expect(stderr).toContain("The token's limit");
@@ -123,7 +126,7 @@ test("the user's home folder is not a project", async () => {
 describe.runIf(hasTerminal())("on a terminal", () => {
   test("Yes sets it up, with a root key that has a passphrase", async () => {
     const { desk, folder, doctor } = newProject();
-    const terminal = new Terminal(desk, "trustchain init claude-code", { cwd: folder });
+    const terminal = new Terminal(desk, "trustchain init claude-code --no-sandbox", { cwd: folder });
     await terminal.answer("Go ahead?", "y");
     for (const prompt of ["empty for none", "The same again", "Passphrase for"]) await terminal.answer(prompt, "words");
     expect(await terminal.status()).toBe(0);
@@ -144,7 +147,7 @@ test("a --wait that was typed on the line gets its time, and an --auto-approve w
   await project.init();
   project.edit(project.settingsFile, "--timeout", "--wait 5m --timeout");
   await project.init();
-  expect((await project.use("run_shell_command", { command: "git status" })).status).toBe(0);
+  expect((await project.use("write_todos", {})).status).toBe(0);
   project.edit(project.settingsFile, "--timeout", "--auto-approve --timeout");
   expect(await project.run("init gemini")).toMatchObject({ status: 2, stderr: expect.stringContaining("no effect") });
 });

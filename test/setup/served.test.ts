@@ -17,7 +17,7 @@ async function teamProject() {
   project.write(".trustchain/.gitignore", "*.token\n");
   const gate = await startGate(desk, ["--root", (await asBoss("keygen boss")).trim()]);
   const flags = [...wordsOf(gate.flags)];
-  const tryInit = (...more: string[]) => desk.json(["init", "claude-code", ...more], { cwd: folder });
+  const tryInit = (...more: string[]) => desk.json(["init", "claude-code", "--no-sandbox", ...more], { cwd: folder });
   /** Runs init, and has the root run the command that it prints. */
   const askBoss = async (...more: string[]) => {
     const { exit, steps } = await tryInit(...more);

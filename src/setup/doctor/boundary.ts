@@ -25,7 +25,7 @@ interface Bait {
 
 const hasText = (path: string): boolean => {
   const found = statSync(path, { throwIfNoEntry: false });
-  return found?.isFile() && found.size > 0;
+  return Boolean(found?.isFile() && found.size > 0);
 };
 
 /** A new secret would make a run that is under way hide it or stop, so the project's own is tried if it has one. */

@@ -51,7 +51,7 @@ function useFor({ agent, folder }: Project, action: string, ...inputs: JsonObjec
   const uses = inputs.flatMap((input) => Object.keys(agent.tools).map((tool): ToolCall => [tool, input]));
   const actionOf = ([tool, input]: ToolCall): unknown =>
     field(
-      attempt(() => agent.tools[tool]?.(input, folder)[0]),
+      attempt(() => agent.tools[tool]?.(input, folder, () => true)[0]),
       "action",
     );
   return uses.filter((use) => actionOf(use) === action).slice(0, 1);
