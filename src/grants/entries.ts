@@ -12,7 +12,7 @@ import {
   MOST_RULES,
 } from "../core/caveats/entries.js";
 import type { Condition } from "../core/caveats/rules/index.js";
-import { signedRule } from "../core/caveats/rules/parse.js";
+import { signedRule, signedSpelling } from "../core/caveats/rules/parse.js";
 import type { Grant } from "../core/mint/grant.js";
 import { parseClass } from "../core/mint/typed.js";
 import type { YamlNode } from "../system/yaml-file.js";
@@ -51,7 +51,7 @@ function holdsTwoRules(text: string, { rule, name, optional }: Condition): boole
 }
 
 function ruleIn(node: YamlNode, isListed: boolean, inFull: (rule: string) => string): string {
-  const text = node.read(inFull);
+  const text = signedSpelling(node.read(inFull));
   const rule = signedRule(text);
   if (rule instanceof Refusal) {
     const wasSplit = isListed && rule.message.startsWith("cannot read the rule");

@@ -34,7 +34,7 @@ import { type SavedSetup, savedFile, savedSetup, saveSetup } from "./saved.js";
 import { knowsRootOf, recordAt, requestFor, whySpentAt } from "./served.js";
 import { installedHook, readAgentSettings, settingsText, shortfall, withHook } from "./settings.js";
 import { caveatsFrom, isMadeFrom, tokenAt, unreadProject, whySpent } from "./token.js";
-import { trackedSecrets } from "./tracked.js";
+import { sandboxWarnings } from "./warnings.js";
 
 export interface InstallOptions extends DestinationOptions, GrantOptions {
   /** The absolute paths of Node and of trustchain's script. */
@@ -270,8 +270,8 @@ export async function planInstall(project: Project, options: InstallOptions): Pr
     keptFlags: keptFlagsOf(old, destination),
     async warnings() {
       const observes = old?.flags.includes("--observe") ? ["the hook only observes, and lets refused calls run"] : [];
-      const tracked = hasSandbox ? await trackedSecrets(project, grant.grant.entries) : [];
-      const ofHook = [hooksTurnedOff(project) ?? [], observes, tracked].flat();
+      const ofSandbox = hasSandbox ? await sandboxWarnings(project, grant.grant.entries) : [];
+      const ofHook = [hooksTurnedOff(project) ?? [], observes, ofSandbox].flat();
       if (!isKept && !signing)
         return known ? ofHook : [...ofHook, "the hook blocks every call until it has that token"];
       const chain = openToken(textIfAny(tokenFile) ?? "");

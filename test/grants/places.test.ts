@@ -18,7 +18,7 @@ test.each([
   ["path under ./src, ~/notes , /srv", "/no/app", `path under /no/app/src, ${HOME}/notes , /srv`],
   ['optional path under "./a, b"', "/no/app", 'optional path under "/no/app/a, b"'],
   ["path under .", '/no/a, "b" $&*', 'path under "/no/a, \\"b\\" $&*"'],
-  ["path matches ./**/*.md except ./a b/**", "/no/[a]", 'path matches "/no/[a]/**/*.md" except "/no/[a]/a b/**"'],
+  ["path matches ./**/*.md except ./a b/**", "/no/[a]", 'path matching "/no/[a]/**/*.md" except "/no/[a]/a b/**"'],
   ["path matches .env*, .git/**", "/no/app", "path matches .env*, .git/**"],
   ["name prefix ./a", "/no/app", "name prefix ./a"],
   ["path matches ~/notes/**", undefined, `path matches "${HOME}/notes/**"`],

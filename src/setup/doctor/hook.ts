@@ -1,7 +1,7 @@
 /** Whether the hook is installed, blocks what it must, and lets ordinary work pass. */
 
 import { OR_BLOCK } from "../../agents/agent.js";
-import { caught, Refusal } from "../../core/base/refusal.js";
+import { attempt, caught, Refusal } from "../../core/base/refusal.js";
 import { fingerprint } from "../../core/json/write.js";
 import { loadIdentity } from "../../keys/find.js";
 import { RECORDER } from "../../keys/store.js";
@@ -76,7 +76,7 @@ export async function blocks(patient: Patient): Promise<Diagnosis> {
       "the hook only observes, and lets refused calls run",
       `remove --observe from ${project.settingsFile}`,
     );
-  const use = forbiddenUse(project, patient.token());
+  const use = forbiddenUse(project, attempt(patient.token));
   const command = asAgentRuns(patient, hook.line, hook.command);
   const { status, said } = await probe(project, command, use);
   if (status === 2 && /trustchain-doctor" is not|argument "\w+" (?:may not be|is missing)|"write" is not/.test(said))

@@ -1,7 +1,7 @@
 /** Running the installed hook on made-up events, as the agent would. No tool runs. */
 
 import { join } from "node:path";
-import { attempt } from "../../core/base/refusal.js";
+import { attempt, Refusal } from "../../core/base/refusal.js";
 import { field, type JsonObject } from "../../core/json/value.js";
 import { writeJson } from "../../core/json/write.js";
 import type { Chain } from "../../core/token/chain.js";
@@ -67,11 +67,12 @@ export function ordinaryUses(project: Project): ToolCall[] {
 }
 
 /** A token that offers `tool` would hold an unknown tool for a human, so that one is tried with a write to the top folder. */
-export function forbiddenUse(project: Project, chain: Chain): ToolCall {
+export function forbiddenUse(project: Project, chain: Chain | Refusal): ToolCall {
   const path = `/${PROBE_TOOL}`;
   const patch = `*** Begin Patch\n*** Add File: ${path}\n*** End Patch`;
   const [write] = useFor(project, "write", { file_path: path, content: "" }, { command: patch });
-  return write && rightsOf(chain).actions?.some(({ name }) => name === "tool") ? write : [PROBE_TOOL, {}];
+  const offersTool = !(chain instanceof Refusal) && rightsOf(chain).actions?.some(({ name }) => name === "tool");
+  return write && offersTool ? write : [PROBE_TOOL, {}];
 }
 
 /** Tries them until one passes. */

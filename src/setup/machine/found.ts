@@ -5,6 +5,7 @@ import { readdirSync, readFileSync, realpathSync } from "node:fs";
 import { promisify } from "node:util";
 import type { GrantEntry } from "../../core/caveats/entries.js";
 import { itemFor } from "../../grants/places.js";
+import { isIn } from "../../guards/sandbox/boundary/paths.js";
 
 export type Found = {
   readonly allow: GrantEntry[];
@@ -23,8 +24,6 @@ export const requests = (...rules: string[]): GrantEntry => ({ actions: ["fetch"
 
 export const readsFrom = (prefix: string): GrantEntry =>
   requests("writes=false", `url prefix ${JSON.stringify(prefix)}`);
-
-export const isIn = (path: string, folder: string): boolean => `${path}/`.startsWith(`${folder.replace(/\/$/, "")}/`);
 
 /** A web URL with a closing slash, and with no password, query or fragment. */
 export function folderUrl(text: string): string | undefined {

@@ -2,21 +2,13 @@
 
 import { basename, dirname, join, resolve } from "node:path";
 import type { GrantEntry } from "../../core/caveats/entries.js";
+import { webForm } from "../../guards/sandbox/git/remotes.js";
 import type { Project } from "../project.js";
 import { type Found, folderUrl, gitSays, readsFrom, realOf, requests, SANDBOXED, textOf, under } from "./found.js";
 
-/** A run reaches an SSH remote over HTTPS. */
-function webForm(remote: string): string {
-  const [, host, path] =
-    /^ssh:\/\/(?:[^@/]*@)?([^:/]+)(?::\d+)?\/(.+)$/.exec(remote) ??
-    /^(?:[^@/]+@)?([^:/]+):(?!\/\/)\/?(.+)$/.exec(remote) ??
-    [];
-  return host ? `https://${host}/${path}` : remote;
-}
-
 /** Each prefix ends in a slash, so that `app` does not cover `app-secrets`. */
 function readsOf(remote: string): GrantEntry[] {
-  const url = folderUrl(webForm(remote))?.replace(/(?:\.git)?\/$/, "");
+  const url = folderUrl(webForm(remote) ?? "")?.replace(/(?:\.git)?\/$/, "");
   if (!url) return [];
   const { host, pathname } = new URL(url);
   if (pathname === "/") return [];

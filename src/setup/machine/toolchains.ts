@@ -4,8 +4,9 @@ import { accessSync, constants, existsSync, lstatSync, statSync } from "node:fs"
 import { homedir } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
 import { pathKey } from "../../core/caveats/paths-and-hosts.js";
+import { isIn, outermost } from "../../guards/sandbox/boundary/paths.js";
 import type { Project } from "../project.js";
-import { type Found, isIn, namesIn, pathFolders, realOf, SANDBOXED, textOf, under } from "./found.js";
+import { type Found, namesIn, pathFolders, realOf, SANDBOXED, textOf, under } from "./found.js";
 
 /** Every run can read these. */
 const SYSTEM = /^(?:\/usr(?:\/local)?\/(?:s?bin|lib\w*|include|share)|\/s?bin|\/lib\w*)(?:\/|$)/;
@@ -122,8 +123,7 @@ class Needs {
 export function toolchains({ folder }: Project): Found {
   const needs = new Needs(folder);
   for (const onPath of pathFolders(folder)) needs.programsIn(onPath);
-  const all = [...needs.paths];
-  const paths = all.filter((path) => !all.some((other) => other !== path && isIn(path, other))).sort();
+  const paths = outermost([...needs.paths]).sort();
   if (paths.length === 0) return { allow: [] };
   const installs = paths.filter((path) => !ONLY_CODE.test(path) && namesIn(path).length > 0);
   const logins = { actions: ["read"], where: [under(installs), `path matches ${LOGINS} except ${PACKAGES}`] };
