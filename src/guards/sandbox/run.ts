@@ -20,7 +20,7 @@ import { inheritedVariables } from "./environment.js";
 import { GitInside } from "./git/inside.js";
 import type { HookAnswerer } from "./inside/protocol.js";
 import { serveInside } from "./inside/server.js";
-import { loopbackOf, requestFilter } from "./network/index.js";
+import { explainPushes, loopbackOf, requestFilter } from "./network/index.js";
 import { checkoutAt, type Plan, type PlanOptions, planRun, rightsIn } from "./plan.js";
 import { findProgram, findPrograms, type Programs } from "./process/programs.js";
 import { RunFolders } from "./process/run-folders.js";
@@ -203,7 +203,8 @@ async function perform(
     kindOf: (path, use) => kindOf(plan, path, use),
     warn,
   };
-  const requests = requestFilter(running, provisions.credentials);
+  const onRefusedPush = findProgram("git") ? explainPushes(folders.shown) : undefined;
+  const requests = requestFilter(running, provisions.credentials, onRefusedPush);
   const terminal = await Terminal.find(options.stdout);
   const signals = new Signals(terminal, () => supervisor.settle().then(() => supervisor.check()));
   const inside = await serveInside(running, folders.shown, await options.hooks(running));

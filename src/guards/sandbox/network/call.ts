@@ -5,7 +5,7 @@ import { Refusal } from "../../../core/base/refusal.js";
 import type { Bodies, Body } from "./bodies.js";
 import { onlyFetches, type Push, pushIn } from "./git-protocol.js";
 import { bodyOnlyQueries, mayMutate, urlOnlyQueries } from "./graphql.js";
-import { checkHeaders, foldHeader, plainPath } from "./target.js";
+import { ambiguous, checkHeaders, foldHeader, plainPath } from "./target.js";
 
 export type FetchArgs = Partial<Push> & {
   readonly url: string;
@@ -82,6 +82,7 @@ function isPush({ headers }: Head, path: string): boolean {
 /** It rejects with a refusal if the request cannot be judged. */
 export async function argsOf(request: Request, info: RequestInfo, head: Head, bodies: Bodies): Promise<FetchArgs> {
   const path = plainPath(head.target.split("?", 1)[0] as string);
+  if (info.requestTargetIsAmbiguous) throw ambiguous("it changes when it is normalised");
   checkHeaders(head.headers);
   if (await info.unshownBody?.())
     throw new Refusal("malformed", `the gate cannot see the body of a ${head.method} request, so it may have none`);

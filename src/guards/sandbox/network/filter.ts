@@ -1,5 +1,6 @@
 /** The gate before the sandbox's proxy. Each request is signed, decided and recorded before a byte of it is sent. */
 
+import { setTimeout as sleep } from "node:timers/promises";
 import type {
   FilterRequestCallback,
   RequestDecision,
@@ -20,6 +21,12 @@ export interface RequestFilter {
   /** Refuses what is still held, and resolves once each request that went ahead has its outcome on record. */
   finish(): Promise<void>;
 }
+
+/**
+ * In milliseconds. The proxy hangs up on a refused upload, and its answer is lost if bytes are still on their way. By
+ * this time the buffers are full, and none are.
+ */
+const UPLOAD_STALLS = 100;
 
 const deny = (error: unknown): RequestDecision => ({
   action: "deny",
@@ -52,6 +59,7 @@ export function requestFilter(
     if (!pass.ok) {
       const reason = explainToModel(pass.error, pass.record);
       if (head.target.endsWith("/git-receive-pack")) onRefusedPush?.(reason);
+      if (read instanceof Refusal && request.body) await sleep(UPLOAD_STALLS);
       return { action: "deny", reason };
     }
 

@@ -29,7 +29,7 @@ function decodeOnce(text: string): string | undefined {
   return isUtf8(decoded) ? decoded.toString().normalize("NFKC") : undefined;
 }
 
-function ambiguous(cause: string): Refusal {
+export function ambiguous(cause: string): Refusal {
   return new Refusal("malformed", `a server could read this URL as another path, since ${cause}`);
 }
 

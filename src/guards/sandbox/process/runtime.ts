@@ -80,6 +80,8 @@ export class Runtime {
         filterRequest,
         refuseOpaqueTunnels: true,
         requireHostMatch: true,
+        // The filter refuses these itself, on record.
+        ambiguousRequestTarget: "asSpelled",
         // The run's own server is told so that a request came through the proxy. A credential needs TLS all the same.
         allowPlaintextHeaderSet: true,
       },
