@@ -11,12 +11,19 @@ import { mcp } from "./mcp.js";
 import { row } from "./measure.js";
 import { postgres } from "./postgres.js";
 import { refusals } from "./refusals.js";
+import { runDownload, runHook, runRequests, runStart } from "./sandbox.js";
 import { serve } from "./serve.js";
 import { command } from "./start.js";
 import { starter } from "./starter.js";
 import { verify } from "./verify.js";
 
-const PARTS = { verify, belief, command, refusals, mcp, postgres, audit, gate, serve, approve };
+const SANDBOX = {
+  "run-hook": runHook,
+  "run-start": runStart,
+  "run-requests": runRequests,
+  "run-download": runDownload,
+};
+const PARTS = { verify, belief, command, ...SANDBOX, refusals, mcp, postgres, audit, gate, serve, approve };
 const words = process.argv.slice(2);
 // These take the path of their data, so they run only when they are named.
 const REPLAYS = { grants, starter };
