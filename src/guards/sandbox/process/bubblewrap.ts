@@ -68,6 +68,18 @@ export function readWrapped(line: string): Wrapped {
 const isMount = ([name]: Option): boolean => name === "--bind" || name === "--ro-bind" || name === "--tmpfs";
 const placeOf = (option: Option): string => option.at(-1) as string;
 
+/**
+ * Bubblewrap covers parts of root's /proc, and Linux then gives the program's own namespace none: `ps` would show other
+ * ids than `kill` takes. A whole one, buried under an empty folder, lifts that.
+ */
+const WHOLE_PROC: readonly Option[] =
+  process.getuid?.() === 0
+    ? [
+        ["--bind", "/proc", "/dev/.buried/proc"],
+        ["--tmpfs", "/dev/.buried"],
+      ]
+    : [];
+
 export interface Additions {
   readonly mounts: Mounts;
   readonly binds: readonly Bind[];
@@ -110,5 +122,5 @@ export function optionsFor({ options }: Wrapped, { mounts, binds, links }: Addit
   // A write to a hidden folder would succeed, and vanish.
   const emptied = sorted.filter(([name, path = ""]) => name === "--tmpfs" && !TEMPORARY_FOLDERS.includes(path));
   const closing = emptied.map((option) => ["--remount-ro", placeOf(option)]);
-  return [...ours.slice(0, start), ...sorted, ...closing, ...ours.slice(end), ["--chdir", "/"]].flat();
+  return [...ours.slice(0, start), ...sorted, ...closing, ...ours.slice(end), ...WHOLE_PROC, ["--chdir", "/"]].flat();
 }

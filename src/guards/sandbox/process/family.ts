@@ -39,11 +39,11 @@ export const statOf = (pid: number): string[] =>
     .replace(/^.*\) /s, "")
     .split(" ");
 
-/** Stops every process below `top`, and gives those that were running. */
-export function freeze(top: number): number[] {
+/** Stops every process below `top` but one, and gives those that were running. */
+export function freeze(top: number, spared: number | undefined): number[] {
   const frozen = new Set<number>();
   for (let round = 0; round < 100; round++) {
-    const running = descendantsOf(top).filter((pid) => /^[RSD]$/.test(statOf(pid)[0] ?? ""));
+    const running = descendantsOf(top).filter((pid) => pid !== spared && /^[RSD]$/.test(statOf(pid)[0] ?? ""));
     if (running.length === 0) break;
     for (const pid of running) send(pid, "SIGSTOP");
     for (const pid of running) frozen.add(pid);

@@ -34,17 +34,15 @@ read -r _ <&3 && exec -- "$@" ${streams} ${CLOSED}`;
 }
 
 /**
- * The program gets a terminal of its own, with this shell as the one that controls its job. Bash takes the terminal from
- * its stderr when job control starts, and would report each stop there.
+ * The program gets a terminal of its own, with this shell as the one that controls its job. The shell would report each
+ * stop on its stderr, so that is closed.
  */
 function job(launch: Launch, { streams, settings }: NonNullable<Launch["terminal"]>): string {
   const [input, output, errors] = streams;
   const redirections = [input ? "" : "<&7", output ? "" : ">&8", errors ? "2>&5" : "2>&9"].join(" ");
   return `stty ${line(settings)} 2>/dev/null
 (trap '' TTOU INT QUIT TSTP; while read -r rows columns <&4; do stty rows "$rows" cols "$columns"; done) <&0 &
-set -m
-exec 5>&2 6>/dev/null
-{
+exec 5>&2 2>/dev/null
 (
 ${start(launch, redirections)}
 )
@@ -52,16 +50,15 @@ status=$?
 while [ -n "$(jobs -sp)" ]; do
   echo stopped >&3
   read -r _ <&3
-  fg >&6
+  fg >/dev/null
   status=$?
 done
-} 2>&6
 exit "$status"`;
 }
 
 export function writeLauncher(path: string, launch: Launch, { bash, script }: Programs): void {
   const jobPath = `${path}-job`;
   if (launch.terminal) writeFileSync(jobPath, job(launch, launch.terminal), { mode: 0o600 });
-  const onTerminal = `SHELL=${shellWord(bash)} exec ${line([script, "-qefc", `. ${shellWord(jobPath)}`, "/dev/null"])} 7<&0 8>&1 <&5 >&6 5>&- 6>&-`;
+  const onTerminal = `SHELL=${shellWord(bash)} exec ${line([script, "-qefc", `exec ${line([bash, "-m", jobPath])}`, "/dev/null"])} 7<&0 8>&1 <&5 >&6 5>&- 6>&-`;
   writeFileSync(path, launch.terminal ? onTerminal : start(launch, "2>&9"), { mode: 0o600 });
 }

@@ -10,7 +10,8 @@ import { quote, Refusal } from "../../../core/base/refusal.js";
 import { Child } from "../../../system/process/child.js";
 import type { Ended } from "../../../system/process/foreground.js";
 import type { Seal } from "../boundary/boundary.js";
-import { descendantsOf, freeze, outerPid, send } from "./family.js";
+import { entryAt } from "../boundary/paths.js";
+import { descendantsOf, freeze, outerPid, send, statOf } from "./family.js";
 import type { Launch } from "./launcher.js";
 import { notStarted, type Programs } from "./programs.js";
 import type { Terminal } from "./terminal.js";
@@ -27,6 +28,11 @@ while [ $# -gt 0 ]; do
   fi || [ ! -e "$2" ] || exit
   shift 2
 done`;
+
+/** Root can write these with no capability, and so have the kernel run a program outside. */
+const KERNEL_SWITCHES = (
+  process.getuid?.() === 0 ? ["sys", "sysrq-trigger", "irq", "bus", "fs", "acpi", "scsi"] : []
+).map((name) => `/proc/${name}`);
 
 export interface SandboxOptions {
   readonly programs: Programs;
@@ -125,6 +131,7 @@ export class Sandbox {
       this.program = program;
       const owner = process.getuid?.() === 0 ? program : (descendantsOf(top)[0] as number);
       this.namespaces = [`/proc/${owner}/ns/user`, `/proc/${program}/ns/mnt`].map((path) => openSync(path, "r"));
+      await this.seal(KERNEL_SWITCHES.filter(entryAt).map((path) => ({ path, access: "read" })));
       return;
     }
     this.kill();
@@ -166,7 +173,9 @@ export class Sandbox {
 
   /** Stops every process inside, and gives the way to let them go on. */
   freeze(): () => void {
-    const frozen = freeze(this.child.process.pid as number);
+    // The program that holds the inner terminal would stop itself for good if it saw its shell stop.
+    const shell = this.given.terminal && Number(statOf(this.program)[1]);
+    const frozen = freeze(this.child.process.pid as number, shell);
     return () => {
       for (const pid of frozen.toReversed()) send(pid, "SIGCONT");
     };
