@@ -15,7 +15,7 @@ import { FactSheet } from "../../ledger/facts/sheet.js";
 import type { Audit, AuditResult } from "../check/audit.js";
 import type { VerdictClass } from "../check/tally.js";
 import { HeldAnswers } from "./held-answers.js";
-import { passes, type RecordRow, RUN_START, rowOf } from "./rows.js";
+import { passes, type RecordRow, RUN_START_NAME, rowOf } from "./rows.js";
 
 /** All but `expired` and `revoked` may yet be used somewhere: uses and pauses hold in one ledger only. */
 export type Standing = "live" | "not-yet-valid" | "paused" | "used-up" | "too-deep" | "expired" | "revoked";
@@ -111,7 +111,7 @@ export async function exposureOf(
   const [activity, calls] = [new Map<string, Activity>(), [] as RecordRow[]];
   for (const row of kept.believed(result.logs)) {
     const { agent, verdict, time } = row as RecordRow & Pick<Activity, "agent" | "verdict">;
-    const action = row.action ?? `(${RUN_START})`;
+    const action = row.action ?? RUN_START_NAME;
     const name = JSON.stringify([agent, verdict, action]);
     const { count = 0, first = time, last = time } = activity.get(name) ?? {};
     const times = [first, last, time].sort() as [string, string, string];

@@ -44,7 +44,10 @@ export type RecordRow = {
 
 const because = (reason: string | undefined): string => (reason ? `: ${reason}` : "");
 
-export const RUN_START = "the start of a run";
+const RUN_START = "the start of a run";
+
+/** Stands for it where calls are counted by their action. */
+export const RUN_START_NAME = `(${RUN_START})`;
 
 const actionOf = (call: Payload<"action"> | undefined): string | null =>
   call && !startsRun(call) ? call.action : null;

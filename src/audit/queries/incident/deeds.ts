@@ -2,12 +2,14 @@
 import { clip } from "../../../core/base/refusal.js";
 import { formatTime } from "../../../core/base/time.js";
 import type { Did } from "../../../core/crypto/identity.js";
+import { startsRun } from "../../../ledger/records/kinds.js";
 import type { Reviewed } from "../../../ledger/records/open.js";
 import { agentOf, isKind } from "../../../ledger/records/record.js";
 import type { FindingType } from "../../check/findings.js";
 import { dropUncounted, type Extent } from "../../check/overlap.js";
 import { classOf, type VerdictClass } from "../../check/tally.js";
 import type { TempStore } from "../../check/temp-store.js";
+import { RUN_START_NAME } from "../rows.js";
 import type { Place } from "../trace.js";
 import type { Deed, Incident } from "./incident.js";
 
@@ -31,7 +33,8 @@ export class Deeds {
 
   take({ log, record }: Reviewed): void {
     if (!isKind(record, "action")) return;
-    const { verdict, token, action } = record.payload;
+    const { verdict, token } = record.payload;
+    const action = startsRun(record.payload) ? RUN_START_NAME : record.payload.action;
     const agent = agentOf(record);
     // If the proof did not verify, the call counts against neither the agent that it names nor the token.
     const call = [classOf(verdict), agent, agent && token, clip(action ?? "", 80)];
