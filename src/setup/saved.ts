@@ -36,6 +36,8 @@ export function saveSetup({ holder }: Project, setup: SavedSetup): void {
 export interface SavedRun {
   readonly agent: Agent;
   readonly folder: string;
+  /** The grant file, which a refusal tells the user to edit. */
+  readonly grant: string | undefined;
   /** Texts for `readFlags`. `timeout` is how long the agent's settings let the hook run. */
   readonly flags: Map<string, string[]>;
   /** The guard's files, which the program may not change. */
@@ -51,10 +53,11 @@ export function savedRun(cwd: string, program: string): SavedRun | undefined {
   const project = projects.find(({ agent }) => agent.sandbox.program === basename(program)) ?? projects[0];
   const saved = project && savedSetup(project);
   if (!project || !saved) return undefined;
-  const { grant: _, ...flags } = saved.flags ?? {};
+  const { grant, ...flags } = saved.flags ?? {};
   return {
     agent: project.agent,
     folder: project.folder,
+    grant: grant?.[0],
     flags: new Map(Object.entries(flags)),
     fixed: [dirname(project.tokenFile), project.settingsFile],
     provisions: provisionsOf(saved.machine),

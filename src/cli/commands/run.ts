@@ -81,7 +81,7 @@ async function optionsOf(
     audience: flags.audience,
     observe: flags.observe,
     wait: flags.wait ?? (isatty(0) && isatty(2) ? AT_A_TERMINAL : 0),
-    hooks: (running) => hookAnswerer(running, open, flags, saved?.fixed),
+    hooks: (running) => hookAnswerer(running, open, { ...flags, grant: saved?.grant }, saved?.fixed),
     stdout: out.json ? process.stderr : process.stdout,
     warn: out.warn,
   };

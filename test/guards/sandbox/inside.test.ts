@@ -112,9 +112,11 @@ describe.runIf(needs("bwrap", "socat", "rg"))("inside a run", () => {
     expect((await last()).args).toEqual({ path: `${app}/a.txt`, sandboxed: true });
     expect((await hook("Write", { file_path: "/tmp/scratch", content: "" })).status).toBe(0);
     expect((await last()).args).toMatchObject({ private: true, sandboxed: true });
+    await read("~/notes");
+    expect(`${(await last()).args.path}\n`).toBe((await sh("echo ~/notes")).stdout);
     await sh("ln -s .env innocent");
     expect([await read(".env"), await read("innocent")]).toEqual([2, 2]);
-    for (const file_path of ["coder.token", ".claude/settings.local.json", "~/.claude/settings.json"])
+    for (const file_path of ["coder.token", ".claude/settings.local.json", "/tmp/.claude/settings.json"])
       expect((await hook("Write", { file_path, content: "" })).stderr).toContain("own guard");
 
     // Only someone who looked outside could know that this link leads back into the project.
