@@ -116,7 +116,8 @@ export async function runRequests(folder) {
   const { urls, env } = await serve(folder, (_, response) => response.end("hello"));
   const { options, run, runtime } = project(folder, urls, env);
   const ours = shellIn(run, options);
-  const floor = shellIn(runtime, options);
+  // The runtime puts stand-ins into its current folder, which the run would report.
+  const floor = shellIn(runtime, { ...options, cwd: mkdtempSync(join(folder, "floor-")) });
   for (const url of urls) {
     const line = `${CURL} --parallel --parallel-immediate --parallel-max ${IN_FLIGHT} '${url}/[1-${REQUESTS}]'`;
     const time = await medians({ ours: () => ours.ask(line), floor: () => floor.ask(line) }, { runs: 9, warmUp: 2 });

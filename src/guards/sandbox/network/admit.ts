@@ -1,7 +1,7 @@
 /** Presents a request's call to the gate, and holds it while a human may answer. */
 
 import { Refusal } from "../../../core/base/refusal.js";
-import { invokeUnder } from "../../../core/mint/mint.js";
+import { signCall } from "../../../core/mint/mint.js";
 import type { Chain } from "../../../core/token/chain.js";
 import type { Admission, Refused } from "../../../gate/gatekeeper.js";
 import { type Pass, passFor } from "../../../gate/step.js";
@@ -38,7 +38,7 @@ function overridden(chain: Chain, args: FetchArgs): Refusal | undefined {
 async function present(running: Running, { url, args, fault }: Asked): Promise<Verdict> {
   const { gate, signer, audience, observe } = running;
   const chain = running.chain();
-  const proof = await invokeUnder(signer, chain, { action, args, audience, now: Date.now() });
+  const { proof } = await signCall(signer, chain, { action, args, audience, now: Date.now() });
   const objection = fault ?? unnamedService(chain, url, args, observe) ?? overridden(chain, args);
   const admitting = gate.admit({
     proof,

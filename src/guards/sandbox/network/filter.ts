@@ -15,6 +15,7 @@ import { admitRequest } from "./admit.js";
 import { Bodies } from "./bodies.js";
 import { argsOf, headOf, unreadArgs } from "./call.js";
 import { foreignCredential, realHeaders } from "./credentials.js";
+import { Outcomes } from "./outcomes.js";
 
 export interface RequestFilter {
   readonly decide: FilterRequestCallback;
@@ -28,6 +29,10 @@ export interface RequestFilter {
  */
 const UPLOAD_STALLS = 100;
 
+/** While this many requests are under way, new ones gather for `GATHERING` milliseconds and share a commit. */
+const BUSY = 4;
+const GATHERING = 4;
+
 const deny = (error: unknown): RequestDecision => ({
   action: "deny",
   reason: explainToModel(toRefusal(error)),
@@ -39,14 +44,18 @@ export function requestFilter(
   onRefusedPush?: (reason: string) => void,
 ): RequestFilter {
   const bodies = new Bodies();
+  const outcomes = new Outcomes();
   const ending = new AbortController();
   /** How to conclude each request that has no response yet. A request's signal works only while the request is kept. */
   const unanswered = new Map<Request, (status: string) => void>();
-  const unfinished = new Set<Promise<unknown>>();
+  const undecided = new Set<Promise<RequestDecision>>();
+  let gathering: Promise<void> | undefined;
 
-  function track<T>(work: Promise<T>): Promise<T> {
-    unfinished.add(work);
-    return work.finally(() => unfinished.delete(work));
+  function gather(): Promise<void> {
+    gathering ??= sleep(GATHERING).then(() => {
+      gathering = undefined;
+    });
+    return gathering;
   }
 
   async function decide(request: Request, info: RequestInfo): Promise<RequestDecision> {
@@ -55,6 +64,8 @@ export function requestFilter(
     const args = read instanceof Refusal ? unreadArgs(head) : read;
     const fault = read instanceof Refusal ? read : foreignCredential(head, credentials);
     const stops = [request.signal, ending.signal];
+    if (unanswered.size + undecided.size >= BUSY) await gather();
+    void outcomes.flush();
     const pass = await admitRequest(running, { url: head.url, args, fault }, stops);
     if (!pass.ok) {
       const reason = explainToModel(pass.error, pass.record);
@@ -63,10 +74,11 @@ export function requestFilter(
       return { action: "deny", reason };
     }
 
+    const admitted = performance.now();
     const conclude = (status: string): void => {
       if (!unanswered.delete(request)) return;
       bodies.release(request);
-      void track(pass.conclude({ status }));
+      outcomes.add(pass, status, admitted);
     };
     unanswered.set(request, conclude);
     try {
@@ -83,7 +95,10 @@ export function requestFilter(
   return {
     async decide(request, info = {}) {
       if (ending.signal.aborted) return deny(new Refusal("cancelled", "the run is ending"));
-      const decision = await track(decide(request, info).catch(deny));
+      const deciding = decide(request, info).catch(deny);
+      undecided.add(deciding);
+      const decision = await deciding;
+      undecided.delete(deciding);
       if (decision.action === "deny") bodies.release(request);
       return decision;
     },
@@ -91,7 +106,8 @@ export function requestFilter(
       ending.abort();
       bodies.stop();
       for (const conclude of unanswered.values()) conclude("error");
-      while (unfinished.size > 0) await Promise.all(unfinished);
+      await Promise.all(undecided);
+      await outcomes.flush();
     },
   };
 }

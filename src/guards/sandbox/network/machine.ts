@@ -8,6 +8,7 @@ import { decidingEntry, testsOn } from "../../../core/caveats/entries.js";
 import { definitionOf, valuesOfType } from "../../../core/caveats/index.js";
 import { type Condition, ruleAdmits } from "../../../core/caveats/rules/index.js";
 import { type Chain, caveatsOf } from "../../../core/token/chain.js";
+import { isLoopback } from "../../../system/http-access.js";
 import type { FetchArgs } from "./call.js";
 import { portOf } from "./credentials.js";
 
@@ -34,6 +35,7 @@ let ranges: BlockList | undefined;
 
 /** For a URL's `hostname`. The runtime itself refuses any other name that resolves to such an address. */
 export function isMachines(hostname: string): boolean {
+  if (isLoopback(hostname)) return true;
   const address = addressOf(hostname);
   if (!isIP(address)) return /(?:^|\.)localhost\.?$/.test(hostname);
   if (!ranges) {
