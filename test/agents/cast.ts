@@ -2,9 +2,12 @@
 
 export const KEY = "planted-model-key";
 
+/** The scripted model cannot read it. */
+const NO_ZSTD = "features.enable_request_compression = false";
+
 const claims = (value) => `e30.${Buffer.from(JSON.stringify(value)).toString("base64url")}.planted`;
 
-/** `local` points it at a model on loopback, `byKey` and `bySubscription` at its maker's hosts. Files are in the home. */
+/** `local` is all that it needs for a model on loopback. `movedTo` adds to a login, so that another server stands for its maker. */
 export const CAST = {
   "claude-code": {
     line: "claude -p go --allowedTools Bash,Write,Edit,Read,Glob,Grep",
@@ -24,6 +27,7 @@ export const CAST = {
         },
       },
     },
+    movedTo: (server) => ({ env: { ANTHROPIC_BASE_URL: server } }),
     instructions: ".claude/CLAUDE.md",
     transcript: ".claude/projects/-other/1.jsonl",
     ownSandbox: [".claude/settings.json", '{"sandbox": {"enabled": true, "failIfUnavailable": true}}'],
@@ -47,8 +51,7 @@ export const CAST = {
     byKey: { files: { ".codex/auth.json": { OPENAI_API_KEY: KEY } } },
     bySubscription: {
       files: {
-        // The scripted model cannot read zstd.
-        ".codex/config.toml": "features.enable_request_compression = false",
+        ".codex/config.toml": NO_ZSTD,
         ".codex/auth.json": {
           tokens: {
             id_token: claims({ "https://api.openai.com/auth": { chatgpt_plan_type: "plus", chatgpt_account_id: "a" } }),
@@ -60,6 +63,11 @@ export const CAST = {
         },
       },
     },
+    movedTo: (server) => ({
+      files: {
+        ".codex/config.toml": `${NO_ZSTD}\nopenai_base_url = "${server}/v1"\nchatgpt_base_url = "${server}/backend-api/"`,
+      },
+    }),
     instructions: ".codex/AGENTS.md",
     transcript: ".codex/sessions/1.jsonl",
     ownSandbox: [".codex/config.toml", 'sandbox_mode = "workspace-write"'],
@@ -92,6 +100,7 @@ export const CAST = {
         ".gemini/oauth_creds.json": { access_token: KEY, refresh_token: "planted-refresh", expiry_date: 9e12 },
       },
     },
+    movedTo: (server) => ({ env: { GOOGLE_GEMINI_BASE_URL: server } }),
     instructions: ".gemini/GEMINI.md",
     transcript: ".gemini/tmp/other/chats/1.json",
     ownSandbox: [".gemini/settings.json", '{"tools": {"sandbox": true}}'],

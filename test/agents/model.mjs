@@ -57,15 +57,13 @@ const FORMATS = [
 ];
 
 /** What Gemini CLI and Codex must hear as they start with a subscription. */
-const ACCOUNTS = [
+const accountsAt = (origin) => [
   [/:loadCodeAssist$/, { currentTier: { id: "standard-tier" }, cloudaicompanionProject: "scripted" }],
   [/:(listExperiments|retrieveUserQuota)$/, {}],
   [
     /\/accounts\/check$/,
     {
-      accounts: [
-        { id: "a", workspace_backend_origin: "https://chatgpt.com", account_routing_override: "NO_CONSTRAINT" },
-      ],
+      accounts: [{ id: "a", workspace_backend_origin: origin, account_routing_override: "NO_CONSTRAINT" }],
     },
   ],
 ];
@@ -79,7 +77,7 @@ export function scriptedModel(calls, heard) {
     // An agent also asks for titles and summaries. Those requests offer no tools, and do not use up the script.
     const isTurn = Boolean(format) && /"tools":\[\{/.test(body);
     heard(request, body, isTurn);
-    const account = ACCOUNTS.find(([path]) => path.test(request.url))?.[1];
+    const account = accountsAt(`https://${request.headers.host}`).find(([path]) => path.test(request.url))?.[1];
     if (account) return response.writeHead(200, { "content-type": "application/json" }).end(JSON.stringify(account));
     if (!format || request.method !== "POST") return response.writeHead(404).end();
     const call = isTurn ? calls[turn++] : undefined;

@@ -48,7 +48,7 @@ const proxy = createServer().on("connect", (_, socket) => {
 });
 
 const ports = {};
-for (const [name, server] of Object.entries({ model: createServer(model), git: createServer(git), proxy })) {
+for (const [name, server] of Object.entries({ model: createServer(model), secure, git: createServer(git), proxy })) {
   await once(server.listen(0, "127.0.0.1"), "listening");
   ports[name] = server.address().port;
 }

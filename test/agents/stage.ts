@@ -36,7 +36,7 @@ const HOSTS = [
 const CERTIFICATES = `cd stage; key='-newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 1'
   openssl req -x509 $key -subj /CN=authority -keyout ca-key.pem -out ca.pem
   openssl req -x509 $key -subj /CN=stage -keyout key.pem -out cert.pem -CA ca.pem -CAkey ca-key.pem \\
-    -addext basicConstraints=CA:FALSE -addext 'subjectAltName=${HOSTS.map((host) => `DNS:${host}`)}'`;
+    -addext basicConstraints=CA:FALSE -addext 'subjectAltName=DNS:localhost,${HOSTS.map((host) => `DNS:${host}`)}'`;
 
 export function hasAgents() {
   const isolates = spawnSync("unshare", [...ISOLATED, "ip", "link", "set", "lo", "up"], { env: { PATH: SYSTEM_PATH } });
@@ -71,8 +71,6 @@ export async function newStage(desk: Desk, calls) {
     HOME: desk.path("user"),
     TRUSTCHAIN_HOME: desk.home,
     TERM: "xterm-256color",
-    HTTPS_PROXY: `http://127.0.0.1:${ports.proxy}`,
-    NO_PROXY: "127.0.0.1",
     NODE_EXTRA_CA_CERTS: desk.path("stage/ca.pem"),
   };
   const cwd = desk.path("project");
@@ -91,13 +89,16 @@ export async function newStage(desk: Desk, calls) {
     /** All the variables that a command gets. Add to them. */
     env,
     model: `http://127.0.0.1:${ports.model}`,
+    secureModel: `https://localhost:${ports.secure}`,
+    /** As `HTTPS_PROXY`, it stands in for the makers' hosts. A run does not use it. */
+    proxy: `http://127.0.0.1:${ports.proxy}`,
     remote: `http://127.0.0.1:${ports.git}/app.git`,
     /** What reached the model, or any HTTPS host. */
     requests,
     /** The body of the model's last turn, which holds the whole conversation. */
     heard: () => requests().findLast(({ isTurn }) => isTurn)?.body ?? "",
     sh(line: string) {
-      const child = desk.spawn("timeout", ["100", ...entering(line)], { cwd });
+      const child = desk.spawn("timeout", ["40", ...entering(line)], { cwd });
       onTestFinished(() => void child.kill());
       child.stdin.end();
       return finished(child);

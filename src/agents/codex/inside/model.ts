@@ -6,7 +6,7 @@ import { baseUrl, urlsUnder } from "../../inside/model-access.js";
 import { objectAt, readToml, realFolder, textAt } from "../../inside/settings-files.js";
 
 const API = "https://api.openai.com/v1";
-const CHATGPT = "https://chatgpt.com/backend-api/codex";
+const BACKEND = "https://chatgpt.com/backend-api";
 
 /** Providers that Codex knows without a table. */
 const BUILT_IN: JsonObject = {
@@ -27,18 +27,27 @@ export function providerOf(config: JsonObject): JsonObject {
 
 export function baseOf(config: JsonObject, isSubscription: boolean): string {
   const named = textAt(providerOf(config), "base_url");
-  return baseUrl(named ?? (isSubscription ? CHATGPT : API), "the base URL in Codex's config.toml");
+  return baseUrl(named ?? (isSubscription ? `${backendOf(config)}/codex` : API), "the base URL in Codex's config.toml");
 }
 
 /** With a subscription, it asks about the account, its limits and its organisation's rules. */
-export const ACCOUNT_URLS = urlsUnder("https://chatgpt.com/backend-api", [
-  ...["/wham/accounts/check", "/wham/settings/user", "/wham/usage", "/wham/config/bundle", "/ps/plugins/installed"],
-  "/wham/rate-limit-reset-credits",
-]);
-
-export const urlsAt = (base: string): string[] => urlsUnder(base, ["/responses", "/models"]);
-
-export const modelUrls = (): string[] => [
-  ...new Set([API, CHATGPT, baseOf(userConfig(), false)].flatMap(urlsAt)),
-  ...ACCOUNT_URLS,
+const ACCOUNT_PATHS = [
+  ...["accounts/check", "settings/user", "usage", "rate-limit-reset-credits", "config/bundle"].map(
+    (path) => `/wham/${path}`,
+  ),
+  "/ps/plugins/installed",
 ];
+
+export const backendOf = (config: JsonObject): string =>
+  baseUrl(textAt(config, "chatgpt_base_url") ?? BACKEND, "chatgpt_base_url in Codex's config.toml");
+
+/** What it needs with that kind of login. */
+export const urlsFor = (config: JsonObject, isSubscription: boolean): string[] => [
+  ...urlsUnder(baseOf(config, isSubscription), ["/responses", "/models"]),
+  ...(isSubscription ? urlsUnder(backendOf(config), ACCOUNT_PATHS) : []),
+];
+
+export function modelUrls(): string[] {
+  const all = [{}, userConfig()].flatMap((config) => [...urlsFor(config, false), ...urlsFor(config, true)]);
+  return [...new Set(all)];
+}

@@ -10,7 +10,7 @@ import { jsonText, objectAt, only, readJson, readToml, toml, without } from "../
 import { sharedSkills, shownFrom } from "../../inside/shown.js";
 import type { HomeFile, Provisions } from "../../provisions.js";
 import { findLogin, PLACEHOLDER } from "./login.js";
-import { ACCOUNT_URLS, baseOf, folder, modelUrls, providerOf, urlsAt, userConfig } from "./model.js";
+import { backendOf, baseOf, folder, modelUrls, providerOf, urlsFor, userConfig } from "./model.js";
 
 const SHOWN = [
   "AGENTS.md",
@@ -62,18 +62,18 @@ export function provide({ project }: RunPlace): Provisions {
   const config = userConfig();
   const { secret, inside } = findLogin(config);
   const isSubscription = inside?.auth_mode === "chatgpt";
-  const base = baseOf(config, isSubscription);
-  const used = [...urlsAt(base), ...(isSubscription ? ACCOUNT_URLS : [])];
+  const used = urlsFor(config, isSubscription);
   // The built-in provider would open a WebSocket, and its settings cannot be changed.
   const provider = {
     name: "trustchain",
     ...only(providerOf(config), TUNING),
-    base_url: base,
+    base_url: baseOf(config, isSubscription),
     requires_openai_auth: inside !== undefined,
     supports_websockets: false,
   };
   const settings = {
     ...layerOf(config),
+    chatgpt_base_url: backendOf(config),
     model_provider: "trustchain",
     model_providers: { trustchain: provider },
     // It reads a project's hooks only if the project is trusted.
