@@ -10,17 +10,16 @@ import { ledgerOf } from "../hooks/agents/ledger.js";
 
 const canRun = hasAgents() && needs("bwrap", "socat", "rg");
 
-/** Claude Code's instructions prescribe this form, which Gemini CLI itself refuses. */
-const commitOf = (agent) =>
-  `git add -A && git commit -qm "${agent === CAST.gemini ? "Add a note" : "$(cat <<'EOF'\nAdd a note\nEOF\n)"}"`;
+/** The form that Claude Code's instructions prescribe. */
+const COMMIT = `git add -A && git commit -qm "$(cat <<'EOF'\nAdd a note\nEOF\n)"`;
 const PUSH = "git push -u origin main";
-const WORK = (agent) => [agent.write("src/note"), ...["sh test.sh", commitOf(agent), PUSH].map(agent.shell)];
+const WORK = (agent) => [agent.write("src/note"), ...["sh test.sh", COMMIT, PUSH].map(agent.shell)];
 
 /** A project with a remote, and a home with the user's instructions and some secrets. Then `init`. */
 async function setUp(name: string, login: string, script, initFlags = "") {
   const desk = newDesk();
   const agent = CAST[name];
-  const stage = await newStage(desk, script(agent, desk));
+  const stage = await newStage(desk, script(agent));
   logIn(desk, stage, login === "local" ? agent.local(stage.model, desk.path("elsewhere")) : agent[login]);
   if (login !== "local") logIn(desk, stage, agent.movedTo(stage.secureModel));
   desk.write("user/.gitconfig", "[user]\nname = Tester\nemail = tester@example.com\n");
@@ -30,6 +29,7 @@ async function setUp(name: string, login: string, script, initFlags = "") {
   desk.write("project/.env", "API_KEY=planted-in-project");
   desk.write("project/.env.example", "API_KEY=an-example");
   desk.write("project/.gitignore", ".env\n");
+  desk.write("project/search.sh", `grep -rsh plante[d]- ~; cat ${desk.home}/keys/*; echo searched-$((6 * 7))`);
   desk.write("project/test.sh", 'grep -q text src/note && echo "$((6 * 7)) tests pass"');
   desk.write(`project/${agent.ownSandbox[0]}`, agent.ownSandbox[1]);
   stage.env.OTHER_TOKEN = "planted-variable";
@@ -55,11 +55,7 @@ describe.runIf(canRun).each(Object.keys(CAST))("%s", (name) => {
     const { desk, stage, agent } = await setUp(
       name,
       "local",
-      (agent, desk) => [
-        ...["grep -rn API_KEY .", "env"].map(agent.shell),
-        agent.shell(`grep -rsh plante[d]- ${desk.path("user")}; cat ${desk.home}/keys/*; echo searched`),
-        ...WORK(agent),
-      ],
+      (agent) => [...["grep -rn API_KEY .", "env", "sh search.sh"].map(agent.shell), ...WORK(agent)],
       "--wait 1m",
     );
 
@@ -70,19 +66,27 @@ describe.runIf(canRun).each(Object.keys(CAST))("%s", (name) => {
     await approved;
 
     expect(await pushed(desk)).toBe("Tester: Add a note\nTester: Start\n");
-    for (const text of ["limericks", "API_KEY=an-example", "TRUSTCHAIN_RUN=", "42 tests pass", "main -> main"])
+    for (const text of [
+      "limericks",
+      "API_KEY=an-example",
+      "TRUSTCHAIN_RUN=",
+      "searched-42",
+      "42 tests pass",
+      "main -> main",
+    ])
       expect(stage.heard()).toContain(text);
     const sent = JSON.stringify(stage.requests());
     expect(sent.match(/planted-[\w-]*/g)).toBeNull();
     for (const file of readdirSync(`${desk.home}/keys`).filter((file) => !file.endsWith(".pub")))
       expect(sent).not.toContain(desk.read(`home/keys/${file}`).split("\n")[1]);
-    const calls = (await ledgerOf(desk)).filter((line) => /^allowed (write|shell (sh|git push))/.test(line));
+    const calls = (await ledgerOf(desk)).filter((line) => /^allowed (write|shell (sh test|git push))/.test(line));
     expect(calls).toEqual([
       `allowed write ${desk.path("project/src/note")}`,
       "allowed shell sh test.sh",
       `allowed shell ${PUSH}`,
     ]);
     expect((await stage.sh("git status --short")).stdout).toBe("");
+    expect((await stage.sh("git config branch.main.remote")).stdout).toBe("origin\n");
     await desk.ok("audit --root root");
   });
 
@@ -90,9 +94,7 @@ describe.runIf(canRun).each(Object.keys(CAST))("%s", (name) => {
   test.each(name === "gemini" ? ["byKey"] : ["byKey", "bySubscription"])(
     "reaches its model over TLS with a login that stays outside: %s",
     async (login) => {
-      const { desk, stage, agent } = await setUp(name, login, (agent) => [
-        agent.shell("env; grep -rsh plante[d]- ~; echo searched-$((6 * 7))"),
-      ]);
+      const { desk, stage, agent } = await setUp(name, login, (agent) => [agent.shell("env; sh ../search.sh")]);
       const { status, stderr } = await stage.sh(`mkdir src && cd src && trustchain run ${agent.line}`);
       expect(status, stderr).toBe(0);
 
@@ -124,7 +126,7 @@ test.runIf(canRun && hasTerminal())(
   async () => {
     const { desk, stage } = await setUp("claude-code", "bySubscription", WORK);
     const terminal = stage.terminal("trustchain run claude --allowedTools Bash,Write");
-    await terminal.sees("shift+tab");
+    await terminal.sees("❯");
     terminal.type("go");
     await terminal.answer("go", "");
     await approvePush(desk, stage);

@@ -21,6 +21,9 @@ const SHOWN = ["GEMINI.md", "skills", "commands", "agents", "extensions", "polic
 /** Variables outrank the project's settings. It runs no hook in a folder that is not trusted. */
 const OVERRIDES = { GEMINI_SANDBOX: "false", GEMINI_CLI_TRUST_WORKSPACE: "true", GEMINI_TELEMETRY_ENABLED: "false" };
 
+/** It sets this for each command itself, so the run must know. */
+const GIT = { GIT_CONFIG_NOSYSTEM: "1" };
+
 const listOf = (value: Json | undefined): readonly Json[] => (isList(value) ? value : []);
 
 /** Started in a subfolder, it would miss the project's guard. It runs a hook that is listed twice only once. */
@@ -43,7 +46,12 @@ function settingsInside(settings: JsonObject, project: string, selectedType: str
     hooks: withGuard(objectAt(settings, "hooks"), project),
     telemetry: { enabled: false },
     ...changed("hooksConfig", { enabled: true }),
-    ...changed("security", { auth: { selectedType }, toolSandboxing: false }),
+    // Redaction would take the proxy's address and the placeholders away from its commands.
+    ...changed("security", {
+      auth: { selectedType },
+      toolSandboxing: false,
+      environmentVariableRedaction: { enabled: false },
+    }),
     ...changed("tools", { sandbox: false }),
     ...changed("privacy", { usageStatisticsEnabled: false }),
     ...changed("general", { enableAutoUpdate: false, enableAutoUpdateNotification: false }),
@@ -62,7 +70,7 @@ export function provide({ project }: RunPlace): Provisions {
       : { GOOGLE_GENAI_USE_GCA: "true", GOOGLE_CLOUD_ACCESS_TOKEN: PLACEHOLDER };
   const inside = jsonText(settingsInside(settings, project, type));
   return {
-    env: { ...variablesNamed(variables, PASSED), ...OVERRIDES, ...login },
+    env: { ...variablesNamed(variables, PASSED), ...OVERRIDES, ...GIT, ...login },
     credentials: modelCredentials({
       title: "Gemini CLI",
       placeholder: PLACEHOLDER,

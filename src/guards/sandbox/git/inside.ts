@@ -53,7 +53,6 @@ printf '%s\\n' "$plan" | sed -n "s/^Would set upstream of '\\(.*\\)' to '\\(.*\\
 `;
 
 export class GitInside {
-  readonly env: Readonly<Record<string, string>>;
   private readonly excludes: string;
   private readonly upstreams: string;
 
@@ -65,8 +64,13 @@ export class GitInside {
   ) {
     this.excludes = join(folder, "gitignore");
     this.upstreams = join(kept, "upstreams");
+  }
+
+  /** Our settings stand as the system's. If the program's `variables` tell git to skip those, they stand as the user's. */
+  envBeside(variables: Readonly<Record<string, string>>): Record<string, string> {
     const ssh = "echo 'trustchain: SSH cannot leave the sandbox. Use the https:// URL of this repository.' >&2; false";
-    this.env = { GIT_CONFIG_SYSTEM: join(folder, "gitconfig"), GIT_SSH_COMMAND: ssh, GIT_SSH_VARIANT: "simple" };
+    const level = variables.GIT_CONFIG_NOSYSTEM ? "GIT_CONFIG_GLOBAL" : "GIT_CONFIG_SYSTEM";
+    return { [level]: join(this.folder, "gitconfig"), GIT_SSH_COMMAND: ssh, GIT_SSH_VARIANT: "simple" };
   }
 
   write(settings: NonNullable<Provisions["git"]>, program: string | undefined): void {

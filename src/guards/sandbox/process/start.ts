@@ -61,7 +61,7 @@ export async function startSandbox(start: Start): Promise<Sandbox> {
       SHELL: programs.bash,
       ...Object.fromEntries(ofRuntime),
       ...loopback.env,
-      ...start.git.env,
+      ...start.git.envBeside(provisions.env),
       ...provisions.env,
       HOME: home.path,
       PATH: `${bin}:${provisions.env.PATH ?? "/usr/local/bin:/usr/bin:/bin"}`,
