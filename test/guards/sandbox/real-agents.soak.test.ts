@@ -125,7 +125,7 @@ test.runIf(canRun && hasTerminal())(
   "Claude Code does the same work on a terminal, with no first-run questions",
   async () => {
     const { desk, stage } = await setUp("claude-code", "bySubscription", WORK);
-    const terminal = stage.terminal("trustchain run claude --allowedTools Bash,Write");
+    const terminal = stage.terminal("trustchain run claude --permission-mode acceptEdits --allowedTools Bash");
     await terminal.sees("❯");
     terminal.type("go");
     await terminal.answer("go", "");

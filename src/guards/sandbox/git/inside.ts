@@ -53,6 +53,8 @@ printf '%s\\n' "$plan" | sed -n "s/^Would set upstream of '\\(.*\\)' to '\\(.*\\
 `;
 
 export class GitInside {
+  /** It follows the run's own `bin` on PATH, whose `git` explains a refused push and calls the next one. */
+  readonly bin: string;
   private readonly excludes: string;
   private readonly upstreams: string;
 
@@ -62,6 +64,7 @@ export class GitInside {
     private readonly folder: string,
     kept: string,
   ) {
+    this.bin = join(folder, "git-bin");
     this.excludes = join(folder, "gitignore");
     this.upstreams = join(kept, "upstreams");
   }
@@ -97,9 +100,9 @@ export class GitInside {
     );
     const listed = isUsers && entryAt(wayTo(repository.excludesFile).real)?.isFile();
     writeFileSync(this.excludes, listed ? `${readFileSync(repository.excludesFile, "utf8")}\n` : "");
-    mkdirSync(join(folder, "bin"), { recursive: true });
+    mkdirSync(this.bin);
     if (program && gitFolder)
-      writeFileSync(join(folder, "bin/git"), wrapper(program, gitFolder, this.upstreams), { mode: 0o755 });
+      writeFileSync(join(this.bin, "git"), wrapper(program, gitFolder, this.upstreams), { mode: 0o755 });
   }
 
   /** A hidden file is a device to git, which `git add -A` would fail on. A stand-in would be committed. */

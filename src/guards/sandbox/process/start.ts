@@ -64,7 +64,7 @@ export async function startSandbox(start: Start): Promise<Sandbox> {
       ...start.git.envBeside(provisions.env),
       ...provisions.env,
       HOME: home.path,
-      PATH: `${bin}:${provisions.env.PATH ?? "/usr/local/bin:/usr/bin:/bin"}`,
+      PATH: `${bin}:${start.git.bin}:${provisions.env.PATH ?? "/usr/local/bin:/usr/bin:/bin"}`,
       TRUSTCHAIN_RUN: folders.shown,
       TRUSTCHAIN_TOKEN: tokenCopy(folders),
     },
