@@ -77,7 +77,7 @@ grep -rs planted . ~ || echo no secret`;
 describe.runIf(hasSandbox() && needs("go", "python3", "npm", "openssl")).each(USERS)("as %s", (user) => {
   test("ordinary work meets no stop, and the run leaves nothing of its own", async () => {
     const { sh, desk } = await newWorkplace(user);
-    await sh("trustchain init claude-code --yes; trustchain doctor; git add -A; git commit -qm guard");
+    await sh("trustchain init claude-code --yes; trustchain doctor; git add .trustchain; git commit -qm guard");
     desk.write("work.sh", WORK, 0o644);
 
     const ran = await sh('trustchain run -- bash -ec "$(cat ../work.sh)"');

@@ -21,7 +21,10 @@ function stepsOf(glob: string): Step[] {
 /** Makes the test for a glob. The glob and each path must be `segmented`. */
 export const globTest: (glob: string) => (path: string) => boolean = memoize((glob) => {
   const steps = stepsOf(glob);
+  // A slash before `**` may be skipped, so only the text between slashes is sure to be in a path that fits.
+  const pieces = glob.split(/[*/]+/);
   return (path) => {
+    if (!pieces.every((piece) => path.includes(piece))) return false;
     // For each step, the last position in the path at which it was reached.
     const reachedAt = new Int32Array(steps.length + 1).fill(-1);
     let live: number[] = [];

@@ -62,9 +62,13 @@ export function mayDenyIn(rule: Condition): (folder: string) => boolean {
   const stems = stemsOf(rule)?.map(({ stem }) => loosely(stem));
   const spared = rule.rule === "matches" ? (rule.except ?? []).map(atAnyDepth) : [];
   const isSparedName = namesTest(spared);
-  return (folder) => {
+  const isNear = (folder: string): boolean => {
     const forms = [...new Set([folder, decoded(folder)])].map((form) => loosely(asFolder(form)));
-    if (stems && !stems.some((stem) => forms.some((form) => overlaps(stem, form)))) return false;
+    return stems?.some((stem) => forms.some((form) => overlaps(stem, form))) ?? true;
+  };
+  const floats = stems?.includes("");
+  return (folder) => {
+    if (!floats && !isNear(folder)) return false;
     return !(folder.split("/").some(isSparedName) && spared.some((glob) => globCovers(glob, folder)));
   };
 }
@@ -86,11 +90,12 @@ export function namesTest(globs: readonly string[]): (name: string) => boolean {
       .split("/")
       .findLast((name) => name !== "" && name !== "." && !/^\*\*+$/.test(name));
     // Only the two ends of a name are compared, which keeps the test linear.
-    const parts = (last ?? "*").split("*").map((part) => part.replace(/[^\w]/g, "\\$&"));
+    const parts = (last ?? "*").trim().split("*").map((part) => part.replace(/[^\w]/g, "\\$&"));
     const start = last?.includes("**") ? "" : parts[0];
     return parts.length === 1 ? parts[0] : `${start}.*${parts.at(-1)}`;
   });
+  const test = new RegExp(`^(?:${[...new Set(patterns)].join("|")})$`, "is");
   // A deny rule also reads a name percent-decoded, trimmed and in other Unicode forms.
-  const test = new RegExp(`^(?:${[...new Set(patterns)].join("|")})$|[^!-~]|[%\\\\]`, "is");
-  return (name) => test.test(name);
+  const forms = (name: string): string[] => [name, decoded(name)].flatMap((form) => loosely(form).split("/"));
+  return (name) => test.test(name) || (/[^!-~]|[%\\]/.test(name) && forms(name).some((form) => test.test(form.trim())));
 }

@@ -13,6 +13,12 @@ function takenOut(rule: Condition): Condition[] {
   return rule.rule === "matches" && rule.except ? [{ rule: "matches", name: "path", globs: rule.except }] : [];
 }
 
+/** All of a denial's rules must match, so any one will do to find suspects. A folder would make all that it holds one. */
+function narrowestGlobs(rules: Rules): string[] {
+  const rule = rules.find((one) => one.rule === "matches") ?? rules[0];
+  return rule ? globsOf(rule) : [];
+}
+
 const withoutFloating = (rule: Condition): Condition =>
   rule.rule === "matches" ? { ...rule, globs: rule.globs.filter((glob) => glob.startsWith("/")) } : rule;
 
@@ -39,7 +45,7 @@ export class FileRights {
         .map((rule) => [rule]),
     ];
     this.reachTests = takers.map((rules) => rules.map(mayDenyIn));
-    this.isSuspect = namesTest(takers.flat().flatMap(globsOf));
+    this.isSuspect = namesTest(takers.flatMap(narrowestGlobs));
   }
 
   /** Whether these rights surely allow all that the others do. */
