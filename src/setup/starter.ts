@@ -22,7 +22,8 @@ const SECRETS = `  - actions: [read, write]
       **/.aws/**, **/.gnupg/**, **/.netrc, **/.pypirc, **/.git-credentials, **/.credentials.json,
       **/.codex/auth.json, **/.gemini/oauth_creds.json
       except **/.env*.example, **/.env*.sample, **/.env*.template, **/.env*.dist, **/cacert.pem, **/cert.pem,
-      **/node_modules/**, **/site-packages/**, **/vendor/**, **/testdata/**, **/fixtures/**, **/__fixtures__/**`;
+      **/node_modules/**, **/site-packages/**, **/lib/python2.*/**, **/lib/python3.*/**,
+      **/vendor/**, **/testdata/**, **/fixtures/**, **/__fixtures__/**`;
 
 function sandboxed(project: Project): string {
   return `${heading(project)}

@@ -25,9 +25,10 @@ export type BoundarySummary = {
 export function summaryOf({ boundary, home, provisions }: Plan): BoundarySummary {
   const { mounts, provided } = boundary;
   const readable = mounts.with("read").filter((path) => !provided.includes(path));
-  const isKept = (path: string): boolean => isInAny(path, mounts.with("write"));
+  const write = mounts.with("write");
+  const isKept = (path: string): boolean => isInAny(path, write);
   return {
-    write: mounts.with("write"),
+    write,
     read: readable.filter((path) => !isKept(path)),
     read_only: readable.filter(isKept),
     hidden: mounts.with("hidden"),

@@ -29,7 +29,7 @@ const LAYOUTS: readonly (readonly string[])[] = [
 ];
 
 const LOGINS = "**/etc/npmrc, **/.npmrc, **/pip.conf, **/.condarc, **/credentials.toml, **/conf/settings.xml";
-const PACKAGES = "**/node_modules/**, **/site-packages/**";
+const PACKAGES = "**/node_modules/**, **/site-packages/**, **/lib/python2.*/**, **/lib/python3.*/**";
 
 /** These hold no whole install, and so none of its settings. */
 const ONLY_CODE = /\/(?:s?bin|shims|lib\w*|include|src|share|plugins|\w+\.d)$/;

@@ -90,7 +90,10 @@ export function namesTest(globs: readonly string[]): (name: string) => boolean {
       .split("/")
       .findLast((name) => name !== "" && name !== "." && !/^\*\*+$/.test(name));
     // Only the two ends of a name are compared, which keeps the test linear.
-    const parts = (last ?? "*").trim().split("*").map((part) => part.replace(/[^\w]/g, "\\$&"));
+    const parts = (last ?? "*")
+      .trim()
+      .split("*")
+      .map((part) => part.replace(/[^\w]/g, "\\$&"));
     const start = last?.includes("**") ? "" : parts[0];
     return parts.length === 1 ? parts[0] : `${start}.*${parts.at(-1)}`;
   });

@@ -133,7 +133,12 @@ export class Survey {
       return (error as NodeJS.ErrnoException).code === "ENOENT" ? [] : [{ path, kind: "denied" }];
     }
     folder.isGit = isGitFolder(entries.map(({ name }) => name));
-    return entries.flatMap((entry) => this.visit(`${path}/${entry.name}`, entry, folder));
+    // Most of a toolchain is files that no rule could concern.
+    const isPlain = !ground.isWritable && !ground.isSuspect && !this.aboveMarks.has(path);
+    const worthVisiting = entries.filter(
+      (entry) => !isPlain || entry.isDirectory() || this.terrain.read.isSuspect(entry.name),
+    );
+    return worthVisiting.flatMap((entry) => this.visit(`${path}/${entry.name}`, entry, folder));
   }
 
   private watch(path: string): FSWatcher | undefined {
