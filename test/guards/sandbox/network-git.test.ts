@@ -22,7 +22,7 @@ async function withRemote(login: string) {
   return { ...site, server, remote, branches };
 }
 
-describe.runIf(needs("bwrap", "socat", "rg", "git", "openssl"))("git in a run", () => {
+describe.runIf(needs("bwrap", "socat", "git", "openssl"))("git in a run", () => {
   const helper = "git config --global credential.helper '!f() { echo username=me; echo password=dummy-password; }; f'";
 
   test("it fetches freely, and a push is held until it is approved", async () => {

@@ -9,7 +9,7 @@ import { newSite } from "./network-servers.js";
 
 const NODE = process.execPath;
 
-describe.runIf(needs("bwrap", "socat", "rg", "curl", "openssl"))("a run's requests", () => {
+describe.runIf(needs("bwrap", "socat", "curl", "openssl"))("a run's requests", () => {
   test("each is decided and recorded before it is sent", async () => {
     const site = await newSite();
     const plain = await site.serve("http");
