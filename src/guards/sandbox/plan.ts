@@ -13,7 +13,7 @@ import { shellWord } from "../../system/shell-word.js";
 import { Boundary } from "./boundary/boundary.js";
 import { entryAt, foldersAbove, isIn, wayTo } from "./boundary/paths.js";
 import { type Authority, type TokenRights, tokenRights } from "./boundary/token-rights.js";
-import { remotesOf } from "./git/remotes.js";
+import { hasPassword, remotesOf } from "./git/remotes.js";
 import { Repository } from "./git/repository.js";
 import { PrivateHome } from "./home.js";
 import { gitLogins, namedCredentials } from "./network/index.js";
@@ -119,7 +119,7 @@ export async function planRun(
     boundary.notes.push(
       "trustchain itself runs from this project's node_modules, so that folder is read-only; install trustchain elsewhere to change that",
     );
-  for (const { url } of remotes.filter(({ written }) => /^https?:\/\/[^/]*:[^/]*@/.test(written)))
+  for (const { url } of remotes.filter(({ written }) => hasPassword(written)))
     boundary.notes.push(
       `the repository's config holds a password, which the program can read; take it out with: git remote set-url NAME ${shellWord(url)}`,
     );

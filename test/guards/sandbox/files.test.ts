@@ -143,6 +143,18 @@ describe.runIf(hasSandbox())("the files of a run", () => {
     expect(second.stderr).toContain("is hidden though git tracks it");
   });
 
+  test("git ignores what the user's own list names, and a repository's settings bring no file in", async () => {
+    const { desk, inside, outside } = await newSandbox({ "a.swp": "", more: "[core]\nexcludesFile = ~/notes\n" });
+    desk.write("user/.config/git/ignore", "*.swp\n");
+    desk.write("user/notes", "secret\n");
+    await outside("git init -q; git remote add origin git@git.example.com:team/app.git");
+    expect((await inside("git status --short; git remote get-url origin")).stdout).toBe(
+      "?? more\nhttps://git.example.com/team/app.git\n",
+    );
+    await outside("git config include.path ../more");
+    expect((await inside("grep -rs secret $TRUSTCHAIN_RUN/git*; echo x >> more || echo fixed")).stdout).toBe("fixed\n");
+  });
+
   test("a path that is denied in full cannot be made, and its stand-in goes even if the run is killed", async () => {
     const { shell, project } = await newSandbox({}, (app) => ({
       deny: [{ actions: ["write"], where: `path under ${app}/out/dist` }],

@@ -5,7 +5,7 @@ import { join, relative } from "node:path";
 import type { Provisions } from "../../../agents/provisions.js";
 import { shellWord } from "../../../system/shell-word.js";
 import { entryAt, isIn, wayTo } from "../boundary/paths.js";
-import { remotesOf } from "./remotes.js";
+import { hasPassword, remotesOf } from "./remotes.js";
 import { git, type Repository, settingsIn } from "./repository.js";
 
 /** The user's settings that say who they are and how they like their work. None names a program or holds a secret. */
@@ -79,26 +79,20 @@ export class GitInside {
   write(settings: NonNullable<Provisions["git"]>, program: string | undefined): void {
     const { repository, folder } = this;
     const { gitFolder } = repository;
-    const users = repository.settings.filter(
-      ({ name, file }) => KEPT.test(name) && !(gitFolder && isIn(file, gitFolder)),
-    );
+    const users = repository.settings.filter(({ name, isUsers }) => isUsers && KEPT.test(name));
     const own = `includeIf.gitdir:${gitFolder?.replace(/[*?[\\]/g, "\\$&")}`;
     const all: NonNullable<Provisions["git"]> = [
       ...users.map(({ name, value }) => [name, value] as const),
       ...OURS,
       ["core.excludesFile", this.excludes],
       ...remotesOf(repository).flatMap(({ written, url }) =>
-        written === url ? [] : [[`url.${url}.insteadOf`, written] as const],
+        written === url || hasPassword(written) ? [] : [[`url.${url}.insteadOf`, written] as const],
       ),
       ...(gitFolder ? ["", "/"].map((below) => [`${own}${below}.path`, this.upstreams] as const) : []),
       ...settings,
     ];
     writeFileSync(join(folder, "gitconfig"), all.map(sectionFor).join(""));
-    // A repository's own config may name any file as its list, and must not bring a secret in that way.
-    const isUsers = !repository.settings.some(
-      ({ name, file }) => name === "core.excludesfile" && !!gitFolder && isIn(file, gitFolder),
-    );
-    const listed = isUsers && entryAt(wayTo(repository.excludesFile).real)?.isFile();
+    const listed = entryAt(wayTo(repository.excludesFile).real)?.isFile();
     writeFileSync(this.excludes, listed ? `${readFileSync(repository.excludesFile, "utf8")}\n` : "");
     mkdirSync(this.bin);
     if (program && gitFolder)
@@ -119,7 +113,17 @@ export class GitInside {
   async keepUpstreams(): Promise<void> {
     const { repository, upstreams } = this;
     if (!repository.top || !entryAt(upstreams)?.isFile()) return;
-    const listing = await git("/", "config", "--file", upstreams, "--no-includes", "--list", "--null", "--show-origin");
+    const listing = await git(
+      "/",
+      "config",
+      "--file",
+      upstreams,
+      "--no-includes",
+      "--list",
+      "--null",
+      "--show-scope",
+      "--show-origin",
+    );
     const settings = new Map(settingsIn(listing ?? "", "/").map(({ name, value }) => [name, value]));
     for (const [name, remote] of [...settings].slice(0, 200)) {
       const branch = /^branch\.(\S+)\.remote$/.exec(name)?.[1];

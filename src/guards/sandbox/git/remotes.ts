@@ -15,6 +15,8 @@ export function webForm(remote: string): string | undefined {
     : undefined;
 }
 
+export const hasPassword = (remote: string): boolean => /^https?:\/\/[^/]*:[^/]*@/.test(remote);
+
 export interface Remote {
   /** As the repository's config has it. */
   readonly written: string;

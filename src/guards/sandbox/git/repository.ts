@@ -32,12 +32,19 @@ export interface GitSetting {
   readonly value: string;
   /** The file that it comes from. */
   readonly file: string;
+  /** False if it comes from the repository, which a program may have made. */
+  readonly isUsers: boolean;
 }
 
-/** Reads what `git config --list --null --show-origin` prints. */
+/** Reads what `git config --list --null --show-scope --show-origin` prints. */
 export function settingsIn(listing: string, folder: string): GitSetting[] {
-  return [...listing.matchAll(/(?:file:)?([^\0]*)\0([^\n\0]*)\n?([^\0]*)\0/g)].map(
-    ([, file = "", name = "", value = ""]) => ({ name, value, file: resolve(folder, file) }),
+  return [...listing.matchAll(/(\w+)\0(?:file:)?([^\0]*)\0([^\n\0]*)\n?([^\0]*)\0/g)].map(
+    ([, scope, file = "", name = "", value = ""]) => ({
+      name,
+      value,
+      file: resolve(folder, file),
+      isUsers: scope === "global" || scope === "system",
+    }),
   );
 }
 
@@ -61,7 +68,7 @@ export class Repository {
   static async at(folder: string): Promise<Repository> {
     const [places, listing] = await Promise.all([
       git(folder, "rev-parse", "--path-format=absolute", "--show-toplevel", "--git-common-dir", "--git-path", "index"),
-      git(folder, "config", "--list", "--null", "--show-origin"),
+      git(folder, "config", "--list", "--null", "--show-scope", "--show-origin"),
     ]);
     const [top, gitFolder, indexFile] = places?.split("\n") ?? [];
     return new Repository(top, gitFolder, indexFile, settingsIn(listing ?? "", top ?? folder));
@@ -74,7 +81,8 @@ export class Repository {
   /** The user's own list of files for git to pass over. */
   get excludesFile(): string {
     const usual = join(process.env.XDG_CONFIG_HOME || join(homedir(), ".config"), "git/ignore");
-    return expanded(this.setting("core.excludesfile") ?? usual, this.top ?? "/");
+    const named = this.settings.findLast(({ name, isUsers }) => isUsers && name === "core.excludesfile");
+    return expanded(named?.value ?? usual, homedir());
   }
 
   /** The files that say which programs git runs here, whether or not they exist. */
