@@ -4,6 +4,7 @@ import { expect, test } from "vitest";
 import { FINDINGS } from "../src/audit/check/findings.js";
 import { finished, newDesk, PROJECT } from "./support/cli.js";
 import { blocks, commands, read, scriptOf } from "./support/docs.js";
+import { needs } from "./support/programs.js";
 
 const PAGES = [
   "README.md",
@@ -80,7 +81,7 @@ test("the commands of docs/grants.md run as written", async () => {
   expect(desk.read("learned.yaml")).toContain("resource=staging/web");
 });
 
-test("the commands of docs/coding-agents.md run as written", async () => {
+test.runIf(needs("bwrap", "socat", "rg"))("the commands of docs/coding-agents.md run as written", async () => {
   const [desk, page] = [newDesk(), "docs/coding-agents.md"];
   desk.write("project/reviewer.yaml", blocks(page, "yaml").join("\n"));
   const env = { HOME: desk.path("user"), CLAUDE_CONFIG_DIR: undefined };

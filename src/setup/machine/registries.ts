@@ -2,6 +2,7 @@
 
 import { homedir } from "node:os";
 import { join } from "node:path";
+import { objectAt, readToml } from "../../agents/inside/settings-files.js";
 import type { Project } from "../project.js";
 import { type Found, folderUrl, namesIn, outsideOf, printedBy, readsFrom, textOf, under } from "./found.js";
 
@@ -12,6 +13,8 @@ interface Registries extends Pick<Found, "env" | "files"> {
 type Ask = (...command: string[]) => Promise<string>;
 
 const urlsIn = (texts: readonly string[]): string[] => texts.flatMap((text) => folderUrl(text.trim()) ?? []);
+
+const withoutLogins = (text: string): string => text.replace(/(?<=:\/\/)[^/\s]*@/g, "");
 
 async function npm(ask: Ask): Promise<Registries> {
   const listed = await ask("npm", "config", "list", "--json", "--global", "--no-update-notifier", "--logs-max=0");
@@ -47,22 +50,32 @@ async function pip(ask: Ask): Promise<Registries> {
 const GO_SETTINGS = ["GOPROXY", "GOSUMDB", "GOPRIVATE", "GONOPROXY", "GONOSUMDB"];
 
 async function go(ask: Ask): Promise<Registries> {
-  const values = (await ask("go", "env", ...GO_SETTINGS)).replace(/(?<=:\/\/)[^/\s]*@/g, "").split("\n");
+  const values = withoutLogins(await ask("go", "env", ...GO_SETTINGS)).split("\n");
   const [proxies = "", sums = ""] = values;
   const [sumsName, sumsUrl = `https://${sumsName?.split("+")[0]}`] = sums.split(" ");
   const urls = urlsIn([...proxies.split(/[,|]/), ...(sums && sums !== "off" ? [sumsUrl] : [])]);
   return { urls, env: Object.fromEntries(GO_SETTINGS.flatMap((name, at) => (values[at] ? [[name, values[at]]] : []))) };
 }
 
+/** The fields that say where a source or a registry is. Others may hold a login. */
+const CARGO_FIELDS = ["registry", "index", "replace-with", "directory", "local-registry"];
+
+function cargoSettings(home: string): string {
+  const all = readToml(join(home, textOf(join(home, "config")) ? "config" : "config.toml"));
+  const place = (table: string, name: string): string[] => [
+    `[${table}.${JSON.stringify(name)}]\n`,
+    ...Object.entries(objectAt(all, table, name))
+      .filter(([field]) => CARGO_FIELDS.includes(field))
+      .map(([field, value]) => `${field} = ${JSON.stringify(withoutLogins(String(value)))}\n`),
+  ];
+  const places = (table: string): string[] => Object.keys(objectAt(all, table)).flatMap((name) => place(table, name));
+  return ["source", "registries"].flatMap(places).join("");
+}
+
 /** Stable cargo cannot print its settings. Its cache names each index that it has used, and where that one's files are. */
 function cargo(): Registries {
   const home = process.env.CARGO_HOME || join(homedir(), ".cargo");
-  const settings = (textOf(join(home, "config.toml")) || textOf(join(home, "config")))
-    .split(/^(?=\s*\[)/m)
-    .filter((table) => /^\s*\[(?:source|registries)\./.test(table))
-    .flatMap((table) => table.match(/^[ \t]*(?:\[.*\]|(?:registry|index|replace-with)\s*=\s*["'].*?["'])/gm) ?? [])
-    .map((line) => `${line.trim().replace(/(?<=:\/\/)[^/\s]*@/, "")}\n`)
-    .join("");
+  const settings = cargoSettings(home);
   const named = urlsIn(settings.match(/https?:\/\/[^"']+/g) ?? []);
   const used = namesIn(join(home, "registry/index")).flatMap((name) => {
     const downloads = /"dl"\s*:\s*"([^"{]+)/.exec(textOf(join(home, "registry/index", name, "config.json")))?.[1];
