@@ -5,7 +5,7 @@ import { HookMemory } from "../guards/hooks/memory.js";
 import { exists, fileFailure } from "../system/files.js";
 import { hookFolder } from "../system/home.js";
 import { replaceFile } from "../system/save.js";
-import type { Project } from "./project.js";
+import { type Project, textIfAny } from "./project.js";
 
 export interface Change {
   readonly verb: "create" | "update" | "remove";
@@ -44,3 +44,14 @@ export function remember({ holder }: Project, name: "grant" | "settings", text: 
 export const IGNORED = "# Each person signs a token of their own.\n*.token\n";
 export const REQUESTS_IGNORED = "*.request.yaml\n";
 export const ignoreFileOf = ({ tokenFile }: Project): string => join(dirname(tokenFile), ".gitignore");
+
+/** Undefined if git passes over those files already. */
+export function ignoring(project: Project, hasRequest: boolean): Change | undefined {
+  const text = textIfAny(ignoreFileOf(project)) ?? "";
+  const lines = text.split(/\r?\n/);
+  const forToken = lines.includes("*.token") ? "" : IGNORED;
+  const forRequest = hasRequest && !lines.includes(REQUESTS_IGNORED.trim()) ? REQUESTS_IGNORED : "";
+  if (!forToken && !forRequest) return undefined;
+  const ended = text.replace(/[^\n]$/, "$&\n");
+  return writing(ignoreFileOf(project), "keeps the token out of git", ended + forToken + forRequest);
+}

@@ -1,8 +1,7 @@
 /** Sets a coding agent up in a project, checks the set-up, and takes it out again. */
 
-export { notesOn } from "./agent-notes.js";
 export type { Change } from "./change.js";
-export { diagnose } from "./doctor/diagnose.js";
+export { diagnose, noteOn } from "./doctor/diagnose.js";
 export type { Diagnosis, DoctorOptions } from "./doctor/patient.js";
 export { type Installation, planInstall } from "./install.js";
 export { findProject, isSetUp, type Project } from "./project.js";

@@ -1,5 +1,5 @@
 import { AGENTS } from "../../guards/hooks/index.js";
-import { type Diagnosis, diagnose, findProject, isSetUp, notesOn } from "../../setup/index.js";
+import { type Diagnosis, diagnose, findProject, isSetUp, noteOn } from "../../setup/index.js";
 import { LEDGER_FLAG } from "../flags/ledger.js";
 import { AGENT_NAMES, agentNamed, setupOptions } from "../flags/setup.js";
 import { defineCommand } from "../framework/command.js";
@@ -28,7 +28,7 @@ export const doctor = defineCommand({
     const agents = [];
     for (const project of projects) {
       const checks = await diagnose(project, setupOptions(flags));
-      agents.push({ agent: project.agent.name, project: project.folder, checks, note: notesOn(project.agent).step });
+      agents.push({ agent: project.agent.name, project: project.folder, checks, note: noteOn(project) });
     }
     const ok = agents.length > 0 && agents.every(({ checks }) => checks.every(({ status }) => status !== "failed"));
     const lines = agents.flatMap(({ agent, project, checks, note }) => [

@@ -1,15 +1,7 @@
 import { relative } from "node:path";
 import { type Caveat, type Chain, caught, caveatLines, Refusal } from "../../core/index.js";
 import { loadIdentity } from "../../keys/index.js";
-import {
-  type Change,
-  findProject,
-  type Installation,
-  notesOn,
-  type Project,
-  planInstall,
-  planUndo,
-} from "../../setup/index.js";
+import { type Change, findProject, type Installation, type Project, planInstall, planUndo } from "../../setup/index.js";
 import { trustPath } from "../config/trust.js";
 import { GATE_FLAGS } from "../flags/gate.js";
 import { unlockedBy } from "../flags/keys.js";
@@ -107,9 +99,7 @@ export const init = defineCommand({
     const isGuarded = plan && !flags.dryRun;
     const warnings = isGuarded ? await plan.warnings() : [];
     const request = (isGuarded && (await plan.request?.())) || [];
-    const steps = isGuarded
-      ? [...request, notesOn(project.agent).step, "Check the set-up with: trustchain doctor", plan.lastStep]
-      : [];
+    const steps = isGuarded ? [...request, ...plan.steps] : [];
     out.result({
       ok: request.length === 0,
       agent: name,

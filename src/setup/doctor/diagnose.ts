@@ -5,8 +5,10 @@ import { attempt, caught, Refusal } from "../../core/base/refusal.js";
 import { toRefusal } from "../../core/base/usage.js";
 import type { Chain } from "../../core/token/chain.js";
 import { type TrustFile, watchTrust } from "../../keys/trust-file.js";
+import { notesOn } from "../agent-notes.js";
 import { asksRun, flagValue, type HookLine, homeVariablesIn } from "../hook-line.js";
 import { initCommand, type Project } from "../project.js";
+import { savedSetup } from "../saved.js";
 import { installedHook, readAgentSettings } from "../settings.js";
 import { tokenAt } from "../token.js";
 import { boundaryHolds } from "./boundary.js";
@@ -41,6 +43,12 @@ async function inHomeOf<T>(line: HookLine, work: () => Promise<T>): Promise<T> {
       else process.env[name] = value;
     }
   }
+}
+
+/** What no check can see. Inside a run the agent needs no such step. */
+export function noteOn(project: Project): string {
+  const { step } = notesOn(project.agent);
+  return savedSetup(project)?.flags ? `To block an agent that is started without trustchain run: ${step}` : step;
 }
 
 export async function diagnose(project: Project, options: DoctorOptions): Promise<(Diagnosis & { check: string })[]> {
