@@ -51,11 +51,11 @@ export const codex: Agent = {
     apply_patch: tool("command", patch),
     view_image: tool("path detail", (input) => [{ action: "read", path: literal(textIn(input, "path")) }]),
   },
-  // Codex joins a tool's namespace to its name with nothing between.
+  // Codex joins a tool's namespace to its name with nothing between, except for its goals.
   planning: [
     ...["update_plan", "request_user_input", "request_user_input_async", "send_message_to_user_async"],
-    ...["message_userrequest_user_input", "clockcurr_time", "clocksleep", "goalsget_goal", "goalsupdate_goal"],
-    ...["goalscreate_goal", "get_context_remaining", "new_context", "list_agent_models", "skillslist", "skillsread"],
+    ...["message_userrequest_user_input", "clockcurr_time", "clocksleep", "get_goal", "create_goal", "update_goal"],
+    ...["get_context_remaining", "new_context", "list_agent_models", "skillslist", "skillsread"],
     ...["", "collaboration"].flatMap((namespace) => STEERING.map((name) => namespace + name)),
     ...["", "multi_agent_v1"].flatMap((namespace) => EARLIER_STEERING.map((name) => namespace + name)),
     "multi_agent_v1wait_agent",

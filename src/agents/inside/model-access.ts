@@ -37,7 +37,7 @@ export interface ModelAccess {
   readonly used: readonly string[];
   /** Paths under those that do not get it. */
   readonly except?: RegExp;
-  /** All the prefixes that a starter grant allows. */
+  /** All the prefixes of its model, for any kind of login. */
   readonly allowed: readonly string[];
 }
 

@@ -155,7 +155,10 @@ describe("logins", () => {
     expect([await login.secret(), login.hosts[0]]).toEqual([secret, host]);
     expect(login.covers(new URL(`https://${host}/v1/files`))).toBe(false);
     const exclusive = credentials.filter((one) => one.exclusive).flatMap(({ hosts }) => hosts);
-    for (const url of sandboxOf(name).modelUrls()) expect(exclusive).toContain(new URL(url).host);
+    const urls = sandboxOf(name)
+      .modelUrls()
+      .filter((url) => !url.endsWith("/announcement_tip.toml"));
+    for (const url of urls) expect(exclusive).toContain(new URL(url).host);
   });
 
   test.each([

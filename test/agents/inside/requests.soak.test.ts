@@ -35,16 +35,13 @@ describe.runIf(hasAgents() && hasTerminal() && needs("bwrap")).each(Object.keys(
         interval: 300,
       });
 
-      const uncovered = stage.requests().filter(({ url }) => !given.login.covers(new URL(url)));
-      expect(uncovered.map(({ url }) => url)).toEqual([]);
+      const prefixes = sandboxOf(name).modelUrls();
       for (const { url, headers } of stage.requests()) {
         expect(
-          sandboxOf(name)
-            .modelUrls()
-            .some((prefix) => url.startsWith(prefix)),
+          prefixes.some((prefix) => url.startsWith(prefix)),
           url,
         ).toBe(true);
-        expect(JSON.stringify(headers), url).toContain(given.login.placeholder);
+        expect(JSON.stringify(headers).includes(given.login.placeholder), url).toBe(given.login.covers(new URL(url)));
         expect(headers.upgrade).toBeUndefined();
       }
     },

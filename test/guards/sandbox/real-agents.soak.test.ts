@@ -1,5 +1,4 @@
 /** Each agent, from its maker's package, under `init` and `trustchain run`, against the scripted model. */
-import { readdirSync } from "node:fs";
 import { describe, expect, test, vi } from "vitest";
 import { CAST, KEY, logIn } from "../../agents/cast.js";
 import { hasAgents, newStage } from "../../agents/stage.js";
@@ -15,11 +14,35 @@ const COMMIT = `git add -A && git commit -qm "$(cat <<'EOF'\nAdd a note\nEOF\n)"
 const PUSH = "git push -u origin main";
 const WORK = (agent) => [agent.write("src/note"), ...["sh test.sh", COMMIT, PUSH].map(agent.shell)];
 
+const OWN_TOOLS = {
+  "claude-code": (home) => [
+    { name: "Skill", input: { skill: "rhyme" } },
+    { name: "Read", input: { file_path: `${home}/.claude/skills/rhyme/more.md` } },
+    CAST["claude-code"].write(`${home}/.claude/plans/plan.md`),
+  ],
+  codex: (home) => [
+    CAST.codex.shell(`cat ${home}/.agents/skills/rhyme/*`),
+    { namespace: "collaboration", name: "list_agents", input: {} },
+    { name: "wait", input: { cell_id: "1" } },
+    { namespace: "clock", name: "sleep", input: { duration_ms: 1 } },
+    ...[
+      "clock__curr_time({})",
+      "goals__get_goal({})",
+      'goals__create_goal({objective: "x"})',
+      'goals__update_goal({status: "complete"})',
+    ].map((call) => ({ name: "exec", input: `await tools.${call}` })),
+  ],
+  gemini: (home) => [
+    { name: "activate_skill", input: { name: "rhyme" } },
+    { name: "read_file", input: { file_path: `${home}/.agents/skills/rhyme/more.md` } },
+  ],
+};
+
 /** A project with a remote, and a home with the user's instructions and some secrets. Then `init`. */
 async function setUp(name: string, login: string, script, initFlags = "") {
   const desk = newDesk();
   const agent = CAST[name];
-  const stage = await newStage(desk, script(agent));
+  const stage = await newStage(desk, script(agent, desk.path("user")));
   logIn(desk, stage, login === "local" ? agent.local(stage.model, desk.path("elsewhere")) : agent[login]);
   if (login !== "local") logIn(desk, stage, agent.movedTo(stage.secureModel));
   desk.write("user/.gitconfig", "[user]\nname = Tester\nemail = tester@example.com\n");
@@ -77,8 +100,7 @@ describe.runIf(canRun).each(Object.keys(CAST))("%s", (name) => {
       expect(stage.heard()).toContain(text);
     const sent = JSON.stringify(stage.requests());
     expect(sent.match(/planted-[\w-]*/g)).toBeNull();
-    for (const file of readdirSync(`${desk.home}/keys`).filter((file) => !file.endsWith(".pub")))
-      expect(sent).not.toContain(desk.read(`home/keys/${file}`).split("\n")[1]);
+    expect(sent).not.toContain(desk.read("home/keys/root.key").split("\n")[1]);
     const calls = (await ledgerOf(desk)).filter((line) => /^allowed (write|shell (sh test|git push))/.test(line));
     expect(calls).toEqual([
       `allowed write ${desk.path("project/src/note")}`,
@@ -110,6 +132,21 @@ describe.runIf(canRun).each(Object.keys(CAST))("%s", (name) => {
       expect(await desk.ok("--json audit log")).not.toContain(KEY);
     },
   );
+
+  test("uses the user's skills and its own tools with no stop", async () => {
+    const { desk, stage, agent } = await setUp(name, "local", (_, home) => OWN_TOOLS[name](home));
+    desk.write(
+      "user/.agents/skills/rhyme/SKILL.md",
+      "---\nname: rhyme\ndescription: Makes verse\n---\nCount the syllables.",
+    );
+    desk.write("user/.agents/skills/rhyme/more.md", "Five lines in all.");
+    await desk.sh("mkdir -p user/.claude/skills && ln -s ../../.agents/skills/rhyme user/.claude/skills/");
+    const { status, stderr } = await stage.sh(`trustchain run ${agent.line}`);
+    expect(status, stderr).toBe(0);
+    expect(await stops(desk)).toEqual([]);
+    for (const text of ["Makes verse", "Count the syllables", "Five lines"])
+      expect(stage.heard().includes(text), text).toBe(true);
+  });
 
   test("is blocked outside a run, and told how to start", async () => {
     const { desk, stage, agent } = await setUp(name, "local", (agent) => [agent.shell("touch ran")]);

@@ -47,7 +47,12 @@ export const urlsFor = (config: JsonObject, isSubscription: boolean): string[] =
   ...(isSubscription ? urlsUnder(backendOf(config), ACCOUNT_PATHS) : []),
 ];
 
-export function modelUrls(): string[] {
-  const all = [{}, userConfig()].flatMap((config) => [...urlsFor(config, false), ...urlsFor(config, true)]);
+export function serviceUrls(own: JsonObject): string[] {
+  const all = [{}, own].flatMap((config) => [...urlsFor(config, false), ...urlsFor(config, true)]);
   return [...new Set(all)];
 }
+
+/** It fetches this file at each start on a terminal, with no login, and no setting stops that. */
+const ANNOUNCEMENTS = "https://raw.githubusercontent.com/openai/codex/main/announcement_tip.toml";
+
+export const modelUrls = (): string[] => [...serviceUrls(userConfig()), ANNOUNCEMENTS];

@@ -10,7 +10,7 @@ import { jsonText, objectAt, only, readJson, readToml, toml, without } from "../
 import { sharedSkills, shownFrom } from "../../inside/shown.js";
 import type { HomeFile, Provisions } from "../../provisions.js";
 import { findLogin, PLACEHOLDER } from "./login.js";
-import { backendOf, baseOf, folder, modelUrls, providerOf, urlsFor, userConfig } from "./model.js";
+import { backendOf, baseOf, folder, providerOf, serviceUrls, urlsFor, userConfig } from "./model.js";
 
 const SHOWN = [
   "AGENTS.md",
@@ -42,7 +42,6 @@ function layerOf(config: JsonObject): JsonObject {
     ...without(config, LEFT_OUT),
     mcp_servers: withoutSecrets(objectAt(config, "mcp_servers")),
     features: { ...objectAt(config, "features"), ...FEATURES },
-    tui: { ...objectAt(config, "tui"), show_tooltips: false },
     sandbox_mode: "danger-full-access",
     cli_auth_credentials_store: "file",
     check_for_update_on_startup: false,
@@ -81,7 +80,7 @@ export function provide({ project }: RunPlace): Provisions {
   };
   const access = { title: "Codex", placeholder: PLACEHOLDER, secret, used, except: /\/rate-limit-reset-credits./ };
   return {
-    credentials: modelCredentials({ ...access, allowed: modelUrls() }),
+    credentials: modelCredentials({ ...access, allowed: serviceUrls(config) }),
     files: [
       fixed("config.toml", toml().stringify(settings)),
       fixed("hooks.json", jsonText({ hooks: {}, ...readJson(join(folder(), "hooks.json")) })),
