@@ -1,8 +1,8 @@
 /** Which of the user's own instructions, skills and plugins an agent may read inside a run. */
 
-import { existsSync, readdirSync, readlinkSync, statSync } from "node:fs";
+import { existsSync, readdirSync, readlinkSync, realpathSync, statSync } from "node:fs";
 import { homedir } from "node:os";
-import { dirname, isAbsolute, join, relative, resolve } from "node:path";
+import { isAbsolute, join, relative, resolve } from "node:path";
 import type { Provisions } from "../provisions.js";
 
 type Shown = NonNullable<Provisions["shown"]>[number];
@@ -16,11 +16,14 @@ function linkedFrom({ real, path }: Shown): Shown[] {
       const target = resolve(homedir(), path, readlinkSync(join(real, name)));
       return { real: join(real, name), path: relative(homedir(), target) };
     })
-    .filter((target) => existsSync(target.real) && isDeepInHome(target.path));
+    .filter((target) => isInHome(target.path) && isInstructions(target.real));
 }
 
-/** A link to the home itself, or to a whole folder of it such as `.ssh`, shows nothing. */
-const isDeepInHome = (path: string): boolean => !isAbsolute(path) && !path.startsWith("..") && dirname(path) !== ".";
+const isInHome = (path: string): boolean => path !== "" && !isAbsolute(path) && !path.startsWith("..");
+
+/** The folder may lie in a project, where an agent could have left a link to a secret. */
+const isInstructions = (link: string): boolean =>
+  existsSync(join(link, "SKILL.md")) || (existsSync(link) && realpathSync(link).endsWith(".md"));
 
 /** These names in an agent's real folder, each under the folder's usual name. */
 export function shownFrom(folder: string, usual: string, names: readonly string[]): Shown[] {

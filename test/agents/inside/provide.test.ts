@@ -87,10 +87,15 @@ describe("settings", () => {
     expect(settings.hooks.BeforeTool).toEqual([entry("mine"), entry("trustchain hook gemini")]);
   });
 
-  test("a linked skill is shown where its link leads, and a link to the home shows nothing", async () => {
-    const desk = newHome({ ".agents/skills/a/SKILL.md": "" });
+  test("a linked skill is shown where its link leads, and a link to anything else shows nothing", async () => {
+    const desk = newHome({ ".agents/skills/a/SKILL.md": "", ".aws/credentials": "" });
     mkdirSync(desk.path("user/.claude/skills"), { recursive: true });
-    for (const [name, target] of Object.entries({ a: "../../.agents/skills/a", home: "../..", gone: "../../x/y" }))
+    for (const [name, target] of Object.entries({
+      a: "../../.agents/skills/a",
+      home: "../..",
+      "b.md": "../../.aws/credentials",
+      gone: "../../x/y",
+    }))
       symlinkSync(target, desk.path(`user/.claude/skills/${name}`));
     const { shown } = await provided(desk, "claude-code");
     expect(shown.map(({ path }) => path)).toEqual([".claude/skills", ".agents/skills/a"]);
