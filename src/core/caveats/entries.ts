@@ -8,6 +8,7 @@ import { conditionFault } from "./rules/condition.js";
 import { concerns, ruleDenies } from "./rules/deny.js";
 import type { Condition } from "./rules/index.js";
 import { ruleText, signedSpelling } from "./rules/parse.js";
+import { readingsOf } from "./rules/readings.js";
 import { listed } from "./scope.js";
 import { conditionIn } from "./where.js";
 
@@ -115,7 +116,11 @@ function unmatched(entries: Entries, action: string, args: Arguments): Fault {
       .map((rule) => conditionFault(rule, args))
       .find(Boolean)?.();
   const only = { allow: naming(action, entries.allow), ask: naming(action, entries.ask) };
-  const message = [...new Set(candidates.slice(0, 3).map(firstFault))].join("; ");
+  // An entry that needs an argument which the call lacks is most likely for another kind of call.
+  const isApt = (entry: GrantEntry): boolean =>
+    conditionsOf(entry).every(({ name, optional }) => optional || readingsOf(args, name).found);
+  const apt = candidates.some(isApt) ? candidates.filter(isApt) : candidates;
+  const message = [...new Set(apt.slice(0, 3).map(firstFault))].join("; ");
   return { code: "argument_not_allowed", message, allows: linesOf(only).join("; ") };
 }
 
