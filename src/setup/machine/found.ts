@@ -1,11 +1,10 @@
 /** What one part of a machine comes to, and the ways to look for it. */
 
-import { execFile } from "node:child_process";
 import { readdirSync, readFileSync, realpathSync } from "node:fs";
-import { promisify } from "node:util";
 import type { GrantEntry } from "../../core/caveats/entries.js";
 import { itemFor } from "../../grants/places.js";
 import { isIn } from "../../guards/sandbox/boundary/paths.js";
+import { outputOf } from "../../system/process/output.js";
 
 export type Found = {
   readonly allow: GrantEntry[];
@@ -47,12 +46,11 @@ export const textOf = (file: string): string => unless(() => readFileSync(file, 
 
 /** What a program prints, or nothing if it is not installed or fails. */
 export async function printedBy(
-  [program = "", ...words]: readonly string[],
+  command: readonly string[],
   cwd: string,
   env: NodeJS.ProcessEnv = process.env,
 ): Promise<string> {
-  const ran = promisify(execFile)(program, words, { cwd, env, timeout: 20_000, maxBuffer: 2 ** 28 });
-  return ran.then(({ stdout }) => stdout).catch(() => "");
+  return (await outputOf(command, { cwd, env })) ?? "";
 }
 
 /** A repository's config may name a program for git to run while it reads the index. */

@@ -4,27 +4,13 @@ import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join, relative, resolve } from "node:path";
-import type { Readable } from "node:stream";
-import { text } from "node:stream/consumers";
-import { Child } from "../../../system/process/child.js";
+import { outputOf } from "../../../system/process/output.js";
 import { entryAt, isIn } from "../boundary/paths.js";
 
-const PATIENCE = 10_000;
-
 /** Gives git's output, or undefined if it fails or is not installed. */
-export async function git(folder: string, ...words: string[]): Promise<string | undefined> {
+export function git(folder: string, ...words: string[]): Promise<string | undefined> {
   const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^GIT_(?!CONFIG_)/.test(name)));
-  const child = new Child(["git", "-c", "core.fsmonitor=false", "-C", folder, ...words], {
-    env,
-    stdio: ["ignore", "pipe", "ignore"],
-  });
-  const timer = setTimeout(() => child.signal("SIGKILL"), PATIENCE);
-  const [ending, output] = await Promise.all([
-    child.ended.catch(() => undefined),
-    text(child.process.stdout as Readable).catch(() => ""),
-  ]);
-  clearTimeout(timer);
-  return ending?.code === 0 ? output : undefined;
+  return outputOf(["git", "-c", "core.fsmonitor=false", "-C", folder, ...words], { env });
 }
 
 export interface GitSetting {
