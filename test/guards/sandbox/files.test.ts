@@ -1,5 +1,6 @@
 import { mkdirSync, readdirSync, renameSync, symlinkSync } from "node:fs";
 import { createServer } from "node:net";
+import { dirname } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { hasSandbox, newSandbox } from "./desk.js";
 
@@ -72,6 +73,21 @@ describe.runIf(hasSandbox())("the files of a run", () => {
     ];
     const ran = await inside(attempts(lines), [], { env: { SSH_AUTH_SOCK: desk.path("agent.sock") } });
     expect(ran.stdout).toBe(`${lines[0]}\n`);
+  });
+
+  test("a token for the home gives no way to make trustchain's settings, which do not exist yet", async () => {
+    const { desk, inside } = await newSandbox({}, (app) => ({
+      allow: [{ actions: ["read", "write"], where: `path under ${dirname(app)}` }],
+    }));
+    const env = { TRUSTCHAIN_HOME: undefined, XDG_DATA_HOME: desk.path("data") };
+    mkdirSync(env.XDG_DATA_HOME);
+    symlinkSync(desk.home, desk.path("data/trustchain"));
+    const ran = await inside(
+      "mkdir -p ../.config/trustchain; echo 'root: mine' > ../.config/trustchain/config.yaml",
+      [],
+      { env },
+    );
+    expect([ran.status, desk.exists("user/.config")]).toEqual([1, false]);
   });
 
   test("files that run by themselves later stay as they are, and new ones are named", async () => {

@@ -90,7 +90,11 @@ export class Boundary {
       path: realOf(path),
       isFolder: /(?:hooks|husky|_)$/.test(path),
     }));
-    this.standIns = [...ofGit, ...deniedPaths(read), ...deniedPaths(write)].filter(
+    // The folder of trustchain's settings need not exist, and a root could be added there.
+    const ofGuard = guard.secret
+      .filter((path) => !/-(?:wal|shm)$/.test(path))
+      .map((path) => ({ path: realOf(path), isFolder: true }));
+    this.standIns = [...ofGuard, ...ofGit, ...deniedPaths(read), ...deniedPaths(write)].filter(
       ({ path }) => !entryAt(path) && isInAny(path, [...this.writable]),
     );
   }
