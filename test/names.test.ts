@@ -170,7 +170,7 @@ describe("records", () => {
   test("keep their kinds and their fields", () => {
     const own = {
       action: `gate identity agent delegator instruction token root nonce action verdict rules roots terms audience max_age
-        revocations charges approvals call level continues presented unmet ticket`,
+        revocations charges approvals call level continues presented unmet ticket run`,
       grant: "id agent delegator token",
       outcome: "of status duration_ms output awaits ticket",
       revocation: "statement",
@@ -197,7 +197,7 @@ describe("records", () => {
     const [action, outcome] = [openRecord(lines[1]).payload, openRecord(lines[2]).payload];
     expect(action).toMatchObject({ type: "record/1", verdict: "allowed" });
     const bodies = [
-      ...["verify", "exec", "mcp"].map((gate) => ({ ...action, gate })),
+      ...["verify", "exec", "mcp", "function", "hook", "request", "run"].map((gate) => ({ ...action, gate })),
       ...["verified", "claimed", "none"].map((identity) => ({ ...action, identity })),
       { ...action, charges: [{ link: HASH, cost: "1" }], approvals: [{ id: HASH, by: DID }] },
       { ...action, unmet: "expired", continues: { of: 1, state: HASH }, presented: { hash: HASH, bytes: 1 } },
