@@ -467,11 +467,16 @@ paths:
               schema:
                 type: object
                 additionalProperties: false
-                required: [ok, ledger, calls, unkept]
+                required: [ok, ledger, calls, records, unkept, cursor]
                 properties:
                   ok: { const: true }
                   ledger: { $ref: "#/components/schemas/LedgerId" }
                   calls: { type: array, items: { $ref: "#/components/schemas/Waiting" } }
+                  records:
+                    description: The record of every waiting call, including those that `since` left out of `calls`.
+                    type: array
+                    items: { $ref: "#/components/schemas/Record" }
+                  cursor: { type: string, description: For `since` in the next request. }
                   unkept: { type: array, items: { $ref: "#/components/schemas/Record" } }
         default: { $ref: "#/components/responses/Refused" }
 
@@ -887,6 +892,9 @@ components:
         record:
           $ref: "#/components/schemas/Whole"
           description: Only the call in this record.
+        since:
+          type: string
+          description: An earlier answer's `cursor`. Calls that have not changed since then are left out of `calls`.
     GetHeadQuery:
       type: object
       additionalProperties: false

@@ -11,6 +11,7 @@ import { toDid } from "../core/crypto/identity.js";
 import { checkTerms, type RootSet } from "../core/crypto/terms.js";
 import { writeJson } from "../core/json/write.js";
 import type { Kernel } from "../core/kernel/policy.js";
+import { callId, termsOf } from "../core/statements/approval.js";
 import type { Authenticated } from "../core/statements/proof.js";
 import { listedAgainst } from "../core/statements/revocation.js";
 import type { Chain } from "../core/token/chain.js";
@@ -19,6 +20,7 @@ import type { Call, Policy } from "../core/verify/inputs.js";
 import { pausesOf, usualFacts } from "../ledger/facts/facts.js";
 import { checkFrozenFor, freezesFor, kernelInForce } from "../ledger/facts/kernel-in-force.js";
 import { FACT, type Ticket } from "../ledger/facts/keys.js";
+import { objectionTo, requestRecord } from "../ledger/facts/objection.js";
 import { FactSheet } from "../ledger/facts/sheet.js";
 import { Recorder, type Transaction } from "../ledger/recorder.js";
 import { claimedAction, NOBODY, Presentation, unsignedEvidence } from "../ledger/records/action.js";
@@ -37,8 +39,8 @@ import {
 import { type GateState, type Judgement, judge } from "./judge.js";
 import { checkGateOptions, type GateOptions, type Stopped } from "./options.js";
 import { type Outside, outsideRevocations } from "./outside-revocations.js";
+import { compareWithRequest } from "./retry.js";
 import { type TokenStanding, tokenStanding } from "./token-standing.js";
-import { startsToWait } from "./waiting.js";
 
 /** About what an action record takes in a log, without its attachment. */
 const RECORD_BYTES = 1500;
@@ -121,7 +123,7 @@ export class Gate implements Gatekeeper {
     const { result } = presentation;
     const genuine = result instanceof Refusal ? undefined : result;
     const objected = genuine && attempt(() => objection?.(genuine));
-    let [stopped, before]: [Stopped?, number?] = [];
+    let stopped: Stopped | undefined;
     const admission = await this.transact<Admission>(genuine ? usualFacts(genuine) : [], async (transaction) => {
       // The roots may have changed while the call waited for the lock.
       const [state, current] = [await this.state(transaction), this.policyFor(given)];
@@ -135,22 +137,22 @@ export class Gate implements Gatekeeper {
       const { attachment, presented, whole } = presentation.evidence(error, observed);
       const cause = error ?? observed;
       if (cause && !this.keeps(cause, genuine, attachment, whole)) return { ok: false, error: cause };
+      const stop = error && verdict.call && genuine ? { proof: genuine, stop: error } : undefined;
+      const retry = stop && (await compareWithRequest(stop, attachment, transaction));
+      if (stop && retry?.repeats) return { ok: false, record: retry.repeats, error: stop.stop };
       if (whole && genuine) await recordToken(transaction, genuine.chain);
-      const stop =
-        error && verdict.call && genuine && this.options.onWaiting ? { proof: genuine, stop: error } : undefined;
-      if (stop) before = await transaction.facts.read(FACT.pending(verdict.call as string));
       // Spreading this many objects would cost as much as the signature.
       const run = genuine && (policy.startsRun ? genuine.invocation.id : given.run);
       const rest = { presented, run, ticket: error ? undefined : ticket };
       const body = Object.assign(conditions(via, current, state), presentation.names(), verdict, rest);
       const { seq: record } = await transaction.add(body, attachment);
-      stopped = stop && { ...stop, kernel: state.kernel as Kernel, record, time: transaction.now };
+      if (stop && retry?.startsToWait)
+        stopped = { ...stop, kernel: state.kernel as Kernel, record, time: transaction.now };
       return error
         ? { ok: false, record, error }
         : { ok: true, record, authenticated: result as Authenticated, ...(observed && { observed }) };
     });
-    if (stopped && admission.record && (await startsToWait(stopped, before, this.options.ledger)))
-      this.options.onWaiting?.(stopped);
+    if (stopped && admission.record) this.options.onWaiting?.(stopped);
     return admission;
   }
 
@@ -197,6 +199,18 @@ export class Gate implements Gatekeeper {
     const state = await caught(this.state({ facts, now }));
     const known = state instanceof Refusal ? { ...this.outside(), kernel: state } : state;
     return tokenStanding(chain, this.policyFor({ audience }), known, facts, now);
+  }
+
+  /** What stops a call that is on record as waiting. It records nothing, and rejects if the ledger cannot be read. */
+  async stopOf(proof: Authenticated): Promise<Refusal | undefined> {
+    const sheet = new FactSheet(this.options.ledger);
+    const call = callId(termsOf(proof));
+    await sheet.load([...this.ownFacts, ...usualFacts(proof), FACT.pending(call), FACT.answers(call), FACT.pruned]);
+    if ((await requestRecord(call, sheet)) === undefined) return undefined;
+    const { lists, isRevoked, fault } = this.outside();
+    if (fault) throw fault;
+    const kernel = await kernelInForce(await freezesFor(this.recorder.signer.did, sheet));
+    return objectionTo({ proof, kernel }, { sheet, lists, isRevoked, now: this.options.clock?.() ?? Date.now() }, true);
   }
 
   /** Brings the policy up to date with `trust`, or says why it cannot. Callers go on in the order in which they came. */

@@ -73,4 +73,6 @@ export interface Gatekeeper {
   admitUnauthenticated(call: Required<Call>): Promise<UnsignedAdmission>;
   /** Records how an admitted call ended. It rejects if the record cannot be written. */
   recordOutcome(of: number, outcome: Outcome, ticket?: string): Promise<number>;
+  /** What stops a call that is on record as waiting, given the answers so far. For any other call, nothing. */
+  stopOf?(proof: Authenticated): Promise<Refusal | undefined>;
 }

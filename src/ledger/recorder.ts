@@ -5,7 +5,7 @@ import type { Signer } from "../core/crypto/identity.js";
 import { fold } from "./facts/fold.js";
 import { FACT } from "./facts/keys.js";
 import { FactSheet } from "./facts/sheet.js";
-import { type Ledger, type LedgerWriter, ledgerFailure, type Row } from "./ledger.js";
+import { type Ledger, type LedgerWriter, ledgerFailure, lineAt, type Row } from "./ledger.js";
 import type { Attachment, Body } from "./records/kinds.js";
 import { agentOf, type CustodyRecord, lineOf, signRecord } from "./records/record.js";
 import { Frontier } from "./tree/merkle.js";
@@ -18,6 +18,8 @@ export interface Transaction {
   /** For a job that changes what is stored already. That is committed even if the job then refuses, so it comes last. */
   readonly writer: Omit<LedgerWriter, "append">;
   add(body: Body, attachment?: Attachment): Promise<CustodyRecord>;
+  /** The line of a record, even one that a job of the same commit has added. */
+  lineAt(seq: number): Promise<string | undefined>;
 }
 
 interface Job {
@@ -89,6 +91,8 @@ export class Recorder {
     tip.facts = facts;
     await facts.load(([] as string[]).concat(...jobs.map(({ reads }) => reads)));
     const rows: Row[] = [];
+    const line = async (seq: number): Promise<string | undefined> =>
+      seq > head.seq ? rows[seq - head.seq - 1]?.line : lineAt(writer, seq);
     const settlements: (() => void)[] = [];
     for (const job of jobs) {
       const now = this.clock();
@@ -102,7 +106,7 @@ export class Recorder {
         return record;
       };
       try {
-        const value = await job.run({ now, facts, writer, add });
+        const value = await job.run({ now, facts, writer, add, lineAt: line });
         settlements.push(() => job.resolve(value));
       } catch (error) {
         // One job's refusal is its own. A fault, or a failing store, leaves nothing that can safely be committed.

@@ -1,14 +1,12 @@
 /** What the command line may use of this folder. */
 
 export {
-  awaitAnswers,
   checkMayAnswer,
   type Inbox,
   type Reviewable,
   reviewProof,
   signAnswer,
   stillNeeded,
-  waitingCalls,
 } from "./approve.js";
 export { type Carried, carryIn } from "./carry.js";
 export { type Clerk, clerkOf } from "./clerk.js";
@@ -32,4 +30,5 @@ export { checkpointNow, type LedgerAccess, parseStatements, storeStatement, stor
 export type { WaitingCall } from "./requests.js";
 export { type RevocationReach, reachOfRevocation, revokeKeyNow } from "./revoke.js";
 export { ledgerWarningsFor, warningsFor } from "./token-warnings.js";
+export { waitingCalls } from "./waiting-list.js";
 export { type Requests, requestsIn, watchCalls } from "./watch.js";

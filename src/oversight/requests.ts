@@ -1,21 +1,21 @@
 /** Calls that wait for a human. Whoever answers one sees only what its own signatures say, never the ledger's word. */
 
-import { Refusal } from "../core/base/refusal.js";
+import { attempt, Refusal } from "../core/base/refusal.js";
 import type { Did } from "../core/crypto/identity.js";
+import { parseJson } from "../core/json/parse.js";
+import { field, type Json } from "../core/json/value.js";
 import type { Kernel } from "../core/kernel/policy.js";
 import { callId, termsOf } from "../core/statements/approval.js";
 import type { Authenticated } from "../core/statements/proof.js";
+import type { Chain } from "../core/token/chain.js";
 import { bind, openToken, withEnclosures } from "../core/verify/authenticate.js";
-import { decide } from "../core/verify/decide.js";
-import type { Facts } from "../core/verify/inputs.js";
-import { answersOf, judgeOn, usageOf } from "../ledger/facts/facts.js";
-import { freezesFor, kernelInForce } from "../ledger/facts/kernel-in-force.js";
 import { FACT } from "../ledger/facts/keys.js";
 import { FactSheet } from "../ledger/facts/sheet.js";
-import { type Ledger, lineAt } from "../ledger/ledger.js";
+import { type Ledger, lineAt, PAGE } from "../ledger/ledger.js";
+import { prunedTo } from "../ledger/pruned.js";
 import { enclosuresOf } from "../ledger/records/action.js";
-import { type OpenedLine, openLine } from "../ledger/records/open.js";
-import { isKind } from "../ledger/records/record.js";
+import { openLine } from "../ledger/records/open.js";
+import { isKind, openRecord, RECORD_BYTES } from "../ledger/records/record.js";
 
 export interface WaitingCall {
   readonly proof: Authenticated;
@@ -25,85 +25,60 @@ export interface WaitingCall {
   readonly time?: number;
 }
 
-export interface InboxContext extends Pick<Facts, "lists"> {
-  readonly sheet: FactSheet;
-  readonly now: number;
+/** A call as its record holds it, with every signature checked. */
+export interface Request {
+  readonly proof: Authenticated;
+  readonly recorder: Did;
+  readonly time: number;
 }
 
-/** What a gate would say to a fresh proof of this call: with the answers so far, or as if there were none. */
-export async function objectionTo(
-  { proof, kernel }: WaitingCall,
-  { sheet, lists, now }: InboxContext,
-  answered: boolean,
-): Promise<Refusal | undefined> {
-  const { chain, invocation } = proof;
-  const policy = { roots: [chain.root], audience: invocation.audience, maxAge: null };
-  const spending = { nonceSpent: false, usage: await usageOf(chain, sheet) };
-  const [asked, silence] = answered ? [proof, {}] : [withEnclosures(proof, { approvals: [] }), { answers: [] }];
-  const decision = await judgeOn(asked, sheet, kernel, (facts) =>
-    decide(asked, {}, policy, { ...facts, ...silence, spending, lists }, now),
-  );
-  return decision.ok ? undefined : decision.error;
+/** A line's payload, with no signature checked. It may only say what is worth looking at. */
+export function claimedPayload(line: string): Json | undefined {
+  const value = attempt(() => parseJson(line, RECORD_BYTES));
+  return value instanceof Refusal ? undefined : field(field(value, "statement"), "payload");
 }
 
-/** Whether this key has spoken since the call last stopped, or has an approval that the call has yet to use. */
-export async function hasAnswered(
-  key: Did,
-  { proof, time = 0 }: WaitingCall,
-  { sheet, now }: InboxContext,
-): Promise<boolean> {
-  const { answers = [], spentApprovals } = await answersOf(proof, sheet);
-  const current = ({ id, payload }: (typeof answers)[number]): boolean =>
-    !spentApprovals?.has(id) && now <= Date.parse(payload.expires_at);
-  return answers.some(
-    (answer) =>
-      answer.signer === key && (current(answer) || (answer.payload.decision === "deny" && answer.signedAt >= time)),
-  );
+/** The token on record under this id. */
+export async function recordedToken(ledger: Ledger, id: string, sheet: FactSheet): Promise<Chain | undefined> {
+  const line = await lineAt(ledger, await sheet.read(FACT.grant(id)));
+  const grant = line === undefined ? undefined : openRecord(line);
+  return grant && isKind(grant, "grant") ? openToken(grant.payload.token) : undefined;
 }
 
-async function read(ledger: Ledger, seq: number | undefined): Promise<OpenedLine | undefined> {
-  const line = await lineAt(ledger, seq);
-  return line === undefined ? undefined : openLine(line);
-}
-
-async function requestAt(ledger: Ledger, seq: number, sheet: FactSheet): Promise<WaitingCall | undefined> {
-  const { record, invocation } = (await read(ledger, seq)) ?? {};
+/** Undefined if the record was too large to keep its call. */
+export function openRequest(line: string, chain: Chain | undefined): Request | undefined {
+  const { record, invocation } = openLine(line);
   if (invocation instanceof Refusal) throw invocation;
-  if (!record || !invocation || !isKind(record, "action")) return undefined;
-  const grant = (await read(ledger, await sheet.read(FACT.grant(record.payload.token ?? ""))))?.record;
-  if (!grant || !isKind(grant, "grant")) return undefined;
-  const bound = bind(invocation, openToken(grant.payload.token), record.payload.roots);
-  const proof = withEnclosures(bound, enclosuresOf(record.attachment));
+  if (!invocation || !chain || !isKind(record, "action")) return undefined;
+  const proof = withEnclosures(bind(invocation, chain, record.payload.roots), enclosuresOf(record.attachment));
   if (callId(termsOf(proof)) !== record.payload.call) return undefined;
-  return {
-    proof,
-    record: seq,
-    time: record.time,
-    kernel: await kernelInForce(await freezesFor(record.recorder, sheet)),
-  };
+  return { proof, recorder: record.recorder, time: record.time };
 }
 
-/** The records of the calls that stopped and have not gone ahead since, oldest first. With `only`, no other is read. */
-export async function stoppedRecords(ledger: Ledger, only?: number): Promise<number[]> {
-  if (only !== undefined) {
-    const { record } = (await read(ledger, only)) ?? {};
-    const call = record && isKind(record, "action") && record.payload.call;
-    return call && (await new FactSheet(ledger).read(FACT.pending(call))) === only ? [only] : [];
-  }
-  return [...(await ledger.factsUnder(FACT.pending(""))).values()].map(Number).sort((a, b) => a - b);
+async function stopsIn(ledger: Ledger, record: number): Promise<Map<string, string>> {
+  const call = field(claimedPayload((await lineAt(ledger, record)) ?? ""), "call");
+  const isRequest = typeof call === "string" && (await new FactSheet(ledger).read(FACT.pending(call))) === record;
+  return new Map(isRequest ? [[FACT.pending(call), String(record)]] : []);
 }
 
-/** The calls in those records. `unkept` are the records that were too large to hold theirs. A pruned one is left out. */
-export async function stoppedCalls(
-  ledger: Ledger,
-  records: readonly number[],
-): Promise<{ requests: WaitingCall[]; unkept: number[] }> {
-  const sheet = new FactSheet(ledger);
-  const [requests, unkept]: [WaitingCall[], number[]] = [[], []];
-  for (const seq of records) {
-    const request = await requestAt(ledger, seq, sheet);
-    if (request) requests.push(request);
-    else if ((await lineAt(ledger, seq)) !== undefined) unkept.push(seq);
+/** The record of each call that stopped and has not gone ahead since, by its fact. With `only`, no other is read. */
+export async function stoppedRecords(ledger: Ledger, only?: number): Promise<Map<string, number>> {
+  const facts = await (only === undefined ? ledger.factsUnder(FACT.pending("")) : stopsIn(ledger, only));
+  const pruned = await prunedTo(ledger);
+  const stops = [...facts].map(([key, record]): [string, number] => [key, Number(record)]);
+  return new Map(stops.filter(([, record]) => record > pruned));
+}
+
+const PAGE_OF_REQUESTS = 64;
+
+/** The lines of these records, which must be in order. Neighbours are read together, and a missing one is left out. */
+export async function* linesAt(ledger: Ledger, records: readonly number[]): AsyncGenerator<Map<number, string>> {
+  for (let at = 0; at < records.length; ) {
+    const first = records[at] as number;
+    const run = records.slice(at, at + PAGE_OF_REQUESTS).filter((record, place) => record - first <= 4 * place);
+    const page = await ledger.records(first - 1, (run.at(-1) as number) - first + 1, undefined, PAGE.bytes);
+    yield new Map(page.map(({ seq, line }) => [seq, line]));
+    const last = page.at(-1)?.seq ?? Infinity;
+    while ((records[at] as number) <= last) at++;
   }
-  return { requests, unkept };
 }

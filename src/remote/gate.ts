@@ -1,7 +1,6 @@
 /** A served gate, behind the interface that every guard uses. The verdict is the gate's; this side can only add a refusal. */
 
 import { randomBytes } from "node:crypto";
-import { setTimeout as sleep } from "node:timers/promises";
 import { closedOptions } from "../core/base/options.js";
 import { attempt, caught, clip, graver, Refusal } from "../core/base/refusal.js";
 import { usage } from "../core/base/usage.js";
@@ -57,8 +56,6 @@ const checkOptions = closedOptions<RemoteGateOptions>("the gate's options", {
 
 type Verdict = { readonly record: number; readonly observed?: RefusalWire };
 
-const POLL = 500;
-
 const newTicket = (): string => randomBytes(32).toString("hex");
 
 const briefly = (refusal: Refusal): JsonObject => ({ code: refusal.code, message: clip(refusal.message, 1000) });
@@ -66,9 +63,8 @@ const briefly = (refusal: Refusal): JsonObject => ({ code: refusal.code, message
 export class RemoteGate implements Gatekeeper {
   readonly connection: GateConnection;
   private readonly outside: () => Outside;
-  /** By record: the tickets of the calls that are running, and the proofs of those that wait for a human. */
+  /** By record: the tickets of the calls that are running. */
   private readonly tickets = new Recent<number, string>(65_536);
-  private readonly stopped = new Recent<number, Authenticated>(64);
   /** For each holder that asks how its token stands: a connection with that key's session. */
   private readonly holders = new Recent<Did, GateConnection>(64);
   /** With the root known, a chain that was seen before is not opened again. */
@@ -126,18 +122,8 @@ export class RemoteGate implements Gatekeeper {
     return { stop: served?.code === "paused" ? (own ?? served) : graver(own, served), deny: answer.deny };
   }
 
-  /**
-   * Resolves with true once none of these calls, which it presented, waits any longer, or with false at `until` or
-   * `signal`. A call that it no longer remembers is never taken as answered.
-   */
-  async awaitAnswers(records: readonly number[], until: number, signal?: AbortSignal): Promise<boolean> {
-    const proofs = records.flatMap((record) => this.stopped.get(record) ?? []);
-    if (proofs.length < records.length) return false;
-    for (; Date.now() < until && !signal?.aborted; await sleep(Math.min(POLL, until - Date.now()))) {
-      const stops = await Promise.all(proofs.map((proof) => caught(stopOf(this.connection, proof))));
-      if (stops.every((stop) => stop?.kind !== "NeedsHuman" && stop?.kind !== "CannotDecide")) return true;
-    }
-    return false;
+  stopOf(proof: Authenticated): Promise<Refusal | undefined> {
+    return stopOf(this.connection, proof);
   }
 
   private async present(given: Attempt): Promise<Admission> {
@@ -170,11 +156,7 @@ export class RemoteGate implements Gatekeeper {
     const mine = [isSent ? objection : (own as Refusal)].filter((reason) => reason !== undefined);
     const original = (wire: RefusalWire): Refusal =>
       mine.find((reason) => jsonEqual(briefly(reason), { code: wire.code, message: wire.message })) ?? refusalOf(wire);
-    if (!answer.ok) {
-      const error = original(answer.error);
-      if (genuine && answer.record && error.kind === "NeedsHuman") this.stopped.set(answer.record, genuine);
-      return { ...refused(answer), error };
-    }
+    if (!answer.ok) return { ...refused(answer), error: original(answer.error) };
     const { record, observed } = answer;
     if (!genuine || (objection && !observed)) return { ok: false, record, error: objection ?? (own as Refusal) };
     if (ticket) this.tickets.set(record, ticket);

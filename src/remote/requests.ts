@@ -7,15 +7,18 @@ import { checkRevocation } from "../core/statements/revocation.js";
 import { checkRoot } from "../core/verify/authenticate.js";
 import { allRevoked } from "../core/verify/decide.js";
 import { underOwnRoot } from "../core/verify/own-root.js";
-import type { Waiting } from "../oversight/approve.js";
+import type { Waiting } from "../oversight/waiting-list.js";
 import type { Requests } from "../oversight/watch.js";
 import type { GateConnection } from "./connection.js";
 import { stopOf } from "./gate.js";
 import { refusalOf, type WaitingWire } from "./protocol.js";
 
-const POLL = 1000;
+type Call = Waiting["calls"][number];
 
-function callOf({ proof, kernel, stop, ...rest }: WaitingWire): Waiting["calls"][number] {
+/** `calls` are those of `records` that are new since the cursor. A gate with no cursor gives them all. */
+type Listing = { calls: WaitingWire[]; records?: number[]; unkept: number[]; cursor?: string };
+
+function callOf({ proof, kernel, stop, ...rest }: WaitingWire): Call {
   return {
     ...rest,
     proof: underOwnRoot(parseJson(proof)),
@@ -24,18 +27,36 @@ function callOf({ proof, kernel, stop, ...rest }: WaitingWire): Waiting["calls"]
   };
 }
 
+/** Each listing fetches, and verifies, only the calls that the one before did not have. */
+function listingAt(connection: GateConnection): (record: number | undefined) => Promise<Waiting> {
+  let last: { cursor?: string; calls: Map<number, Call> } = { calls: new Map() };
+  return async function list(record): Promise<Waiting> {
+    const before = last;
+    const listing = await connection.read<Listing>("/v1/requests", { record, since: before.cursor });
+    const news = new Map(listing.calls.map((wire) => [wire.record, callOf(wire)]));
+    const records = listing.records ?? [...news.keys()];
+    const calls = records.flatMap((stopped) => news.get(stopped) ?? before.calls.get(stopped) ?? []);
+    // An old call comes into view when, for one, the gate starts to trust its root.
+    if (calls.length < records.length && before.cursor !== undefined) {
+      last = { calls: new Map() };
+      return list(record);
+    }
+    last = { cursor: listing.cursor, calls: new Map(calls.map((call) => [call.record as number, call])) };
+    return { calls, unkept: listing.unkept };
+  };
+}
+
 /** The approver is the connection's reader. */
 export function remoteRequests(connection: GateConnection): Requests {
+  const list = listingAt(connection);
   return {
-    version: async () => Math.floor(performance.now() / POLL),
+    poll: 1000,
     async waiting({ roots = [], lists, record }) {
-      const { calls, unkept } = await connection.read<{ calls: WaitingWire[]; unkept: number[] }>("/v1/requests", {
-        record,
-      });
+      const { calls, unkept } = await list(record);
       const revoked = allRevoked({ lists: lists?.() });
-      const counts = ({ proof: { chain } }: Waiting["calls"][number]): boolean =>
+      const counts = ({ proof: { chain } }: Call): boolean =>
         !(roots.length > 0 && attempt(() => checkRoot(chain, roots))) && !checkRevocation(chain, revoked);
-      return { calls: calls.map(callOf).filter(counts), unkept };
+      return { calls: calls.filter(counts), unkept };
     },
     stillNeeded: async ({ proof }, { payload }) =>
       payload.decision === "deny" ? undefined : stopOf(connection, proof),

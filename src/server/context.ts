@@ -12,6 +12,7 @@ import { revocationsOf } from "../ledger/facts/facts.js";
 import { FactSheet } from "../ledger/facts/sheet.js";
 import type { LedgerAccess } from "../oversight/recording.js";
 import { Standing, type Trusted } from "../oversight/standing.js";
+import { WaitingList } from "../oversight/waiting-list.js";
 import { LedgerSpace } from "./ledger-space.js";
 import { UsedLogins } from "./login.js";
 
@@ -40,8 +41,7 @@ export class Context {
   readonly space: LedgerSpace;
   readonly standing: Standing;
   readonly logins = new UsedLogins();
-  /** For each record of a waiting call: the keys that have a say in it. */
-  readonly says = new Map<number, ReadonlySet<Did>>();
+  readonly waiting: WaitingList;
 
   readonly options: ContextOptions;
 
@@ -54,6 +54,7 @@ export class Context {
       (chain) => decideToken(chain, {}, { roots: [chain.root] }, {}, Date.now()) !== undefined,
     );
     this.gate = new Gate({ ...forGate, keeps: (...call) => this.space.keepsCall(...call) });
+    this.waiting = new WaitingList(options.ledger);
     this.standing = new Standing(options.ledger, options.recorder.did);
   }
 

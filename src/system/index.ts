@@ -28,6 +28,7 @@ export {
 export { isLoopback } from "./http-access.js";
 export { isWebUrl, plainUrl } from "./http-request.js";
 export type { Address } from "./listen.js";
+export { despiteOutage, type Patience } from "./outage.js";
 export { type Ended, endLike, runAttached, SignalRelay } from "./process/foreground.js";
 export { replaceFile, type Write } from "./save.js";
 export { parseSettingsText } from "./settings-text.js";

@@ -100,7 +100,6 @@ describe.each(["local", "served"])("a %s gate", (kind) => {
   test.runIf(kind === "served")("answers only the holder, and is not believed once it is away", async () => {
     const { key, served, gate, standing } = await setUp();
     await expect(standing(gate, "t", await key("root"))).rejects.toMatchObject({ code: "not_authorised" });
-    expect(await gate.awaitAnswers([99], Date.now() + 1000)).toBe(false);
     await served.stop();
     await expect(standing()).rejects.toMatchObject({ code: "server_unavailable" });
   });

@@ -24,6 +24,7 @@ import {
   watchCalls,
 } from "../../oversight/index.js";
 import { remoteRequests, stopOf } from "../../remote/index.js";
+import { despiteOutage, type Patience } from "../../system/index.js";
 import { connectionOf, GATE_FLAGS } from "../flags/gate.js";
 import { consultOptionsOf, kernelNeedsLedger } from "../flags/kernel.js";
 import { findRoots } from "../flags/keys.js";
@@ -121,19 +122,28 @@ async function answerProof(
 const unkeptWarning = (records: number[]): string =>
   `record(s) ${records.slice(-10).join(", ")} did not keep their calls; approve those from their proofs`;
 
+interface Answering extends Pick<Inbox, "lists"> {
+  readonly requests: Requests;
+  /** With this, an answer is kept until the ledger or the gate is there to take it. */
+  readonly patience?: Patience;
+}
+
 /** Gets and records the answer to one waiting call. Gives it for `--json`, or nothing if the call was skipped. */
 async function answerWaiting(
   flags: ApproveFlags,
   call: Reviewable,
   signer: AnySigner,
-  { requests, lists }: { requests: Requests } & Pick<Inbox, "lists">,
+  { requests, lists, patience }: Answering,
   out: Output,
 ): Promise<object[]> {
   const choice = await chooseAnswer(call, flags, out);
   if (choice === "skip") return [];
   const answer = await signAnswer(signer, call, { ttl: flags.ttl, reason: flags.reason, deny: choice === "deny" });
-  const receipt = await record(flags, answer, call);
-  const reported = report(answer, await requests.stillNeeded(call, answer, lists), out);
+  const persist = <T>(work: () => Promise<T>): Promise<T | undefined> =>
+    patience ? despiteOutage(work, patience) : work();
+  const receipt = await persist(() => record(flags, answer, call));
+  if (!receipt) throw new Refusal("ledger_unavailable", `your answer to record ${call.record} may not be on record`);
+  const reported = report(answer, await persist(() => requests.stillNeeded(call, answer, lists)), out);
   out.note(...receiptLines(receipt), "");
   return [{ request: call.record, ...receipt, ...reported }];
 }
@@ -162,6 +172,7 @@ async function watch(flags: ApproveFlags, requests: Requests, ledger: Where, out
   const signer = asking || flags.key || flags.gate ? await signerOf(flags) : undefined;
   const [roots, lists, stop] = [await currentRoots(flags), await listsOf(flags), new AbortController()];
   const onUnkept = (records: number[]): void => out.warn(unkeptWarning(records));
+  const patience = { signal: stop.signal, onOutage: ({ message }: Refusal) => out.warn(`${message}; still watching`) };
   process.once("SIGINT", () => stop.abort());
   // Keys that are pressed between questions are dropped, or they would answer a call that nobody has seen.
   if (asking) process.stdin.once("end", () => stop.abort()).resume();
@@ -172,10 +183,10 @@ async function watch(flags: ApproveFlags, requests: Requests, ledger: Where, out
       roots,
       lists,
       onUnkept,
-      onOutage: ({ message }) => out.warn(`${message}; still watching`),
-      signal: stop.signal,
+      ...patience,
     })) {
-      const answers = asking && signer ? await answerWaiting(flags, call, signer, { requests, lists }, out) : [];
+      const answers =
+        asking && signer ? await answerWaiting(flags, call, signer, { requests, lists, patience }, out) : [];
       if (asking) process.stdin.resume();
       else if (!out.json) out.print(...requestLines(call, out.who));
       const line = { ok: true, pending: [requestJson(call)], answers, ...ledgerJson(ledger) };

@@ -39,7 +39,7 @@ async function decideEvent(
       `put it back, correct --grant, or get a starter grant with: trustchain init ${agent.name}`,
     );
   const sub = flags.sub && event.subagent && event.phase === "before" ? await subGrantOf(flags.sub) : undefined;
-  const decide = async ({ gate, where, answered }: OpenGate): Promise<HookVerdict> =>
+  const decide = async ({ gate, where }: OpenGate): Promise<HookVerdict> =>
     handleEvent(event, {
       agent,
       holder,
@@ -50,7 +50,7 @@ async function decideEvent(
       offLimits: offLimitsOf(flags, where),
       looking: times.looking,
       memories: memoriesIn(hookFolder()),
-      answered: flags.wait ? (records) => answered(records, times.waitUntil) : undefined,
+      wait: flags.wait ? { until: times.waitUntil } : undefined,
       warn: out.warn,
     });
   return withGate(flags, decide, Math.round(times.work / 2));

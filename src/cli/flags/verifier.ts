@@ -2,7 +2,7 @@
 import { type AnySigner, type Chain, type RootSet, usage } from "../../core/index.js";
 import { Gate, type Gatekeeper, type GateOptions, type TokenStanding } from "../../gate/index.js";
 import type { Ledger } from "../../ledger/index.js";
-import { awaitAnswers, kernelCopyAt, watchLists } from "../../oversight/index.js";
+import { kernelCopyAt, watchLists } from "../../oversight/index.js";
 import { PROTOCOL, RemoteGate } from "../../remote/index.js";
 import { isWebUrl, plainUrl } from "../../system/index.js";
 import { rootSetWith, trustPath } from "../config/trust.js";
@@ -75,8 +75,6 @@ export async function gateOptionsOf(flags: VerifierFlags, ledger: Ledger): Promi
 export interface OpenGate {
   readonly gate: Gatekeeper;
   readonly where: Where;
-  /** Resolves with whether the calls in these records were all answered by the time `until`, and before `signal`. */
-  answered(records: readonly number[], until: number, signal?: AbortSignal): Promise<boolean>;
   /** What stops a token now. `signer` is its holder. It records nothing, and rejects if the gate cannot be asked. */
   standing(chain: Chain, signer: AnySigner): Promise<TokenStanding>;
 }
@@ -93,7 +91,6 @@ export async function withGate<T>(
       return work({
         gate,
         where: ledger,
-        answered: (records, until, signal) => awaitAnswers(ledger, records, until, signal),
         standing: (chain) => gate.standing(chain),
       });
     };
@@ -111,7 +108,6 @@ export async function withGate<T>(
   return work({
     gate,
     where: gate.connection,
-    answered: (records, until, signal) => gate.awaitAnswers(records, until, signal),
     standing: (chain, signer) => gate.standing(chain, signer),
   });
 }

@@ -2,16 +2,18 @@
 
 import { Refusal } from "../../core/base/refusal.js";
 import { sha256 } from "../../core/crypto/hash.js";
+import type { Document } from "../../core/json/input.js";
 import { field } from "../../core/json/value.js";
 import type { Admission, Gatekeeper, Refused } from "../../gate/gatekeeper.js";
 import { concludeCall, type Pass, passFor, type Warn } from "../../gate/step.js";
+import { type Presented, presentAndWait, type Wait } from "../../gate/waiting.js";
 import { type AttemptOptions, attemptsFor } from "./attempts.js";
 import type { HookEvent } from "./event.js";
 
 export interface HookOptions extends AttemptOptions {
   readonly gate: Gatekeeper;
-  /** Resolves with whether the calls in these records were all answered in time. Without it, nothing is waited for. */
-  answered?(records: readonly number[]): Promise<boolean>;
+  /** Without it, no human is waited for. */
+  readonly wait?: Wait;
   readonly warn: Warn;
 }
 
@@ -22,12 +24,17 @@ export type HookRefusal = Refused & { readonly needsRun?: boolean };
 export type HookVerdict = { readonly ok: true; readonly observed: readonly Refusal[] } | HookRefusal;
 
 /** The tool runs only if all its calls are admitted. Every call that needs a human is put on record before it gives up. */
-async function admitAll(event: HookEvent, options: HookOptions): Promise<{ verdict: HookVerdict; waiting: number[] }> {
+async function admitAll(
+  event: HookEvent,
+  options: HookOptions,
+  isAfterAnswer: boolean,
+): Promise<Presented<HookVerdict>> {
   const { gate, warn } = options;
   const ending = await options.run?.settle();
   if (ending) return { verdict: { ok: false, error: ending }, waiting: [] };
   const passes: Pass<Admission & { ok: true }>[] = [];
   const stops: HookRefusal[] = [];
+  const waiting: Document[] = [];
   for (const { attempt, needsRun } of await attemptsFor(event, options)) {
     const pass = await passFor(gate, gate.admit(attempt), warn);
     if (pass.ok) {
@@ -36,14 +43,13 @@ async function admitAll(event: HookEvent, options: HookOptions): Promise<{ verdi
     }
     stops.unshift({ ...pass, needsRun: pass.error.code === "argument_not_allowed" && needsRun() });
     if (pass.error.kind !== "NeedsHuman") break;
+    if (pass.record !== undefined) waiting.push(attempt.proof as Document);
+    if (isAfterAnswer) break;
   }
   const [stop] = stops;
   if (stop) {
     await Promise.all(passes.map(({ conclude }) => conclude({ status: "not started", duration_ms: 0 })));
-    return {
-      verdict: stop,
-      waiting: stop.error.kind === "NeedsHuman" ? stops.flatMap(({ record }) => record ?? []) : [],
-    };
+    return { verdict: stop, waiting: stop.error.kind === "NeedsHuman" ? waiting : [] };
   }
   const { running } = options.memories;
   running.remove(event.id);
@@ -81,7 +87,10 @@ async function conclude(event: HookEvent, options: HookOptions): Promise<HookVer
 /** Handles one event. The tool may run only if this resolves with `ok`. */
 export async function handleEvent(event: HookEvent, options: HookOptions): Promise<HookVerdict> {
   if (event.phase !== "before") return conclude(event, options);
-  const { verdict, waiting } = await admitAll(event, options);
-  if (waiting.length === 0 || !(await options.answered?.(waiting))) return verdict;
-  return (await admitAll(event, options)).verdict;
+  return presentAndWait(
+    options.gate,
+    (isAfterAnswer) => admitAll(event, options, isAfterAnswer),
+    options.wait,
+    options.warn,
+  );
 }

@@ -12,7 +12,6 @@ import type { Running } from "./running.js";
 export interface RunOptions extends PlanOptions {
   readonly gate: Gatekeeper;
   standing(chain: Chain, signer: AnySigner): Promise<TokenStanding>;
-  answered(records: readonly number[], until: number, signal?: AbortSignal): Promise<boolean>;
   readonly signer: AnySigner;
   /** The token as its file has it now. */
   token(): Chain;

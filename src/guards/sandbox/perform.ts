@@ -76,7 +76,6 @@ export async function perform(
     audience: options.audience,
     observe: options.observe ?? false,
     wait,
-    answered: (records, signal) => options.answered(records, Date.now() + wait, signal),
     settle: () => supervisor.settle(),
     standing: async () => (await standing(tenure.chain)).stop,
     home: plan.home.path,

@@ -23,8 +23,6 @@ export interface Running {
   readonly observe: boolean;
   /** How long a call may wait for a human, in milliseconds. */
   readonly wait: number;
-  /** Resolves with whether the calls in these records were all answered within `wait`, and before `signal`. */
-  answered(records: readonly number[], signal?: AbortSignal): Promise<boolean>;
   /** Hides each denied file that has appeared. It resolves with a refusal if the run is ending. */
   settle(): Promise<Refusal | undefined>;
   /** What stops the token now, a pause included: `stop` of `OpenGate.standing`. It rejects if the gate cannot be asked. */

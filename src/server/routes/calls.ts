@@ -10,7 +10,6 @@ import { writeJson } from "../../core/json/write.js";
 import { authenticate, openToken } from "../../core/verify/authenticate.js";
 import type { Admission, UnsignedAdmission } from "../../gate/gatekeeper.js";
 import { PAYLOAD_SHAPES } from "../../ledger/records/kinds.js";
-import { whatStops } from "../../oversight/approve.js";
 import { refusalOf, wireOf } from "../../remote/protocol.js";
 import { SERVER_LIMITS } from "../limits.js";
 import { PRIVATE_CODES, type Result, type Route, route, routeFor, signedRoute } from "../route.js";
@@ -123,8 +122,7 @@ export const CALL_ROUTES: Readonly<Record<string, Route>> = {
   ),
 
   "/v1/pending": route({ proof: document }, async ({ proof }, context) => {
-    const { ledger, lists } = context.options;
-    const stop = await whatStops(authenticate(textOf(proof), (await context.rootSet()).roots), { ledger, lists });
+    const stop = await context.gate.stopOf(authenticate(textOf(proof), (await context.rootSet()).roots));
     return { answer: { stop: stop instanceof Refusal ? wireOf(stop) : null }, isCredential: false };
   }),
 };

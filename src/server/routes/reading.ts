@@ -2,36 +2,19 @@
 
 import * as v from "valibot";
 import { usage } from "../../core/base/usage.js";
-import type { Did } from "../../core/crypto/identity.js";
 import { rootsAt } from "../../core/crypto/terms.js";
 import { did, whole } from "../../core/json/shape.js";
 import { kernelText } from "../../core/kernel/policy.js";
-import { withSay } from "../../core/verify/weigh-approvals.js";
 import { FACT } from "../../ledger/facts/keys.js";
 import { PAGE } from "../../ledger/ledger.js";
-import { type Waiting, waitingAmong } from "../../oversight/approve.js";
 import { checkpointNow } from "../../oversight/recording.js";
-import { stoppedCalls, stoppedRecords } from "../../oversight/requests.js";
+import type { Waiting } from "../../oversight/waiting-list.js";
 import { proofText, type WaitingWire, wireOf } from "../../remote/protocol.js";
-import type { Context } from "../context.js";
 import { type Route, route, routeFor, signedRoute } from "../route.js";
 
 const READERS = { roles: ["root", "auditor"], rule: "only a root or an auditor may read the log" } as const;
 
 const factKey = v.custom<string>((key) => typeof key === "string" && !key.includes("\0"), "must be a fact's key");
-
-/** Each call's proof is verified once to learn who has a say, so that a stranger's question costs little. */
-async function recordsFor(key: Did, isRoot: boolean, { says, options: { ledger } }: Context): Promise<number[]> {
-  const records = new Set(await stoppedRecords(ledger));
-  for (const record of says.keys()) if (!records.has(record)) says.delete(record);
-  const { requests, unkept } = await stoppedCalls(
-    ledger,
-    [...records].filter((record) => !says.has(record)),
-  );
-  for (const { record, proof } of requests) says.set(record as number, withSay(proof));
-  for (const record of unkept) says.set(record, new Set());
-  return [...records].filter((record) => says.get(record)?.has(key) || (isRoot && says.get(record)?.size === 0));
-}
 
 function waitingWire({ proof, kernel, stop, record, time, answers }: Waiting["calls"][number]): WaitingWire {
   const where = { record: record as number, time: time as number };
@@ -44,19 +27,23 @@ export const READING_ROUTES: Readonly<Record<string, Route>> = {
     isCredential: false,
   })),
 
-  "/v1/requests": signedRoute({ record: v.optional(whole) }, async ({ record }, context, login) => {
-    const [{ key }, { ledger, lists }, set] = [login, context.options, await context.rootSet()];
-    const isRoot = await context.hasRole(key, ["root"]);
-    context.logins.spend(login, isRoot);
-    const own = (await context.isRevoked(key, set)) ? [] : await recordsFor(key, isRoot, context);
-    const [records, roots] = [own.filter((stopped) => (record ?? stopped) === stopped), rootsAt(set, Date.now())];
-    const { calls, unkept } = await waitingAmong(ledger, roots.length > 0 ? records : [], {
-      approver: key,
-      roots,
-      lists,
-    });
-    return { answer: { calls: calls.map(waitingWire), unkept }, isCredential: isRoot || calls.length > 0 };
-  }),
+  "/v1/requests": signedRoute(
+    { record: v.optional(whole), since: v.optional(v.string()) },
+    async ({ record, since = "" }, context, login) => {
+      const { key } = login;
+      const set = await context.rootSet();
+      const isRoot = await context.hasRole(key, ["root"]);
+      context.logins.spend(login, isRoot);
+      const roots = rootsAt(set, Date.now());
+      if (roots.length === 0 || (await context.isRevoked(key, set)))
+        return { answer: { calls: [], records: [], unkept: [], cursor: "" }, isCredential: false };
+      const wanted = { approver: key, roots, record, lists: context.options.lists };
+      const { calls, changed, unkept, cursor } = await context.waiting.since(since, wanted);
+      const records = calls.map((call) => call.record);
+      const answer = { calls: changed.map(waitingWire), records, unkept: isRoot ? unkept : [], cursor };
+      return { answer, isCredential: isRoot || calls.length > 0 };
+    },
+  ),
 
   "/v1/head": routeFor(READERS, {}, async (_query, { options }) => ({ ...(await options.ledger.head()) })),
 

@@ -42,15 +42,6 @@ export async function hookAnswerer(
 
   const decide = (event: HookEvent, agent: Agent, gone: AbortSignal): Promise<HookVerdict> => {
     const { looking, wait } = timesOf(agent);
-    const until = Date.now() + wait;
-    const answered = async (records: readonly number[]): Promise<boolean> => {
-      const over = new AbortController();
-      const timer = setTimeout(() => over.abort(), until - Date.now());
-      gone.addEventListener("abort", () => over.abort());
-      const isAnswered = await running.answered(records, over.signal).finally(() => clearTimeout(timer));
-      // An approval is good once, so it is not spent on a call that nobody will make.
-      return isAnswered && !gone.aborted;
-    };
     return handleEvent(event, {
       agent,
       holder: async () => ({ signer: running.signer, chain: running.chain() }),
@@ -62,7 +53,7 @@ export async function hookAnswerer(
       looking,
       memories,
       run: running,
-      answered: wait > 0 ? answered : undefined,
+      wait: wait > 0 ? { until: Date.now() + wait, signal: gone } : undefined,
       warn: running.warn,
     })
       .catch((error): HookVerdict => ({ ok: false, error: toRefusal(error) }))

@@ -5,6 +5,7 @@ import { signCall } from "../../../core/mint/mint.js";
 import type { Chain } from "../../../core/token/chain.js";
 import type { Admission, Refused } from "../../../gate/gatekeeper.js";
 import { type Pass, passFor } from "../../../gate/step.js";
+import { type Presented, presentAndWait } from "../../../gate/waiting.js";
 import type { Running } from "../running.js";
 import type { FetchArgs } from "./call.js";
 import { listsFor, unnamedService } from "./machine.js";
@@ -35,7 +36,7 @@ function overridden(chain: Chain, args: FetchArgs): Refusal | undefined {
   );
 }
 
-async function present(running: Running, { url, args, fault }: Asked): Promise<Verdict> {
+async function present(running: Running, { url, args, fault }: Asked): Promise<Presented<Verdict>> {
   const { gate, signer, audience, observe } = running;
   const chain = running.chain();
   const { proof } = await signCall(signer, chain, { action, args, audience, now: Date.now() });
@@ -50,17 +51,14 @@ async function present(running: Running, { url, args, fault }: Asked): Promise<V
     amountsTo: args.overrides && withOverrides(args).map((other) => ({ action, args: other })),
   });
   const pass = await passFor(gate, admitting, running.warn);
+  if (pass.ok) return { verdict: pass, waiting: [] };
   // A wider token would not mend the request, so its own fault is the one to tell.
-  return !pass.ok && fault && pass.error.kind === "CaveatViolation" ? { ...pass, error: fault } : pass;
+  const verdict = fault && pass.error.kind === "CaveatViolation" ? { ...pass, error: fault } : pass;
+  return { verdict, waiting: pass.error.kind === "NeedsHuman" && pass.record !== undefined ? [proof] : [] };
 }
 
 /** Any of `stops` ends the wait for a human. */
-export async function admitRequest(running: Running, asked: Asked, stops: AbortSignal[]): Promise<Verdict> {
-  const verdict = await present(running, asked);
-  if (verdict.ok || verdict.error.kind !== "NeedsHuman" || verdict.record === undefined || running.wait <= 0)
-    return verdict;
-  const signal = AbortSignal.any(stops);
-  const isAnswered = await running.answered([verdict.record], signal);
-  // An approval is good for one call, and must not be spent on a request that nobody waits for any more.
-  return isAnswered && !signal.aborted ? present(running, asked) : verdict;
+export function admitRequest(running: Running, asked: Asked, stops: AbortSignal[]): Promise<Verdict> {
+  const wait = running.wait > 0 ? { until: Date.now() + running.wait, signal: AbortSignal.any(stops) } : undefined;
+  return presentAndWait(running.gate, () => present(running, asked), wait, running.warn);
 }
