@@ -52,6 +52,7 @@ export interface RecordedCalls {
 
 /** Runs the audit, and gives each verified call that passes the filter. A forged proof or a replay is no agent's call. */
 export async function recordedCalls(audit: Audit, filter: Filter = {}): Promise<RecordedCalls> {
+  audit.rewind();
   const held = new HeldAnswers<{ action: string; args?: Json; record: number; was: VerdictClass }>(audit.scratch);
   const result = await audit.run({
     onRecord(reviewed) {

@@ -7,7 +7,7 @@ import type { Entry } from "../../core/json/lines.js";
 import { archiveOf, type Prune } from "../../core/statements/retention.js";
 import { fileFailure, nameOf } from "../../system/files.js";
 import { afterLead } from "./lead.js";
-import { logSource, type Source } from "./source.js";
+import { fromStart, logSource, type Source } from "./source.js";
 
 /** The lines of one archive. Every failure names it. */
 export async function* archiveLines(path: string, count?: number): AsyncGenerator<readonly Entry[]> {
@@ -46,7 +46,7 @@ export function withArchives(source: Source, folder: string): Source {
   const { again } = source;
   return {
     ...source,
-    batches: afterLead(source.batches, { onLead }),
+    batches: afterLead(fromStart(source).batches, { onLead }),
     again: again && (() => afterLead(again(), { onLead })),
     fileOf(seq) {
       const file = archiveOf(known, seq);

@@ -13,7 +13,7 @@ import { Onward } from "./onward.js";
 import { dropUncounted, Overlap } from "./overlap.js";
 import { gravest, type Problem, problem } from "./problem.js";
 import type { ReviewContext } from "./review.js";
-import type { Source } from "./source.js";
+import { fromStart, type Source } from "./source.js";
 import { TempStore } from "./temp-store.js";
 import { Recorders, type Trust } from "./trust.js";
 
@@ -72,23 +72,43 @@ function startsAfter({ sequence: later }: LogAudit, { sequence: earlier }: LogAu
   return later !== earlier && later.ledger === earlier.ledger && later.start > 0 && later.start >= earlier.tree.size;
 }
 
-/** Run it, ask it, then close it. */
+/** Run it or ask it, one question at a time, then close it. Each run or question reads the sources from their start. */
 export class Audit {
-  readonly scratch = new TempStore();
-  readonly logs: readonly LogAudit[];
-  readonly recorders: Recorders;
+  scratch!: TempStore;
+  logs!: readonly LogAudit[];
+  recorders!: Recorders;
   /** Every revocation met. Each is signed by its own author, so it stands wherever it was found. */
-  readonly revocations = new Map<string, Revocation>();
+  revocations!: Map<string, Revocation>;
   /** Set by a run that could use the memory. */
   onward: Onward | undefined;
+  private stage: "unread" | "reading" | "read" | "closed" = "unread";
 
   /** With a `memory`, which no gate may be able to write to, an audit of one log under given roots can go on from another. */
   constructor(
-    sources: readonly Source[],
+    private readonly sources: readonly Source[],
     readonly options: AuditOptions,
     private readonly memory?: AuditMemory,
   ) {
     checkAuditOptions(options);
+    this.begin(sources.map(fromStart));
+  }
+
+  /** Forgets any earlier run. A question calls this before it touches anything else here. */
+  rewind(): void {
+    if (this.stage === "unread") return;
+    if (this.stage === "closed") throw usage("this audit is closed");
+    if (this.stage === "reading") throw usage("this audit is still running", "await one question before the next");
+    const sources = this.sources.map(fromStart);
+    this.scratch.close();
+    this.begin(sources);
+  }
+
+  private begin(sources: readonly Source[]): void {
+    const { options } = this;
+    this.stage = "unread";
+    this.onward = undefined;
+    this.scratch = new TempStore();
+    this.revocations = new Map();
     this.recorders = new Recorders(options);
     const context: ReviewContext = {
       scratch: this.scratch,
@@ -104,6 +124,8 @@ export class Audit {
   }
 
   async run(observer: Observer = {}): Promise<AuditResult> {
+    this.rewind();
+    this.stage = "reading";
     const [log, ...others] = this.logs;
     const tables = observer.onRecord ? observer.tables : [];
     // With several logs or no root, how a record is judged depends on more than the log and the trust.
@@ -115,6 +137,7 @@ export class Audit {
       return result;
     } finally {
       await this.onward?.end(result?.ok ?? false);
+      if (this.stage === "reading") this.stage = "read";
     }
   }
 
@@ -124,6 +147,7 @@ export class Audit {
   }
 
   close(): void {
+    this.stage = "closed";
     this.scratch.close();
   }
 

@@ -5,6 +5,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { createGunzip } from "node:zlib";
 import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
 import { Refusal } from "../../core/base/refusal.js";
+import { usage } from "../../core/base/usage.js";
 import { type Entry, LineSplitter } from "../../core/json/lines.js";
 import { type Ledger, type PackedRecord, pages, type StoredRecord } from "../../ledger/ledger.js";
 import { prunedTo, pruneOf } from "../../ledger/pruned.js";
@@ -22,6 +23,19 @@ export interface Source {
   again?(): Source["batches"];
   /** The archive that a record was read from, if it was read from one. */
   fileOf?(seq: number): string | undefined;
+}
+
+const taken = new WeakSet<Source["batches"]>();
+
+/** The source from its start, for one reader. Batches that were read once would look like a log with nothing in it. */
+export function fromStart(source: Source): Source {
+  if (!taken.has(source.batches)) {
+    taken.add(source.batches);
+    return source;
+  }
+  if (!source.again)
+    throw usage(`${source.name} can be read only once, and was already given to an audit`, "open it again");
+  return fromStart({ ...source, batches: source.again() });
 }
 
 /** A ledger's record as an entry. Its text is not unpacked until something reads it. */

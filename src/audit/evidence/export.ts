@@ -37,6 +37,7 @@ export type ExportedEvidence =
 
 /** Runs the audit, and checks the file that it makes as its reader will. */
 export async function exportEvidence(audit: Audit, options: EvidenceOptions): Promise<ExportedEvidence> {
+  audit.rewind();
   const builder = new EvidenceBuilder(audit, options.filter, options.redact ?? false);
   const result = await audit.run({ onRecord: (reviewed) => builder.take(reviewed) });
   if (result.error) return { error: result.error, of: "log" };

@@ -96,6 +96,7 @@ async function fill(
 
 /** Audits one log and, only if it passes, stores its records and the facts that they fold to, in one transaction. */
 export async function importLog(audit: Audit, location: string): Promise<AuditResult> {
+  audit.rewind();
   const kept = new HeldAnswers<Pick<Row, keyof Row>>(audit.scratch);
   const result = await audit.run({
     onRecord(reviewed) {

@@ -101,6 +101,7 @@ export async function exposureOf(
   key: Did,
   { since, now }: { since?: number; now: number },
 ): Promise<Exposure> {
+  audit.rewind();
   const kept = new HeldAnswers<RecordRow>(audit.scratch);
   const result = await audit.run({
     onRecord(reviewed) {

@@ -56,6 +56,7 @@ export async function listRecords(audit: Audit, filter: ListOptions, emit: Emit)
   if (cursor && audit.logs.length !== 1) throw usage("a cursor is for one log");
   // A later record can add a finding to one that the cursor has passed.
   if (cursor && findings) throw usage("a cursor cannot be used with a filter on findings");
+  audit.rewind();
   const kept = new HeldAnswers<Item>(audit.scratch);
   const release = async (logs: readonly LogSummary[]): Promise<Problem | undefined> => {
     const [log, misfit] = [logs[0] as LogSummary, cursor?.misfit(logs[0] as LogSummary)];

@@ -60,11 +60,20 @@ function severityOf({ kind, verdict, code }: RecordRow): Choice {
     : [1, "Informational"];
 }
 
-/** An outcome's status is the guard's own text, and only these two mean that the call went well. */
+const UNKNOWN: Choice = [0, "Unknown"];
+const SUCCESS: Choice = [1, "Success"];
+const FAILURE: Choice = [2, "Failure"];
+
+const WENT_WELL = /^(?:ok|exit 0|HTTP [123]\d\d)$/;
+
+/** Codex does not tell a hook how a command ended. An MCP tool that asks for input, or starts a task, has yet to end. */
+const UNTOLD = ["ended", "input_required", "task"];
+
+/** An outcome's status is the guard's own text. One that is not known here counts as a failure. */
 function statusOf({ payload }: CustodyRecord, { verdict }: RecordRow): Choice {
-  const hasFailed =
-    payload.kind === "outcome" ? !["ok", "exit 0"].includes(payload.status) : verdict && ACTIONS[verdict] === DENIED;
-  return hasFailed ? [2, "Failure"] : [1, "Success"];
+  if (payload.kind !== "outcome") return verdict && ACTIONS[verdict] === DENIED ? FAILURE : SUCCESS;
+  if (UNTOLD.includes(payload.status)) return UNKNOWN;
+  return WENT_WELL.test(payload.status) ? SUCCESS : FAILURE;
 }
 
 /** Whoever signed what the record holds. A name on a proof that did not verify is nobody. */

@@ -6,10 +6,12 @@
 
 import { beliefsOf } from "../../ledger/records/action.js";
 import type { Reviewed } from "../../ledger/records/open.js";
-import { isKind } from "../../ledger/records/record.js";
-import type { Audit, AuditResult } from "../check/audit.js";
+import { isKind, isRedacted } from "../../ledger/records/record.js";
+import { type Audit, type AuditResult, prunedGaps } from "../check/audit.js";
+import type { LogSummary } from "../check/log-audit.js";
 import { dropUncounted, type Extent } from "../check/overlap.js";
 import type { TempStore } from "../check/temp-store.js";
+import { counted } from "./incident/incident.js";
 import { type RecordRow, rowOf } from "./rows.js";
 
 export type Place = { readonly log: number; readonly seq: number };
@@ -17,16 +19,36 @@ export type Place = { readonly log: number; readonly seq: number };
 export type Step = Omit<RecordRow, "args"> & {
   /** 0 for a call that produced the input, 1 for one that cited it, and so on. */
   readonly distance: number;
-  /** The hash by which it was first reached; null for a call that produced the input. */
+  /** The hash by which it was first reached; null for a call that produced the input, or whose citations are gone. */
   readonly cites: string | null;
   /** The call that this hash came from; null if it is the input itself. */
   readonly after: Place | null;
   readonly output: string | null;
 };
 
+/** What a trace could not see. Unless it is `complete`, more calls may be downstream than it found. */
+export interface Coverage {
+  readonly complete: boolean;
+  readonly gaps: readonly string[];
+  /** The calls whose citations are gone, at distance 1, and those downstream of them. Each may be downstream of the input. */
+  readonly possible: Step[];
+}
+
+type How = Pick<Step, "distance" | "cites" | "after">;
+
+/** Stands among the citations for those that a record no longer holds. */
+const LOST = "lost";
+
 type Stored = Place & { readonly instruction: string | null; readonly row: string; readonly output: string | null };
 
+/** Whether a log has all of its history here: in itself, or in another log that is whole up to its start. */
+function isCovered({ ledger, pruned }: LogSummary, logs: readonly LogSummary[]): boolean {
+  return !pruned || logs.some((other) => other.ledger === ledger && !other.pruned && other.verified >= pruned.to);
+}
+
 export class Tracer {
+  private readonly seen = new Set<string>();
+
   constructor(private readonly scratch: TempStore) {
     scratch.exec(`
       CREATE TABLE calls (log INTEGER, seq INTEGER, instruction TEXT, row TEXT, PRIMARY KEY (log, seq));
@@ -52,7 +74,7 @@ export class Tracer {
     this.scratch.run("INSERT INTO calls VALUES (?, ?, ?, ?)", log, record.seq, record.payload.instruction, row);
     const links = beliefsOf(record.attachment, invocation?.inputs).flatMap(({ links }) => links);
     for (const hash of [
-      ...(invocation?.inputs ?? []),
+      ...(invocation?.inputs ?? (isRedacted(record) && record.payload.identity === "verified" ? [LOST] : [])),
       ...links.flatMap(({ id, payload }) => [id, ...(payload.inputs ?? [])]),
     ]) {
       this.scratch.run("INSERT OR IGNORE INTO citations VALUES (?, ?, ?)", hash, log, record.seq);
@@ -62,14 +84,33 @@ export class Tracer {
   /** Nearest first, from verified records only. */
   *from(input: string, logs: Extent, alias = input): Generator<Step> {
     for (const table of ["calls", "outputs"]) dropUncounted(this.scratch, table, logs);
-    const hashes = new Map<string, { distance: number; after: Place | null }>(
+    yield* this.walk(input, alias);
+  }
+
+  /** Call it once `from` has ended. */
+  coverage(logs: readonly LogSummary[]): Coverage {
+    const possible = [...this.walk(LOST, LOST)].map((step) => (step.after ? step : { ...step, cites: null }));
+    const lost = this.scratch.first<{ calls: number }>(
+      "SELECT count(*) AS calls FROM citations JOIN calls USING (log, seq) WHERE hash = ?",
+      LOST,
+    )?.calls;
+    const gaps = [
+      ...(lost ? [`the inputs of ${counted(lost, "erased or redacted call")}`] : []),
+      ...prunedGaps(logs.filter((log) => !isCovered(log, logs))),
+      ...logs.flatMap(({ name, problem, verified }) =>
+        problem ? `${name} was verified only to record ${verified}` : [],
+      ),
+    ];
+    return { complete: gaps.length === 0, gaps, possible };
+  }
+
+  /** No call is given twice, by this walk or a later one. */
+  private *walk(input: string, alias: string): Generator<Step> {
+    const { seen } = this;
+    const hashes = new Map<string, Omit<How, "cites">>(
       [input, alias].map((hash) => [hash, { distance: 1, after: null }]),
     );
-    const seen = new Set<string>();
-    const reach = (
-      { log, seq, instruction, row, output }: Stored,
-      how: Pick<Step, "distance" | "cites" | "after">,
-    ): Step[] => {
+    const reach = ({ log, seq, instruction, row, output }: Stored, how: How): Step[] => {
       if (seen.has(`${log} ${seq}`)) return [];
       seen.add(`${log} ${seq}`);
       for (const hash of [instruction, output]) {
@@ -104,8 +145,10 @@ export async function traceOf(
   audit: Audit,
   input: string,
   alias?: string,
-): Promise<{ result: AuditResult; calls: Step[] }> {
+): Promise<{ result: AuditResult; calls: Step[] } & Coverage> {
+  audit.rewind();
   const tracer = new Tracer(audit.scratch);
   const result = await audit.run({ onRecord: (reviewed) => tracer.take(reviewed) });
-  return { result, calls: [...tracer.from(input, result.logs, alias)] };
+  const calls = [...tracer.from(input, result.logs, alias)];
+  return { result, calls, ...tracer.coverage(result.logs) };
 }

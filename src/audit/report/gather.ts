@@ -8,7 +8,7 @@ import type { TempStore } from "../check/temp-store.js";
 import { BY_GRAVITY, GRAVE } from "../queries/incident/from-findings.js";
 import { type Headline, headlineOf } from "../queries/incident/headline.js";
 import type { Telling } from "../queries/incident/incident.js";
-import { type Place, type Step, Tracer } from "../queries/trace.js";
+import { type Coverage, type Place, type Step, Tracer } from "../queries/trace.js";
 import { CALL_COUNTS, type Calls, type Graph, graphOf } from "./graph.js";
 import { briefAt, LATEST, type Listing, listingOf } from "./listed.js";
 import { type Brief, briefOf, Notes } from "./notes.js";
@@ -31,6 +31,9 @@ export interface Trace {
   readonly downstream: Part<TracedCall>;
   readonly agents: number;
   readonly allowed: number;
+  /** Why more calls may be downstream. */
+  readonly gaps: Coverage["gaps"];
+  readonly possible: Part<TracedCall>;
 }
 
 export interface Report extends Telling, Listing {
@@ -65,23 +68,36 @@ function agentsOf(scratch: TempStore): Report["agents"] {
   return { items: [...scratch.each<Calls & { agent: Did }>(sql, SHOWN.agents)], total: countOf(scratch, agents) };
 }
 
-function shownTrace(input: string, steps: Iterable<Step>): Trace {
+const tracedCall = (step: Step): TracedCall => ({ ...briefOf(step), distance: step.distance, after: step.after });
+
+function shownTrace(tracer: Tracer, { logs }: AuditResult, input: string, alias?: string): Trace {
   const producers = { items: [] as TracedCall[], total: 0 };
   const downstream = { items: [] as TracedCall[], total: 0 };
   const agents = new Set<Did>();
   let allowed = 0;
-  for (const step of steps) {
+  for (const step of tracer.from(input, logs, alias)) {
     const [part, most] = step.distance === 0 ? [producers, SHOWN.producers] : [downstream, SHOWN.steps];
-    if (++part.total <= most) part.items.push({ ...briefOf(step), distance: step.distance, after: step.after });
+    if (++part.total <= most) part.items.push(tracedCall(step));
     if (part === producers) continue;
     if (step.agent) agents.add(step.agent);
     if (step.verdict === "allowed") allowed++;
   }
-  return { input, producers, downstream, agents: agents.size, allowed };
+  const { gaps, possible } = tracer.coverage(logs);
+  const items = possible.slice(0, SHOWN.steps).map(tracedCall);
+  return {
+    input,
+    producers,
+    downstream,
+    agents: agents.size,
+    allowed,
+    gaps,
+    possible: { items, total: possible.length },
+  };
 }
 
-/** `input` is the hash to trace, if any. */
-export async function gatherReport(audit: Audit, telling: Telling, input?: string): Promise<Report> {
+/** `input` is the hash to trace, if any, and `alias` a second name for it. */
+export async function gatherReport(audit: Audit, telling: Telling, input?: string, alias?: string): Promise<Report> {
+  audit.rewind();
   const { scratch } = audit;
   const [notes, tracer] = [new Notes(scratch), input === undefined ? undefined : new Tracer(scratch)];
   const { result, headline } = await headlineOf(audit, telling, (reviewed) => {
@@ -89,7 +105,7 @@ export async function gatherReport(audit: Audit, telling: Telling, input?: strin
     tracer?.take(reviewed);
   });
   notes.settle(result.logs);
-  const trace = input === undefined ? undefined : shownTrace(input, tracer?.from(input, result.logs) ?? []);
+  const trace = tracer && input !== undefined ? shownTrace(tracer, result, input, alias) : undefined;
   const findings = BY_GRAVITY.flatMap((type) =>
     result.findings.filter((one) => one.type === type).slice(0, GRAVE.includes(type) ? undefined : SHOWN.findings),
   );
@@ -98,7 +114,7 @@ export async function gatherReport(audit: Audit, telling: Telling, input?: strin
     ...headline.incidents.flatMap(({ deeds }) => deeds.flatMap(({ records }) => records)),
     ...findings.map(({ log, record }) => ({ log, seq: record })),
     ...events.items,
-    ...(trace ? [...trace.producers.items, ...trace.downstream.items] : []),
+    ...(trace ? [...trace.producers.items, ...trace.downstream.items, ...trace.possible.items] : []),
   ];
   return {
     ...telling,

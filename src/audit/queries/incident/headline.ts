@@ -79,6 +79,7 @@ export async function headlineOf(
   { nameOf, now }: Telling,
   onRecord?: Observer["onRecord"],
 ): Promise<{ result: AuditResult; headline: Headline }> {
+  audit.rewind();
   const deeds = new Deeds(audit.scratch);
   const result = await audit.run({
     onRecord(reviewed) {

@@ -10,6 +10,7 @@ import { agentCell } from "./records.js";
 
 const CALLS_DRAWN = 14;
 const INPUT = "input";
+const REST = html`<code>trustchain audit trace</code> lists them all.`;
 
 function causeOf(report: Report, { distance, after }: TracedCall): string {
   if (distance === 0) return "produced the input";
@@ -42,35 +43,52 @@ function cardsOf(report: Report, { input, producers, downstream }: Trace): Card[
   ];
 }
 
-function spread(report: Report, trace: Trace): Content {
-  const { producers, downstream } = trace;
-  const rows = table<TracedCall>(
+function callTable(report: Report, calls: readonly TracedCall[], cause: (call: TracedCall) => string): Content {
+  return table<TracedCall>(
     [
       ...placeColumns(report),
       { head: "Result", width: "mid", cell: resultTag },
       { head: "Agent", width: "mid", cell: (call) => agentCell(report, call) },
-      { head: "Detail", cell: (call) => html`<b><bdi>${call.action}</bdi></b> ${causeOf(report, call)}` },
+      { head: "Detail", cell: (call) => html`<b><bdi>${call.action}</bdi></b> ${cause(call)}` },
     ],
-    [...producers.items, ...downstream.items],
+    calls,
   );
-  const rest = html`<code>trustchain audit trace</code> lists them all.`;
-  return html`${leftOut(producers.items.length, producers.total, "calls that produced it", rest)}
+}
+
+function spread(report: Report, trace: Trace): Content {
+  const { producers, downstream } = trace;
+  const rows = callTable(report, [...producers.items, ...downstream.items], (call) => causeOf(report, call));
+  return html`${leftOut(producers.items.length, producers.total, "calls that produced it", REST)}
     ${leftOut(CALLS_DRAWN, downstream.total, "calls", "The nearest are drawn, and the list below goes further.")}
     ${diagram("trace", "The calls downstream of the input", cardsOf(report, trace))}
     <details><summary>The calls as a list</summary>${rows}
-    ${leftOut(downstream.items.length, downstream.total, "calls", rest)}</details>`;
+    ${leftOut(downstream.items.length, downstream.total, "calls", REST)}</details>`;
+}
+
+function reachOf({ downstream, agents, allowed, gaps }: Trace): string {
+  if (downstream.total === 0)
+    return gaps.length > 0 ? "This trace cannot tell whether any call is downstream" : "No verified call is downstream";
+  const calls = `${counted(downstream.total, "call")} by ${counted(agents, "agent")}`;
+  return `${gaps.length > 0 ? "At least " : ""}${calls} relied on it, directly or through other calls; ${figure(allowed)} allowed`;
+}
+
+function gapsPart(report: Report, { gaps, possible }: Trace): Content {
+  if (gaps.length === 0) return undefined;
+  const cause = (call: TracedCall): string => (call.after ? causeOf(report, call) : "its inputs are gone");
+  return html`<div class="note warn"><h3>The trace is incomplete</h3>
+    <ul>${gaps.map((gap) => html`<li>Not checked: ${gap}</li>`)}</ul></div>
+    ${
+      possible.total > 0 &&
+      html`<p><b>${counted(possible.total, "call")} may be downstream.</b></p>${callTable(report, possible.items, cause)}
+      ${leftOut(possible.items.length, possible.total, "calls", REST)}`
+    }`;
 }
 
 export function traceSection(report: Report, trace: Trace): Section {
-  const { input, producers, downstream, agents, allowed } = trace;
-  const reach =
-    downstream.total === 0
-      ? "No verified call is downstream"
-      : `${counted(downstream.total, "call")} by ${counted(agents, "agent")} relied on it, directly or through other calls; ${figure(allowed)} allowed`;
-  const redacted = report.records.size > 0 && report.result.logs.some(({ counts }) => !counts || counts.redacted > 0);
-  const body = html`<p class="dim">SHA-256 <code>${input}</code></p><p><b>${reach}.</b></p>
+  const { input, producers, downstream } = trace;
+  const body = html`<p class="dim">SHA-256 <code>${input}</code></p><p><b>${reachOf(trace)}.</b></p>
     <p class="dim">This covers declared inputs only, so a call that used it without saying so is not here.
-    ${redacted && "Nor is one that was redacted or did not verify."} Each call is shown with its shortest path from the input.</p>
-    ${producers.total + downstream.total > 0 && spread(report, trace)}`;
+    Each call is shown with its shortest path from the input.</p>
+    ${producers.total + downstream.total > 0 && spread(report, trace)}${gapsPart(report, trace)}`;
   return { id: "trace", title: "Trace of an input", body };
 }

@@ -19,16 +19,20 @@ import { ROW_FORMATS, rowFormat } from "../../views/rows.js";
 import { AUDIT_EXITS, auditOf, auditOptionsOf, noteGaps, withSources } from "./shared.js";
 
 function list(
-  flags: AuditFlags & { follow?: boolean; full?: boolean },
+  flags: AuditFlags & { follow?: boolean; quick?: boolean },
   logs: readonly string[],
   filter: ListOptions,
   emit: (row: RecordRow, event?: object) => Promise<void>,
 ): Promise<Listed> {
-  return withSources(flags, logs, async (opened) =>
-    opened.ledger && isIndexed(filter) && !(flags.full || flags.checkpoint || flags.audited || flags.archive)
-      ? listIndexed(opened.ledger, await auditOptionsOf(flags, opened), filter, emit)
-      : auditOf(flags, opened, (audit) => listRecords(audit, filter, emit)),
-  );
+  return withSources(flags, logs, async (opened) => {
+    if (!flags.quick) return auditOf(flags, opened, (audit) => listRecords(audit, filter, emit));
+    if (!opened.ledger || !isIndexed(filter) || flags.checkpoint || flags.audited || flags.archive)
+      throw usage(
+        "--quick reads one --agent from a ledger's index",
+        "it takes no log, checkpoint or archive, and none of --descendants, --token, --finding, --follow and --cursor",
+      );
+    return listIndexed(opened.ledger, await auditOptionsOf(flags, opened), filter, emit);
+  });
 }
 
 export const auditLog = defineCommand({
@@ -44,7 +48,8 @@ export const auditLog = defineCommand({
     redact: toggle("leave out arguments, and the messages that may quote them"),
     cursor: one(FILE, "list only what comes after the last record written with this file, and keep the place there"),
     follow: toggle("go on listing records as they are added", "f"),
-    full: toggle("with --agent on a ledger: audit every record, and do not rely on the index"),
+    full: toggle("audit every record first (the default)"),
+    quick: toggle("with --agent on a ledger: read only its records, and so miss one that was removed"),
     ...AUDIT_FLAGS,
   },
   examples: [
@@ -65,6 +70,7 @@ export const auditLog = defineCommand({
   async run(flags, logs, out) {
     if (out.json && (flags.follow || flags.format || flags.cursor))
       throw usage("--json prints one object", "for a stream, use --format jsonl");
+    excludes(flags, "full", "quick");
     excludes(flags, "follow", "finding");
     excludes(flags, "cursor", "finding");
     if (flags.cursor && logs.length > 1) throw usage("--cursor takes one log");

@@ -6,7 +6,8 @@ import { FILE } from "../../flags/values.js";
 import { defineCommand } from "../../framework/command.js";
 import { one } from "../../framework/flag.js";
 import { isFile, save } from "../../io/save.js";
-import { AUDIT_EXITS, answered, noteGaps, withAudit } from "./shared.js";
+import { AUDIT_EXITS, answered, withAudit } from "./shared.js";
+import { beliefIdAt } from "./trace.js";
 
 export const auditReport = defineCommand({
   name: "audit report",
@@ -35,17 +36,17 @@ export const auditReport = defineCommand({
       throw usage(`${nameOf(output)} is one of the inputs, and will not be overwritten`);
     }
     const input = trace === undefined ? undefined : await hashOfInput(trace);
+    const belief = trace === undefined ? undefined : await beliefIdAt(trace);
     const { gatherReport, pageOf } = await import("../../../audit/report/index.js");
     const { result, headline } = await save(output, out, async (write) => {
       const report = await withAudit(flags, logs, (audit) =>
-        gatherReport(audit, { nameOf: out.who.of, now: Date.now() }, input),
+        gatherReport(audit, { nameOf: out.who.of, now: Date.now() }, input, belief),
       );
       await write(pageOf(report));
       return report;
     });
     const { records, finding_counts, not_checked } = result;
     if (isFile(output)) out.note(`wrote ${nameOf(output)}, from ${records} verified record(s)`);
-    noteGaps(not_checked, out);
-    return answered(result, { output, records, finding_counts, not_checked, headline }, out);
+    return answered(result, { output, records, finding_counts, not_checked, headline }, out, not_checked);
   },
 });

@@ -130,10 +130,11 @@ export function answered(
   { error, records, logs }: Pick<AuditResult, "error" | "records" | "logs">,
   given: object,
   out: Output,
+  gaps: readonly string[] = [],
 ): number {
   const pruned = prunedGaps(logs);
   const answer = pruned.length > 0 ? { ...given, pruned } : given;
-  noteGaps(pruned, out);
+  noteGaps([...new Set([...gaps, ...pruned])], out);
   if (!error) {
     out.result(answer);
     return 0;

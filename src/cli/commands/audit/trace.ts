@@ -8,17 +8,20 @@ import { readDocumentWith } from "../../io/documents.js";
 import { type Line, styled } from "../../io/terminal.js";
 import type { Names } from "../../views/names.js";
 import { recordPlace, rowLine, TABLE_HEAD } from "../../views/rows.js";
-import { AUDIT_EXITS, answered, noteGaps, withAudit } from "./shared.js";
+import { AUDIT_EXITS, answered, withAudit } from "./shared.js";
+
+function causeOf({ distance, after, cites }: Step, several: boolean): string {
+  if (distance === 0) return "produced it";
+  if (after) return `relied on record ${recordPlace(after, several)}`;
+  return cites === null ? "its inputs are gone" : "relied on it";
+}
 
 function stepLine(step: Step, who: Names, several: boolean): Line {
-  const { distance, after } = step;
-  const how =
-    distance === 0 ? "produced it" : after ? `relied on record ${recordPlace(after, several)}` : "relied on it";
-  return rowLine({ ...step, detail: how }, who, several);
+  return rowLine({ ...step, detail: causeOf(step, several) }, who, several);
 }
 
 /** A call cites a belief by its id, which stays the same however its file is saved. Any other file has none. */
-async function beliefIdAt(path: string): Promise<string | undefined> {
+export async function beliefIdAt(path: string): Promise<string | undefined> {
   const isFile = statSync(path, { throwIfNoEntry: false })?.isFile();
   const belief = isFile ? await caught(readDocumentWith(path, openBelief)) : undefined;
   return belief instanceof Refusal ? undefined : belief?.id;
@@ -38,23 +41,25 @@ export const auditTrace = defineCommand({
   exits: AUDIT_EXITS,
   async run(flags, [given = "", ...logs], out) {
     const [input, belief] = [await hashOfInput(given), await beliefIdAt(given)];
-    const { result, calls } = await withAudit(flags, logs, (audit) => traceOf(audit, input, belief));
+    const { result, calls, complete, gaps, possible } = await withAudit(flags, logs, (audit) =>
+      traceOf(audit, input, belief),
+    );
     const downstream = calls.filter(({ distance }) => distance > 0);
     const agents = [...new Set(downstream.flatMap(({ agent }) => agent ?? []))];
-    const not_checked = [
-      "inputs that no call declared: this covers declared inputs only",
-      ...(result.logs.some(({ counts }) => counts?.redacted) ? ["the inputs of redacted calls"] : []),
-      ...(result.logs.some(({ counts }) => counts?.erased) ? ["the inputs of erased calls"] : []),
-    ];
+    const not_checked = ["inputs that no call declared: this covers declared inputs only", ...gaps];
     if (!out.json) {
-      out.print([
-        styled("bold", `${downstream.length} call(s) by ${agents.length} agent(s)`),
-        ` are downstream of ${input}`,
-      ]);
+      const found = `${complete ? "" : "at least "}${downstream.length} call(s) by ${agents.length} agent(s)`;
+      out.print(
+        complete || downstream.length > 0
+          ? [styled("bold", found), ` are downstream of ${input}`]
+          : [styled("yellow", "this trace is incomplete, and cannot tell"), ` what is downstream of ${input}`],
+      );
       if (calls.length > 0) out.print("", TABLE_HEAD);
       for (const step of calls) out.print(stepLine(step, out.who, logs.length > 1));
+      if (possible.length > 0)
+        out.print("", [styled("bold", `${possible.length} call(s) may be downstream`)], TABLE_HEAD);
+      for (const step of possible) out.print(stepLine(step, out.who, logs.length > 1));
     }
-    noteGaps(not_checked, out);
-    return answered(result, { input, agents, calls, not_checked }, out);
+    return answered(result, { input, agents, calls, complete, possible, not_checked }, out, not_checked);
   },
 });
