@@ -58,10 +58,12 @@ async function ofRevocation(signed: Signed, known: Known): Promise<Effect> {
   if (subject.startsWith("did:")) {
     const rule = "except in the signer's own beliefs, only the key itself or a root may revoke a key";
     const standing = asRoot(signer, rule, known);
-    const isRetired = standing !== IN_FORCE && known.roots.includes(signer);
-    return isRetired
-      ? { ...IN_FORCE, why: "its signer is not a root now, so it counts only in that key's own chains" }
-      : standing;
+    if (standing === IN_FORCE) return standing;
+    if (known.roots.includes(signer))
+      return { ...IN_FORCE, why: "its signer is not a root now, so it counts only in that key's own chains" };
+    if (await known.tokens.hasSource(signer))
+      return { ...IN_FORCE, why: "it counts only in the beliefs whose source is its signer" };
+    return standing;
   }
   const isRoot = known.roots.includes(signer);
   if (isRoot && known.roots.length === 1) return IN_FORCE;

@@ -2,13 +2,13 @@
 
 import { setTimeout as sleep } from "node:timers/promises";
 import { Refusal } from "../core/base/refusal.js";
-import { valuesOfType } from "../core/caveats/index.js";
 import type { Did } from "../core/crypto/identity.js";
 import type { Signed } from "../core/crypto/statement.js";
 import { isRootAt, type RootSet } from "../core/crypto/terms.js";
 import { APPROVAL } from "../core/statements/approval.js";
 import { isKeyRevoked, mayRevokeLink, REVOCATION } from "../core/statements/revocation.js";
-import { type Chain, caveatsOf, keysOf } from "../core/token/chain.js";
+import { type Chain, keysOf } from "../core/token/chain.js";
+import { approversOf, sourcesOf } from "../core/token/named.js";
 import { openToken } from "../core/verify/authenticate.js";
 import { decideToken } from "../core/verify/decide.js";
 import { withSay } from "../core/verify/weigh-approvals.js";
@@ -32,7 +32,8 @@ export type Say = { readonly chain?: Chain };
 const SEARCH_EVERY = 250;
 
 const RULES = {
-  revocation: "a key may revoke itself, and a link of a trusted chain that it holds or is above; a root may revoke any",
+  revocation:
+    "a key may revoke itself, and a link of a trusted chain that it holds or is above; a source that such a chain names may revoke a key in its beliefs; a root may revoke any",
   approval: "only the root of a trusted chain may answer a call, or an approver that the chain names",
   assessment: "only a mediator that the gate's kernel names may assess a call",
   pause: "only a root or the recorder may pause",
@@ -70,7 +71,10 @@ export class Standing {
       const isKnown = [this.recorder, ...trusted.roots, ...trusted.others].includes(signer);
       if (subject === signer)
         say = isKnown || (await mediates()) || (await through(signer, (chain) => namedBy(chain).includes(signer)));
-      else if (subject.startsWith("did:")) say = trusted.roots.includes(signer);
+      else if (subject.startsWith("did:"))
+        say =
+          trusted.roots.includes(signer) ||
+          (await through(asSource(signer), (chain) => sourcesOf(chain).includes(signer)));
       else say = await through(subject, (chain) => mayRevoke(signer, chain, subject));
     } else if (kind === "approval") {
       const { token, action } = APPROVAL.read(signed).payload;
@@ -120,7 +124,8 @@ export class Standing {
       for (const key of (await this.ledger.factsUnder(prefix)).keys()) {
         const chain = this.indexed.has(key) ? undefined : await tokens.endingIn(key.slice(prefix.length));
         if (!chain) continue;
-        for (const name of [...namedBy(chain), ...chain.links.flatMap(({ id, peerHash }) => [id, peerHash])])
+        const links = chain.links.flatMap(({ id, peerHash }) => [id, peerHash]);
+        for (const name of [...namedBy(chain), ...sourcesOf(chain).map(asSource), ...links])
           this.named.set(name, chain.leaf.id);
         this.indexed.add(key);
       }
@@ -131,8 +136,11 @@ export class Standing {
 }
 
 function namedBy(chain: Chain): Did[] {
-  return [...keysOf(chain), ...valuesOfType(caveatsOf(chain.links), "approval").flatMap(({ approvers }) => approvers)];
+  return [...keysOf(chain), ...approversOf(chain), ...sourcesOf(chain)];
 }
+
+/** A source is looked up under a name of its own, since another token may name the same key in another way. */
+const asSource = (key: Did): string => `source ${key}`;
 
 function mayRevoke(signer: Did, chain: Chain, subject: string): boolean {
   const link = chain.links.find(({ id, peerHash }) => id === subject || peerHash === subject);

@@ -1,6 +1,8 @@
 /** Finding the tokens that a ledger holds. */
 
+import type { Did } from "../core/crypto/identity.js";
 import type { Chain } from "../core/token/chain.js";
+import { sourcesOf } from "../core/token/named.js";
 import { openToken } from "../core/verify/authenticate.js";
 import { FACT } from "../ledger/facts/keys.js";
 import type { FactSheet } from "../ledger/facts/sheet.js";
@@ -8,7 +10,8 @@ import { type Ledger, lineAt } from "../ledger/ledger.js";
 import { isKind, openRecord } from "../ledger/records/record.js";
 
 export class StoredTokens {
-  private byLink: Map<string, number> | undefined;
+  /** For each link, and each source that a rule names: a record that holds such a token. */
+  private byName: Map<string, number> | undefined;
 
   constructor(
     private readonly ledger: Ledger,
@@ -24,14 +27,23 @@ export class StoredTokens {
   async including(link: string): Promise<Chain | undefined> {
     const direct = await this.endingIn(link);
     if (direct) return direct;
-    this.byLink ??= await this.index();
-    return this.at(this.byLink.get(link));
+    this.byName ??= await this.index();
+    return this.at(this.byName.get(link));
+  }
+
+  /** Whether a token's rule takes beliefs from this key. */
+  async hasSource(key: Did): Promise<boolean> {
+    this.byName ??= await this.index();
+    return this.byName.has(key);
   }
 
   private async index(): Promise<Map<string, number>> {
     const records = new Map<string, number>();
     for (const seq of [...(await this.ledger.factsUnder(FACT.grant(""))).values()].map(Number)) {
-      for (const { id, peerHash } of (await this.at(seq))?.links ?? []) records.set(id, seq).set(peerHash, seq);
+      const chain = await this.at(seq);
+      if (!chain) continue;
+      for (const { id, peerHash } of chain.links) records.set(id, seq).set(peerHash, seq);
+      for (const source of sourcesOf(chain)) records.set(source, seq);
     }
     return records;
   }

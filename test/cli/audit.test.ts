@@ -120,6 +120,7 @@ describe("audit log", () => {
     ["--agent coder", [1, 3]],
     ["--agent sub", [2, 5, 6, 8]],
     ["--agent sub --full", [2, 5, 6, 8]],
+    ["--agent sub --quick", [2, 5, 6, 8]],
     [`log ${TRUST} --agent coder --descendants`, [1, 2, 3, 5, 6, 8]],
     ["--action deploy,status --verdict refused", [6, 7]],
     ["--verdict replayed", [6]],
@@ -156,7 +157,7 @@ describe("audit log", () => {
       packLine(unpackLine(stored).replace('"replayed"', '"allowed"')),
     );
     db.close();
-    for (const flag of ["", "--full"]) {
+    for (const flag of ["", "--quick"]) {
       expect(await desk.json(`audit log --agent sub ${flag}`)).toMatchObject({
         exit: 1,
         records: [{ seq: 2 }, { seq: 5 }],

@@ -176,6 +176,7 @@ export class Audit {
       ...forks,
       this.strayCheckpoint(logs),
       this.archivedCheckpoint(),
+      this.checkpointPastArchives(),
       this.failedBy(findings.finding_counts),
     ]);
     const records = logs.reduce(
@@ -218,8 +219,9 @@ export class Audit {
       scratch.run("DELETE FROM findings WHERE log = ? AND record BETWEEN ? AND ?", ...range);
     });
     if (logs.some(({ verified, records, shared }) => verified < records || shared))
-      dropUncounted(scratch, "allowed", logs);
-    for (const finding of lateKnowledge(scratch, [...this.revocations.values()], this.recorders.roots))
+      for (const table of ["allowed", "relied"]) dropUncounted(scratch, table, logs);
+    const recorders = logs.flatMap((log) => log.recorders);
+    for (const finding of lateKnowledge(scratch, [...this.revocations.values()], this.recorders.roots, recorders))
       this.note(finding);
     if (logs.length > 1)
       for (const finding of doubleSpends(
@@ -285,6 +287,16 @@ export class Audit {
     return (
       old && problem("archived", `the checkpoint at ${old.size} records ends among those that were pruned`, { hint })
     );
+  }
+
+  /** A ledger goes on after its archives, so a later checkpoint shows no cut in them. Nor does it check them. */
+  private checkpointPastArchives(): Problem | undefined {
+    const later = [...(this.options.checkpoints ?? []), ...(this.options.audited ?? [])].find(({ origin, size }) => {
+      const own = this.logs.filter(({ sequence }) => sequence.ledger === origin);
+      return own.length > 0 && own.every(({ source, sequence }) => source.span && sequence.tree.size < size);
+    });
+    const hint = "audit the ledger with --archive";
+    return later && problem("archived", `the checkpoint at ${later.size} records ends after these archives`, { hint });
   }
 
   private failedBy(counts: AuditResult["finding_counts"]): Problem | undefined {

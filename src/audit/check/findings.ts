@@ -7,7 +7,7 @@ export const FINDINGS = {
   "scope-creep": "a link or a call asked for more than its parent gave",
   replay: "a proof was presented again",
   "double-spend": "one proof was allowed by two gates",
-  "after-compromise": "a call was allowed after a root says that a key in its chain was compromised",
+  "after-compromise": "a call was allowed after a root says that a key that it relied on was compromised",
   "after-revocation": "a call was allowed after a revocation that its gate had not seen",
   flagged: "a call went ahead though a mediator doubted it",
   unauthenticated: "a call went ahead with no proof",

@@ -10,6 +10,7 @@ import type { Prune } from "../../core/statements/retention.js";
 import type { OpenedLine, Reviewed } from "../../ledger/records/open.js";
 import { type Placed, placed, refusalIn, UnknownRecord } from "../../ledger/records/unknown.js";
 import type { Checkpoint } from "../../ledger/tree/checkpoint.js";
+import { cutShortOf, LaterArchive } from "./archive-files.js";
 import { afterLead } from "./lead.js";
 import { openAll } from "./line-reader.js";
 import type { Onward } from "./onward.js";
@@ -71,6 +72,7 @@ export class LogAudit {
   readonly review: Review;
   readonly scratch: TempStore;
   readonly start: Start;
+  private readonly later: LaterArchive | undefined;
   /** Why it cannot start from its snapshot. */
   private unstarted: Problem | undefined;
   private stopped: Problem | undefined;
@@ -93,6 +95,7 @@ export class LogAudit {
     this.review = new Review(log, context);
     this.scratch = context.scratch;
     this.start = new Start(this, context.recorders);
+    this.later = source.span && source.span.first > 1 ? new LaterArchive(source.span) : undefined;
   }
 
   async run(observer: Observer, onward?: Onward): Promise<void> {
@@ -103,9 +106,9 @@ export class LogAudit {
     for await (const batch of openAll(batches, { threads, isAudited, hasAudited: audited.length > 0 })) {
       await this.review.prepare(batch.flatMap(([, opened]) => (opened instanceof Refusal ? [] : opened.record)));
       for (const [entry, opened] of batch) {
-        this.stopped = await this.take(entry, opened, observer);
+        this.stopped = this.later ? this.later.take(opened) : await this.take(entry, opened, observer);
         if (this.stopped) break;
-        if (!this.undecided && !this.cut) onward?.took(entry);
+        if (!this.undecided && !this.cut && !this.later) onward?.took(entry);
       }
       this.review.flush();
       if ((await observer.onBatch?.(batch.length)) || this.stopped) return;
@@ -119,6 +122,8 @@ export class LogAudit {
       const hint = "export or copy the log again";
       this.stopped = problem("torn", `its last line is torn: record ${record} was cut short`, { record, hint });
     }
+    if (this.later) this.stopped ??= this.later.end();
+    if (this.source.span) this.stopped ??= cutShortOf(this.source.span, record - 1);
     if (this.sequence.ledger === undefined) this.stopped ??= EMPTY;
   }
 
@@ -133,7 +138,7 @@ export class LogAudit {
       this.stopped,
       this.undecided,
       unvouched,
-      ...sequence.problems(context.recorders, cutShort || goesOn),
+      ...sequence.problems(context.recorders, cutShort || goesOn || this.source.span !== undefined),
     ];
     const unbroken = Math.min(records, ...problems.map((found) => (found?.record ?? Number.POSITIVE_INFINITY) - 1));
     const checkpoint = sequence.anchored(context.recorders) ?? null;

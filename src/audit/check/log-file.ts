@@ -6,6 +6,7 @@ import type { Entry } from "../../core/json/lines.js";
 import { databaseUrl } from "../../ledger/stores/location.js";
 import { fileFailure, nameOf, takeStdin } from "../../system/files.js";
 import { isEvidence } from "../evidence/evidence-check.js";
+import { joinArchives, spanOf } from "./archive-files.js";
 import { logSource, POLL_INTERVAL, type Source } from "./source.js";
 
 const CHUNK = 2 ** 19;
@@ -50,7 +51,7 @@ async function openLog(path: string, follow: boolean): Promise<Source & { first:
   }
   const isWhole = path !== "-" && !follow && (await stat(path)).isFile();
   const again = (): Source["batches"] => logSource(name, bytesOf(path, false)).batches;
-  return { name, first, batches: all(), again: isWhole ? again : undefined };
+  return { name, first, span: spanOf(path), batches: all(), again: isWhole ? again : undefined };
 }
 
 export interface LogFiles {
@@ -69,5 +70,5 @@ export async function openLogs(
   if (evidence && !(takesEvidence && paths.length === 1)) {
     throw wrongKind(evidence.name, "an evidence file", "check it by itself, with trustchain audit verify");
   }
-  return { sources, evidence: evidence?.first };
+  return { sources: joinArchives(sources), evidence: evidence?.first };
 }

@@ -11,7 +11,7 @@ import type { Prune } from "../../core/statements/retention.js";
 import type { Checkpoint } from "../../ledger/tree/checkpoint.js";
 import { afterLead } from "./lead.js";
 import type { AuditMemory } from "./memory.js";
-import { readState, restoreState, type SavedState, saveState } from "./saved-state.js";
+import { readState, restoreState, type SavedState, saveState, TABLES } from "./saved-state.js";
 import { type AuditState, Snapshot } from "./snapshot.js";
 import { type Source, StoredEntry } from "./source.js";
 import type { Start } from "./start.js";
@@ -99,7 +99,7 @@ export class Onward {
   private about({ origin, size, root }: Checkpoint): string {
     const { roots, recorders, terms = [] } = this.given;
     const keys = [roots, recorders].map((named) => [...new Set(named.map(toDid))].sort());
-    return JSON.stringify([origin, size, root, keys, terms, this.tables]);
+    return JSON.stringify([origin, size, root, keys, terms, TABLES, this.tables]);
   }
 
   private async find(audited: Checkpoint): Promise<{ path: string; saved: SavedState }> {

@@ -20,6 +20,7 @@ import { mayRemove } from "../../ledger/roots.js";
 import { Erasures } from "./erasures.js";
 import { type Finding, type FindingType, findingFor } from "./findings.js";
 import { redecide } from "./redecide.js";
+import { relianceOf } from "./reliance.js";
 import type { TempStore } from "./temp-store.js";
 import type { Recorders } from "./trust.js";
 
@@ -145,20 +146,31 @@ export class Review {
       this.found("observed", record, `its token would have refused it: ${attachment?.message ?? payload.unmet}`);
     if (payload.level)
       this.found("flagged", record, `it went ahead after a mediator assessed it at level ${payload.level}`);
-    if (spentProof(payload.verdict))
-      scratch.run(
-        "INSERT INTO allowed VALUES (?, ?, ?, ?, ?, ?)",
-        this.log,
-        record.seq,
-        record.id.slice(0, 32),
-        record.time,
-        payload.token,
-        payload.continues ? null : payload.instruction,
-      );
+    if (spentProof(payload.verdict)) await this.keepAllowed(record);
     const fault = await redecide({ record, chain, invocation }, recorders, this.sheet);
     if (fault !== undefined)
       this.found("wrongly-allowed", record, fault, invocation instanceof Refusal ? null : undefined);
     return chain;
+  }
+
+  /** Keeps what a later revocation, or another log, may show to be wrong with a call. */
+  private async keepAllowed(record: CustodyRecord<"action">): Promise<void> {
+    const { scratch } = this.context;
+    const { id, seq, time, recorder, payload } = record;
+    const instruction = payload.continues ? null : payload.instruction;
+    const call = [this.log, seq, id.slice(0, 32), time, payload.token, instruction, recorder];
+    scratch.run("INSERT INTO allowed VALUES (?, ?, ?, ?, ?, ?, ?)", ...call);
+    for (const { key, role, source = null } of await relianceOf(record, this.sheet))
+      scratch.run(
+        "INSERT INTO relied VALUES (?, ?, ?, ?, ?, ?, ?)",
+        this.log,
+        seq,
+        time,
+        payload.token,
+        key,
+        role,
+        source,
+      );
   }
 
   /** Anyone else's word leaves the record as redacted as it was. */

@@ -9,7 +9,7 @@ import { type AuditState, resumeFrom, Snapshot, saveSnapshot } from "./snapshot.
 import type { Tallied } from "./tally.js";
 import type { TempStore } from "./temp-store.js";
 
-const TABLES = ["facts", "tokens", "members", "lasting", "allowed", "findings", "bare"];
+export const TABLES = ["facts", "tokens", "members", "lasting", "allowed", "relied", "findings", "bare"];
 
 /** What the records were read from. */
 export interface Read {

@@ -12,6 +12,9 @@ import { prunedTo, pruneOf } from "../../ledger/pruned.js";
 import { RECORD_BYTES } from "../../ledger/records/record.js";
 import { leadOf } from "./lead.js";
 
+/** The records that an archive's name says it holds. `ledger` is the part of the name that stands for their ledger. */
+export type Span = { readonly ledger: string; readonly first: number; readonly last: number };
+
 export interface Source {
   /** What messages call it. */
   readonly name: string;
@@ -21,6 +24,8 @@ export interface Source {
   readonly batches: AsyncIterable<readonly Entry[]>;
   /** The same from the start, if it has an end and can be read twice. */
   again?(): Source["batches"];
+  /** Set if the log is a pruned ledger's archive, or several in a row. */
+  readonly span?: Span;
   /** The archive that a record was read from, if it was read from one. */
   fileOf?(seq: number): string | undefined;
 }

@@ -30,7 +30,12 @@ export class TempStore {
       CREATE TABLE members (subject TEXT, token TEXT, PRIMARY KEY (subject, token)) WITHOUT ROWID;
       -- The records that a snapshot carries whole, each with the time by which terms were judged at it.
       CREATE TABLE lasting (log INTEGER, seq INTEGER, time INTEGER, line TEXT, PRIMARY KEY (log, seq));
-      CREATE TABLE allowed (log INTEGER, seq INTEGER, id TEXT, time INTEGER, token TEXT, instruction TEXT);
+      CREATE TABLE allowed (log INTEGER, seq INTEGER, id TEXT, time INTEGER, token TEXT, instruction TEXT, recorder TEXT);
+      -- The approvers, mediators and signers of beliefs that allowed calls relied on.
+      CREATE TABLE relied (log INTEGER, seq INTEGER, time INTEGER, token TEXT, key TEXT, role TEXT, source TEXT);
+      CREATE INDEX relied_by_key ON relied (key, log, seq);
+      CREATE VIEW reliance AS SELECT * FROM relied
+        UNION ALL SELECT log, seq, time, token, recorder, 'recorder', NULL FROM allowed;
       CREATE TABLE findings (type TEXT, log INTEGER, record INTEGER, agent TEXT, message TEXT, PRIMARY KEY (type, log, record));
       -- What a question kept, until the audit knows how much of each log can be believed.
       CREATE TABLE kept (log INTEGER, seq INTEGER, value TEXT, PRIMARY KEY (log, seq));

@@ -1,20 +1,24 @@
-/** What one key did, whom it delegated to, and what all of them can still do. */
+/** What one key did, whom it delegated to, what went ahead on its word, and what all of them can still do. */
 
 import { instant } from "../../core/base/time.js";
 import type { Usage } from "../../core/caveats/definition.js";
 import { valuesOfType } from "../../core/caveats/index.js";
 import type { Did } from "../../core/crypto/identity.js";
 import { inForce, type Pause } from "../../core/statements/pause.js";
-import { checkRevocation } from "../../core/statements/revocation.js";
+import { checkRevocation, isKeyRevoked } from "../../core/statements/revocation.js";
 import { type Chain, keysOf } from "../../core/token/chain.js";
 import { openToken } from "../../core/verify/authenticate.js";
 import { UNUSED } from "../../core/verify/check-caveats.js";
 import { decideToken } from "../../core/verify/decide.js";
 import { pausesOf, usageOf } from "../../ledger/facts/facts.js";
 import { FactSheet } from "../../ledger/facts/sheet.js";
+import { spentProof } from "../../ledger/records/kinds.js";
+import type { Reviewed } from "../../ledger/records/open.js";
 import type { Audit, AuditResult } from "../check/audit.js";
+import type { Role } from "../check/reliance.js";
 import type { VerdictClass } from "../check/tally.js";
 import { HeldAnswers } from "./held-answers.js";
+import { type Named, namingsOf } from "./named.js";
 import { passes, type RecordRow, RUN_START_NAME, rowOf } from "./rows.js";
 
 /** All but `expired` and `revoked` may yet be used somewhere: uses and pauses hold in one ledger only. */
@@ -37,6 +41,8 @@ export type Activity = {
   count: number;
   first: string;
   last: string;
+  /** For calls outside the key's own chains: what it was to them. */
+  role?: Role;
 };
 
 export interface Exposure {
@@ -45,6 +51,10 @@ export interface Exposure {
   /** The latest calls, up to `CALLS_LISTED`. */
   readonly calls: readonly RecordRow[];
   readonly tokens: readonly Reach[];
+  /** Where it still has a say in the calls of others. */
+  readonly named: readonly Named[];
+  /** The roots of the chains that it is in or has a say in. Each must revoke it. */
+  readonly roots: readonly Did[];
   /** Who has revoked the key already; with `since`, only those who dated its compromise that early. */
   readonly revokedBy: readonly Did[];
 }
@@ -95,6 +105,26 @@ function revokersOf({ revocations }: Audit, key: Did, since: number | undefined)
     .map(({ signer }) => signer);
 }
 
+/** What the key was to a call that went ahead, if anything. */
+function roleIn({ scratch }: Audit, { log, record }: Reviewed, key: Did): Role | undefined {
+  const sql = "SELECT role FROM relied WHERE key = ? AND log = ? AND seq = ?";
+  const role = scratch.first<{ role: Role }>(sql, key, log, record.seq)?.role;
+  return role ?? (record.recorder === key ? "recorder" : undefined);
+}
+
+/** The namings that a revocation or an expiry has not ended. */
+function stillNamed(audit: Audit, named: readonly Named[], key: Did, now: number): Named[] {
+  const revoked = { revocations: [...audit.revocations.values()] };
+  const { roots } = audit.recorders.rootSet;
+  return named.filter(({ chain }) => {
+    if (!chain) return roots.length === 0 || roots.some((root) => !isKeyRevoked(key, root, revoked));
+    const standing = standingOf(chain, audit, undefined, [], now);
+    return standing !== "expired" && standing !== "revoked" && !isKeyRevoked(key, chain.root, revoked);
+  });
+}
+
+type Call = RecordRow & { readonly role?: Role };
+
 /** Runs the audit. `since` limits the calls, and never the tokens. */
 export async function exposureOf(
   audit: Audit,
@@ -102,23 +132,43 @@ export async function exposureOf(
   { since, now }: { since?: number; now: number },
 ): Promise<Exposure> {
   audit.rewind();
-  const kept = new HeldAnswers<RecordRow>(audit.scratch);
+  const kept = new HeldAnswers<Call>(audit.scratch);
   const result = await audit.run({
     onRecord(reviewed) {
-      const isCall = reviewed.record.payload.kind === "action";
-      if (isCall && passes({ agent: key, descendants: true, since }, reviewed)) kept.add(reviewed, rowOf(reviewed));
+      const { payload } = reviewed.record;
+      if (payload.kind !== "action" || !passes({ since }, reviewed)) return;
+      if (passes({ agent: key, descendants: true }, reviewed)) return kept.add(reviewed, rowOf(reviewed));
+      const role = spentProof(payload.verdict) ? roleIn(audit, reviewed, key) : undefined;
+      if (role) kept.add(reviewed, { ...rowOf(reviewed), role });
     },
   });
   const [activity, calls] = [new Map<string, Activity>(), [] as RecordRow[]];
+  const relying = new Set<string>();
   for (const row of kept.believed(result.logs)) {
+    const { role, token } = row;
+    if (role && token) relying.add(token);
     const { agent, verdict, time } = row as RecordRow & Pick<Activity, "agent" | "verdict">;
     const action = row.action ?? RUN_START_NAME;
-    const name = JSON.stringify([agent, verdict, action]);
+    const name = JSON.stringify([agent, verdict, action, role]);
     const { count = 0, first = time, last = time } = activity.get(name) ?? {};
     const times = [first, last, time].sort() as [string, string, string];
-    activity.set(name, { agent, action, verdict, count: count + 1, first: times[0], last: times[2] });
+    activity.set(name, {
+      agent,
+      action,
+      verdict,
+      count: count + 1,
+      first: times[0],
+      last: times[2],
+      ...(role && { role }),
+    });
     if (calls.push(row) > CALLS_LISTED) calls.shift();
   }
   const [tokens, revokedBy] = [await reachOf(audit, result, key, now), revokersOf(audit, key, since)];
-  return { result, activity: [...activity.values()], calls, tokens, revokedBy };
+  const named = stillNamed(audit, namingsOf(audit, result, key), key, now);
+  const chains = [
+    ...[...tokens, ...named].map(({ chain }) => chain),
+    ...[...relying].map((id) => audit.scratch.chain(id)),
+  ];
+  const roots = [...new Set(chains.flatMap((chain) => chain?.root ?? []))];
+  return { result, activity: [...activity.values()], calls, tokens, named, roots, revokedBy };
 }

@@ -26,7 +26,10 @@ import { receiptLines } from "../views/recorded.js";
 const FLAGS = {
   ...SIGNER_FLAGS,
   link: one(COUNT, "revoke this link of the token, counting from the root (default: its last)"),
-  subject: one(KEY, "revoke a key: your own, or any key in the chains that you are the root of"),
+  subject: one(
+    KEY,
+    "revoke a key: your own, or any key in the chains that you are the root of or the beliefs that you are the source of",
+  ),
   reason: one(text("text"), "why"),
   compromisedAt: one(PAST, "since when others may have held the key; an audit believes it only from a root"),
   fromSeq: one(COUNT, "for a recorder's key: its records in the ledger before this number still stand"),
@@ -77,7 +80,10 @@ async function revokeSubject(
   if (reach === "stranger")
     out.warn(`${scope}; this ledger knows no such chain, so to end what you delegated, revoke the token`);
   else if (reach === "own-chains") out.note(scope);
-  else if (compromisedAt !== undefined) out.warn("an audit believes --compromised-at only from a root");
+  else if (reach === "own-beliefs")
+    out.note(`this ends the beliefs from ${out.who.full(signer.did)} that the key passed on`);
+  if (compromisedAt !== undefined && (reach === "itself" || reach === "own-beliefs"))
+    out.warn("an audit believes --compromised-at only from a root");
   return { revocation, reach };
 }
 

@@ -1,5 +1,5 @@
 /** The answer to "this key leaked". */
-import type { Exposure, Reach } from "../../audit/index.js";
+import { type Exposure, type Reach, ROLES } from "../../audit/index.js";
 import { clip, type Did, formatTime, remainingOf } from "../../core/index.js";
 import { shellWord } from "../../system/index.js";
 import { columns, type Line, styled } from "../io/terminal.js";
@@ -17,11 +17,22 @@ const UNKNOWN =
   "Tokens that these logs never saw are unknown: the key may hold others, or have issued them. Revoking the key ends those too, wherever the revocation is known.";
 const CALLS_SHOWN = 20;
 
+const POWERS = {
+  approver: "approve calls",
+  belief: "vouch for arguments",
+  mediator: "assess calls, as a mediator that a kernel names",
+  recorder: "sign records, as a gate's recorder",
+};
+
+function hidden({ result }: Exposure): string[] {
+  const isAnyBare = result.logs.some(({ counts }) => counts?.erased || counts?.redacted);
+  return isAnyBare ? ["An erased or redacted call no longer shows who assessed it or vouched for it."] : [];
+}
+
 const isOpen = ({ standing }: Reach): boolean => !["expired", "revoked", "too-deep"].includes(standing);
 
 /** One for each of the key's roots that has yet to revoke it, since a revocation holds only in its signer's chains. */
-function remedies({ tokens, revokedBy }: Exposure, { did, since, who }: Subject): string[] {
-  const roots = [...new Set(tokens.map(({ chain }) => chain.root))];
+function remedies({ roots, revokedBy }: Exposure, { did, since, who }: Subject): string[] {
   const signers = roots.filter((root) => !revokedBy.includes(root)).map((root) => who.of(root) ?? "ROOT.key");
   const when = since === undefined ? "" : ` --compromised-at ${formatTime(since)}`;
   return (roots.length > 0 ? signers : ["ROOT.key"]).map(
@@ -48,8 +59,9 @@ export function exposureJson(exposure: Exposure, subject: Subject): object {
       rights: rightsJson(chain),
       remaining: usage ? remainingOf(chain, usage) : null,
     })),
+    named: exposure.named.map(({ role, chain }) => ({ role, token_id: chain?.leaf.id ?? null })),
     revoke: remedies(exposure, subject),
-    not_checked: [UNKNOWN],
+    not_checked: [UNKNOWN, ...hidden(exposure)],
   };
 }
 
@@ -61,15 +73,16 @@ export function exposureLines(exposure: Exposure, subject: Subject): Line[] {
     [styled("bold", title)],
     ...(lines.length > 0 ? lines : [`  ${otherwise}`]),
   ];
-  const done = (own: boolean): string[] =>
+  const done = (whose: "own" | "below" | "others"): string[] =>
     columns(
       activity
-        .filter(({ agent }) => (agent === did) === own)
-        .map(({ agent, action, verdict, count, first, last }) => [
+        .filter(({ agent, role }) => whose === (role ? "others" : agent === did ? "own" : "below"))
+        .map(({ agent, action, verdict, count, first, last, role }) => [
           who.short(agent),
           clip(action, 60),
           `${count} ${verdict}`,
           count > 1 ? `${first} to ${last}` : first,
+          ...(role ? [`${ROLES[role]} by it`] : []),
         ]),
       "  ",
     );
@@ -82,10 +95,14 @@ export function exposureLines(exposure: Exposure, subject: Subject): Line[] {
       `  ${link(reach)}, ${id(reach)}, ${reach.standing}`,
       ...rightsLines(reach.chain, reach.usage && remainingOf(reach.chain, reach.usage)).map((line) => `  ${line}`),
     ]);
+  const powers = exposure.named.map(
+    ({ role, chain }) => `  ${POWERS[role]}${chain ? ` under token ${chain.leaf.id.slice(0, 12)}` : ""}`,
+  );
+  const noCalls = result.logs.some(({ pruned }) => pruned) ? "no calls since the prune" : "no calls";
   const latest = calls.slice(-CALLS_SHOWN).map((row) => rowLine(row, who, result.logs.length > 1));
   return [
     `Exposure of ${who.full(did)}${since === undefined ? "" : `, since ${formatTime(since)}`}`,
-    ...section("What it did", done(true), "no calls"),
+    ...section("What it did", done("own"), noCalls),
     ...section(
       "Whom it delegated to",
       columns(
@@ -94,9 +111,10 @@ export function exposureLines(exposure: Exposure, subject: Subject): Line[] {
       ),
       "nobody",
     ),
-    ...section("What they did", done(false), "no calls"),
+    ...section("What they did", done("below"), noCalls),
+    ...(activity.some(({ role }) => role) ? section("What went ahead on its word", done("others"), "") : []),
     ...(latest.length > 0 ? section(`The last ${latest.length} call(s)`, [TABLE_HEAD, ...latest], "") : []),
-    ...section("What it and they can still do", open, "nothing, under the tokens on record"),
+    ...section("What it and they can still do", [...open, ...powers], "nothing, under the tokens on record"),
     ...section(
       "To end it",
       remedies(exposure, subject).map((command) => `  ${command}`),
@@ -106,6 +124,6 @@ export function exposureLines(exposure: Exposure, subject: Subject): Line[] {
       ? ["  It is a root itself: take it out of every verifier's --root too."]
       : []),
     "",
-    [styled("yellow", UNKNOWN)],
+    ...[UNKNOWN, ...hidden(exposure)].map((text) => [styled("yellow", text)]),
   ];
 }

@@ -59,7 +59,7 @@ describe("audit report", () => {
     const { page, ...ran } = await reportOn([], `--allow-redacted --trace ${sha256(PAGE)}`, desk);
     expect(ran).toMatchObject({ exit: 0, rows: 22 });
     expect(page).toContain("6 redacted call(s) were not decided again");
-    expect(page).toContain("Nor is one that was redacted");
+    expect(page).toContain("erased or redacted call");
     expect(page).not.toMatch(/staging\/web|prod\/web/);
   });
 

@@ -15,13 +15,16 @@ import type { Deed, Incident } from "./incident.js";
 
 const [ACTIONS_TOLD, EXAMPLES] = [5, 3];
 
-/** The calls whose chains run through a key, from some time on. */
+/** The calls whose chains run through a key, or that went ahead on its word, from some time on. */
 export interface Under {
   readonly key: Did;
   readonly since: number;
 }
 
-const UNDER = "time >= ? AND token IN (SELECT token FROM members WHERE subject = ?)";
+const UNDER = `time >= ? AND (token IN (SELECT token FROM members WHERE subject = ?)
+  OR (deeds.log, deeds.seq) IN (SELECT log, seq FROM reliance WHERE key = ?))`;
+
+const valuesOf = (under: Under | undefined): (number | string)[] => (under ? [under.since, under.key, under.key] : []);
 
 type Group = { action: string; calls: number; first: number; last: number; agent_count: number };
 
@@ -48,7 +51,7 @@ export class Deeds {
 
   count(verdict: VerdictClass, under?: Under): number {
     const sql = `SELECT count(*) AS calls FROM deeds WHERE verdict = ? ${under ? `AND ${UNDER}` : ""}`;
-    return this.scratch.first<{ calls: number }>(sql, verdict, ...(under ? [under.since, under.key] : []))?.calls ?? 0;
+    return this.scratch.first<{ calls: number }>(sql, verdict, ...valuesOf(under))?.calls ?? 0;
   }
 
   /** The calls that have this finding, by action, in the order in which each action was first called. */
@@ -56,7 +59,7 @@ export class Deeds {
     const { scratch } = this;
     const calls = `FROM findings JOIN deeds ON deeds.log = findings.log AND seq = record
       WHERE type = ? ${under ? `AND ${UNDER}` : ""}`;
-    const values = [finding, ...(under ? [under.since, under.key] : [])];
+    const values = [finding, ...valuesOf(under)];
     const groups = scratch.each<Group>(
       `SELECT action, count(*) AS calls, min(time) AS first, max(time) AS last, count(DISTINCT caller) AS agent_count
         ${calls} GROUP BY action ORDER BY first, min(seq) LIMIT ${ACTIONS_TOLD}`,

@@ -5,8 +5,11 @@ import { inForce, type Pause } from "../../../core/statements/pause.js";
 import type { Revocation } from "../../../core/statements/revocation.js";
 import { FACT } from "../../../ledger/facts/keys.js";
 import { FactSheet } from "../../../ledger/facts/sheet.js";
+import { ROLES, type Role } from "../../check/reliance.js";
+import { namingsOf } from "../named.js";
+import type { Under } from "./deeds.js";
 import { listCommand } from "./from-findings.js";
-import { BLANK, countedWere, type Incident, moment, nameIn } from "./incident.js";
+import { BLANK, counted, countedWere, type Incident, moment, nameIn } from "./incident.js";
 import { keyWord, type Scene, stateOf } from "./key-state.js";
 
 /** Of each kind of incident about a key, no more than this many are told. */
@@ -20,7 +23,10 @@ function isByRoot({ audit, result }: Scene, { signer, payload }: Revocation): bo
   const { roots } = audit.recorders;
   if (roots.length > 0 && !roots.includes(signer)) return false;
   // A leak is worth telling even if the key has no token on record. A recorder's routine replacement is not.
-  if (roots.length > 0 && payload.compromised_at !== undefined) return true;
+  if (audit.recorders.rootSet.roots.includes(signer) && payload.compromised_at !== undefined) return true;
+  const relied = "SELECT DISTINCT token FROM relied WHERE key = ?";
+  for (const { token } of audit.scratch.each<{ token: string }>(relied, payload.subject))
+    if (audit.scratch.chain(token)?.root === signer) return true;
   for (const { chain, log, seq } of audit.scratch.tokensThrough(payload.subject)) {
     if (chain.root === signer && seq <= (result.logs[log]?.verified ?? 0)) return true;
   }
@@ -39,6 +45,21 @@ function revokedKeys(scene: Scene): Revocation[] {
   return [...chosen.values()].sort((a, b) => b.signedAt - a.signedAt);
 }
 
+/** Says what the key did for calls outside its own chains, since it leaked. */
+function roleText({ audit }: Scene, { key, since }: Under): string {
+  const sql =
+    "SELECT role, count(DISTINCT log || ' ' || seq) AS calls FROM reliance WHERE key = ? AND time >= ? GROUP BY role";
+  const roles = [...audit.scratch.each<{ role: Role; calls: number }>(sql, key, since)];
+  const told = roles.map(({ role, calls }) => `${ROLES[role]} ${counted(calls, "call")}`);
+  return told.length > 0 ? ` Since the leak, it ${told.join(" and ")} that went ahead.` : "";
+}
+
+/** An erased or redacted call no longer shows who assessed it or vouched for it. */
+function mayBeHidden({ audit, result }: Scene, key: Did): boolean {
+  if (!result.logs.some(({ counts }) => counts?.erased || counts?.redacted)) return false;
+  return namingsOf(audit, result, key).some(({ role }) => role === "mediator" || role === "belief");
+}
+
 async function leak(scene: Scene, revocation: Revocation): Promise<Incident> {
   const under = { key: revocation.payload.subject, since: leakTime(revocation) };
   const [calls, refused] = [scene.deeds.withFinding("after-compromise", under), scene.deeds.count("refused", under)];
@@ -46,12 +67,15 @@ async function leak(scene: Scene, revocation: Revocation): Promise<Incident> {
   const [name, word, leakedAt] = [nameIn(scene, under.key), keyWord(scene, under.key), formatTime(under.since)];
   const verified = scene.result.logs.some(({ problem }) => problem) ? "verified call" : "call";
   const isCut = scene.result.logs.some(({ pruned, counts }) => pruned && !(counts?.from && counts.from < leakedAt));
+  const isHidden = mayBeHidden(scene, under.key);
   const damage =
     calls.count > 0
-      ? `${isCut ? "at least " : ""}${countedWere(calls.count, verified)} allowed after ${moment(under.since)}`
+      ? `${isCut || isHidden ? "at least " : ""}${countedWere(calls.count, verified)} allowed after ${moment(under.since)}`
       : isCut
         ? `any call allowed after ${moment(under.since)} is in an archive`
-        : `no ${verified} under it was allowed after ${moment(under.since)}`;
+        : isHidden
+          ? `an erased or redacted call may have relied on it after ${moment(under.since)}`
+          : `no ${verified} under it was allowed after ${moment(under.since)}`;
   const archives = {
     does: "The leak began before the prune, so audit the archives too",
     command: "trustchain audit --archive DIR",
@@ -63,7 +87,7 @@ async function leak(scene: Scene, revocation: Revocation): Promise<Incident> {
     type: "leak",
     text: `${name}'s key leaked: ${damage}`,
     key: under.key,
-    state: { ...state, text: state.text + tries },
+    state: { ...state, text: state.text + tries + roleText(scene, under) },
     leaked_at: leakedAt,
     revoked_at: formatTime(revocation.signedAt),
     next: [
