@@ -49,7 +49,7 @@ _trustchain_describe() {
       operand='<file>' ;;
     'trustchain audit log')
       commands='  '
-      flags='--agent --descendants --action --token --verdict --since --until --finding --format --redact --cursor --follow --full --root --recorder --checkpoint --audited --revocations --archive --allow-redacted --ledger --gate --gate-key --key --passphrase-file --json --trust --config --help'
+      flags='--agent --descendants --action --token --verdict --since --until --finding --format --redact --cursor --follow --full --quick --root --recorder --checkpoint --audited --revocations --archive --allow-redacted --ledger --gate --gate-key --key --passphrase-file --json --trust --config --help'
       values=' --agent=<key> --action=<text> --token=<file> --verdict=allowed,refused,needs-human,cannot-decide,unauthenticated,observed --since=<text> --until=<text> --finding=wrongly-allowed,authority-spoofing,scope-creep,replay,double-spend,after-compromise,after-revocation,flagged,unauthenticated,observed,erased,no-outcome,clock-backwards --format=table,jsonl,csv,ocsf --cursor=<file> --root=<key> --recorder=<key> --checkpoint=<file> --audited=<file> --revocations=<file> --archive=<file> --ledger=<file> --gate=<text> --gate-key=<key> --key=<key> --passphrase-file=<file> --trust=<file> --config=<file> '
       operand='<file>' ;;
     'trustchain audit show')
