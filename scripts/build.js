@@ -35,8 +35,9 @@ const bundleWith = (packages) => ({
 const lazyBuiltins = {
   name: "lazy-builtins",
   setup({ onResolve, onLoad }) {
-    onResolve({ filter: /^node:(child_process|net|os|tls|tty|timers\/promises)$/ }, ({ path, namespace }) =>
-      namespace === "lazy" ? { path, external: true } : { path, namespace: "lazy" },
+    onResolve(
+      { filter: /^node:(child_process|net|os|readline|stream\/consumers|tls|tty|timers\/promises)$/ },
+      ({ path, namespace }) => (namespace === "lazy" ? { path, external: true } : { path, namespace: "lazy" }),
     );
     onLoad({ filter: /^/, namespace: "lazy" }, ({ path }) => {
       const getters = Object.keys(require(path)).map((name) => `get ${name}() { return require("${path}").${name} }`);

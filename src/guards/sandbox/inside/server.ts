@@ -5,7 +5,7 @@
 
 import { randomBytes } from "node:crypto";
 import { writeFileSync } from "node:fs";
-import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
+import type { IncomingMessage, ServerResponse } from "node:http";
 import { join } from "node:path";
 import type { RequestDecision } from "@anthropic-ai/sandbox-runtime";
 import { LIMITS } from "../../../core/base/limits.js";
@@ -79,6 +79,7 @@ export async function serveInside(running: Running, folder: string, hooks: HookA
     return hookReply(await hooks.answer(agent, body, gone.signal));
   };
 
+  const { createServer } = await import("node:http");
   const server = createServer((request, response) => {
     reply(request, response).then(
       (text) => {
