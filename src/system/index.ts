@@ -1,6 +1,7 @@
 /** What the command line may use of this folder. */
 
 export { childEnvironment, helperEnvironment, withhold } from "./child-env.js";
+export { EventFile } from "./event-file.js";
 export {
   decode,
   exists,

@@ -10,6 +10,9 @@ export type Write = (text: string) => Promise<void>;
 
 const draftOf = (path: string): string => join(dirname(path), `.${basename(path).slice(0, 64)}.${randomUUID()}.tmp`);
 
+/** A name for a file that is already open, as the shell's `>>` leaves it. */
+const DESCRIPTOR = /^\/(?:dev\/std(?:out|err)|(?:dev|proc\/self)\/fd\/\d+)$/;
+
 /** Returns false, and changes nothing, if the file exists. */
 export function createFile(path: string, text: string, mode: number): boolean {
   const draft = draftOf(path);
@@ -32,10 +35,11 @@ export async function replaceFile<T>(
   mode?: number,
 ): Promise<T> {
   const old = statSync(path, { throwIfNoEntry: false });
-  // A pipe or a device cannot be replaced, only written to.
-  const target = old?.isFile() ? realpathSync(path) : path;
-  const draft = old && !old.isFile() ? undefined : draftOf(target);
-  const file = await open(draft ?? target, draft ? "wx" : "w", old?.mode ?? mode);
+  // A pipe, a device or an open file cannot be replaced, only written to.
+  const isStream = old && (!old.isFile() || DESCRIPTOR.test(path));
+  const target = old && !isStream ? realpathSync(path) : path;
+  const draft = isStream ? undefined : draftOf(target);
+  const file = await open(draft ?? target, draft ? "wx" : "a", old?.mode ?? mode);
   try {
     const result = await produce((text) => file.writeFile(text));
     if (draft) await file.sync();

@@ -66,7 +66,13 @@ export async function listRecords(audit: Audit, filter: ListOptions, emit: Emit)
       last && cursor?.save({ ledger: log.ledger as string, seq: last.seq, id: last.id });
     for (const { row, event } of kept.believed(logs)) {
       if (findings && !findings.some((type) => audit.hasFound(type, row))) continue;
-      await emit(row, event);
+      try {
+        await emit(row, event);
+      } catch (error) {
+        // This only spares the next run some repeats, so its own failure must not hide the first.
+        await save().catch(() => undefined);
+        throw error;
+      }
       last = row;
       if (++count % ROWS_A_SAVE === 0) await save();
     }

@@ -56,7 +56,13 @@ export const exec = defineCommand({
     const proof = flags.proof
       ? await readPresented(flags.proof)
       : await heldToken(flags.token, flags.key).then(({ chain, key }) => signCall(chain, call, { ...flags, key }));
-    const given = { proof, call, template, declared: flags.declared, sink: out.json ? process.stderr : process.stdout };
+    const given = {
+      proof,
+      call,
+      template,
+      declared: flags.declared,
+      sink: out.json ? process.stderr : out.stdout.stream,
+    };
 
     return withGate(flags, async ({ gate, where: ledger }) => {
       const guarded = await guardCommand(gate, given, out.warn);

@@ -1,9 +1,8 @@
 /** All that a command says. Results go to stdout and messages to stderr; with `--json`, stdout holds one object. */
-import { once } from "node:events";
-import { fstatSync, fsyncSync } from "node:fs";
 import { type Json, Refusal, type RefusalDetails, writeJson } from "../../core/index.js";
 import { localNames } from "../views/names.js";
 import { withHints } from "./hints.js";
+import { Stdout } from "./stdout.js";
 import { escapeControls, type Line, painterFor, styled, withoutSecrets } from "./terminal.js";
 
 /** A refusal, or an audit's problem. */
@@ -20,12 +19,19 @@ export function plainFailure(failure: Failure | Refusal): Failure {
 
 export const jsonLine = (value: object): string => `${escapeControls(writeJson(value as Json))}\n`;
 
+let stdout: Stdout | undefined;
+
 export class Output {
   /** A DID with its local name, if it has one. */
   readonly who = localNames();
-  private isLost = false;
 
   constructor(readonly json: boolean) {}
+
+  /** Whatever writes to stdout takes it from here. */
+  get stdout(): Stdout {
+    stdout ??= new Stdout((refusal) => this.explain(refusal));
+    return stdout;
+  }
 
   /** The command's result: `value` for scripts, or `lines` for people. */
   result(value: object, lines: () => readonly Line[] = () => []): void {
@@ -37,23 +43,26 @@ export class Output {
     if (lines.length > 0) this.write(lines.map(painterFor(process.stdout)).join(""));
   }
 
-  /** Text that is already safe. Returns false if stdout wants a pause. */
-  write(text: string): boolean {
-    if (process.stdout.listenerCount("error") === 0) process.stdout.on("error", (error) => this.lost(error));
-    return !this.isLost && process.stdout.write(text);
+  /** Text that is already safe. */
+  write(text: string): void {
+    this.stdout.write(text);
   }
 
-  /** Writes one piece of a listing. With no reader left, the listing has no purpose, and the process ends. */
+  /**
+   * Writes one piece of a listing, or rejects. A reader such as `head` may leave early. The command then goes on
+   * unheard, since to stop before its verdict would turn a refusal into a success.
+   */
+  async offer(text: string): Promise<void> {
+    if (this.stdout.isUnread) return;
+    await this.stdout.send(text).catch((error: unknown) => {
+      if (!this.stdout.isUnread) throw error;
+    });
+  }
+
+  /** Writes one piece of a listing that has no end. With no reader left it has no purpose, and the process ends. */
   async stream(text: string): Promise<void> {
-    if (!this.write(text) && !this.isLost) await once(process.stdout, "drain").catch(() => undefined);
-    if (this.isLost) process.exit();
-  }
-
-  /** Resolves once all that was written has left the process and, if stdout is a file, is on disk. */
-  async settled(): Promise<void> {
-    const failure = await new Promise((resolve) => process.stdout.write("", resolve));
-    if (failure || this.isLost) throw new Refusal("unreadable", "the output could not be written");
-    if (fstatSync(process.stdout.fd).isFile()) fsyncSync(process.stdout.fd);
+    await this.offer(text);
+    if (this.stdout.isUnread) process.exit();
   }
 
   /** For people only. */
@@ -70,7 +79,7 @@ export class Output {
 
   /** Reports a failure, with whatever else the result holds, and returns its exit status. */
   fail(failure: Failure | Refusal, rest: object = {}, about?: string): number {
-    if (this.json) this.write(jsonLine({ ok: false, ...rest, error: plainFailure(failure) }));
+    if (this.json && !this.stdout.hasFailed) this.write(jsonLine({ ok: false, ...rest, error: plainFailure(failure) }));
     else this.explain(failure, about);
     return exitStatusOf(failure);
   }
@@ -84,20 +93,6 @@ export class Output {
     if (caveat) lines.push(`  its ${caveat.type} caveat: ${caveat.allows}`);
     if (hint) lines.push([styled("dim", "hint: "), this.who.within(hint)]);
     this.say(...lines);
-  }
-
-  /**
-   * A reader such as `head` may leave early. The command then goes on unheard, since to stop before its verdict
-   * would turn a refusal into a success.
-   */
-  private lost(error: NodeJS.ErrnoException): void {
-    const wasLost = this.isLost;
-    this.isLost = true;
-    if (wasLost || error.code === "EPIPE") return;
-    this.explain(new Refusal("unreadable", `cannot write the output: ${error.message}`));
-    process.once("exit", () => {
-      process.exitCode ||= 2;
-    });
   }
 }
 

@@ -6,13 +6,20 @@ import { fileFailure, readBytes, replaceFile, type Write } from "../../system/in
 import { HEAD_BYTES, recognise } from "./file-kind.js";
 import { jsonLine, type Output } from "./output.js";
 
-/** Sends what `produce` writes to a file or, with no path, to stdout. If it throws, the file is left as it was. */
+/**
+ * Sends what `produce` writes to a file or, with no path, to stdout. It resolves only if all of that was taken. If it
+ * rejects, the file is left as it was.
+ */
 export async function save<T>(
   path: string | undefined,
   out: Output,
   produce: (write: Write) => Promise<T>,
 ): Promise<T> {
-  if (!isFile(path)) return produce((text) => out.stream(text));
+  if (!isFile(path)) {
+    const result = await produce((text) => out.stdout.send(text));
+    out.stdout.settle();
+    return result;
+  }
   const replace = async (): Promise<T> => {
     // Losing one of these would lose a key, or bring a spent or revoked token back.
     const held = statSync(path, { throwIfNoEntry: false })?.isFile() && recognise(readBytes(path, HEAD_BYTES));
@@ -40,8 +47,7 @@ export function deliver<T>(
 ): Promise<T | undefined> {
   return save(path, out, async (write) => {
     const result = await first?.();
-    if (isFile(path)) await write(text);
-    else if (!out.json) out.write(text);
+    if (isFile(path) || !out.json) await write(text);
     return result;
   });
 }

@@ -13,8 +13,8 @@ import { AUDIT_FLAGS, type AuditFlags, FILTER_FLAGS, FINDING_TYPES, filterOf, LO
 import { choice, FILE, listOf } from "../../flags/values.js";
 import { defineCommand, excludes } from "../../framework/command.js";
 import { many, one, toggle } from "../../framework/flag.js";
+import { feedOf } from "../../io/feed.js";
 import { exitStatusOf, jsonLine, plainFailure } from "../../io/output.js";
-import { save } from "../../io/save.js";
 import { ROW_FORMATS, rowFormat } from "../../views/rows.js";
 import { AUDIT_EXITS, auditOf, auditOptionsOf, noteGaps, withSources } from "./shared.js";
 
@@ -75,33 +75,32 @@ export const auditLog = defineCommand({
     excludes(flags, "cursor", "finding");
     if (flags.cursor && logs.length > 1) throw usage("--cursor takes one log");
     if (flags.follow && logs.length > 1) throw usage("--follow takes one log");
+    const { write, delivered } = feedOf(out, flags);
     const filter = {
       ...(await filterOf(flags)),
       follow: flags.follow,
       findings: flags.finding,
       redact: flags.redact,
       ocsf: flags.format === "ocsf" ? { nameOf: out.who.of } : undefined,
-      cursor: flags.cursor === undefined ? undefined : await Cursor.open(flags.cursor, () => out.settled()),
+      cursor: flags.cursor === undefined ? undefined : await Cursor.open(flags.cursor, delivered),
     };
     const format = rowFormat(flags.format ?? "table", out.who, logs.length > 1);
-    return save(undefined, out, async (write) => {
-      let count = 0;
-      const listed = await list(flags, logs, filter, (row, event) => {
-        const first = count++ === 0;
-        return write(
-          out.json
-            ? (first ? '{"records":[' : ",") + jsonLine(row).trimEnd()
-            : (first ? format.head : "") + format.row(row, event),
-        );
-      }).catch((thrown) => ({ error: toRefusal(thrown), not_checked: [] }));
-      const { error, not_checked } = listed;
-      const rest = jsonLine({ ok: !error, count, not_checked, error: error && plainFailure(error) });
-      if (out.json) await write(`${count === 0 ? '{"records":[' : ""}],${rest.slice(1)}`);
-      else if (error) out.explain(error);
-      else if (count === 0 && flags.format === "csv") await write(format.head);
-      if (!error && count === 0) out.note(flags.cursor ? "no new record matches" : "no record matches");
-      if (!error) noteGaps(not_checked, out);
-      return error ? exitStatusOf(error) : 0;
-    });
+    let count = 0;
+    const listed = await list(flags, logs, filter, (row, event) => {
+      const first = count++ === 0;
+      return write(
+        out.json
+          ? (first ? '{"records":[' : ",") + jsonLine(row).trimEnd()
+          : (first ? format.head : "") + format.row(row, event),
+      );
+    }).catch((thrown) => ({ error: toRefusal(thrown), not_checked: [] }));
+    const { error, not_checked } = listed;
+    const rest = jsonLine({ ok: !error, count, not_checked, error: error && plainFailure(error) });
+    if (out.json) await write(`${count === 0 ? '{"records":[' : ""}],${rest.slice(1)}`);
+    else if (error) out.explain(error);
+    else if (count === 0 && flags.format === "csv") await write(format.head);
+    if (!error && count === 0) out.note(flags.cursor ? "no new record matches" : "no record matches");
+    if (!error) noteGaps(not_checked, out);
+    return error ? exitStatusOf(error) : 0;
   },
 });

@@ -28,7 +28,7 @@ export async function serve(service: Service, flags: ListenFlags, exposure: stri
   });
   const { serveHttp, serveStdio } = await loadTransports();
   if (!flags.listen) {
-    const reason = await serveStdio(service, process.stdin, process.stdout, stop);
+    const reason = await serveStdio(service, process.stdin, out.stdout.stream, stop);
     if (reason) throw new Refusal("server_unavailable", reason);
     return;
   }
