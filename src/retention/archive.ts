@@ -1,8 +1,8 @@
 /** An archive's file: a gzipped custody log that is on the disk, whole and read back, before anything relies on it. */
 
 import { createHash } from "node:crypto";
-import { mkdirSync, readdirSync, realpathSync, rmSync } from "node:fs";
-import { basename, dirname, join, resolve } from "node:path";
+import { mkdirSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
 import { gzipSync } from "node:zlib";
 import { archiveLines } from "../audit/check/archives.js";
 import { attempt, Refusal } from "../core/base/refusal.js";
@@ -10,10 +10,13 @@ import { sha256 } from "../core/crypto/hash.js";
 import type { Prune } from "../core/statements/retention.js";
 import { openRecord } from "../ledger/records/record.js";
 import { syncFolder } from "../ledger/stores/sync-folder.js";
-import { exists, fileFailure, nameOf } from "../system/files.js";
+import { fileFailure, nameOf } from "../system/files.js";
 import { replaceFile } from "../system/save.js";
 
-const prefixOf = (ledger: string): string => `${sha256(ledger).slice(0, 8)}-`;
+/** An archive, and how many records come before it. */
+export type ArchiveFile = { readonly path: string; readonly after: number };
+
+export const prefixOf = (ledger: string): string => `${sha256(ledger).slice(0, 8)}-`;
 
 /** Two archives have one name only if they hold the same records, so no prune can replace what another wrote. */
 export function archiveName(ledger: string, first: number, last: number, head: string): string {
@@ -68,29 +71,4 @@ export async function checkArchive({ payload: { archives, size, head } }: Prune,
     }
   }
   if (last !== head) throw differs(path);
-}
-
-function removeDrafts(folder: string, prefix: string): void {
-  for (const name of readdirSync(folder).filter((name) => name.startsWith(`.${prefix}`) && name.endsWith(".tmp")))
-    rmSync(join(folder, name), { force: true });
-}
-
-/** A killed erasure leaves a draft of its archive, which would keep what a later one drops. */
-export function removeDraftsOf(archive: string): void {
-  const path = realpathSync(archive);
-  removeDrafts(dirname(path), basename(path));
-}
-
-/**
- * Removes the drafts that killed runs left in a folder, and gives the finished files of this ledger that no prune names.
- * Those stay, because a copy of the ledger may rely on them.
- */
-export function tidyFolder({ payload: { ledger, archives } }: Prune, folder: string): string[] {
-  const [names, prefix] = [exists(folder) ? readdirSync(folder) : [], prefixOf(ledger)];
-  if (names.length > 0) removeDrafts(folder, prefix);
-  return names
-    .filter(
-      (name) => name.startsWith(prefix) && name.endsWith(".jsonl.gz") && archives.every(({ file }) => file !== name),
-    )
-    .map((name) => join(folder, name));
 }

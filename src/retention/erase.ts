@@ -18,8 +18,9 @@ import { checkErasable, type StoredErasure } from "../oversight/erasure.js";
 import { checkMayRemove } from "../oversight/known-roots.js";
 import type { LedgerAccess } from "../oversight/recording.js";
 import { nameOf } from "../system/files.js";
-import { removeDraftsOf, writeArchive } from "./archive.js";
+import { type ArchiveFile, writeArchive } from "./archive.js";
 import { argumentRepeatedIn, type Copies, copiesOf } from "./copies.js";
+import { archivesWith, removeDraftsWith } from "./leftovers.js";
 
 export interface EraseOptions {
   /** The record's number. */
@@ -38,12 +39,11 @@ export interface Erased extends Omit<StoredErasure, "scrubbed"> {
   readonly searchedFrom: number;
   /** The archive that was written anew, if the record is in one. */
   readonly file?: string;
+  /** The archives that no prune names, which held the record too and were written anew. */
+  readonly strays: readonly string[];
 }
 
-/** An archive, and how many records come before it. */
-type Place = { readonly path: string; readonly after: number };
-
-async function placeOf(ledger: Ledger, { seq, archive }: EraseOptions): Promise<Place | undefined> {
+async function placeOf(ledger: Ledger, { seq, archive }: EraseOptions): Promise<ArchiveFile | undefined> {
   const prune = await pruneOf(ledger);
   const file = archiveOf(prune, seq);
   if (!file) return undefined;
@@ -55,7 +55,7 @@ async function placeOf(ledger: Ledger, { seq, archive }: EraseOptions): Promise<
   return { path: join(archive, file), after: prune?.payload.archives.findLast(({ last }) => last < seq)?.last ?? 0 };
 }
 
-async function archivedRecord(ledger: Ledger, { path, after }: Place, seq: number): Promise<CustodyRecord> {
+async function archivedRecord(ledger: Ledger, { path, after }: ArchiveFile, seq: number): Promise<CustodyRecord> {
   for await (const batch of archiveLines(path)) {
     const entry = batch[seq - after - 1];
     after += batch.length;
@@ -73,7 +73,7 @@ async function recordAt(ledger: Ledger, seq: number): Promise<CustodyRecord> {
   return openRecord(line);
 }
 
-function dropFrom({ path, after }: Place, record: CustodyRecord): Promise<void> {
+function dropFrom({ path, after }: ArchiveFile, record: CustodyRecord): Promise<void> {
   return writeArchive(path, async (write) => {
     const { ino } = statSync(path);
     for await (const batch of archiveLines(path))
@@ -88,6 +88,24 @@ function dropFrom({ path, after }: Place, record: CustodyRecord): Promise<void> 
   });
 }
 
+/** Clears a record from what stopped prunes left in the folder. Drafts go first, or one could become an archive meanwhile. */
+async function dropFromLeftovers(
+  ledger: Ledger,
+  record: CustodyRecord,
+  folder: string,
+  named: ArchiveFile | undefined,
+): Promise<{ drafts: number; strays: string[] }> {
+  const drafts = removeDraftsWith(folder, ledger.id, record.seq);
+  const strays: string[] = [];
+  for (const stray of archivesWith(folder, ledger.id, record.seq).filter(({ path }) => path !== named?.path)) {
+    const held = await archivedRecord(ledger, stray, record.seq);
+    if (held.id !== record.id || !held.attachment) continue;
+    await dropFrom(stray, held);
+    strays.push(stray.path);
+  }
+  return { drafts, strays };
+}
+
 export async function eraseRecord(
   access: LedgerAccess | Clerk,
   root: AnySigner,
@@ -98,7 +116,10 @@ export async function eraseRecord(
   await checkMayRemove(root.did, access, "only a root may erase");
   const [place, facts] = [await placeOf(ledger, options), new FactSheet(ledger)];
   const record = await (place ? archivedRecord(ledger, place, seq) : recordAt(ledger, seq));
-  await checkErasable(record, facts);
+  // The ledger may be done with this record, and only this folder of archives left to do.
+  const mayBeDone = archive !== undefined && (place || !record.attachment) && !(await facts.read(FACT.unscrubbed(seq)));
+  const done = mayBeDone ? await facts.read(FACT.erased(seq)) : undefined;
+  if (!done) await checkErasable(record, facts);
   const repeated = argumentRepeatedIn(reason, record);
   if (repeated !== undefined)
     throw usage(`the reason repeats the value of ${quote(repeated)}, and a reason can never be erased`, "leave it out");
@@ -107,17 +128,15 @@ export async function eraseRecord(
   const source = archive === undefined ? ledgerSource(ledger) : withArchives(ledgerSource(ledger), archive);
   const copies = await copiesOf(record, source.batches);
 
-  // The ledger may be done with this record, and only this copy of its archive left to do.
-  const done = place && !(await facts.read(FACT.unscrubbed(seq))) ? await facts.read(FACT.erased(seq)) : undefined;
   const fields = { ledger: ledger.id, seq, id: record.id, reason };
   const stored = done
     ? { record: done }
     : await clerkOf(access).storeErasure(await ERASURE.sign(root, fields, Date.now()));
   // A prune may have archived the record since it was looked for.
   const now = place ?? (await placeOf(ledger, options));
-  if (now) {
-    await dropFrom(now, record);
-    removeDraftsOf(now.path);
-  }
-  return { ...stored, copies, searchedFrom, file: now?.path };
+  if (now && (record.attachment || !done)) await dropFrom(now, record);
+  const { drafts = 0, strays = [] } =
+    archive === undefined ? {} : await dropFromLeftovers(ledger, record, archive, now);
+  if (done && drafts + strays.length === 0) await checkErasable(record, facts);
+  return { ...stored, copies, searchedFrom, file: now?.path, strays };
 }

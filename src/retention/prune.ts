@@ -21,8 +21,9 @@ import { pruneOf } from "../ledger/pruned.js";
 import { lineOf, openRecord, RECORD_BYTES } from "../ledger/records/record.js";
 import { checkMayRemove } from "../oversight/known-roots.js";
 import { checkAccess, type LedgerAccess } from "../oversight/recording.js";
-import { archiveName, checkArchive, tidyFolder, writeArchive } from "./archive.js";
+import { archiveName, checkArchive, writeArchive } from "./archive.js";
 import { cut } from "./cut.js";
+import { tidyFolder } from "./leftovers.js";
 import { sweep } from "./sweep.js";
 
 export interface PruneOptions {

@@ -70,7 +70,7 @@ async function removeSnapshots(ledger: Ledger, { payload }: Prune): Promise<void
 export async function sweep(ledger: Ledger, prune: Prune): Promise<number> {
   const waiting = await removeRecords(ledger, prune.payload.size);
   await removeSnapshots(ledger, prune);
-  await ledger.shrink?.();
+  await ledger.scrub?.();
   await ledger.write(async (writer) => {
     if ((await prunedTo(writer)) === prune.payload.size) await writer.append([], new Map([[FACT.unswept, null]]));
   });

@@ -55,9 +55,9 @@ export const auditErase = defineCommand({
     const root = await signerOf(flags);
     return withClerk(flags, async (clerk) => {
       const erased = await eraseRecord(clerk, root, { seq, reason, archive: flags.archive });
-      const { record, scrubbed, unfinished, copies, searchedFrom, file } = erased;
+      const { record, scrubbed, unfinished, copies, searchedFrom, file, strays } = erased;
       const receipt = receiptOf(clerk.ledger, record);
-      const result = { erased: seq, ...receipt, scrubbed, copies, searched_from: searchedFrom, file };
+      const result = { erased: seq, ...receipt, scrubbed, copies, searched_from: searchedFrom, file, strays };
       for (const warning of copyWarnings(copies)) out.warn(warning);
       if (searchedFrom > 1)
         out.warn(`the archives, before record ${searchedFrom}, were not searched for copies (give --archive)`);
@@ -71,6 +71,7 @@ export const auditErase = defineCommand({
       out.note(
         `erased the arguments and messages of record ${seq}; backups and earlier exports still hold them`,
         ...(file ? [`wrote ${file} anew; erase from each copy of it in the same way`] : []),
+        ...strays.map((stray) => `wrote ${stray} anew too; no prune names it, so a stopped one may have left it`),
         ...receiptLines(receipt),
       );
       return 0;

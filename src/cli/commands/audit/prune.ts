@@ -41,7 +41,7 @@ export const auditPrune = defineCommand({
   name: "audit prune",
   summary: "As a root, move old records to an archive",
   details:
-    "It audits the ledger first, and removes nothing until the archive is on the disk and has been read back. Gates go on working, and all that was spent, revoked, paused or frozen stays so. If it is stopped, run it again.",
+    "It audits the ledger first, and removes nothing until the archive is on the disk and has been read back. A SQLite ledger's file is then written anew, and gates wait for that. All that was spent, revoked, paused or frozen stays so. If it is stopped, run it again.",
   flags: {
     before: one(BEFORE, "move the records before this: a time, a date, how long ago, or now"),
     ...SIGNER_FLAGS,
@@ -76,7 +76,7 @@ export const auditPrune = defineCommand({
       out.result(result);
       out.note(...doneLines(pruned, ledger));
       if (pruned.moved && databaseUrl(ledger.place))
-        out.note("PostgreSQL will reuse the space; VACUUM FULL gives it back");
+        out.warn("PostgreSQL keeps the old rows in its files until VACUUM FULL, and in its write-ahead log");
       noteGaps(pruned.audit.not_checked, out);
       return 0;
     });
