@@ -71,10 +71,8 @@ export interface Ledger extends LedgerReader {
   write<T>(work: (writer: LedgerWriter) => Promise<T>): Promise<T>;
   /** As `records`, for a reader that may only need to hash the lines. Only a store that packs them has it. */
   packedRecords?(after: number, limit: number, agent?: string, bytes?: number): Promise<PackedRecord[]>;
-  /** Clears the store's files of all that was ever replaced or removed. Only a store that owns its files can. */
+  /** Clears the store's files of all that was ever replaced or removed, and gives back its space, if it owns them. */
   scrub?(): Promise<void>;
-  /** Gives back the space of what was removed, if the store owns its files. */
-  shrink?(): Promise<void>;
   close(): Promise<void>;
 }
 

@@ -1,5 +1,5 @@
 /** Opening the log files that an audit reads. */
-import { open, stat } from "node:fs/promises";
+import { type FileHandle, open, stat } from "node:fs/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Refusal } from "../../core/base/refusal.js";
 import type { Entry } from "../../core/json/lines.js";
@@ -11,15 +11,26 @@ import { logSource, POLL_INTERVAL, type Source } from "./source.js";
 
 const CHUNK = 2 ** 19;
 
+/** A followed file that was replaced or cut would never give another record. One that is away may come back. */
+async function checkStillGrows(path: string, file: FileHandle, read: number): Promise<void> {
+  const own = await file.stat();
+  const there = await stat(path).catch(() => own);
+  if (own.isFile() && (there.ino !== own.ino || own.size < read))
+    throw new Refusal("unreadable", "it was replaced while it was being followed; run this again");
+}
+
 /** An empty chunk says that a followed file has no more for now. */
 async function* bytesOf(path: string, follow: boolean): AsyncGenerator<Uint8Array> {
   const file = await open(path);
   try {
-    for (;;) {
+    for (let read = 0; ; ) {
       const { buffer, bytesRead } = await file.read(Buffer.allocUnsafe(CHUNK), 0, CHUNK, null);
       if (bytesRead === 0 && !follow) return;
       yield buffer.subarray(0, bytesRead);
-      if (bytesRead === 0) await sleep(POLL_INTERVAL);
+      read += bytesRead;
+      if (bytesRead > 0) continue;
+      await checkStillGrows(path, file, read);
+      await sleep(POLL_INTERVAL);
     }
   } finally {
     await file.close();

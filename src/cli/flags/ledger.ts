@@ -2,11 +2,12 @@
 
 import { Refusal, type Signer, toRefusal, usage } from "../../core/index.js";
 import { type KeyReference, keyFileOf, loadRecorder, RECORDER, signingKeyOf } from "../../keys/index.js";
-import { createLedger, databaseUrl, type Ledger, openLedger } from "../../ledger/index.js";
+import { createLedger, databaseUrl, type Ledger, openLedger, patientLedger } from "../../ledger/index.js";
 import { type Clerk, clerkOf } from "../../oversight/index.js";
 import { remoteClerk, remoteLedger } from "../../remote/index.js";
 import { homeHas, homeLedger, withhold } from "../../system/index.js";
 import { type Given, one, setting, toggle, type Value, without } from "../framework/flag.js";
+import { warn } from "../io/output.js";
 import { type Receipt, receiptOf, UNRECORDED } from "../views/recorded.js";
 import { connectionOf, type GateFlags } from "./gate.js";
 import { findRoots, trustedKey, unlockedBy } from "./keys.js";
@@ -47,6 +48,18 @@ export async function withLedger<T>(
 ): Promise<T> {
   if (flags.gate) return work(await remoteLedger(await connectionOf(flags)));
   const ledger = await openLedger(flags.ledger ?? homeLedger(), lockWait);
+  try {
+    return await work(ledger);
+  } finally {
+    await ledger.close();
+  }
+}
+
+/** For a command that reads on and on. It says when the ledger or the gate is away, and waits. */
+export async function withFollowedLedger<T>(flags: LedgerFlag, work: (ledger: Ledger) => Promise<T>): Promise<T> {
+  const open = async (): Promise<Ledger> =>
+    flags.gate ? remoteLedger(await connectionOf(flags)) : openLedger(flags.ledger ?? homeLedger());
+  const ledger = await patientLedger(open, warn);
   try {
     return await work(ledger);
   } finally {

@@ -1,9 +1,8 @@
 /** The default store: one SQLite file, in write-ahead mode, synced on every commit. */
 
-import { accessSync, closeSync, constants, existsSync, linkSync, mkdirSync, openSync, rmSync, statSync } from "node:fs";
+import { closeSync, existsSync, linkSync, mkdirSync, openSync, rmSync, statSync } from "node:fs";
 import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { pathToFileURL } from "node:url";
 import { attempt, messageOf } from "../../core/base/refusal.js";
 import {
   type Head,
@@ -16,7 +15,8 @@ import {
   type StoredRecord,
 } from "../ledger.js";
 import { LazyRecord, packLine } from "./packed-line.js";
-import { DatabaseSync, type DatabaseSyncInstance, type StatementSyncInstance } from "./sqlite-driver.js";
+import { SqliteConnection, type SqlValue } from "./sqlite-connection.js";
+import { DatabaseSync, type DatabaseSyncInstance } from "./sqlite-driver.js";
 import { syncFolder } from "./sync-folder.js";
 import { PRUNED, schemaOf, withSchema } from "./version.js";
 
@@ -69,19 +69,6 @@ export function createSqliteLedger(path: string, id: string): boolean {
   }
 }
 
-/**
- * In write-ahead mode, SQLite creates files beside the ledger even to read it. That fails on a read-only disk, where
- * evidence may be kept, so a ledger there with no journal is opened as immutable.
- */
-function locate(path: string): string | URL {
-  try {
-    accessSync(dirname(path), constants.W_OK);
-    return path;
-  } catch {
-    return existsSync(`${path}-wal`) ? path : new URL(`${pathToFileURL(path)}?immutable=1`);
-  }
-}
-
 /** Identifies the file that is at this path now, so that the store can tell if it is later replaced. */
 function fileAt(path: string): string | undefined {
   const stats = statSync(path, { bigint: true, throwIfNoEntry: false });
@@ -96,13 +83,13 @@ const lastWrites = new Map<string | undefined, Promise<unknown>>();
 
 export function openSqliteLedger(path: string, lockWait: number = LOCK_WAIT): Ledger {
   if (!existsSync(path)) throw noLedger(path);
-  let db: DatabaseSyncInstance | undefined;
+  let connection: SqliteConnection | undefined;
   try {
     const file = fileAt(path);
-    db = new DatabaseSync(locate(path), { timeout: lockWait });
-    return new SqliteLedger(path, file, db);
+    connection = new SqliteConnection(path, lockWait);
+    return new SqliteLedger(path, file, connection);
   } catch (error) {
-    db?.close();
+    connection?.db.close();
     throw ledgerFailure(path, messageOf(error));
   }
 }
@@ -111,19 +98,19 @@ class SqliteLedger implements Ledger, LedgerWriter {
   readonly id: string;
   /** Only an empty ledger can change its id, so there is no need to check the id again after a write. */
   private hasWritten = false;
-  private readonly prepared = new Map<string, StatementSyncInstance>();
 
   constructor(
     readonly place: string,
     private readonly file: string | undefined,
-    private readonly db: DatabaseSyncInstance,
+    private readonly connection: SqliteConnection,
   ) {
-    db.exec("PRAGMA synchronous = FULL; PRAGMA fullfsync = ON");
     const version = this.version();
+    this.db.exec("PRAGMA synchronous = FULL; PRAGMA fullfsync = ON");
     if (version === 0) throw new Error("it is not a trustchain ledger");
     if (schemaOf(version) > MIGRATIONS.length)
       throw new Error(`its schema, version ${version}, is from a later release`);
-    this.id = db.prepare("SELECT id FROM ledger").get().id;
+    const [{ id }] = connection.query("SELECT id FROM ledger", []) as [{ id: string }];
+    this.id = id;
   }
 
   async head(): Promise<Head> {
@@ -150,6 +137,7 @@ class SqliteLedger implements Ledger, LedgerWriter {
     agent?: string,
     bytes = Number.MAX_SAFE_INTEGER,
   ): Promise<PackedRecord[]> {
+    if (!this.db.isTransaction) this.checkInPlace();
     const [whose, agents] = agent === undefined ? ["", []] : ["agent = ? AND", [agent]];
     // octet_length reads a line's size without reading the line.
     const wanted = `FROM records WHERE ${whose} seq > ? AND octet_length(line) > 0 ORDER BY seq LIMIT ?`;
@@ -198,10 +186,7 @@ class SqliteLedger implements Ledger, LedgerWriter {
 
   write<T>(work: (writer: LedgerWriter) => Promise<T>): Promise<T> {
     return this.inTurn(async () => {
-      // SQLite would go on writing to a file that was deleted or replaced under it, and the record would be lost.
-      const file = fileAt(this.place);
-      if (file === undefined) throw noLedger(this.place);
-      if (file !== this.file) throw ledgerFailure(this.place, "it was replaced while it was open");
+      this.checkInPlace();
       this.query("BEGIN IMMEDIATE");
       try {
         if (!this.hasWritten && this.query("SELECT 1 FROM ledger WHERE id = ?", this.id).length === 0) {
@@ -221,15 +206,8 @@ class SqliteLedger implements Ledger, LedgerWriter {
 
   /** Old bytes stay in free pages, in the free parts of live ones and in the journal, so the file is written anew. */
   async scrub(): Promise<void> {
-    await this.inTurn(async () => this.query("VACUUM"));
-    await this.emptyJournal();
-  }
-
-  /** A file from the first release cannot give pages back one by one, until it has been written anew once. */
-  async shrink(): Promise<void> {
     await this.inTurn(async () => {
-      if (this.query<{ auto_vacuum: number }>("SELECT * FROM pragma_auto_vacuum")[0]?.auto_vacuum === INCREMENTAL)
-        return this.query("PRAGMA incremental_vacuum");
+      // A file from the first release takes this mode only as it is written anew.
       this.query(`PRAGMA auto_vacuum = ${INCREMENTAL}`);
       return this.query("VACUUM");
     });
@@ -245,8 +223,20 @@ class SqliteLedger implements Ledger, LedgerWriter {
     this.db.close();
   }
 
+  private get db(): DatabaseSyncInstance {
+    return this.connection.db;
+  }
+
   private version(): number {
-    return this.db.prepare("PRAGMA user_version").get().user_version;
+    const [{ user_version }] = this.connection.query("PRAGMA user_version", []) as [{ user_version: number }];
+    return user_version;
+  }
+
+  /** SQLite would go on using a file that was deleted or replaced under it. Records would then be lost, or missed. */
+  private checkInPlace(): void {
+    const file = fileAt(this.place);
+    if (file === undefined) throw noLedger(this.place);
+    if (file !== this.file) throw ledgerFailure(this.place, "it was replaced while it was open");
   }
 
   private inTurn<T>(work: () => Promise<T>): Promise<T> {
@@ -280,13 +270,10 @@ class SqliteLedger implements Ledger, LedgerWriter {
     return new Map(rows.map(({ key, value }) => [key, value]));
   }
 
-  private query<T>(sql: string, ...values: (string | number | Uint8Array | null)[]): T[] {
+  private query<T>(sql: string, ...values: SqlValue[]): T[] {
     try {
-      const statement = this.prepared.get(sql) ?? this.db.prepare(sql);
-      this.prepared.set(sql, statement);
-      return statement.all(...values);
+      return this.connection.query(sql, values);
     } catch (error) {
-      this.prepared.delete(sql);
       throw ledgerFailure(this.place, messageOf(error));
     }
   }

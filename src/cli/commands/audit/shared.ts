@@ -19,7 +19,7 @@ import { readTrust, rootSetWith } from "../../config/trust.js";
 import { type AuditFlags, failingFindings } from "../../flags/audit.js";
 import type { GateFlags } from "../../flags/gate.js";
 import { findIdentity, namedRoots, PUBLIC_HALF } from "../../flags/keys.js";
-import { withLedger } from "../../flags/ledger.js";
+import { withFollowedLedger, withLedger } from "../../flags/ledger.js";
 import { listsOf } from "../../flags/verifier.js";
 import type { Output } from "../../io/output.js";
 import { styled } from "../../io/terminal.js";
@@ -42,7 +42,7 @@ export async function withSources<T>(
     return work({ ...opened, sources: opened.sources.map((source) => withArchives(source, archive)) });
   };
   if (logs.length > 0) return whole(await openLogs(logs, { follow, takesEvidence }));
-  return withLedger(flags, async (ledger) => {
+  return (follow ? withFollowedLedger : withLedger)(flags, async (ledger) => {
     // A gate that refuses this key says nothing about its log, so that is not the audit's exit status 1.
     const head = flags.gate ? await caught(ledger.head()) : undefined;
     if (head instanceof Refusal)
