@@ -21,7 +21,7 @@ inputs:
     description: Refuse a proof older than this. Allow for the time that a job waits for a runner
     default: 5m
   revocations:
-    description: The paths or URLs of revocation lists, one a line
+    description: The paths or URLs of revocation lists, one a line. An empty file fails the job, so have a root seal a list that revokes nothing yet
   require-sealed:
     description: Accept only lists that a root has sealed, current and whole
     default: "false"

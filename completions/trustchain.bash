@@ -149,8 +149,8 @@ _trustchain_describe() {
       operand='<file>' ;;
     'trustchain serve')
       commands='  '
-      flags='--listen --tls-cert --tls-key --on-request --root --audience --max-age --revocations --revoked-id --require-sealed --kernel --ledger --recorder --passphrase-file --json --trust --config --help'
-      values=' --listen=<text> --tls-cert=<file> --tls-key=<file> --on-request=<text> --root=<key> --audience=<text> --max-age=<text> --revocations=<file> --revoked-id=<text> --kernel=<file> --ledger=<file> --recorder=<key> --passphrase-file=<file> --trust=<file> --config=<file> '
+      flags='--listen --tls-cert --tls-key --behind-tls --trust-proxy --on-request --root --audience --max-age --revocations --revoked-id --require-sealed --kernel --ledger --recorder --passphrase-file --json --trust --config --help'
+      values=' --listen=<text> --tls-cert=<file> --tls-key=<file> --trust-proxy=<text> --on-request=<text> --root=<key> --audience=<text> --max-age=<text> --revocations=<file> --revoked-id=<text> --kernel=<file> --ledger=<file> --recorder=<key> --passphrase-file=<file> --trust=<file> --config=<file> '
       operand='<text>' ;;
     'trustchain init')
       commands='  '
@@ -199,13 +199,13 @@ _trustchain_describe() {
       operand='<text>' ;;
     'trustchain mcp guard')
       commands='  '
-      flags='--root --audience --max-age --revocations --revoked-id --require-sealed --kernel --ledger --recorder --passphrase-file --gate --gate-key --key --mode --declared --allow-method --observe --upstream --upstream-headers --real-paths --listen --allow-origin --allow-host --json --trust --config --help'
+      flags='--root --audience --max-age --revocations --revoked-id --require-sealed --kernel --ledger --recorder --passphrase-file --gate --gate-key --key --mode --declared --allow-method --observe --upstream --upstream-headers --real-paths --listen --behind-tls --allow-origin --allow-host --json --trust --config --help'
       values=' --root=<key> --audience=<text> --max-age=<text> --revocations=<file> --revoked-id=<text> --kernel=<file> --ledger=<file> --recorder=<key> --passphrase-file=<file> --gate=<text> --gate-key=<key> --key=<key> --mode=required,enforce,strict,optional,disabled,off,none --declared=<text> --allow-method=<text> --upstream=<text> --upstream-headers=<file> --listen=<text> --allow-origin=<text> --allow-host=<text> --trust=<file> --config=<file> '
       operand='<text>' ;;
     'trustchain mcp sign')
       commands='  '
-      flags='--key --passphrase-file --token --audience --proof-in --no-cite --upstream --upstream-headers --listen --allow-origin --allow-host --json --trust --config --help'
-      values=' --key=<key> --passphrase-file=<file> --token=<file> --audience=<text> --proof-in=arguments,meta --upstream=<text> --upstream-headers=<file> --listen=<text> --allow-origin=<text> --allow-host=<text> --trust=<file> --config=<file> '
+      flags='--key --passphrase-file --token --audience --proof-in --no-cite --upstream --upstream-headers --listen --behind-tls --allow-origin --allow-host --secret-file --json --trust --config --help'
+      values=' --key=<key> --passphrase-file=<file> --token=<file> --audience=<text> --proof-in=arguments,meta --upstream=<text> --upstream-headers=<file> --listen=<text> --allow-origin=<text> --allow-host=<text> --secret-file=<file> --trust=<file> --config=<file> '
       operand='<text>' ;;
     'trustchain approve')
       commands='  '

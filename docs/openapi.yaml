@@ -702,14 +702,14 @@ paths:
       summary: Get the revocations, for `--revocations URL`
       responses:
         "200":
-          description: One signed revocation or seal on each line.
+          description: One signed revocation or seal on each line, without the reason beside it. There is always a line.
           content: { application/jsonl: { schema: { type: string } } }
         default: { $ref: "#/components/responses/Unavailable" }
 
   /healthz:
     get:
       operationId: getHealth
-      summary: Check that the gate can reach its ledger, trust file and lists
+      summary: Check that the gate can write to its ledger, and read its trust file and lists
       responses:
         "200":
           description: The line `ok`.
@@ -832,6 +832,14 @@ components:
       required: [public_key, statement]
       properties:
         public_key: { $ref: "#/components/schemas/Hex32" }
+        reason:
+          type: object
+          description: A revocation's reason. The payload holds only its hash.
+          additionalProperties: false
+          required: [text, salt]
+          properties:
+            text: { type: string }
+            salt: { $ref: "#/components/schemas/Hex32" }
         statement:
           type: object
           additionalProperties: false

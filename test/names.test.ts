@@ -130,7 +130,7 @@ describe("statements", () => {
 
   test.for(STATEMENTS)("%s keeps its type and its fields", ([type, definition, fields]) => {
     const { wire } = definition.sign(root, fields, NOW);
-    expect(fieldsOf(wire)).toEqual(words("statement public_key"));
+    expect(fieldsOf(wire)).toEqual(words(`statement public_key${type === "revocation/1" ? " reason" : ""}`));
     expect(definition.open(wire).payload).toEqual({ type, ...fields });
   });
 
@@ -257,6 +257,8 @@ describe("a ledger", () => {
       recorded: `recorded:${DID}`,
       erased: `erased:${DID}`,
       unscrubbed: `unscrubbed:${DID}`,
+      answered: `answered:${DID}:x`,
+      probed: "probed",
       pruned: "pruned",
       unswept: "unswept",
       snapshots: "snapshots",

@@ -35,8 +35,12 @@ export type Artefact =
 const STATEMENTS_SHOWN = 50;
 
 function statementIn(value: Json): Signed {
-  const { statement, public_key } = { statement: field(value, "statement"), public_key: field(value, "public_key") };
-  return openStatement(shaped(statementShape, { statement, public_key }, "statement"), "it");
+  const wire = {
+    statement: field(value, "statement"),
+    public_key: field(value, "public_key"),
+    reason: field(value, "reason"),
+  };
+  return openStatement(shaped(statementShape, wire, "statement"), "it");
 }
 
 export function artefactIn(text: string): Artefact {

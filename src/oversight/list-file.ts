@@ -10,6 +10,7 @@ import type { Signed } from "../core/crypto/statement.js";
 import { writeJson } from "../core/json/write.js";
 import {
   idsIn,
+  parseListSoFar,
   parseRevocationList,
   type RevocationList,
   resealList,
@@ -22,7 +23,7 @@ import { followList } from "./list-url.js";
 
 /** A root seals only a list that is there: a mistyped name must not become a sealed, empty list. */
 export function readList(path: string, bytes: Buffer = readBytes(path)): RevocationList {
-  return parseRevocationList(
+  return parseListSoFar(
     within(path, () => decode(bytes), "revocations_unusable"),
     path,
   );
@@ -66,21 +67,12 @@ export async function sealListFile(
 
 /**
  * For a gate's `lists` option. Each file is read again whenever it changes, each URL is fetched again twice a minute,
- * and `-` is stdin. `warn` is told each time that a file is found empty, which is how a failed download leaves it.
+ * and `-` is stdin.
  */
-export async function watchLists(
-  paths: readonly string[] = [],
-  warn?: (message: string) => void,
-): Promise<() => RevocationList[]> {
-  const parse = (text: string, name: string): RevocationList => {
-    const list = parseRevocationList(text, name);
-    if (list.revocations.length + list.seals.length === 0)
-      warn?.(`${name} is an empty revocation list, so it revokes nothing; if it was downloaded, that may have failed`);
-    return list;
-  };
-  const piped = paths.includes("-") ? [parse(await readText("-"), "stdin")] : [];
+export async function watchLists(paths: readonly string[] = []): Promise<() => RevocationList[]> {
+  const piped = paths.includes("-") ? [parseRevocationList(await readText("-"), "stdin")] : [];
   const follow = async (path: string): Promise<() => RevocationList> =>
-    isWebUrl(path) ? followList(plainUrl(path)) : watched(path, (text) => parse(text, path));
+    isWebUrl(path) ? followList(plainUrl(path)) : watched(path, (text) => parseRevocationList(text, path));
   const files = await Promise.all(paths.filter((path) => path !== "-").map(follow));
   return () => [...piped, ...files.map((read) => read())];
 }

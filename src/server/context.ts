@@ -13,6 +13,7 @@ import { FactSheet } from "../ledger/facts/sheet.js";
 import type { LedgerAccess } from "../oversight/recording.js";
 import { Standing, type Trusted } from "../oversight/standing.js";
 import { WaitingList } from "../oversight/waiting-list.js";
+import { type LedgerProbe, probeOf } from "./ledger-probe.js";
 import { LedgerSpace } from "./ledger-space.js";
 import { UsedLogins } from "./login.js";
 
@@ -40,8 +41,9 @@ export class Context {
   readonly gate: Gate;
   readonly space: LedgerSpace;
   readonly standing: Standing;
-  readonly logins = new UsedLogins();
   readonly waiting: WaitingList;
+  readonly logins: UsedLogins;
+  readonly probe: LedgerProbe;
 
   readonly options: ContextOptions;
 
@@ -49,6 +51,8 @@ export class Context {
     const options = { ...given, trust: ownFault(given.trust), team: ownFault(given.team) };
     const { team: _team, ...forGate } = options;
     this.options = options;
+    this.logins = new UsedLogins(options.ledger);
+    this.probe = probeOf(options.ledger);
     this.space = new LedgerSpace(
       options.maxAge ?? DEFAULT_MAX_AGE,
       (chain) => decideToken(chain, {}, { roots: [chain.root] }, {}, Date.now()) !== undefined,

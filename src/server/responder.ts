@@ -7,6 +7,7 @@ import { parseJson } from "../core/json/parse.js";
 import { answerMessage, HEADER, PROTOCOL, type RefusalWire, wireOf } from "../remote/protocol.js";
 import { decode } from "../system/files.js";
 import { readBody } from "../system/http-body.js";
+import type { ClientAddress } from "./client-address.js";
 import type { Connection } from "./connections.js";
 import type { Context } from "./context.js";
 import { Allowances, SERVER_LIMITS } from "./limits.js";
@@ -45,6 +46,7 @@ export class Responder {
     private readonly context: Context,
     private readonly metrics: Metrics,
     private readonly warn: (message: string) => void,
+    private readonly addressOf: ClientAddress,
   ) {}
 
   async reply(request: IncomingMessage, path: string, connection: Connection): Promise<Reply> {
@@ -53,21 +55,22 @@ export class Responder {
     if (headers.origin !== undefined) return plain(403, "a web page may not ask this gate");
     if (route ? method !== "POST" : method !== "GET" && method !== "HEAD")
       return plain(405, "this route takes another method", { allow: route ? "POST" : "GET, HEAD" });
-    if (!route) return this.page(path, connection);
+    const address = this.addressOf(request);
+    if (!route) return this.page(path, address, connection);
     if (headers["content-encoding"] !== undefined) return plain(415, "the body must not be compressed");
     const length = headers["content-length"];
-    const free = this.throttle.reserve(connection.address, length === undefined ? undefined : Number(length));
+    const free = this.throttle.reserve(address, length === undefined ? undefined : Number(length));
     if (!free) return TOO_MANY;
     try {
       const body = await readBody(request, PROTOCOL.requestBytes).catch(toRefusal);
-      if (!(body instanceof Refusal)) return await this.answer(route, path, body, connection);
+      if (!(body instanceof Refusal)) return await this.answer(route, path, body, address, connection);
       return plain(body.code === "too_large" ? 413 : 400, body.message);
     } finally {
       free();
     }
   }
 
-  private async page(path: string, { address, socket }: Connection): Promise<Reply> {
+  private async page(path: string, address: string, { socket }: Connection): Promise<Reply> {
     const isLet =
       path === REVOCATIONS_PATH
         ? this.downloads.take(address, 1)
@@ -80,8 +83,14 @@ export class Responder {
     return plain(503, body.code);
   }
 
-  private async answer(route: Route, path: string, request: Buffer, connection: Connection): Promise<Reply> {
-    const turn = await this.throttle.turn(connection.address, request.length, () => connection.socket.destroyed);
+  private async answer(
+    route: Route,
+    path: string,
+    request: Buffer,
+    address: string,
+    connection: Connection,
+  ): Promise<Reply> {
+    const turn = await this.throttle.turn(address, request.length, () => connection.socket.destroyed);
     if (!turn) return TOO_MANY;
     connection.state = "deciding";
     const run = async (): Promise<Result> =>

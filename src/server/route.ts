@@ -76,6 +76,7 @@ export function routeFor<E extends v.ObjectEntries>(
         hint: "sign with a key that has that role in the gate's trust file",
       });
     context.logins.spend(login, true);
+    await context.logins.spendInLedger(login);
     return { answer: await run(query, context), isCredential: true };
   });
 }

@@ -6,8 +6,8 @@ import { messageOf } from "../core/base/refusal.js";
 import { usage } from "../core/base/usage.js";
 import type { Stopped } from "../gate/options.js";
 import { checkAccess } from "../oversight/recording.js";
-import { isLoopback } from "../system/http-access.js";
-import { type Address, listen } from "../system/listen.js";
+import { type Address, checkPlainHttp, listen } from "../system/listen.js";
+import { clientAddressBehind } from "./client-address.js";
 import { Connections } from "./connections.js";
 import { Context, type ContextOptions } from "./context.js";
 import { SERVER_LIMITS } from "./limits.js";
@@ -19,6 +19,10 @@ export interface ServeOptions extends Omit<ContextOptions, "onWaiting"> {
   readonly listen: Address;
   /** A certificate chain and its key, in PEM. */
   readonly tls?: { readonly cert: string; readonly key: string };
+  /** Says that TLS ends in front of the gate. Without this or `tls`, it listens only on loopback. */
+  readonly behindTls?: boolean;
+  /** The addresses or ranges of reverse proxies, whose `X-Forwarded-For` says which client is asking. */
+  readonly trustProxy?: readonly string[];
   /** A shell command to run when a call starts to wait for a human, and the text for its stdin. */
   readonly onRequest?: { readonly command: string; input(call: Stopped): string };
   readonly warn?: (message: string) => void;
@@ -58,7 +62,9 @@ function sparingly(warn: (message: string) => void): (message: string) => void {
 }
 
 export async function serveGate(options: ServeOptions): Promise<Served> {
-  const { listen: address, tls, onRequest, warn = () => undefined, ...forGate } = options;
+  const { listen: address, tls, behindTls, trustProxy, onRequest, warn = () => undefined, ...forGate } = options;
+  if (!tls) checkPlainHttp(address, behindTls);
+  const addressOf = clientAddressBehind(trustProxy);
   const metrics = new Metrics();
   const notifier = onRequest && new Notifier(onRequest.command, metrics, warn);
   const context = new Context({
@@ -69,7 +75,10 @@ export async function serveGate(options: ServeOptions): Promise<Served> {
   options.lists?.();
   await checkAccess(await context.access());
 
-  const [responder, connections] = [new Responder(context, metrics, sparingly(warn)), new Connections(metrics)];
+  const [responder, connections] = [
+    new Responder(context, metrics, sparingly(warn), addressOf),
+    new Connections(metrics),
+  ];
   const [server, running] = [await createServer(tls), new Set<Promise<void>>()];
 
   const respond = async (request: IncomingMessage, response: ServerResponse): Promise<void> => {
@@ -106,8 +115,6 @@ export async function serveGate(options: ServeOptions): Promise<Served> {
   });
 
   const url = `${tls ? "https" : "http"}://${await listen(server, address)}`;
-  if (!tls && !isLoopback(address.host))
-    warn(`${url} is plain HTTP, so anyone on the way can read proofs and records, and present a proof first`);
   return {
     url,
     async close() {

@@ -1,13 +1,15 @@
 /** One HTTP exchange, within a time and a size. It follows no redirect. */
-import type { IncomingHttpHeaders, IncomingMessage } from "node:http";
+import type { IncomingHttpHeaders } from "node:http";
 import { messageOf, Refusal } from "../core/base/refusal.js";
 import { formatDuration } from "../core/base/time.js";
 import { usage } from "../core/base/usage.js";
 import { readBody } from "./http-body.js";
+import { type Incoming, type Outgoing, proxyFor, requestByProxy } from "./http-proxy.js";
 
 export interface Exchange {
-  /** JSON to post. Without it, the request is a GET. */
+  /** What to post, which is JSON unless `headers` say otherwise. Without it, the request is a GET. */
   readonly body?: string;
+  readonly headers?: Outgoing["headers"];
   /** In milliseconds, until the answer's last byte. */
   readonly timeout: number;
   readonly maxBytes: number;
@@ -29,42 +31,50 @@ export function plainUrl(text: string): URL {
   return url;
 }
 
-/** Rejects with `server_unavailable` or `timed_out`. */
-export async function exchange(url: URL, { body, timeout, maxBytes }: Exchange): Promise<Reply> {
+async function requestDirectly(url: URL, outgoing: Outgoing): Promise<Incoming> {
   const { request } = url.protocol === "https:" ? await import("node:https") : await import("node:http");
-  const headers = body === undefined ? {} : { "content-type": "application/json" };
-  const deadline = performance.now() + timeout;
+  const { body, ...options } = outgoing;
   return new Promise((resolve, reject) => {
-    const send = (): void => {
-      const sent = request(url, { method: body === undefined ? "GET" : "POST", headers });
-      let [isAnswered, isOver] = [false, false];
-      const fail = (error: unknown): void => {
-        if (isOver) return;
-        isOver = true;
-        clearTimeout(timer);
-        sent.destroy();
-        // The server may close an idle connection just as it is used again.
-        if (sent.reusedSocket && !isAnswered && (error as NodeJS.ErrnoException).code === "ECONNRESET") send();
-        else
-          reject(
-            error instanceof Refusal && error.code === "timed_out"
-              ? error
-              : new Refusal("server_unavailable", `${url.origin} gave no answer: ${causeOf(error)}`),
-          );
-      };
-      const timer = setTimeout(() => {
-        fail(new Refusal("timed_out", `${url.origin} did not answer within ${formatDuration(timeout)}`));
-      }, deadline - performance.now());
-      sent.on("error", fail).on("response", (response: IncomingMessage) => {
-        isAnswered = true;
-        readBody(response, maxBytes).then((bytes) => {
-          clearTimeout(timer);
-          resolve({ status: response.statusCode ?? 0, headers: response.headers, body: bytes });
-        }, fail);
-      });
-      sent.end(body);
+    const sent = request(url, options);
+    let isAnswered = false;
+    sent.on("response", (response) => {
+      isAnswered = true;
+      resolve(response);
+    });
+    sent.on("error", (error: NodeJS.ErrnoException) => {
+      // The server may close an idle connection just as it is used again.
+      if (sent.reusedSocket && !isAnswered && error.code === "ECONNRESET") resolve(requestDirectly(url, outgoing));
+      else reject(error);
+    });
+    sent.end(body);
+  });
+}
+
+/** Rejects with `server_unavailable` or `timed_out`. */
+export async function exchange(url: URL, { body, headers, timeout, maxBytes }: Exchange): Promise<Reply> {
+  const stop = new AbortController();
+  const outgoing: Outgoing =
+    body === undefined
+      ? { method: "GET", headers: { ...headers }, signal: stop.signal }
+      : { method: "POST", headers: { "content-type": "application/json", ...headers }, body, signal: stop.signal };
+  const ask = async (): Promise<Reply> => {
+    const proxy = proxyFor(url);
+    const response = await (proxy ? requestByProxy(proxy, url, outgoing) : requestDirectly(url, outgoing));
+    return { status: response.statusCode ?? 0, headers: response.headers, body: await readBody(response, maxBytes) };
+  };
+  return new Promise((resolve, reject) => {
+    const fail = (refusal: Refusal): void => {
+      reject(refusal);
+      stop.abort();
     };
-    send();
+    const timer = setTimeout(() => {
+      fail(new Refusal("timed_out", `${url.origin} did not answer within ${formatDuration(timeout)}`));
+    }, timeout);
+    ask()
+      .then(resolve, (error) =>
+        fail(new Refusal("server_unavailable", `${url.origin} gave no answer: ${causeOf(error)}`)),
+      )
+      .finally(() => clearTimeout(timer));
   });
 }
 

@@ -125,7 +125,7 @@ test("every command that records names its ledger", async () => {
   for (const command of commands) expect(await desk.json(command), command).toMatchObject({ place });
 });
 
-test("an empty revocation list gets a warning, wherever it is given", async () => {
+test("an empty revocation list is cannot decide, wherever it is given, until it is sealed", async () => {
   const { desk } = await gate();
   desk.write("empty", "\uFEFF\r\n");
   for (const command of [
@@ -135,11 +135,12 @@ test("an empty revocation list gets a warning, wherever it is given", async () =
     "approve --pending",
     "--json audit",
   ]) {
-    const { stderr } = await desk.run(`${command} --root root --revocations empty`);
-    expect(stderr.match(/warning: empty is an empty revocation list/g), command).toHaveLength(1);
+    const { status, stdout, stderr } = await desk.run(`${command} --root root --revocations empty`);
+    expect(status, command).toBe(2);
+    expect(stdout + stderr, command).toContain("empty is empty, which is how a failed download");
   }
   await desk.ok("revoke --seal --key root --list empty");
-  expect((await desk.run("verify proof.json --root root --revocations empty")).stderr).not.toContain("warning");
+  expect((await desk.ok("verify proof.json --root root --revocations empty")).stderr).not.toContain("warning");
 });
 
 test("a new token gets a warning for what the ledger holds against it", async () => {

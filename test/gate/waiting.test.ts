@@ -4,14 +4,7 @@ import { Refusal } from "../../src/core/base/refusal.js";
 import { backend } from "../../src/core/crypto/signature/index.js";
 import { revokeKey } from "../../src/core/statements/revocation.js";
 import { presentAndWait } from "../../src/gate/waiting.js";
-import {
-  answerCall,
-  GateConnection,
-  pauseCalls,
-  RemoteGate,
-  remoteRequests,
-  resumeCalls,
-} from "../../src/index.js";
+import { answerCall, GateConnection, pauseCalls, RemoteGate, remoteRequests, resumeCalls } from "../../src/index.js";
 import { requestsIn, watchCalls } from "../../src/oversight/watch.js";
 import { serveGate } from "../../src/server/serve.js";
 import { coder, proofOf, root, signer, tokenOf } from "../support/core.js";

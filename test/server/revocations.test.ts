@@ -47,7 +47,7 @@ test("a failed fetch is cannot decide, no redirect is followed, and a query is n
       response.writeHead(200, { "content-length": 9999 }).write(revoked, () => response.destroy());
     else response.writeHead(path.startsWith("/gone") ? 404 : 200).end(path.startsWith("/page") ? "<html>" : "");
   });
-  const places = ["moved", "cut", "gone", "page"].map((name) => `${url}/${name}`);
+  const places = ["blank", "moved", "cut", "gone", "page"].map((name) => `${url}/${name}`);
   for (const place of [...places, `http://127.0.0.1:${await freePort()}/`]) {
     const result = await verifyWith(`${place}?key=hunter2`);
     expect(result, place).toMatchObject({ exit: 2, error: { code: "revocations_unusable" } });
@@ -88,7 +88,7 @@ describe("a list that is followed", () => {
   });
 
   test("is fetched again twice a minute, and an older copy never stands in for a failed fetch", async () => {
-    let text: string | undefined = "";
+    let text: string | undefined = await (await servedHere()).get("/v1/revocations");
     const lists = await (await follow(() => text))("127.0.0.1");
     expect(lists()[0].revocations).toEqual([]);
     text = undefined;
@@ -98,4 +98,43 @@ describe("a list that is followed", () => {
     vi.advanceTimersByTime(30_000);
     await eventually(() => expect(lists()[0].revocations).toHaveLength(1));
   });
+});
+
+test("a gate with no revocations publishes a list that passes, and that no root has sealed", async () => {
+  const url = `${(await servedHere()).url}/v1/revocations`;
+  expect(await verifyWith(url)).toMatchObject({ exit: 0 });
+  expect(await verifyWith(url, tokenNow(), "--require-sealed")).toMatchObject({ exit: 2 });
+});
+
+test("a reason stays in the ledger and in a list's file, and the published list verifies without it", async () => {
+  const listed = lineOf(revokeKey(root, sub.did, { now: Date.now(), reason: "left the firm" }));
+  const seal = sealList(root, parseRevocationList(listed), { now: Date.now(), expiresAt: Date.now() + HOUR });
+  const list = parseRevocationList(listed + lineOf(seal));
+  expect(list.revocations[0].payload.reason).toBe("left the firm");
+  expect(() => parseRevocationList(listed.replace("left the", "kept the"))).toThrow("reason");
+  const [gate, token] = [await servedHere({ lists: () => [list] }), tokenNow()];
+  const revocation = revokeLink(root, openToken(token), { now: Date.now(), reason: "laptop stolen" });
+  await (await remoteClerk(gate.as())).store(revocation);
+  expect(await gate.get("/v1/revocations")).not.toMatch(/stolen|the firm|salt/);
+  expect(JSON.stringify(await gate.ledger.records(0, 9))).toContain("laptop stolen");
+  const { error } = await verifyWith(`${gate.url}/v1/revocations`, token, "--require-sealed");
+  expect(error).toMatchObject({ code: "link_revoked", message: expect.not.stringContaining("private:") });
+});
+
+test("a fetch waits as Retry-After asks, and a longer wait puts off the next fetch", async () => {
+  const waits = ["0", new Date(0).toUTCString(), undefined, "600"];
+  let asked = 0;
+  const url = await mockServer((_, response) => {
+    const wait = waits[asked++];
+    response.writeHead(wait ? 429 : 200, wait ? { "retry-after": wait } : {}).end(revoked);
+  });
+  vi.useFakeTimers({ toFake: ["setInterval"] });
+  onTestFinished(() => void vi.useRealTimers());
+  const lists = await watchLists([url]);
+  expect(lists()[0].revocations).toHaveLength(1);
+  vi.advanceTimersByTime(30_000);
+  await eventually(() => expect(lists).toThrow("its status was 429"));
+  vi.advanceTimersByTime(30_000);
+  await fetch(url);
+  expect(asked).toBe(5);
 });

@@ -60,7 +60,7 @@ test("on SIGTERM it answers what it has accepted, and takes nothing new", async 
   expect((await ended).status).toBe(0);
 });
 
-test("it warns of plain HTTP on any address but loopback", async () => {
+test("it refuses plain HTTP on any address but loopback, unless TLS ends in front", async () => {
   // Whatever address it asks for, it gets loopback.
   const { listen } = Server.prototype;
   const spy = vi.spyOn(Server.prototype, "listen").mockImplementation(function (this: Server) {
@@ -68,7 +68,10 @@ test("it warns of plain HTTP on any address but loopback", async () => {
   });
   onTestFinished(() => spy.mockRestore());
   const warningsAt = async (host: string) => (await servedHere({ listen: { host, port: 0 } })).warnings;
-  for (const host of ["0.0.0.0", "::"]) expect(await warningsAt(host)).toEqual([expect.stringContaining("plain HTTP")]);
+  for (const host of ["0.0.0.0", "::"]) {
+    await expect(warningsAt(host)).rejects.toThrow("plain HTTP");
+    expect((await servedHere({ listen: { host, port: 0 }, behindTls: true })).warnings).toEqual([]);
+  }
   for (const host of ["127.0.0.1", "::1", "localhost"]) expect(await warningsAt(host)).toEqual([]);
 });
 

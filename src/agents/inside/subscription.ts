@@ -7,6 +7,7 @@ import * as v from "valibot";
 import { Refusal } from "../../core/base/refusal.js";
 import type { JsonObject } from "../../core/json/value.js";
 import { fileFailure } from "../../system/files.js";
+import { exchange } from "../../system/http-request.js";
 import { replaceFile } from "../../system/save.js";
 import type { Secret } from "./model-access.js";
 import { jsonText, readJson } from "./settings-files.js";
@@ -75,16 +76,17 @@ async function ask({ tokenUrl, request, hint }: Subscription, refreshToken: stri
   const failure = (cause: string): Refusal =>
     new Refusal("server_unavailable", `the login was not renewed: ${new URL(tokenUrl).host} ${cause}`, { hint });
   const fields = request(refreshToken);
-  const json = { body: JSON.stringify(fields), headers: { "content-type": "application/json" } };
-  const response = await fetch(tokenUrl, {
-    method: "POST",
-    redirect: "manual",
-    signal: AbortSignal.timeout(TIMEOUT),
-    ...(fields instanceof URLSearchParams ? { body: fields } : json),
+  const isForm = fields instanceof URLSearchParams;
+  const type = isForm ? "application/x-www-form-urlencoded" : "application/json";
+  const reply = await exchange(new URL(tokenUrl), {
+    body: isForm ? String(fields) : JSON.stringify(fields),
+    headers: { "content-type": type, accept: "application/json", "user-agent": "node" },
+    timeout: TIMEOUT,
+    maxBytes: 2 ** 20,
   }).catch(() => undefined);
-  if (!response) throw failure("gave no answer");
-  const answer = v.safeParse(granted, await response.json().catch(() => undefined));
-  if (!response.ok) throw failure(`answered with status ${response.status}`);
+  if (!reply) throw failure("gave no answer");
+  if (reply.status >= 300) throw failure(`answered with status ${reply.status}`);
+  const answer = v.safeParse(v.pipe(v.string(), v.parseJson(), granted), reply.body.toString());
   if (!answer.success) throw failure("sent no token");
   return answer.output;
 }

@@ -4,11 +4,11 @@ import type { ServeOptions } from "../../server/index.js";
 import { readText } from "../../system/index.js";
 import { readTrust } from "../config/trust.js";
 import { withLedger } from "../flags/ledger.js";
-import { ADDRESS } from "../flags/mcp.js";
-import { FILE, text } from "../flags/values.js";
+import { ADDRESS, BEHIND_TLS_FLAG } from "../flags/mcp.js";
+import { FILE, listOf, text } from "../flags/values.js";
 import { gateOptionsOf, OWN_GATE_FLAGS, rootsOf } from "../flags/verifier.js";
 import { defineCommand, required } from "../framework/command.js";
-import { type Given, one } from "../framework/flag.js";
+import { type Given, many, one } from "../framework/flag.js";
 import { jsonLine } from "../io/output.js";
 import { ledgerJson } from "../views/recorded.js";
 import { requestJson } from "../views/request.js";
@@ -17,6 +17,11 @@ const FLAGS = {
   listen: one(ADDRESS, "a port on loopback, or HOST:PORT; port 0 picks a free one (required)"),
   tlsCert: one(FILE, "serve HTTPS with this certificate chain, in PEM"),
   tlsKey: one(FILE, "that certificate's key, in PEM"),
+  ...BEHIND_TLS_FLAG,
+  trustProxy: many<string>(
+    listOf(text("address")),
+    "take the client's address from this proxy's X-Forwarded-For: an IP address or a range",
+  ),
   onRequest: one(
     text("command"),
     "a shell command to run, with the request on stdin, when a call starts to wait for a human",
@@ -54,6 +59,8 @@ export const serve = defineCommand({
         ...options,
         listen,
         tls,
+        behindTls: flags.behindTls,
+        trustProxy: flags.trustProxy,
         team: readTrust,
         onRequest: command === undefined ? undefined : { command, input: (call) => jsonLine(requestJson(call)) },
         warn: out.warn,

@@ -4,7 +4,7 @@ import { usage } from "../../core/index.js";
 import type { Connect } from "../../guards/mcp/index.js";
 import { type Address, childEnvironment } from "../../system/index.js";
 import type { Operand } from "../framework/command.js";
-import { type Given, many, one, type Value } from "../framework/flag.js";
+import { type Given, many, one, toggle, type Value } from "../framework/flag.js";
 import { FILE, listOf, parsed } from "./values.js";
 
 function webUrl(given: string): URL | undefined {
@@ -34,8 +34,13 @@ export const UPSTREAM_FLAGS = {
   upstreamHeaders: one(FILE, "send it these headers, one 'Name: value' a line"),
 };
 
+export const BEHIND_TLS_FLAG = {
+  behindTls: toggle("a proxy in front ends TLS, so plain HTTP may listen beyond loopback"),
+};
+
 export const LISTEN_FLAGS = {
   listen: one(ADDRESS, "serve Streamable HTTP at /mcp, not stdio: a port on loopback, or HOST:PORT"),
+  ...BEHIND_TLS_FLAG,
   allowOrigin: many<string>(listOf(ORIGIN), "with --listen, accept this Origin"),
   allowHost: many<string>(listOf(HOST), "with --listen, accept this Host besides loopback's"),
 };

@@ -7,7 +7,6 @@ import { PROTOCOL, RemoteGate } from "../../remote/index.js";
 import { isWebUrl, plainUrl } from "../../system/index.js";
 import { rootSetWith, trustPath } from "../config/trust.js";
 import { type Given, many, one, setting, toggle, type Value, without } from "../framework/flag.js";
-import { warn } from "../io/output.js";
 import type { Where } from "../views/recorded.js";
 import { connectionOptionsOf, GATE_FLAGS } from "./gate.js";
 import { KERNEL_FLAG } from "./kernel.js";
@@ -55,7 +54,7 @@ export function rootsOf({ root }: Pick<VerifierFlags, "root">): Promise<RootSet>
 }
 
 export function listsOf({ revocations }: Pick<VerifierFlags, "revocations">): ReturnType<typeof watchLists> {
-  return watchLists(revocations, warn);
+  return watchLists(revocations);
 }
 
 async function policyOf(flags: VerifierFlags): Promise<Omit<GateOptions, "ledger" | "recorder">> {

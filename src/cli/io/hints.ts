@@ -23,6 +23,10 @@ const HINTS: Wording = {
   paused: "wait; only a root can end a pause, with trustchain resume",
   resource_missing: "add --arg resource=NAME",
   cost_missing: "add --arg cost=NUMBER",
+  empty_list:
+    "fetch it again; if nothing is revoked yet, seal the empty file: trustchain revoke --seal --key ROOT --list FILE",
+  plain_http:
+    "if a proxy in front ends TLS, give --behind-tls; otherwise listen on loopback, or give serve --tls-cert and --tls-key",
   seal_unusable: "fetch the current list, or have the root seal it: trustchain revoke --seal --key ROOT --list FILE",
   token_for_proof: "sign a call with trustchain invoke, or check the token alone with verify --token",
   two_classes: "name it under only one of --action, --read and --reversible",

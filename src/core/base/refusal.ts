@@ -72,6 +72,8 @@ export type RefusalTopic =
   | "resource_missing"
   | "cost_missing"
   | "token_for_proof"
+  | "empty_list"
+  | "plain_http"
   | "seal_unusable"
   | "two_classes"
   | "no_actions"

@@ -4,18 +4,28 @@ import { quote, Refusal } from "../base/refusal.js";
 import { anyObject, hex32, shaped } from "../json/shape.js";
 import { field, type JsonObject } from "../json/value.js";
 import { altered, type Envelope, envelopeFields, type Opened, openEnvelope, signEnvelope } from "./envelope.js";
+import { sha256 } from "./hash.js";
 import { type AnySigner, type Did, didOf } from "./identity.js";
 import type { SignatureCheck } from "./signature/index.js";
 import { type SignedBy, whenSigned } from "./signing.js";
 import type { Verified } from "./verified.js";
 
-export type Statement = { readonly statement: Envelope; readonly public_key: string };
+/** A reason that travels beside its statement, which signs only its hash. Without it, the signature still holds. */
+export type PrivateReason = { readonly text: string; readonly salt: string };
+
+export type Statement = { readonly statement: Envelope; readonly public_key: string; readonly reason?: PrivateReason };
+
+/** What the payload has as its `reason`. The salt keeps a short reason from being guessed. */
+export const reasonHash = ({ text, salt }: PrivateReason): string => `private:${sha256(salt + text)}`;
 
 export const statementFields = {
   statement: v.strictObject({ payload: anyObject, ...envelopeFields }),
   public_key: hex32,
 };
-export const statementShape = v.strictObject(statementFields);
+export const statementShape = v.strictObject({
+  ...statementFields,
+  reason: v.optional(v.strictObject({ text: v.string(), salt: hex32 })),
+});
 
 /** A statement whose signature holds. Whether its signer had the right to say it is for the reader to decide. */
 export interface Signed<P = JsonObject> extends Verified {
@@ -34,9 +44,15 @@ export interface StatementType<P> {
   open(value: unknown): Signed<P>;
 }
 
-function signed(id: string, statement: Envelope, public_key: string): Signed {
+function signed(id: string, statement: Envelope, public_key: string, reason?: PrivateReason): Signed {
   const { signer_did: signer, timestamp, payload } = statement;
-  return { id, signer, signedAt: Date.parse(timestamp), payload, wire: { statement, public_key } } as Signed;
+  return {
+    id,
+    signer,
+    signedAt: Date.parse(timestamp),
+    payload,
+    wire: { statement, public_key, ...(reason && { reason }) },
+  } as Signed;
 }
 
 export function signStatement<S extends AnySigner>(signer: S, payload: JsonObject, now: number): SignedBy<S, Signed> {
@@ -46,12 +62,17 @@ export function signStatement<S extends AnySigner>(signer: S, payload: JsonObjec
 }
 
 /** Opens a statement of checked shape. */
-export function openStatement({ statement, public_key }: Statement, what: string, check?: SignatureCheck): Signed {
+export function openStatement(
+  { statement, public_key, reason }: Statement,
+  what: string,
+  check?: SignatureCheck,
+): Signed {
   if (didOf(public_key) !== statement.signer_did)
     throw new Refusal("key_mismatch", `the key beside ${what} is not its signer's`);
   const opened = openEnvelope(statement, public_key, check);
   if (!opened) throw altered(what);
-  return signed(opened.id, opened.envelope, public_key);
+  if (reason && field(statement.payload, "reason") !== reasonHash(reason)) throw altered(`the reason beside ${what}`);
+  return signed(opened.id, opened.envelope, public_key, reason);
 }
 
 export function typeOf(statement: Signed): string {

@@ -35,8 +35,18 @@ export interface RevocationList {
   readonly mustBeSealed?: boolean;
 }
 
-/** Throws "cannot decide" if any line is damaged, badly signed or of an unknown type. */
+/** Throws "cannot decide" if the list has no line, or if any is damaged, badly signed or of an unknown type. */
 export function parseRevocationList(text: string, name = "the revocation list"): RevocationList {
+  const list = parseListSoFar(text, name);
+  if (list.revocations.length + list.seals.length > 0) return list;
+  throw new Refusal("revocations_unusable", `${name} is empty, which is how a failed download leaves a list`, {
+    hint: "fetch it again; if nothing is revoked yet, have a root seal the empty file",
+    topic: "empty_list",
+  });
+}
+
+/** For a list that is about to get a line, and so may have none yet. */
+export function parseListSoFar(text: string, name: string): RevocationList {
   const [revocations, seals]: [Revocation[], Seal[]] = [[], []];
   const read = (line: string): void => {
     const signed = openStatement(shaped(statementShape, parseJson(line), "revocation"), "this line");

@@ -3,13 +3,15 @@ import * as v from "valibot";
 import { closedOptions } from "../base/options.js";
 import { clip, Refusal } from "../base/refusal.js";
 import { formatTime } from "../base/time.js";
-import { type AnySigner, type Did, toDid } from "../crypto/identity.js";
-import type { SignedBy } from "../crypto/signing.js";
-import { type Signed, statementType } from "../crypto/statement.js";
-import { text, time, whole } from "../json/shape.js";
+import { sha256 } from "../crypto/hash.js";
+import { type AnySigner, type Did, generateSeed, toDid } from "../crypto/identity.js";
+import { type SignedBy, whenSigned } from "../crypto/signing.js";
+import { reasonHash, type Signed, statementType } from "../crypto/statement.js";
+import { toJson } from "../json/input.js";
+import { shaped, text, time, whole } from "../json/shape.js";
 import { type Chain, keysOf, type Link, pointAt } from "../token/chain.js";
 
-export const REVOCATION = statementType("revocation/1", {
+const AS_SIGNED = statementType("revocation/1", {
   subject: text(/^(?:[0-9a-f]{64}|did:agent:[0-9a-f]{32})$/, "a link id or a DID"),
   reason: v.optional(v.string()),
   compromised_at: v.optional(time),
@@ -17,7 +19,28 @@ export const REVOCATION = statementType("revocation/1", {
   records_from: v.optional(v.strictObject({ ledger: v.string(), seq: whole })),
 });
 
-export type Revocation = ReturnType<typeof REVOCATION.open>;
+export type Revocation = ReturnType<typeof AS_SIGNED.open>;
+
+/** Puts the reason's text in the place of its hash. A copy that came without the text has no reason. */
+function withReason(revocation: Revocation): Revocation {
+  const { payload, wire } = revocation;
+  if (!/^private:[0-9a-f]{64}$/.test(payload.reason ?? "")) return revocation;
+  return { ...revocation, payload: { ...payload, reason: wire.reason?.text } } as Revocation;
+}
+
+/** A revocation signs only its reason's hash, so that it can be published without the reason. */
+export const REVOCATION: typeof AS_SIGNED = {
+  type: AS_SIGNED.type,
+  read: (signed) => withReason(AS_SIGNED.read(signed)),
+  open: (value) => withReason(AS_SIGNED.open(value)),
+  sign(signer, fields, now) {
+    if (fields.reason === undefined) return AS_SIGNED.sign(signer, fields, now);
+    const reason = { text: shaped(v.string(), toJson(fields.reason), "reason"), salt: sha256(generateSeed()) };
+    return whenSigned(AS_SIGNED.sign(signer, { ...fields, reason: reasonHash(reason) }, now), (signed: Revocation) =>
+      withReason({ ...signed, wire: { ...signed.wire, reason } } as Revocation),
+    );
+  },
+};
 
 /** What is known to be revoked. */
 export interface Revoked {

@@ -83,6 +83,8 @@ export async function runSandboxed(options: RunOptions): Promise<Guarded<Finishe
     folders.removeLater(standIns.toSorted((a, b) => b.length - a.length));
     const [runtime] = await Promise.all([starting, plan.boundary.draw()]);
     for (const note of plan.boundary.notes.splice(0)) warn(note);
+    if (process.env.https_proxy || process.env.HTTPS_PROXY)
+      warn("the sandbox does not use HTTPS_PROXY: if only that proxy reaches out, HTTPS from inside fails with a 502");
     if (!hasFolder(plan, plan.cwd))
       warn(`the token does not allow reading ${plan.cwd}, so the program starts in its own home`);
     const stage = { options, plan, programs, folders, runtime, standIns, standing };

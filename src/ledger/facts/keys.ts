@@ -58,10 +58,14 @@ export const FACT = {
   erased: (record: number | ""): FactKey<number> => `erased:${record}`,
   /** It is there from an erasure until the bytes have left the store's files. No record implies it. */
   unscrubbed: (record: number | ""): FactKey<true> => `unscrubbed:${record}`,
-  /** The `prune/1` after which this store's records start, as text. No record implies it, nor the three below. */
+  /** The `prune/1` after which this store's records start, as text. No record implies it, nor those below. */
   pruned: "pruned" as FactKey<string>,
   /** It is there from a prune until the archived records have left the store. */
   unswept: "unswept" as FactKey<true>,
+  /** A signed request that a served gate answered, by the time that it was signed. No record implies it. */
+  answered: (signedAt: number | "", request = ""): FactKey<true> => `answered:${signedAt}${request && `:${request}`}`,
+  /** When a served gate last tried whether it can write. No record implies it. */
+  probed: "probed" as FactKey<number>,
   /** The snapshots that the store holds, whole or in part. */
   snapshots: "snapshots" as FactKey<{ hash: string; parts: number; size: number }[]>,
   snapshot: (hash: string, part: number): FactKey<string> => `snapshot:${hash}:${part}`,

@@ -41,7 +41,9 @@ export const READING_ROUTES: Readonly<Record<string, Route>> = {
       const { calls, changed, unkept, cursor } = await context.waiting.since(since, wanted);
       const records = calls.map((call) => call.record);
       const answer = { calls: changed.map(waitingWire), records, unkept: isRoot ? unkept : [], cursor };
-      return { answer, isCredential: isRoot || calls.length > 0 };
+      const isCredential = isRoot || calls.length > 0;
+      if (isCredential) await context.logins.spendInLedger(login);
+      return { answer, isCredential };
     },
   ),
 

@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { request } from "node:http";
 import { setTimeout as delay } from "node:timers/promises";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { fixture, guard, listening, mcpDesk, node, sign, started } from "./support.js";
+import { fixture, guard, listening, mcpDesk, node, SECRET, sign, started } from "./support.js";
 
 const CALLS = 2500;
 const rpc = (message: object) => JSON.stringify({ jsonrpc: "2.0", ...message });
@@ -71,7 +71,7 @@ describe.runIf(process.platform === "linux")("memory stays under 300 MB", { time
   });
 
   test("in a listener whose server does not read", async ({ annotate }) => {
-    const { child, post } = await session(sign(DEAF, "--listen 0"));
+    const { child, post } = await session(sign(DEAF, "--listen 0 --secret-file secret"));
     for (let id = 1; id <= CALLS; id++) post(call(id));
     await expectBounded(child, annotate);
   });
@@ -85,9 +85,11 @@ describe.runIf(process.platform === "linux")("memory stays under 300 MB", { time
 
 /** Opens a session at a listener. Nothing that it then answers is read. */
 async function session(command) {
-  const { child, lines } = started(await mcpDesk(), command);
+  const desk = await mcpDesk();
+  desk.write("secret", SECRET);
+  const { child, lines } = started(desk, command);
   const url = await new Promise((resolve) => lines.once("line", resolve));
-  const headers = { "content-type": "application/json" };
+  const headers = { "content-type": "application/json", authorization: `Bearer ${SECRET}` };
   const post = (body, heard = () => undefined) =>
     request(url, { method: "POST", headers }, heard)
       .on("error", () => undefined)

@@ -12,8 +12,10 @@ import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { WebSocket, WebSocketServer } from "ws";
 import { z } from "zod";
-import { signingTransport, VERIFIED_META, verifyingTransport } from "../../../src/index.js";
+import { UsedProofs } from "../../../src/guards/mcp/guard/used-proofs.js";
+import { createMcpProof, Gate, signingTransport, VERIFIED_META, verifyingTransport } from "../../../src/index.js";
 import { coder, idOf, root, tokenOf } from "../../support/core.js";
+import { newLedger, recorder, recordsOf } from "../../support/custody.js";
 import { connected, hosted, refusalIn, textOf } from "./support.js";
 
 const token = tokenOf({ action_scope: ["greet"], context: { key: "name", value: "world" } });
@@ -26,7 +28,9 @@ function serve(transport, options) {
   const server = new McpServer({ name: "greeter", version: "1" });
   server.registerTool("greet", { inputSchema }, (args, { _meta }) => greet(args, _meta));
   onTestFinished(() => server.close());
-  return server.connect(verifyingTransport(transport, { roots: [root.publicKey], ...options }));
+  return server.connect(
+    verifyingTransport(transport, options?.gate ? options : { roots: [root.publicKey], ...options }),
+  );
 }
 
 /** The SDK has a WebSocket transport only for clients. */
@@ -105,4 +109,39 @@ test("the wrappers fit the second SDK, in revision 2026-07-28", async () => {
   await connected(signingTransport(near, { signer: coder, token }), client);
   expect(JSON.parse(textOf(await greeting(client, "world")))).toEqual(GREETED);
   expect(refusalIn(await greeting(client, "moon"))).toBe("argument_not_allowed");
+});
+
+const signedGreeting = (under = token) => ({
+  name: "greet",
+  arguments: { name: "world", _proof: createMcpProof(coder, under, { action: "greet", args: { name: "world" } }) },
+});
+
+test("a proof passes once, even at another transport", async () => {
+  const call = signedGreeting();
+  const client = await connected(await TRANSPORTS.stdio());
+  expect(JSON.parse(textOf(await client.callTool(call)))).toEqual(GREETED);
+  expect(refusalIn(await client.callTool(call))).toBe("replayed");
+  expect(refusalIn(await (await connected(await TRANSPORTS.http())).callTool(call))).toBe("replayed");
+});
+
+test("a full memory refuses until a proof is too old, and a call that awaits input goes on once", () => {
+  const used = new UsedProofs(1);
+  const spend = (id, now, resumes?) => used.spend(id, { now, until: now + 10, resumes })?.code ?? "ok";
+  expect([spend("a", 0), spend("b", 10), spend("a", 10, "state")]).toEqual(["ok", "server_unavailable", "replayed"]);
+  used.mayContinue("a", "state");
+  expect([spend("a", 10), spend("a", 10, "state"), spend("a", 10, "state")]).toEqual(["replayed", "ok", "replayed"]);
+  expect(spend("b", 11)).toBe("ok");
+});
+
+test("with a gate, each verdict and outcome is recorded", async () => {
+  const ledger = await newLedger();
+  const gate = new Gate({ ledger, recorder, roots: [root.publicKey] });
+  await expect(TRANSPORTS.stdio({ gate, isRevoked: () => true })).rejects.toThrow("isRevoked");
+  const client = await connected(await TRANSPORTS.stdio({ gate }));
+  const call = signedGreeting();
+  expect(JSON.parse(textOf(await client.callTool(call)))).toEqual(GREETED);
+  expect(refusalIn(await client.callTool(call))).toBe("replayed");
+  expect(refusalIn(await greeting(client, "world"))).toBe("no_proof");
+  const said = (await recordsOf(ledger)).flatMap(({ payload }) => payload.verdict ?? payload.status ?? []);
+  expect(said).toEqual(["allowed", "ok", "replayed", "no_proof"]);
 });

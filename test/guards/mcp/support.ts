@@ -1,6 +1,6 @@
 /** Clients, listeners and ledgers for the MCP tests. Whatever a test starts here is ended with it. */
 import { once } from "node:events";
-import { createServer } from "node:http";
+import { createServer, request } from "node:http";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
@@ -64,7 +64,29 @@ export function started(desk: Desk, [program, ...args]: string[], env = {}) {
 }
 
 /** Starts a command that prints its URL. */
+export const SECRET = "a-secret-for-tests-only";
+
+/** A signer is given a secret, and the URL is that of a front which adds it, since some clients send no headers. */
 export async function listening(desk: Desk, command: string[]): Promise<string> {
+  if (command[command.indexOf("mcp") + 1] !== "sign") return listeningBare(desk, command);
+  desk.write("mcp.secret", SECRET);
+  const url = await listeningBare(
+    desk,
+    command.toSpliced(command.indexOf("--listen"), 0, "--secret-file", "mcp.secret"),
+  );
+  const front = await hosted((incoming, response) => {
+    const headers = { ...incoming.headers, authorization: `Bearer ${SECRET}` };
+    const onward = request(url, { method: incoming.method, headers, agent: false }, (reply) => {
+      response.writeHead(reply.statusCode, reply.headers).flushHeaders();
+      reply.pipe(response);
+    });
+    incoming.pipe(onward).on("error", () => response.destroy());
+    response.on("close", () => onward.destroy());
+  });
+  return front.url;
+}
+
+export async function listeningBare(desk: Desk, command: string[]): Promise<string> {
   const { lines, ended } = started(desk, command);
   const [url] = await Promise.race([once(lines, "line"), ended.then(({ stderr }) => [new Error(stderr)])]);
   if (url instanceof Error) throw url;

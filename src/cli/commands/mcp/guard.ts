@@ -86,7 +86,6 @@ export const mcpGuard = defineCommand({
         hints: withHints,
       };
 
-      const exposure = "this listener is plain HTTP that other machines can reach: put TLS in front of it";
       // The ledger is named once the server has spoken, so that a failure to start it is the first thing said.
       let isNamed = false;
       const reached: Connect = (events) =>
@@ -98,7 +97,7 @@ export const mcpGuard = defineCommand({
             return events.receive(...heard);
           },
         });
-      return serve({ connect: reached, warn, filter: ({ tools }) => new Guard(options, tools) }, flags, exposure, out);
+      return serve({ connect: reached, warn, filter: ({ tools }) => new Guard(options, tools) }, flags, out);
     });
   },
 });

@@ -1,7 +1,7 @@
 /** What `mcp guard` and `mcp sign` share: serving clients until they leave, or a signal comes. */
 import { Refusal, usage } from "../../../core/index.js";
 import type { Service } from "../../../guards/mcp/index.js";
-import { isLoopback, takeStdin } from "../../../system/index.js";
+import { takeStdin } from "../../../system/index.js";
 import { type LISTEN_FLAGS, loadTransports } from "../../flags/mcp.js";
 import type { Given } from "../../framework/flag.js";
 import type { Output } from "../../io/output.js";
@@ -14,15 +14,16 @@ export const SERVING_EXITS = {
 };
 
 /** Comes before any file is read, since on stdio no other input may come from stdin. */
-export function prepareToServe({ listen, allowOrigin, allowHost }: ListenFlags, out: Output): void {
+export function prepareToServe({ listen, allowOrigin, allowHost, behindTls }: ListenFlags, out: Output): void {
   if (listen) return;
   if (allowOrigin || allowHost) throw usage("--allow-origin and --allow-host need --listen");
+  if (behindTls) throw usage("--behind-tls needs --listen");
   if (out.json) throw usage("--json needs --listen: on stdio, stdout carries the protocol");
   takeStdin();
 }
 
-/** `exposure` is the warning for a listener that other machines can reach. */
-export async function serve(service: Service, flags: ListenFlags, exposure: string, out: Output): Promise<undefined> {
+/** With a `secret`, a listener serves only clients that send it. */
+export async function serve(service: Service, flags: ListenFlags, out: Output, secret?: string): Promise<undefined> {
   const stop = new Promise((resolve) => {
     for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.once(signal, resolve);
   });
@@ -32,8 +33,12 @@ export async function serve(service: Service, flags: ListenFlags, exposure: stri
     if (reason) throw new Refusal("server_unavailable", reason);
     return;
   }
-  const { url, close } = await serveHttp(service, flags.listen, { origins: flags.allowOrigin, hosts: flags.allowHost });
-  if (!isLoopback(flags.listen.host)) out.warn(exposure);
+  const { url, close } = await serveHttp(service, flags.listen, {
+    origins: flags.allowOrigin,
+    hosts: flags.allowHost,
+    behindTls: flags.behindTls,
+    secret,
+  });
   out.result({ url }, () => [url]);
   await stop;
   await close();

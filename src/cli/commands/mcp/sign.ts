@@ -1,10 +1,10 @@
 import { type AnySigner, type Chain, LIMITS, notHolder, openToken, usage, within } from "../../../core/index.js";
 import { type CallSigner, SigningProxy } from "../../../guards/mcp/index.js";
 import { signInRun } from "../../../guards/sandbox/inside/index.js";
-import { nameOf, watched } from "../../../system/index.js";
+import { type Address, nameOf, watched } from "../../../system/index.js";
 import { heldToken } from "../../flags/held-token.js";
 import { runFolder } from "../../flags/in-run.js";
-import { LISTEN_FLAGS, SERVER_OPERAND, serverOf, UPSTREAM_FLAGS } from "../../flags/mcp.js";
+import { LISTEN_FLAGS, loadTransports, SERVER_OPERAND, serverOf, UPSTREAM_FLAGS } from "../../flags/mcp.js";
 import { SIGNER_FLAGS, signerOf } from "../../flags/signer.js";
 import { choice, FILE, text } from "../../flags/values.js";
 import { defineCommand } from "../../framework/command.js";
@@ -21,6 +21,22 @@ async function holderOf(chain: Chain, flags: Given<typeof SIGNER_FLAGS>): Promis
   return signer;
 }
 
+async function secretOf({
+  listen,
+  secretFile,
+}: {
+  listen?: Address;
+  secretFile?: string;
+}): Promise<string | undefined> {
+  if (!listen && secretFile !== undefined) throw usage("--secret-file needs --listen");
+  if (!listen) return undefined;
+  if (secretFile !== undefined) return (await loadTransports()).readSecret(secretFile);
+  throw usage(
+    "--listen needs --secret-file, or whoever reaches the port could sign with this key",
+    "make one with (umask 077; openssl rand -hex 32 > mcp.secret), and have clients send Authorization: Bearer SECRET",
+  );
+}
+
 export const mcpSign = defineCommand({
   name: "mcp sign",
   summary: "Sign each tool call that a client makes",
@@ -35,6 +51,7 @@ export const mcpSign = defineCommand({
     noCite: toggle("do not sign the hashes of earlier results into each call"),
     ...UPSTREAM_FLAGS,
     ...LISTEN_FLAGS,
+    secretFile: one(FILE, "required with --listen: the secret that clients must send, as Authorization: Bearer SECRET"),
   },
   examples: [
     {
@@ -50,6 +67,7 @@ export const mcpSign = defineCommand({
   async run(flags, command, out) {
     prepareToServe(flags, out);
     if (flags.token === "-") throw usage("--token must be a file, so that it can be renewed");
+    const secret = await secretOf(flags);
     const connect = await serverOf(flags, command);
     const { path, key } = await heldToken(flags.token, flags.key);
     const token = watched(path, (content) => within(nameOf(path), () => openToken(content)));
@@ -64,12 +82,11 @@ export const mcpSign = defineCommand({
       warn,
       hints: withHints,
     };
-    const exposure = "other machines can reach this listener, and whoever can will have calls signed with this key";
     return serve(
       { connect, warn, filter: ({ toolsChanged }) => new SigningProxy(options, toolsChanged) },
       flags,
-      exposure,
       out,
+      secret,
     );
   },
 });

@@ -6,7 +6,7 @@ import type { Authenticated } from "../../../core/statements/proof.js";
 import { escapingPath } from "../../../gate/argument-checks.js";
 import type { Gatekeeper, Refused } from "../../../gate/gatekeeper.js";
 import { type Pass, passFor } from "../../../gate/step.js";
-import { awaitedState, readCall, type ToolCall } from "../protocol/call.js";
+import { readCall, type ToolCall } from "../protocol/call.js";
 import {
   type Forwarded,
   type Interceptor,
@@ -17,10 +17,10 @@ import {
 import { presentedProof, withoutProof } from "../protocol/proof.js";
 import { refusalReply } from "../protocol/refusals.js";
 import { CALL, CODES, failure, type Reply, type Request } from "../protocol/rpc.js";
-import { replyHash } from "../protocol/spelling.js";
 import type { ToolList } from "../protocol/tool-list.js";
 import { MethodPolicy, taskOf } from "./methods.js";
 import type { McpAuthMode } from "./modes.js";
+import { conclusionOf } from "./outcome.js";
 import { ambiguousArguments, type Definition, needsDefinition, unboundArgument } from "./tool-checks.js";
 import { noProof } from "./verify.js";
 
@@ -48,11 +48,6 @@ interface Presented {
   readonly call: ToolCall | Refusal;
   readonly proof?: JsonObject | Refusal;
   readonly needsTool: boolean;
-}
-
-function statusOf(reply: Reply): string {
-  if (!reply.result || reply.result.isError === true) return "error";
-  return awaitedState(reply) ? "input_required" : taskOf(reply) ? "task" : "ok";
 }
 
 export class Guard implements Interceptor {
@@ -134,10 +129,9 @@ export class Guard implements Interceptor {
       forward,
       abandoned: async (status) => void (await conclude({ status })),
       answered: async (reply) => {
-        const [task, state] = [taskOf(reply), awaitedState(reply)];
+        const task = taskOf(reply);
         if (task !== undefined) this.policy.started(task);
-        const awaits = state && instruction ? { instruction, state } : undefined;
-        await conclude({ status: statusOf(reply), output: replyHash(reply), ...(awaits && { awaits }) });
+        await conclude(conclusionOf(reply, instruction));
         return reply;
       },
     };

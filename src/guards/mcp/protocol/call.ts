@@ -25,10 +25,12 @@ export interface ToolCall {
 
 const stateHash = (state: Json | undefined): string => sha256(typeof state === "string" ? state : "");
 
+export const resumedState = ({ inputResponses, requestState }: JsonObject): string | undefined =>
+  inputResponses === undefined && requestState === undefined ? undefined : stateHash(requestState);
+
 export function readCall({ params = {} }: Request): ToolCall {
-  const { name, arguments: args, inputResponses, requestState } = shaped(callShape, params, "tool call");
-  const resumes = inputResponses === undefined && requestState === undefined ? undefined : stateHash(requestState);
-  return { action: name, args: without(args ?? {}, PROOF_ARGUMENT), resumes };
+  const { name, arguments: args } = shaped(callShape, params, "tool call");
+  return { action: name, args: without(args ?? {}, PROOF_ARGUMENT), resumes: resumedState(params) };
 }
 
 /** If the reply asks the client to call again with more input, returns the `resumes` that the second call will have. */

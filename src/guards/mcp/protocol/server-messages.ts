@@ -15,9 +15,15 @@ function withPlainId(value: Json): Json {
   return numeric && Number.isSafeInteger(Number(id)) ? { ...value, id: Number(id) } : value;
 }
 
+/** A line of a server's log may be JSON, and may name the request's `id`. It neither answers nor asks. */
+const claimsToBeMessage = (value: Json): boolean =>
+  isObject(value) && value.jsonrpc === "2.0" && ["method", "result", "error"].some((name) => name in value);
+
 function checked(value: Json): Message | Unreadable {
   const message = attempt(() => checkMessage(value, "server"));
-  return message instanceof Refusal ? new Unreadable(message.message, value) : message;
+  return message instanceof Refusal
+    ? new Unreadable(message.message, claimsToBeMessage(value) ? value : null)
+    : message;
 }
 
 /** Gives each message of a batch, or else the one message. Bytes that are not UTF-8 become U+FFFD. */

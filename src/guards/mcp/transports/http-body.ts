@@ -1,15 +1,16 @@
 /** What an MCP message is over HTTP: a media type, and a body or a stream of events. */
-import type { IncomingMessage } from "node:http";
+
 import { MIMEType } from "node:util";
 import { createParser, type EventSourceMessage } from "eventsource-parser";
 import { tooLarge } from "../../../core/json/parse.js";
 import { chunksOf } from "../../../system/http-body.js";
+import type { Incoming } from "../../../system/http-proxy.js";
 import { MESSAGE_BYTES } from "../protocol/rpc.js";
 
 const LINGER = 1000;
 
 /** The media type, if there is one and its text is UTF-8. */
-export function mediaType({ headers }: IncomingMessage): string | undefined {
+export function mediaType({ headers }: Incoming): string | undefined {
   try {
     const { essence, params } = new MIMEType(headers["content-type"] ?? "");
     return /^utf-?8$/i.test(params.get("charset") ?? "utf-8") ? essence : undefined;
@@ -25,7 +26,7 @@ export interface Position {
 }
 
 /** The data of each message event, until the stream ends or breaks. */
-export async function* readEvents(body: IncomingMessage, position: Position): AsyncGenerator<string> {
+export async function* readEvents(body: Incoming, position: Position): AsyncGenerator<string> {
   const events: EventSourceMessage[] = [];
   const decoder = new TextDecoder();
   let overflowed = false;

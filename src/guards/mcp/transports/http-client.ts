@@ -6,6 +6,7 @@ import * as http from "node:http";
 import * as https from "node:https";
 import { setTimeout as delay } from "node:timers/promises";
 import type { Json } from "../../../core/json/value.js";
+import { type Incoming, proxyFor, requestByProxy } from "../../../system/http-proxy.js";
 import { Backlog } from "../protocol/backlog.js";
 import type { Connect, Upstream, UpstreamEvents } from "../protocol/channel.js";
 import {
@@ -102,8 +103,14 @@ class HttpUpstream implements Upstream {
     if (headers[SESSION]) await this.open("DELETE", headers, AbortSignal.timeout(RETRY)).then(discard, () => undefined);
   }
 
-  private open(method: string, own: Headers, signal: AbortSignal, body?: Buffer): Promise<http.IncomingMessage> {
+  private open(method: string, own: Headers, signal: AbortSignal, body?: Buffer): Promise<Incoming> {
     const headers = { ...this.headers, accept: `application/json, ${EVENT_STREAM}`, ...own };
+    const proxy = proxyFor(this.url);
+    if (proxy) {
+      const response = requestByProxy(proxy, this.url, { method, headers, signal, body });
+      if (body) this.untaken.hold(Math.min(body.length, MOST_COUNTED), Promise.allSettled([response]));
+      return response;
+    }
     return new Promise((resolve, reject) => {
       const request = (this.url.protocol === "https:" ? https : http).request(this.url, { method, headers, signal });
       const taken = new Promise((done) => request.on("response", done).on("close", done));
@@ -113,13 +120,13 @@ class HttpUpstream implements Upstream {
     });
   }
 
-  private post(session: Session, message: Message, signal: AbortSignal, tool?: Json): Promise<http.IncomingMessage> {
+  private post(session: Session, message: Message, signal: AbortSignal, tool?: Json): Promise<Incoming> {
     const mirrored = versionOf(message) === undefined ? {} : mirroredHeaders(message, tool);
     const headers = { ...session.headers, ...mirrored, "content-type": "application/json" };
     return this.open("POST", headers, signal, Buffer.from(writeMessage(message)));
   }
 
-  private get(session: Session, { id }: Position, signal: AbortSignal): Promise<http.IncomingMessage> {
+  private get(session: Session, { id }: Position, signal: AbortSignal): Promise<Incoming> {
     return this.open("GET", { ...session.headers, ...(id && { "last-event-id": id }) }, signal);
   }
 
@@ -188,12 +195,7 @@ class HttpUpstream implements Upstream {
   }
 
   /** Passes on what a response holds. Resolves with whether that answered the request. */
-  private async relay(
-    session: Session,
-    response: http.IncomingMessage,
-    position: Position,
-    request?: Request,
-  ): Promise<boolean> {
+  private async relay(session: Session, response: Incoming, position: Position, request?: Request): Promise<boolean> {
     await this.events.ready();
     let answered = false;
     for await (const message of messagesIn(response, position, SESSION in session.headers)) {

@@ -1,7 +1,8 @@
 /** Turns a server's HTTP response into messages, or into the reason why it holds none. */
-import type { IncomingMessage } from "node:http";
+
 import { messageOf } from "../../../core/base/refusal.js";
 import { readBody } from "../../../system/http-body.js";
+import type { Incoming } from "../../../system/http-proxy.js";
 import { CODES, MESSAGE_BYTES, type Message, Unreadable } from "../protocol/rpc.js";
 import { readFromServer } from "../protocol/server-messages.js";
 import { EVENT_STREAM } from "./headers.js";
@@ -13,11 +14,11 @@ export class BadStatus extends Error {
   }
 }
 
-export const isEventStream = (response: IncomingMessage): boolean =>
+export const isEventStream = (response: Incoming): boolean =>
   Number(response.statusCode) < 300 &&
   response.headers["content-type"]?.split(";")[0]?.trim().toLowerCase() === EVENT_STREAM;
 
-export const discard = (response: IncomingMessage): void => void response.on("error", () => undefined).resume();
+export const discard = (response: Incoming): void => void response.on("error", () => undefined).resume();
 
 /** Whether a JSON-RPC error says more than its status does. A 404 may mean an unknown method, or an ended session. */
 function explains({ error }: Message, status: number, inSession: boolean): boolean {
@@ -26,7 +27,7 @@ function explains({ error }: Message, status: number, inSession: boolean): boole
 }
 
 export async function* messagesIn(
-  response: IncomingMessage,
+  response: Incoming,
   position: Position,
   inSession: boolean,
 ): AsyncGenerator<Message | Unreadable> {

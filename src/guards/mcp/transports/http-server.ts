@@ -5,7 +5,7 @@ import { messageOf, Refusal } from "../../../core/base/refusal.js";
 import type { Json } from "../../../core/json/value.js";
 import { type Access, forbidden } from "../../../system/http-access.js";
 import { readBody } from "../../../system/http-body.js";
-import { type Address, listen } from "../../../system/listen.js";
+import { type Address, checkPlainHttp, listen } from "../../../system/listen.js";
 import { type Arrival, Relay, type Service } from "../protocol/relay.js";
 import { isRequest, MESSAGE_BYTES, type Message, readFromClient, respond, Unreadable } from "../protocol/rpc.js";
 import { argumentMismatch, isStateless, SESSION } from "./headers.js";
@@ -14,16 +14,25 @@ import { badRequest, unsupportedVersion } from "./http-checks.js";
 import { HttpReply, reject, sendJson } from "./http-reply.js";
 import { HttpSession } from "./http-session.js";
 import { droppingOutbox } from "./outbox.js";
+import { showsSecret } from "./secret.js";
 
 export interface Listening {
   readonly url: string;
   close(): Promise<void>;
 }
 
+interface ListenerAccess extends Access {
+  /** Whether TLS ends in front of the listener, which may then be reached from other machines. */
+  readonly behindTls?: boolean;
+  /** What every request must carry as its bearer token. */
+  readonly secret?: string;
+}
+
 /** Each may be a process, and opening one takes no proof. */
 const MOST_SESSIONS = 64;
 
-export async function serveHttp(service: Service, address: Address, access: Access = {}): Promise<Listening> {
+export async function serveHttp(service: Service, address: Address, access: ListenerAccess = {}): Promise<Listening> {
+  checkPlainHttp(address, access.behindTls);
   const endpoint = new Endpoint(service, access);
   const server = createServer((request, response) => {
     endpoint.handle(request, response).catch((error: unknown) => {
@@ -53,12 +62,16 @@ class Endpoint {
 
   constructor(
     private readonly service: Service,
-    private readonly access: Access,
+    private readonly access: ListenerAccess,
   ) {}
 
   async handle(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const barred = forbidden(request, this.access);
     if (barred) return reject(response, 403, barred);
+    if (this.access.secret !== undefined && !showsSecret(request, this.access.secret)) {
+      response.setHeader("www-authenticate", "Bearer");
+      return reject(response, 401, "send this listener's secret, as Authorization: Bearer SECRET");
+    }
     if (request.url?.split("?")[0] !== "/mcp") return reject(response, 404, "the endpoint is /mcp");
     if (request.method === "POST") return this.post(request, response);
     if (!request.headers[SESSION] || (request.method !== "GET" && request.method !== "DELETE")) {

@@ -3,4 +3,5 @@ export { childServer } from "./child.js";
 export { readHeaders } from "./header-file.js";
 export { httpServer } from "./http-client.js";
 export { serveHttp } from "./http-server.js";
+export { readSecret } from "./secret.js";
 export { serveStdio } from "./stdio.js";
