@@ -112,11 +112,11 @@ function roleIn({ scratch }: Audit, { log, record }: Reviewed, key: Did): Role |
   return role ?? (record.recorder === key ? "recorder" : undefined);
 }
 
-/** The namings that a revocation or an expiry has not ended. */
-function stillNamed(audit: Audit, named: readonly Named[], key: Did, now: number): Named[] {
+/** After the run: the key's namings that no revocation or expiry has ended. */
+export function stillNamed(audit: Audit, result: AuditResult, key: Did, now: number): Named[] {
   const revoked = { revocations: [...audit.revocations.values()] };
   const { roots } = audit.recorders.rootSet;
-  return named.filter(({ chain }) => {
+  return namingsOf(audit, result, key).filter(({ chain }) => {
     if (!chain) return roots.length === 0 || roots.some((root) => !isKeyRevoked(key, root, revoked));
     const standing = standingOf(chain, audit, undefined, [], now);
     return standing !== "expired" && standing !== "revoked" && !isKeyRevoked(key, chain.root, revoked);
@@ -164,7 +164,7 @@ export async function exposureOf(
     if (calls.push(row) > CALLS_LISTED) calls.shift();
   }
   const [tokens, revokedBy] = [await reachOf(audit, result, key, now), revokersOf(audit, key, since)];
-  const named = stillNamed(audit, namingsOf(audit, result, key), key, now);
+  const named = stillNamed(audit, result, key, now);
   const chains = [
     ...[...tokens, ...named].map(({ chain }) => chain),
     ...[...relying].map((id) => audit.scratch.chain(id)),

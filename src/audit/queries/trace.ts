@@ -11,7 +11,6 @@ import { type Audit, type AuditResult, prunedGaps } from "../check/audit.js";
 import type { LogSummary } from "../check/log-audit.js";
 import { dropUncounted, type Extent } from "../check/overlap.js";
 import type { TempStore } from "../check/temp-store.js";
-import { counted } from "./incident/incident.js";
 import { type RecordRow, rowOf } from "./rows.js";
 
 export type Place = { readonly log: number; readonly seq: number };
@@ -95,7 +94,7 @@ export class Tracer {
       LOST,
     )?.calls;
     const gaps = [
-      ...(lost ? [`the inputs of ${counted(lost, "erased or redacted call")}`] : []),
+      ...(lost ? [`the inputs of ${lost} erased or redacted call(s)`] : []),
       ...prunedGaps(logs.filter((log) => !isCovered(log, logs))),
       ...logs.flatMap(({ name, problem, verified }) =>
         problem ? `${name} was verified only to record ${verified}` : [],

@@ -5,7 +5,7 @@ import { revocationsOf } from "../../../ledger/facts/facts.js";
 import { FactSheet } from "../../../ledger/facts/sheet.js";
 import { shellWord } from "../../../system/index.js";
 import type { Audit, AuditResult } from "../../check/audit.js";
-import { reachOf } from "../exposure.js";
+import { reachOf, stillNamed } from "../exposure.js";
 import type { Deeds } from "./deeds.js";
 import { counted, type KeyState, moment, type NextStep, nameIn, type Telling } from "./incident.js";
 
@@ -36,9 +36,10 @@ export async function stateOf(scene: Scene, revocation: Revocation): Promise<{ s
   const key = revocation.payload.subject;
   const revoked = `${nameIn(scene, revocation.signer)} revoked it at ${moment(revocation.signedAt)}`;
   const tokens = await reachOf(audit, result, key, now);
-  const open = tokens.filter(({ standing }) => !["expired", "revoked", "too-deep"].includes(standing));
+  const held = tokens.filter(({ standing }) => !["expired", "revoked", "too-deep"].includes(standing));
+  const open = [...held, ...stillNamed(audit, result, key, now)].flatMap(({ chain }) => chain ?? []);
   if (open.length > 0) {
-    const roots = [...new Set(open.map(({ chain }) => chain.root))].slice(0, 3);
+    const roots = [...new Set(open.map(({ root }) => root))].slice(0, 3);
     const since = revocation.payload.compromised_at ? ` --compromised-at ${revocation.payload.compromised_at}` : "";
     const next = roots.map((root) => ({
       does: `Have ${nameIn(scene, root)} revoke it too`,
