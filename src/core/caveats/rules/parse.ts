@@ -79,7 +79,8 @@ function items(list: string, item = ITEM): string[] {
 }
 
 /** An ASCII host keeps its spelling, because a frozen kernel's hash depends on it. The verifier reads it as a URL's. */
-function hostIn(written: string): string {
+function hostIn(item: string): string {
+  const written = /^\[[^\]]*:[^\]]*\]/.test(item) ? item : unquoted(item);
   return /^[\w.*-]+$/.test(written) ? written.toLowerCase() : (readHost(written) ?? written);
 }
 
@@ -136,7 +137,7 @@ function globsExcept(name: string, operand: string): Condition {
  */
 export function signedSpelling(typed: string): string {
   const [, head, operand = ""] =
-    /^(\s*(?:[^\s=<>]+(?:, [^\s=<>]+)*:\s+)?(?:optional\s+)?\S+\s+)matches(\s.+)$/su.exec(typed) ?? [];
+    /^(\s*(?:[^\s=<>]+(?:, [^\s=<>]+)*:\s+)?(?:optional\s+)?[^\s=<>!~:]+\s+)matches(\s.+)$/su.exec(typed) ?? [];
   return aroundExcept(operand).length > 1 ? `${head}matching${operand}` : typed;
 }
 
@@ -147,7 +148,7 @@ function ruleOf(name: string, operator: string, operand: string): Condition {
   if (operator.startsWith("not")) return { rule: "none_of", name, values: items(operand).map(literal) };
   if (operator === "prefix") return { rule: "prefix", name, prefix: unquoted(operand) };
   if (operator === "under") return { rule: "under", name, folders: items(operand).map((item) => unquoted(item)) };
-  if (operator === "host") return { rule: "host", name, hosts: items(operand).map((host) => hostIn(unquoted(host))) };
+  if (operator === "host") return { rule: "host", name, hosts: items(operand).map(hostIn) };
   if (operator === "runs") return { rule: "runs", name, patterns: items(operand, PATTERN).map(patternIn) };
   if (operator.startsWith("vouched")) return vouchedIn(name, operand);
   if (operator === "matches") return { rule: "matches", name, globs: globsIn(operand) };
