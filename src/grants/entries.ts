@@ -11,8 +11,9 @@ import {
   MOST_ENTRIES,
   MOST_RULES,
 } from "../core/caveats/entries.js";
-import type { Condition } from "../core/caveats/rules/index.js";
 import { signedRule, signedSpelling } from "../core/caveats/rules/parse.js";
+import { checkEntry } from "../core/caveats/written/entries.js";
+import { checkIsOneRule, checkTyped } from "../core/caveats/written/traps.js";
 import type { Grant } from "../core/mint/grant.js";
 import { parseClass } from "../core/mint/typed.js";
 import type { YamlNode } from "../system/yaml-file.js";
@@ -36,22 +37,8 @@ export function actionsIn(node: YamlNode): string[] {
   );
 }
 
-/** YAML joins lines that have no dash before them, and the second rule would then be read as part of the first's value. */
-function holdsTwoRules(text: string, { rule, name, optional }: Condition): boolean {
-  const value = text
-    .slice(text.indexOf(name, optional ? "optional".length : 0) + name.length)
-    .replace(/^\s*(?:[<>!=]+|not\s+in|\S+)\s*/, "")
-    .replace(/"(?:[^"\\]|\\.)*"|'[^']*'/gs, "_")
-    .replace(/,\s+/g, ",");
-  // A command may well have a word such as `CC=gcc`.
-  return (
-    /\n| \S+ (?:under [/.~]|matches \S*\*)/.test(value) ||
-    (rule === "runs" ? value.includes(` ${name} runs `) : / [\w.]+(?:!?=|[<>])\S/.test(value))
-  );
-}
-
-function ruleIn(node: YamlNode, isListed: boolean, inFull: (rule: string) => string): string {
-  const text = signedSpelling(node.read(inFull));
+function ruleIn(node: YamlNode, isListed: boolean, places: Places, denies: boolean): string {
+  const text = signedSpelling(node.read((written) => places.rule(written, denies)));
   const rule = signedRule(text);
   if (rule instanceof Refusal) {
     const wasSplit = isListed && rule.message.startsWith("cannot read the rule");
@@ -60,11 +47,8 @@ function ruleIn(node: YamlNode, isListed: boolean, inFull: (rule: string) => str
       wasSplit ? `between [ and ], put a rule that holds a comma in quotes; ${rule.hint}` : rule.hint,
     );
   }
-  if (holdsTwoRules(node.text().trim(), rule))
-    throw node.fault(
-      "this looks like several rules in one",
-      "start each rule with a dash if all must hold, or give each an entry of its own if one is enough; to mean this very text, put it in double quotes",
-    );
+  node.read((written) => checkIsOneRule(rule, written));
+  node.check(() => checkTyped(rule, text, denies));
   if (rule.actions) throw node.fault("a rule in an entry cannot name actions, since the entry does");
   return text;
 }
@@ -80,7 +64,7 @@ function entryIn(
     throw kind.fault("a deny entry has no class, since it refuses a call of any class", "take the class out");
   const rules = where && someItems(where, "where");
   if (rules && rules.length > MOST_RULES) throw node.fault(`an entry has at most ${MOST_RULES} rules`);
-  const written = rules?.map((rule) => ruleIn(rule, rule !== where, (text) => places.rule(text, list === "deny")));
+  const written = rules?.map((rule) => ruleIn(rule, rule !== where, places, list === "deny"));
   return { entry: { actions: actionsIn(actions), ...(written && { where: written }) }, class: kind?.read(parseClass) };
 }
 
@@ -99,6 +83,7 @@ export function entriesIn(lists: Partial<Record<EntryList, YamlNode>>, places: P
     if (nodes.length === 0) continue;
     const read = nodes.map((node) => entryIn(node, name, places));
     [entries[name], lines[name]] = [read.map(({ entry }) => entry), nodes.map(({ line }) => line)];
+    for (const [at, { entry }] of read.entries()) nodes[at]?.check(() => checkEntry(name, entry, entries));
     for (const { entry, class: kind = name === "allow" ? "write" : undefined } of read) {
       for (const action of entry.actions)
         if (kind) classes.set(action, (classes.get(action) ?? new Set<ActionClass>()).add(kind));

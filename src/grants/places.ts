@@ -6,6 +6,7 @@ import { basename, dirname, isAbsolute, resolve } from "node:path";
 import { attempt, quote } from "../core/base/refusal.js";
 import { usage } from "../core/base/usage.js";
 import { globTest, segmented } from "../core/caveats/rules/glob.js";
+import { checkValue } from "../core/caveats/written/traps.js";
 import { parseJson } from "../core/json/parse.js";
 import { exists } from "../system/files.js";
 
@@ -55,7 +56,11 @@ export class Places {
     let isException = false;
     const list = text.slice(head.length).replace(isGlob ? GLOB : FOLDER, (item) => {
       isException ||= isGlob && item.toLowerCase() === "except";
-      return this.item(denies && isException && this.coversProject(item) ? `./${item}` : item, isGlob);
+      return this.item(
+        denies && isException && this.coversProject(item) ? `./${item}` : item,
+        isGlob,
+        denies !== isException,
+      );
     });
     const full = head + list;
     if (full !== text) this.resolved.set(text, full);
@@ -68,7 +73,7 @@ export class Places {
     return globTest(segmented(glob))(segmented(realIfThere(this.project)));
   }
 
-  private item(item: string, isGlob: boolean): string {
+  private item(item: string, isGlob: boolean, takesAway: boolean): string {
     const isQuoted = item.startsWith('"');
     const path = isQuoted ? attempt(() => parseJson(item)) : item;
     if (typeof path !== "string" || !PLACED.test(path)) return item;
@@ -76,6 +81,8 @@ export class Places {
     // The rule's reader says what is ambiguous about these, which quotes would hide from it.
     const isAmbiguous = /\s(?:and|or|&&|\|\|)\s/i.test(item) || (isGlob ? /[?[\]{}\\]|\/$/ : /\*$/).test(item);
     if (!isQuoted && isAmbiguous) return item;
-    return itemFor(inFull(path, this.project, isGlob));
+    checkValue(isGlob ? "matches" : "under", path.replace(/^~/, "."), isQuoted, takesAway);
+    const full = inFull(path, this.project, isGlob);
+    return !isGlob && full.includes("*") ? JSON.stringify(full) : itemFor(full);
   }
 }

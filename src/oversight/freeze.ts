@@ -11,7 +11,7 @@ import type { Ledger } from "../ledger/ledger.js";
 import { readText } from "../system/files.js";
 import { type Clerk, clerkOf } from "./clerk.js";
 import { kernelPath } from "./kernel-copy.js";
-import { parseKernelFile } from "./kernel-file.js";
+import { checkKernelMeant, parseKernelFile } from "./kernel-file.js";
 import type { Recorded } from "./pause.js";
 import type { LedgerAccess } from "./recording.js";
 
@@ -38,6 +38,7 @@ export async function signFreeze(
   policy: Kernel,
   terms: Omit<Freeze["payload"], "type" | "policy">,
 ): Promise<Freeze> {
+  checkKernelMeant(policy);
   return FREEZE.sign(root, { ...terms, policy: kernelHash(policy) }, Date.now());
 }
 

@@ -13,6 +13,7 @@ export { type Clerk, clerkOf } from "./clerk.js";
 export { freezeKernel, kernelState, signFreeze } from "./freeze.js";
 export { type Artefact, artefactIn, tokenStanding } from "./inspect.js";
 export { kernelCopyAt } from "./kernel-copy.js";
+export { checkKernelMeant } from "./kernel-file.js";
 export { writeStarterKernel } from "./kernel-starter.js";
 export { isStrangerTo } from "./known-roots.js";
 export { Loan, type LoanOptions, type Repaid } from "./lend.js";

@@ -5,8 +5,11 @@ import { quote, Refusal, within } from "../core/base/refusal.js";
 import { parseDuration } from "../core/base/time.js";
 import { usage } from "../core/base/usage.js";
 import { classesShape, tableShape } from "../core/caveats/decay.js";
+import { concerns } from "../core/caveats/rules/deny.js";
 import type { Condition } from "../core/caveats/rules/index.js";
 import { parseCondition, signedSpelling } from "../core/caveats/rules/parse.js";
+import { checkTogether } from "../core/caveats/written/entries.js";
+import { checkAction, checkIsOneRule, checkTyped } from "../core/caveats/written/traps.js";
 import { toDid } from "../core/crypto/identity.js";
 import { anyObject, DID_PATTERN, shaped, text, whole } from "../core/json/shape.js";
 import { type Kernel, readKernel, thresholdShape } from "../core/kernel/policy.js";
@@ -61,12 +64,35 @@ function lifetimeIn(given: string): number {
   throw usage(`max_lifetime: expected a duration such as 30m, 1.5h or 2d (100 years at most), not ${quote(given)}`);
 }
 
+/** The file that a kernel was read from, and the text of each entry's rules. Only the text shows what was in quotes. */
+const written = new WeakMap<Kernel, { readonly name: string; readonly texts: readonly string[][] }>();
+
+/** Throws for a kernel with a limit that would never apply. A gate does not ask, so a frozen kernel stays in force. */
+export function checkKernelMeant(kernel: Kernel): void {
+  const { name = "the kernel", texts = [] } = written.get(kernel) ?? {};
+  within(name, () => [...Object.keys(kernel.classes ?? {}), ...(kernel.mediation?.actions ?? [])].forEach(checkAction));
+  for (const [index, { actions = [], where = [] }] of (kernel.deny ?? []).entries()) {
+    within(`${name}, deny entry ${index + 1}`, () => {
+      actions.forEach(checkAction);
+      for (const [at, rule] of where.entries()) {
+        const text = texts[index]?.[at] ?? "";
+        checkIsOneRule(rule, text);
+        checkTyped(rule, text, true);
+        if (actions.length > 0 && rule.actions && !actions.some((action) => concerns(rule.actions, action)))
+          throw usage(`${quote(text)} is aimed at none of its entry's actions`);
+        rule.actions?.forEach(checkAction);
+      }
+      checkTogether(where, true);
+    });
+  }
+}
+
 export async function parseKernelFile(path: string, source: string): Promise<Kernel> {
   const parsed = await parseSettingsText(path, source);
   const compile = (): Kernel => {
     if (Object.keys(shaped(anyObject, parsed, "kernel")).length === 0) throw new Refusal("malformed", "it is empty");
     const { deny, max_lifetime: lifetime, mediation, ...rest } = shaped(fileShape, parsed, "kernel");
-    return readKernel({
+    const kernel = readKernel({
       ...rest,
       version: 1,
       deny: deny?.map(({ actions: names, where, reason }) => ({
@@ -82,6 +108,8 @@ export async function parseKernelFile(path: string, source: string): Promise<Ker
         threshold: mediation.threshold === 1 ? undefined : mediation.threshold,
       },
     });
+    written.set(kernel, { name: nameOf(path), texts: deny?.map(({ where = [] }) => listed(where)) ?? [] });
+    return kernel;
   };
   return within(nameOf(path), compile, "unreadable");
 }

@@ -85,7 +85,12 @@ export class YamlNode {
   /** Parses its text, and adds the line to any refusal. */
   read<T>(parse: (text: string) => T): T {
     const text = this.text();
-    const value = attempt(() => parse(text));
+    return this.check(() => parse(text));
+  }
+
+  /** Runs `work`, and adds the line to any refusal. */
+  check<T>(work: () => T): T {
+    const value = attempt(work);
     if (value instanceof Refusal) throw this.fault(value.message, value.hint);
     return value;
   }

@@ -1,9 +1,11 @@
 /** The `where` caveat: one rule, signed as it was written. It holds the rules that an `arg` caveat cannot. */
+
 import { type ArgRule, appliesTo } from "./arg.js";
 import type { CaveatDefinition } from "./definition.js";
 import { conditionFault } from "./rules/condition.js";
 import { type Condition, fitsArg } from "./rules/index.js";
 import { parseCondition, ruleText, signedRule, signedSpelling } from "./rules/parse.js";
+import { checkTyped } from "./written/traps.js";
 
 export type WrittenRule = { readonly rule: "written"; readonly text: string };
 
@@ -14,6 +16,7 @@ export type Rule = ArgRule | WrittenRule;
 export function parseRule(typed: string): Rule {
   const text = signedSpelling(typed);
   const rule = parseCondition(text);
+  checkTyped(rule, text, false);
   return fitsArg(rule) ? rule : { rule: "written", text: text.trim() };
 }
 

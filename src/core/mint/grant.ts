@@ -12,10 +12,12 @@ import { BOUNDS } from "../caveats/resource.js";
 import type { Condition } from "../caveats/rules/index.js";
 import { checkWritten, parseCondition, signedSpelling } from "../caveats/rules/parse.js";
 import type { Rule } from "../caveats/where.js";
+import { checkAction } from "../caveats/written/traps.js";
 import { toDid } from "../crypto/identity.js";
 import type { JsonNumber } from "../json/value.js";
 import { type Chain, caveatsOf } from "../token/chain.js";
 import { classesOf, rightsOf } from "../token/rights.js";
+import { checkMeant } from "./meant.js";
 import { checkSources } from "./sources.js";
 
 export interface Grant {
@@ -89,6 +91,11 @@ const checkQuorum = closedOptions<NonNullable<Grant["quorum"]>>("the grant's quo
 
 const checkContext = closedOptions<GrantContext>("the grant's context", { now: "any", under: "any" });
 
+const checkUnder = closedOptions<NonNullable<GrantContext["under"]>>("the grant's context", {
+  parent: "any",
+  to: "any",
+});
+
 const wrong = (message: string, hint?: string, topic?: RefusalTopic): Refusal =>
   new Refusal("usage", message, { hint, topic });
 
@@ -118,6 +125,7 @@ function actionsOf({ actions = [], read = [], reversible = [], entries }: Grant)
   const wild = [...all, ...denied].find((action) => action.includes("*"));
   if (wild !== undefined)
     throw wrong(`actions are exact names, and ${quote(wild)} looks like a wildcard`, "list each action");
+  all.forEach(checkAction);
   return entries ? all : some(all);
 }
 
@@ -193,6 +201,7 @@ function quorumOf({ quorum }: Grant, allowed: readonly string[]): Caveat[] {
   checkQuorum(quorum);
   const { actions, threshold = 1 } = quorum;
   const approvers = [...new Set(quorum.approvers.map(toDid))];
+  if (actions.length === 0) throw wrong("the quorum names no action");
   const stray = actions.find((action) => !allowed.includes(action));
   if (stray !== undefined)
     throw wrong(`approval is required for ${quote(stray)}, which is not one of the token's actions`);
@@ -205,6 +214,7 @@ function quorumOf({ quorum }: Grant, allowed: readonly string[]): Caveat[] {
 export function grantCaveats(grant: Grant, context: GrantContext): Caveat[] {
   checkGrant(grant);
   checkContext(context);
+  if (context.under) checkUnder(context.under);
   const rules = (grant.rules ?? []).map(ruleIn);
   rules.forEach(checkWritten);
   if (grant.entries) readCaveat({ type: "entries", value: grant.entries });
@@ -241,6 +251,8 @@ export function grantCaveats(grant: Grant, context: GrantContext): Caveat[] {
     ...quorumOf(grant, actions),
     ...decayOf(grant, actions, parent),
   ].map(readCaveat);
+
+  checkMeant(caveats, actions);
 
   const ours = grant.portable ? [...inherited, ...caveats].find((caveat) => !isPortable(caveat)) : undefined;
   if (ours)

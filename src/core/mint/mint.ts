@@ -14,6 +14,7 @@ import { findWidening } from "../token/narrowing.js";
 import { audiencesOf } from "../token/rights.js";
 import { type Proof, readProof, type Token } from "../token/wire.js";
 import { notHolder, openToken } from "../verify/authenticate.js";
+import { checkSpelling } from "./meant.js";
 
 export interface LinkOptions {
   /** The delegate, as a DID or a hex public key. */
@@ -34,6 +35,7 @@ const checkLinkOptions = closedOptions<LinkOptions>("a link's options", {
 function signLink<S extends AnySigner>(issuer: S, parent: Chain | undefined, options: LinkOptions): SignedBy<S, Token> {
   checkLinkOptions(options);
   const { to, caveats, now, keyEncoding } = options;
+  checkSpelling(caveats);
   const payload = { issuer_did: issuer.did, delegate_did: toDid(to), caveats, parent_hash: parent?.leaf.id ?? null };
   return whenSigned(
     signEnvelope(issuer, payload, now),

@@ -2,18 +2,8 @@
 
 import { offeredActions } from "../caveats/entries.js";
 import { type Caveat, definitionOf } from "../caveats/index.js";
-import { type Condition, describeRule, ruleWidens } from "../caveats/rules/index.js";
+import { type Condition, describeRule, itemsOf, ruleWidens } from "../caveats/rules/index.js";
 import { conditionIn } from "../caveats/where.js";
-import { field, type Json } from "../json/value.js";
-
-const LISTS = ["values", "folders", "hosts", "globs", "patterns"] as const;
-
-/** A rule for each item that this one lists, since a parent may give each in another entry. */
-function itemsOf(rule: Condition): Condition[] {
-  const key = rule.rule === "none_of" ? undefined : LISTS.find((name) => name in rule);
-  const items = key && (field(rule, key) as readonly Json[]);
-  return key && items ? items.map((item) => ({ ...rule, [key]: [item] })) : [rule];
-}
 
 function actionsOf(caveat: Caveat, held: Caveat): readonly string[] {
   if (caveat.type === "entries") return offeredActions(caveat.value);

@@ -1,6 +1,6 @@
-import { kernelHash } from "../../../core/index.js";
+import { attempt, kernelHash } from "../../../core/index.js";
 import { checkFrozenInTerm } from "../../../ledger/index.js";
-import { kernelState } from "../../../oversight/index.js";
+import { checkKernelMeant, kernelState } from "../../../oversight/index.js";
 import { readTrust } from "../../config/trust.js";
 import { READER_FLAGS } from "../../flags/gate.js";
 import { consultOptionsOf, KERNEL_FILE, KERNEL_FLAG } from "../../flags/kernel.js";
@@ -32,6 +32,9 @@ export const kernelCheck = defineCommand({
         ledger: ledger?.id ?? null,
         next_serial: serial + 1,
       };
+      const slip = attempt(() => checkKernelMeant(policy));
+      if (slip instanceof Error && !frozen) throw slip;
+      if (slip instanceof Error) out.warn(`${slip.message}; mend it, and freeze it again`);
       if (!out.json) out.print(`${file}, with hash ${hash}:`, ...kernelLines(policy, out.who));
       if (ledger) out.note(`the next freeze of ${ledger.id} needs serial ${serial + 1}`);
       if (frozen && !result.frozen) {

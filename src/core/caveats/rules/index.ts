@@ -1,6 +1,6 @@
 /** The table of rules on one argument. Tokens and kernels both read it. */
 import * as v from "valibot";
-import { isList, type Json } from "../../json/value.js";
+import { field, isList, type Json } from "../../json/value.js";
 import { Arguments } from "../arguments.js";
 import { decoded } from "../paths-and-hosts.js";
 import type { RuleBehaviour } from "./definition.js";
@@ -71,3 +71,12 @@ export function denyTestOf(rule: Condition, rules: number): (value: Json) => boo
 
 export const describeRule = (rule: Condition): string =>
   `${rule.optional ? "optional " : ""}${behaviourOf(rule).describe(rule)}`;
+
+const LISTS = ["values", "folders", "hosts", "globs", "patterns"] as const;
+
+/** A rule for each item that this one lists. */
+export function itemsOf(rule: Condition): Condition[] {
+  const key = rule.rule === "none_of" ? undefined : LISTS.find((name) => name in rule);
+  const items = key && (field(rule, key) as readonly Json[]);
+  return key && items ? items.map((item) => ({ ...rule, [key]: [item] })) : [rule];
+}
