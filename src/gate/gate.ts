@@ -17,6 +17,7 @@ import { listedAgainst } from "../core/statements/revocation.js";
 import type { Chain } from "../core/token/chain.js";
 import { checkTrust, DEFAULT_MAX_AGE, decideUnauthenticated } from "../core/verify/decide.js";
 import type { Call, Policy } from "../core/verify/inputs.js";
+import { checkCallFields } from "../core/verify/inputs.js";
 import { pausesOf, usualFacts } from "../ledger/facts/facts.js";
 import { checkFrozenFor, freezesFor, kernelInForce } from "../ledger/facts/kernel-in-force.js";
 import { FACT, type Ticket } from "../ledger/facts/keys.js";
@@ -31,6 +32,7 @@ import {
   type Admission,
   type Attempt,
   checkAttempt,
+  checkOutcome,
   type Gatekeeper,
   type Outcome,
   type Refused,
@@ -158,6 +160,7 @@ export class Gate implements Gatekeeper {
 
   /** Records a call that a guard was told to accept with no proof. The kernel and a pause still apply. */
   async admitUnauthenticated(call: Required<Call>, ticket?: string): Promise<UnsignedAdmission> {
+    checkCallFields(call);
     const unread = this.options.trust && (await this.refresh());
     if (unread) return { ok: false, error: unread };
     return this.transact([FACT.paused(null)], async (transaction) => {
@@ -180,6 +183,7 @@ export class Gate implements Gatekeeper {
 
   /** Records how an admitted call ended. Rejects if the record cannot be written. */
   async recordOutcome(of: number, outcome: Outcome, ticket?: string): Promise<number> {
+    checkOutcome(outcome);
     // The call has run, so its outcome is recorded under the roots last known even if they cannot be read now.
     await this.refresh();
     return this.recorder.transact(async (transaction) => {

@@ -62,6 +62,13 @@ export type Admission =
 
 export type Outcome = Omit<Body<"outcome">, "kind" | "of" | "ticket">;
 
+export const checkOutcome = closedOptions<Outcome>("the outcome", {
+  status: "any",
+  output: "any",
+  duration_ms: "any",
+  awaits: "any",
+});
+
 export type UnsignedAdmission = { readonly ok: true; readonly record: number; readonly ticket?: string } | Refused;
 
 export interface Gatekeeper {

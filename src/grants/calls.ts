@@ -4,7 +4,7 @@ import * as v from "valibot";
 import type { Audit, AuditResult } from "../audit/check/audit.js";
 import { classOf, type VerdictClass } from "../audit/check/tally.js";
 import { HeldAnswers } from "../audit/queries/held-answers.js";
-import { type Filter, passes, rowOf } from "../audit/queries/rows.js";
+import { checkFilter, type Filter, passes, rowOf } from "../audit/queries/rows.js";
 import { LIMITS } from "../core/base/limits.js";
 import { within } from "../core/base/refusal.js";
 import { splitLines } from "../core/json/lines.js";
@@ -52,6 +52,7 @@ export interface RecordedCalls {
 
 /** Runs the audit, and gives each verified call that passes the filter. A forged proof or a replay is no agent's call. */
 export async function recordedCalls(audit: Audit, filter: Filter = {}): Promise<RecordedCalls> {
+  checkFilter(filter);
   audit.rewind();
   const held = new HeldAnswers<{ action: string; args?: Json; record: number; was: VerdictClass }>(audit.scratch);
   const result = await audit.run({

@@ -1,6 +1,7 @@
 /** A grant file: a token's rights, in YAML or JSON, for a team to keep in git. */
 
 import { dirname, resolve } from "node:path";
+import { closedOptions } from "../core/base/options.js";
 import { parseDuration, parseTypedTime } from "../core/base/time.js";
 import { usage } from "../core/base/usage.js";
 import { ENTRY_LISTS } from "../core/caveats/entries.js";
@@ -190,12 +191,16 @@ async function fileFrom(text: string, name: string, project?: string, folder?: s
   return file.machine.length > 0 || file.resolved.size > 0 ? read(true) : file;
 }
 
+const checkOptions = closedOptions<GrantFileOptions>("the grant file's options", { project: "any" });
+
 /** Reads a grant file's text. An unknown field or a bad rule is refused, with its line. */
 export function parseGrantFile(text: string, name = "the grant", options: GrantFileOptions = {}): Promise<GrantFile> {
+  checkOptions(options);
   return fileFrom(text, name, options.project);
 }
 
 export async function readGrantFile(path: string, options: GrantFileOptions = {}): Promise<GrantFile> {
+  checkOptions(options);
   const folder = path === "-" ? undefined : dirname(resolve(path));
   return fileFrom(await readText(path, YAML_BYTES), nameOf(path), options.project, folder);
 }

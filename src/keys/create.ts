@@ -1,5 +1,6 @@
 /** Putting keys in the home: new ones, and ones made elsewhere. */
 
+import { closedOptions } from "../core/base/options.js";
 import { usage } from "../core/base/usage.js";
 import { generateSeed, signerFromSeed } from "../core/crypto/identity.js";
 import { encrypted, secretPem } from "./export.js";
@@ -17,8 +18,14 @@ async function storeSeed(name: string, seed: Uint8Array, passphrase?: string, fo
   return { did, publicKey, secret: true };
 }
 
+const checkOptions = closedOptions<{ passphrase?: string; folder?: string }>("the key's options", {
+  passphrase: "any",
+  folder: "any",
+});
+
 /** Makes a key in the home, or in `folder`. It never overwrites one. */
 export function createKey(name: string, options: { passphrase?: string; folder?: string } = {}): Promise<NewKey> {
+  checkOptions(options);
   checkFree(name, options.folder);
   return storeSeed(name, generateSeed(), options.passphrase, options.folder);
 }

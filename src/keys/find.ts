@@ -1,6 +1,8 @@
 /** Wherever a key is asked for: the key itself, a name in the home, or a file, in that order. */
+
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
+import { closedOptions } from "../core/base/options.js";
 import { attempt, caught, Refusal } from "../core/base/refusal.js";
 import { usage } from "../core/base/usage.js";
 import { type Did, didOf, isUsableKey, signerFromSeed } from "../core/crypto/identity.js";
@@ -121,8 +123,11 @@ export async function identityIn(key: KeyText, options: KeyOptions = {}): Promis
 export const referenceTo = (key: string | KeyReference): KeyReference =>
   typeof key === "string" ? { text: key.trim() } : key;
 
+export const checkKeyOptions = closedOptions<KeyOptions>("the key's options", { passphrase: "any", tries: "any" });
+
 /** Who a key is. It takes a name in the home, a file, a public key itself or a DID. */
 export async function loadIdentity(key: string | KeyReference, options?: KeyOptions): Promise<Identity> {
+  checkKeyOptions(options ?? {});
   return identityIn(await readKeyText(referenceTo(key), "public"), options);
 }
 

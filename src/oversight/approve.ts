@@ -1,5 +1,6 @@
 /** Answering a call that waits for a human, and who may do so. */
 
+import { closedOptions } from "../core/base/options.js";
 import { Refusal } from "../core/base/refusal.js";
 import type { AnySigner, Did } from "../core/crypto/identity.js";
 import { type AnswerOptions, type Approval, signApproval } from "../core/statements/approval.js";
@@ -39,11 +40,19 @@ export function checkMayAnswer(key: Did, { proof }: WaitingCall): void {
   });
 }
 
+const checkInbox = closedOptions<Parameters<typeof reviewProof>[1]>("the review's options", {
+  ledger: "any",
+  lists: "any",
+  recorder: "any",
+  kernelCopy: "any",
+});
+
 /** For a proof that was handed over: what a gate would say to it if nobody had answered. */
 export async function reviewProof(
   proof: Authenticated,
   inbox: Inbox & { recorder?: Did; kernelCopy?: KernelCopy },
 ): Promise<Reviewable> {
+  checkInbox(inbox);
   const context = contextOf(inbox);
   const freezes = inbox.ledger && (await freezesFor(inbox.recorder, context.sheet));
   const call = { proof, kernel: freezes && (await kernelInForce(freezes, { copy: inbox.kernelCopy })) };

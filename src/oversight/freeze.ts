@@ -1,5 +1,6 @@
 /** Putting a kernel in force at a gate, and who may. */
 
+import { closedOptions } from "../core/base/options.js";
 import { Refusal } from "../core/base/refusal.js";
 import { usage } from "../core/base/usage.js";
 import type { AnySigner, Did } from "../core/crypto/identity.js";
@@ -42,6 +43,11 @@ export async function signFreeze(
   return FREEZE.sign(root, { ...terms, policy: kernelHash(policy) }, Date.now());
 }
 
+const checkOptions = closedOptions<{ policy: Kernel; file?: string }>("the freeze's options", {
+  policy: "any",
+  file: "any",
+});
+
 /**
  * Puts a kernel in force, on the word of a root: its key, or a freeze that it signed elsewhere. `file` is where the
  * gate keeps its own copy, if it does.
@@ -49,8 +55,10 @@ export async function signFreeze(
 export async function freezeKernel(
   access: LedgerAccess | Clerk,
   root: AnySigner | Freeze,
-  { policy, file }: { policy: Kernel; file?: string },
+  options: { policy: Kernel; file?: string },
 ): Promise<Recorded<Freeze>> {
+  checkOptions(options);
+  const { policy, file } = options;
   const { ledger, recorder } = access;
   const sign = async (signer: AnySigner): Promise<Freeze> => {
     const { latest } = await freezesFor(recorder.did, new FactSheet(ledger));

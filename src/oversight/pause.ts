@@ -1,4 +1,5 @@
 /** Pausing and resuming, and who may do each. */
+import { closedOptions } from "../core/base/options.js";
 import { type AnySigner, type Did, toDid } from "../core/crypto/identity.js";
 import { inForce, PAUSE, type Pause, RESUME } from "../core/statements/pause.js";
 import { FACT } from "../ledger/facts/keys.js";
@@ -26,16 +27,26 @@ export interface ResumeOptions extends PauseOptions {
   readonly pauses?: readonly string[];
 }
 
+const checkPauseOptions = closedOptions<PauseOptions>("a pause's options", { subject: "any", reason: "any" });
+
 /** Signs a pause, to be carried to a gate's ledger. */
 export async function signPause(signer: AnySigner, options: PauseOptions = {}): Promise<ReturnType<typeof PAUSE.open>> {
+  checkPauseOptions(options);
   return PAUSE.sign(signer, { subject: subjectIn(options), reason: options.reason }, Date.now());
 }
+
+const checkResumeOptions = closedOptions<ResumeOptions>("a resume's options", {
+  subject: "any",
+  reason: "any",
+  pauses: "list",
+});
 
 /** Signs a resume, to be carried to a gate's ledger. It ends only the pauses that it names. */
 export async function signResume(
   root: AnySigner,
   options: PauseOptions & { readonly pauses: readonly string[] },
 ): Promise<ReturnType<typeof RESUME.open>> {
+  checkResumeOptions(options);
   const { pauses, reason } = options;
   return RESUME.sign(root, { subject: subjectIn(options), pauses: [...pauses], reason }, Date.now());
 }
@@ -61,6 +72,7 @@ export async function resumeCalls(
   root: AnySigner,
   options: ResumeOptions = {},
 ): Promise<Recorded<ReturnType<typeof RESUME.open>> | undefined> {
+  checkResumeOptions(options);
   checkIsRoot(root.did, await knownRootSet(access), "only a root may resume");
   await clerkOf(access).check();
   const open = await openPauses(access.ledger, root.did, subjectIn(options));

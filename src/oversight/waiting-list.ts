@@ -1,5 +1,6 @@
 /** The calls that only a human's answer keeps from going ahead. Asking again costs what has changed since. */
 
+import { closedOptions } from "../core/base/options.js";
 import { randomUUID } from "node:crypto";
 import type { Refusal } from "../core/base/refusal.js";
 import { toDid } from "../core/crypto/identity.js";
@@ -72,7 +73,10 @@ export class WaitingList {
   }
 }
 
+const checkOptions = closedOptions<WaitingOptions>("the waiting calls' options", { approver: "any", roots: "list", record: "any", lists: "any" });
+
 /** The calls that stopped at a ledger's gates, and that only a human's answer now keeps from going ahead. */
-export function waitingCalls(ledger: Ledger, options: WaitingOptions = {}): Promise<Waiting> {
+export async function waitingCalls(ledger: Ledger, options: WaitingOptions = {}): Promise<Waiting> {
+  checkOptions(options);
   return new WaitingList(ledger, options.record).waiting(options);
 }

@@ -1,6 +1,7 @@
 /** Asking a served gate. Only an answer that the gate's key signed for this very request gets through. */
 
 import { randomBytes } from "node:crypto";
+import { closedOptions } from "../core/base/options.js";
 import { clip, Refusal, within } from "../core/base/refusal.js";
 import { formatTime } from "../core/base/time.js";
 import { usage } from "../core/base/usage.js";
@@ -43,6 +44,13 @@ interface Session {
 /** A session is used for half its life, which leaves room for clocks that differ. */
 const SESSION_USE = PROTOCOL.sessionLife / 2;
 
+const checkOptions = closedOptions<ConnectionOptions>("the connection's options", {
+  url: "any",
+  gateKey: "any",
+  reader: "any",
+  timeout: "any",
+});
+
 export class GateConnection {
   readonly place: string;
   readonly gate: Did;
@@ -52,6 +60,7 @@ export class GateConnection {
   private session: { readonly made: Promise<Session>; readonly at: number } | undefined;
 
   constructor(private readonly options: ConnectionOptions) {
+    checkOptions(options);
     const url = within("the gate's URL", () => plainUrl(options.url));
     if (url.search || url.hash) throw usage("the gate's URL must hold no query or fragment");
     this.place = url.href.replace(/\/+$/, "");

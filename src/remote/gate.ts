@@ -24,6 +24,7 @@ import {
   type Admission,
   type Attempt,
   checkAttempt,
+  checkOutcome,
   type Gatekeeper,
   type Outcome,
   type Refused,
@@ -72,7 +73,8 @@ export class RemoteGate implements Gatekeeper {
 
   constructor(private readonly options: RemoteGateOptions) {
     checkOptions(options);
-    this.connection = new GateConnection(options);
+    const { url, gateKey, reader, timeout } = options;
+    this.connection = new GateConnection({ url, gateKey, reader, timeout });
     this.outside = outsideRevocations(() => options.lists?.() ?? [], options.revokedIds ?? []);
   }
 
@@ -82,7 +84,9 @@ export class RemoteGate implements Gatekeeper {
   }
 
   /** The request is signed with `reader`, which the gate must trust as a recorder or a root. */
-  async admitUnauthenticated({ action, args }: Required<Call>): Promise<UnsignedAdmission> {
+  async admitUnauthenticated(call: Required<Call>): Promise<UnsignedAdmission> {
+    checkCallFields(call);
+    const { action, args } = call;
     const [route, ticket] = ["/v1/unsigned-calls", newTicket()];
     const ask = async (): Promise<Answer<Verdict>> => {
       const { fault, lists } = this.outside();
@@ -98,6 +102,7 @@ export class RemoteGate implements Gatekeeper {
   }
 
   async recordOutcome(of: number, outcome: Outcome, ticket = this.tickets.get(of)): Promise<number> {
+    checkOutcome(outcome);
     if (ticket === undefined) throw usage(`record ${of} is not a call that this client has open`);
     const fields = { ...outcome, status: clip(outcome.status, 200), of, ticket };
     const { record } = await this.connection.ask<Verdict>("/v1/outcomes", fields);

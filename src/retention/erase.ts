@@ -4,6 +4,7 @@ import { statSync } from "node:fs";
 import { join } from "node:path";
 import { archiveLines, withArchives } from "../audit/check/archives.js";
 import { ledgerSource } from "../audit/check/source.js";
+import { closedOptions } from "../core/base/options.js";
 import { quote, Refusal, within } from "../core/base/refusal.js";
 import { usage } from "../core/base/usage.js";
 import type { AnySigner } from "../core/crypto/identity.js";
@@ -106,11 +107,14 @@ async function dropFromLeftovers(
   return { drafts, strays };
 }
 
+const checkOptions = closedOptions<EraseOptions>("an erasure's options", { seq: "any", reason: "any", archive: "any" });
+
 export async function eraseRecord(
   access: LedgerAccess | Clerk,
   root: AnySigner,
   options: EraseOptions,
 ): Promise<Erased> {
+  checkOptions(options);
   const [{ ledger }, { seq, reason, archive }] = [access, options];
   if (!reason.trim()) throw usage("an erasure needs a reason");
   await checkMayRemove(root.did, access, "only a root may erase");

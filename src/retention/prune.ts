@@ -8,6 +8,7 @@ import { Audit, type AuditOptions, type AuditResult } from "../audit/check/audit
 import type { LogAudit } from "../audit/check/log-audit.js";
 import { type Snapshot, saveSnapshot } from "../audit/check/snapshot.js";
 import { ledgerSource } from "../audit/check/source.js";
+import { closedOptions } from "../core/base/options.js";
 import { attempt, caught, Refusal } from "../core/base/refusal.js";
 import { usage } from "../core/base/usage.js";
 import type { AnySigner } from "../core/crypto/identity.js";
@@ -138,7 +139,10 @@ async function moveOld(
   }
 }
 
+const checkOptions = closedOptions<PruneOptions>("a prune's options", { before: "any", archive: "any", audit: "any" });
+
 export async function pruneLedger(access: LedgerAccess, root: AnySigner, options: PruneOptions): Promise<Pruned> {
+  checkOptions(options);
   const { ledger } = access;
   if (!Number.isFinite(options.before)) throw usage("a prune needs the time before which records are moved");
   await checkMayRemove(root.did, access, RULE);

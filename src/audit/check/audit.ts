@@ -72,6 +72,8 @@ function startsAfter({ sequence: later }: LogAudit, { sequence: earlier }: LogAu
   return later !== earlier && later.ledger === earlier.ledger && later.start > 0 && later.start >= earlier.tree.size;
 }
 
+const checkObserver = closedOptions<Observer>("the observer", { onRecord: "any", tables: "list", onBatch: "any" });
+
 /** Run it or ask it, one question at a time, then close it. Each run or question reads the sources from their start. */
 export class Audit {
   scratch!: TempStore;
@@ -124,6 +126,7 @@ export class Audit {
   }
 
   async run(observer: Observer = {}): Promise<AuditResult> {
+    checkObserver(observer);
     this.rewind();
     this.stage = "reading";
     const [log, ...others] = this.logs;

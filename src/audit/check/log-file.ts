@@ -1,6 +1,7 @@
 /** Opening the log files that an audit reads. */
 import { type FileHandle, open, stat } from "node:fs/promises";
 import { setTimeout as sleep } from "node:timers/promises";
+import { closedOptions } from "../../core/base/options.js";
 import { Refusal } from "../../core/base/refusal.js";
 import type { Entry } from "../../core/json/lines.js";
 import { databaseUrl } from "../../ledger/stores/location.js";
@@ -71,11 +72,18 @@ export interface LogFiles {
   readonly evidence?: string;
 }
 
+const checkOptions = closedOptions<{ follow?: boolean; takesEvidence?: boolean }>("the logs' options", {
+  follow: "any",
+  takesEvidence: "any",
+});
+
 /** Opens custody logs by their paths, where `-` is stdin. */
 export async function openLogs(
   paths: readonly string[],
-  { follow = false, takesEvidence = false } = {},
+  options: { follow?: boolean; takesEvidence?: boolean } = {},
 ): Promise<LogFiles> {
+  checkOptions(options);
+  const { follow = false, takesEvidence = false } = options;
   const sources = await Promise.all([...new Set(paths)].map((path) => openLog(path, follow)));
   const evidence = sources.find(({ first }) => isEvidence(first));
   if (evidence && !(takesEvidence && paths.length === 1)) {

@@ -1,5 +1,6 @@
 /** Making an evidence file from an audit of one log. */
 
+import { closedOptions } from "../../core/base/options.js";
 import { attempt, Refusal } from "../../core/base/refusal.js";
 import { escapeControls } from "../../core/base/text.js";
 import { usage } from "../../core/base/usage.js";
@@ -10,6 +11,7 @@ import { type Audit, prunedGaps } from "../check/audit.js";
 import type { LogSummary } from "../check/log-audit.js";
 import type { Problem } from "../check/problem.js";
 import type { Filter } from "../queries/rows.js";
+import { checkFilter } from "../queries/rows.js";
 import { EvidenceBuilder, tooMuchEvidence } from "./evidence.js";
 import { checkEvidence } from "./evidence-check.js";
 
@@ -35,8 +37,16 @@ export type ExportedEvidence =
     }
   | { readonly error: Problem; readonly of: "log" | "evidence" };
 
+const checkOptions = closedOptions<EvidenceOptions>("the evidence's options", {
+  filter: "any",
+  redact: "any",
+  recorder: "any",
+});
+
 /** Runs the audit, and checks the file that it makes as its reader will. */
 export async function exportEvidence(audit: Audit, options: EvidenceOptions): Promise<ExportedEvidence> {
+  checkOptions(options);
+  checkFilter(options.filter);
   audit.rewind();
   const builder = new EvidenceBuilder(audit, options.filter, options.redact ?? false);
   const result = await audit.run({ onRecord: (reviewed) => builder.take(reviewed) });

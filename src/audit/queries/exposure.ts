@@ -1,5 +1,6 @@
 /** What one key did, whom it delegated to, what went ahead on its word, and what all of them can still do. */
 
+import { closedOptions } from "../../core/base/options.js";
 import { instant } from "../../core/base/time.js";
 import type { Usage } from "../../core/caveats/definition.js";
 import { valuesOfType } from "../../core/caveats/index.js";
@@ -125,12 +126,15 @@ export function stillNamed(audit: Audit, result: AuditResult, key: Did, now: num
 
 type Call = RecordRow & { readonly role?: Role };
 
+const checkOptions = closedOptions<{ since?: number; now: number }>("the exposure's options", {
+  since: "any",
+  now: "any",
+});
+
 /** Runs the audit. `since` limits the calls, and never the tokens. */
-export async function exposureOf(
-  audit: Audit,
-  key: Did,
-  { since, now }: { since?: number; now: number },
-): Promise<Exposure> {
+export async function exposureOf(audit: Audit, key: Did, options: { since?: number; now: number }): Promise<Exposure> {
+  checkOptions(options);
+  const { since, now } = options;
   audit.rewind();
   const kept = new HeldAnswers<Call>(audit.scratch);
   const result = await audit.run({

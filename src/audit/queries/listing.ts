@@ -1,5 +1,6 @@
 /** Listing records: each verified one that passes a filter is handed to a writer. */
 
+import { closedOptions } from "../../core/base/options.js";
 import { usage } from "../../core/base/usage.js";
 import type { Did } from "../../core/crypto/identity.js";
 import type { JsonObject } from "../../core/json/value.js";
@@ -15,7 +16,7 @@ import type { Cursor } from "./cursor.js";
 import { HeldAnswers } from "./held-answers.js";
 import { INDEX_GAP, readByAgent } from "./indexed.js";
 import { ocsfOf } from "./ocsf.js";
-import { type Filter, passes, type RecordRow, rowOf } from "./rows.js";
+import { FILTER_FIELDS, type Filter, passes, type RecordRow, rowOf } from "./rows.js";
 
 export interface Listed {
   readonly error?: Problem;
@@ -50,8 +51,18 @@ function itemOf(reviewed: Reviewed, { redact, ocsf }: ListOptions): Item {
   return { row, event: ocsf && ocsfOf(record, row, ocsf.nameOf) };
 }
 
+const checkOptions = closedOptions<ListOptions>("the listing's options", {
+  ...FILTER_FIELDS,
+  findings: "list",
+  follow: "any",
+  redact: "any",
+  ocsf: "any",
+  cursor: "any",
+});
+
 /** Runs the audit. */
 export async function listRecords(audit: Audit, filter: ListOptions, emit: Emit): Promise<Listed> {
+  checkOptions(filter);
   const { follow, findings, cursor } = filter;
   if (cursor && audit.logs.length !== 1) throw usage("a cursor is for one log");
   // A later record can add a finding to one that the cursor has passed.

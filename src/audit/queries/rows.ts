@@ -1,5 +1,6 @@
 /** A record as a question shows it, and the filters that choose records. */
 
+import { closedOptions } from "../../core/base/options.js";
 import { formatTime } from "../../core/base/time.js";
 import type { Did } from "../../core/crypto/identity.js";
 import { parseJson } from "../../core/json/parse.js";
@@ -132,6 +133,18 @@ export interface Filter {
   readonly since?: number;
   readonly until?: number;
 }
+
+export const FILTER_FIELDS = {
+  agent: "any",
+  descendants: "any",
+  actions: "list",
+  token: "any",
+  verdicts: "list",
+  since: "any",
+  until: "any",
+} as const;
+
+export const checkFilter = closedOptions<Filter>("the filter", FILTER_FIELDS);
 
 export function passes(filter: Filter, { record, chain }: Pick<Reviewed, "record" | "chain">): boolean {
   const { agent, descendants, actions, token, verdicts, since = record.time, until = record.time } = filter;

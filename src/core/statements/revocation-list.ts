@@ -1,6 +1,8 @@
 /** Revocation lists: JSON Lines of revocations and seals. A list is read whole or not at all. */
+
 import * as v from "valibot";
 import { LIMITS } from "../base/limits.js";
+import { closedOptions } from "../base/options.js";
 import { Refusal, within } from "../base/refusal.js";
 import { formatTime, instant } from "../base/time.js";
 import type { AnySigner, Did } from "../crypto/identity.js";
@@ -64,12 +66,19 @@ export function parseListSoFar(text: string, name: string): RevocationList {
 export const idsIn = ({ revocations }: RevocationList): string[] =>
   [...new Set(revocations.map(({ id }) => id))].sort();
 
+const checkSealOptions = closedOptions<{ now: number; expiresAt: number }>("a seal's options", {
+  now: "any",
+  expiresAt: "any",
+});
+
 /** A root signs a seal to say that the list holds these revocations, and is current until `expiresAt`. */
 export function sealList<S extends AnySigner>(
   root: S,
   list: RevocationList,
-  { now, expiresAt }: { now: number; expiresAt: number },
+  options: { now: number; expiresAt: number },
 ): SignedBy<S, Seal> {
+  checkSealOptions(options);
+  const { now, expiresAt } = options;
   return SEAL.sign(root, { expires_at: formatTime(expiresAt), ids: idsIn(list) }, now);
 }
 

@@ -3,6 +3,7 @@
  * can change the result. Each step covers the whole chain before the next, and the first failure is thrown.
  */
 
+import { closedOptions } from "../base/options.js";
 import { Refusal } from "../base/refusal.js";
 import { altered, type Envelope, type Opened, openEnvelope } from "../crypto/envelope.js";
 import { type Did, didOf, isUsableKey, toDid } from "../crypto/identity.js";
@@ -56,11 +57,18 @@ export function authenticateValue(value: Json, roots: readonly string[], known?:
     : bound;
 }
 
+const checkEnclosures = closedOptions<Partial<Enclosures>>("the enclosures", {
+  approvals: "list",
+  assessments: "list",
+  beliefs: "list",
+});
+
 /**
  * The same proof with other enclosures. Approvals and assessments are not signed into a proof, so they may be
  * exchanged. A belief must be one that the invoker signed for.
  */
 export function withEnclosures(proof: Authenticated, enclosures: Partial<Enclosures>): Authenticated {
+  checkEnclosures(enclosures);
   const { approvals = proof.approvals, assessments = proof.assessments, beliefs = proof.beliefs } = enclosures;
   if (beliefs.some(({ id }) => !proof.invocation.inputs.includes(id)))
     throw new Refusal("link_mismatch", "the proof has a belief that its invocation was not signed with");

@@ -3,6 +3,7 @@
  * fills in defaults before a handler sees the arguments, which are then no longer the signed ones.
  */
 
+import { closedOptions } from "../../core/base/options.js";
 import { Refusal } from "../../core/base/refusal.js";
 import { toRefusal } from "../../core/base/usage.js";
 import type { AnySigner } from "../../core/crypto/identity.js";
@@ -90,8 +91,16 @@ export interface SigningOptions {
   readonly placement?: Placement;
 }
 
+const checkSigningOptions = closedOptions<SigningOptions>("the signing options", {
+  signer: "any",
+  token: "any",
+  audience: "any",
+  placement: "any",
+});
+
 /** Makes a client's transport sign every `tools/call`, each with a fresh proof. */
 export function signingTransport<T extends McpTransport>(transport: T, options: SigningOptions): T {
+  checkSigningOptions(options);
   const { signer, token, audience, placement } = options;
   const send = transport.send.bind(transport);
   transport.send = async (message: Message, extra) => {

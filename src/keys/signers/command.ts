@@ -1,5 +1,7 @@
 /** Signing with a command, for a key in Vault, a cloud KMS or any other store. */
+
 import * as v from "valibot";
+import { closedOptions } from "../../core/base/options.js";
 import { Refusal } from "../../core/base/refusal.js";
 import { MILLISECONDS } from "../../core/base/time.js";
 import { type AsyncSigner, didOf } from "../../core/crypto/identity.js";
@@ -19,12 +21,12 @@ export type SignerCommand = v.InferInput<typeof signerCommandShape>;
 
 const TIMEOUT = 30 * MILLISECONDS.s;
 
+const checkOptions = closedOptions<SignerCommand>("the signer command", { command: "any", cwd: "any" });
+
 /** Like any `AsyncSigner`'s, each of its signatures is verified before it is used. */
-export function commandSigner(
-  publicKey: string,
-  { command, cwd }: SignerCommand,
-  timeout: number = TIMEOUT,
-): AsyncSigner {
+export function commandSigner(publicKey: string, options: SignerCommand, timeout: number = TIMEOUT): AsyncSigner {
+  checkOptions(options);
+  const { command, cwd } = options;
   const did = didOf(publicKey);
   const failed = (cause: string, hint?: string): Refusal =>
     new Refusal("signer_failed", `the signer command for ${did} ${cause}`, { hint });

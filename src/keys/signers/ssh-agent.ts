@@ -1,6 +1,7 @@
 /** Signing through ssh-agent, which keeps the secret and may ask its user to confirm each signature. */
 
 import { createConnection } from "node:net";
+import { closedOptions } from "../../core/base/options.js";
 import { Refusal } from "../../core/base/refusal.js";
 import { formatDuration, MILLISECONDS } from "../../core/base/time.js";
 import { type AsyncSigner, didOf } from "../../core/crypto/identity.js";
@@ -78,8 +79,11 @@ export async function agentKeys(options: AgentOptions = {}): Promise<string[]> {
   return blobs.flatMap(([type, key]) => (String(type) === KEY_TYPE && key?.length === 32 ? key.toString("hex") : []));
 }
 
+const checkOptions = closedOptions<AgentOptions>("the ssh-agent's options", { socket: "any", waiting: "any" });
+
 /** A signer for a public key, given in hex. It rejects unless the agent holds that key. */
 export async function sshAgentSigner(publicKey: string, options: AgentOptions = {}): Promise<AsyncSigner> {
+  checkOptions(options);
   const did = didOf(publicKey);
   if (!(await agentKeys(options)).includes(publicKey))
     throw failed(

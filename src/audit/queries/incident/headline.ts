@@ -1,4 +1,5 @@
 /** What an audit says first: the gravest thing that it found. The terminal and the report both lead with this. */
+import { closedOptions } from "../../../core/base/options.js";
 import type { Audit, AuditResult } from "../../check/audit.js";
 import type { Observer } from "../../check/log-audit.js";
 import { gravest, type Problem } from "../../check/problem.js";
@@ -73,12 +74,16 @@ async function incidentsOf(scene: Scene): Promise<Incident[]> {
   ];
 }
 
+const checkOptions = closedOptions<Telling>("the headline's options", { nameOf: "any", now: "any" });
+
 /** Runs the audit. `onRecord` is for a caller that gathers more in the same run. */
 export async function headlineOf(
   audit: Audit,
-  { nameOf, now }: Telling,
+  options: Telling,
   onRecord?: Observer["onRecord"],
 ): Promise<{ result: AuditResult; headline: Headline }> {
+  checkOptions(options);
+  const { nameOf, now } = options;
   audit.rewind();
   const deeds = new Deeds(audit.scratch);
   const result = await audit.run({
