@@ -1,12 +1,14 @@
 /** Guessing a rule for one argument from the values that it was seen to have. It knows kinds of value, and no tool. */
 
-import { Refusal } from "../core/base/refusal.js";
+import { attempt, Refusal } from "../core/base/refusal.js";
 import { readEach } from "../core/caveats/arguments.js";
 import { pathKey } from "../core/caveats/paths-and-hosts.js";
 import { foldName } from "../core/caveats/rules/fold.js";
 import { hostKey } from "../core/caveats/rules/host.js";
+import type { Condition } from "../core/caveats/rules/index.js";
 import { scalarOf, signedRule } from "../core/caveats/rules/parse.js";
 import { commandsIn } from "../core/caveats/rules/shell-line.js";
+import { checkIsOneRule, checkTyped } from "../core/caveats/written/traps.js";
 import { compare, normalSpelling } from "../core/json/decimal.js";
 import { isNumber, type Json, type JsonNumber, type Scalar } from "../core/json/value.js";
 
@@ -81,10 +83,21 @@ export const isCommandName = (name: string): boolean => /^(?:command|cmd|cmdline
 const patternWord = (word: string): string =>
   /^(?!(?:and|or|under|runs)$)[\w@%+=:./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 
+/** The rule, if an `allow` entry of a grant file may hold this text. */
+export function acceptedRule(text: string): Condition | undefined {
+  const rule = signedRule(text);
+  if (rule instanceof Refusal || rule.actions) return undefined;
+  const fault = attempt(() => {
+    checkIsOneRule(rule, text);
+    checkTyped(rule, text, false);
+  });
+  return fault instanceof Refusal ? undefined : rule;
+}
+
 /** The patterns that allow just the commands of a line. Undefined if `runs` cannot say that. */
 export function patternsFor(line: Json): string[] | undefined {
   const patterns = commandsIn(line)?.map((words) => words.map(patternWord).join(" "));
-  return patterns?.some((pattern) => signedRule(`command runs ${pattern}`) instanceof Refusal) ? undefined : patterns;
+  return patterns?.some((pattern) => !acceptedRule(`command runs ${pattern}`)) ? undefined : patterns;
 }
 
 function guessCommand(texts: readonly string[]): Guess {

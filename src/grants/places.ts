@@ -29,6 +29,9 @@ export function projectOf(folder: string | undefined): string {
 /** Writes a path as an item of a rule's list, so that it stays text. */
 export const itemFor = (path: string): string => (/^[\w./*@+-]*[\w.@+-]$/.test(path) ? path : JSON.stringify(path));
 
+/** The same for `under`, which refuses a bare `*`. */
+export const folderItem = (path: string): string => (path.includes("*") ? JSON.stringify(path) : itemFor(path));
+
 function inFull(path: string, project: string, isGlob: boolean): string {
   if (path.startsWith("~") && !isAbsolute(homedir())) throw usage("this user has no home for ~ to stand for");
   const start = realIfThere(path.startsWith("~") ? homedir() : project);
@@ -83,6 +86,6 @@ export class Places {
     if (!isQuoted && isAmbiguous) return item;
     checkValue(isGlob ? "matches" : "under", path.replace(/^~/, "."), isQuoted, takesAway);
     const full = inFull(path, this.project, isGlob);
-    return !isGlob && full.includes("*") ? JSON.stringify(full) : itemFor(full);
+    return isGlob ? itemFor(full) : folderItem(full);
   }
 }

@@ -1,16 +1,20 @@
 /** Writing a grant file that allows some calls and little else, for a person to review. */
 
+import { memoize } from "../core/base/memoize.js";
 import { closedOptions } from "../core/base/options.js";
-import { clip, quote, Refusal } from "../core/base/refusal.js";
+import { attempt, clip, quote, Refusal } from "../core/base/refusal.js";
 import { escapeControls } from "../core/base/text.js";
 import { usage } from "../core/base/usage.js";
 import { Arguments } from "../core/caveats/arguments.js";
 import { MOST_ENTRIES, MOST_RULES } from "../core/caveats/entries.js";
 import { conditionFault } from "../core/caveats/rules/condition.js";
-import { signedRule } from "../core/caveats/rules/parse.js";
+import { readingsOf } from "../core/caveats/rules/readings.js";
+import { checkAction } from "../core/caveats/written/traps.js";
 import { isList, isObject, type Json, type Scalar } from "../core/json/value.js";
+import { fingerprint } from "../core/json/write.js";
+import { YAML_BYTES } from "../system/yaml-file.js";
 import type { SampleCall } from "./calls.js";
-import { type Guess, guessesFor, isCommandName, patternsFor } from "./guess.js";
+import { acceptedRule, type Guess, guessesFor, isCommandName, patternsFor } from "./guess.js";
 
 export interface SuggestOptions {
   /** Actions that only read. They are allowed with any arguments, whether or not they were seen. */
@@ -50,14 +54,15 @@ function fitting(name: string, { test, isTarget }: Guess, calls: readonly Argume
     `optional ${name}${test}`,
   ];
   return forms.find((text) => {
-    const rule = signedRule(text);
-    return (
-      !(rule instanceof Refusal) &&
-      rule.name === name &&
-      !rule.actions &&
-      calls.every((args) => !conditionFault(rule, args))
-    );
+    const rule = acceptedRule(text);
+    return rule?.name === name && differing(calls, name).every((args) => !conditionFault(rule, args));
   });
+}
+
+/** One call for each way in which the calls give this argument. */
+function differing(calls: readonly Arguments[], name: string): Arguments[] {
+  const keyOf = (args: Arguments): string => fingerprint({ ...readingsOf(args, name), isObject: isObject(args.all) });
+  return [...new Map(calls.map((args) => [keyOf(args), args])).values()];
 }
 
 /** Undefined if no rule can hold a shell line to what was seen, since a free one would allow every command. */
@@ -66,7 +71,8 @@ function entryLines(action: string, calls: readonly SampleCall[]): string[] | un
   for (const { args } of calls) gather(args, "", seen);
   const all = calls.map(({ args }) => new Arguments(args));
   const [rules, notes]: [string[], string[]] = [[], []];
-  for (const [name, values] of seen) {
+  const commandsFirst = [...seen].sort(([a], [b]) => Number(isCommandName(b)) - Number(isCommandName(a)));
+  for (const [name, values] of seen.size > MOST_RULES / 2 ? commandsFirst : seen) {
     for (const guess of guessesFor(name, values)) {
       const { test, why } = guess;
       const rule = test && rules.length < 2 * MOST_RULES ? fitting(name, guess, all) : undefined;
@@ -83,27 +89,44 @@ function entryLines(action: string, calls: readonly SampleCall[]): string[] | un
   ];
 }
 
-/** Calls whose commands are too many for one rule are shared between entries. One that is left out gets only a comment. */
-function entriesFor(action: string, calls: readonly SampleCall[]): string[][] {
-  const lines = entryLines(action, calls);
-  if (lines) return [lines];
-  if (calls.length === 1)
-    return [[`  ${comment(`A call of ${clip(action)} is left out, because no rule can hold its command.`)}`]];
-  const half = Math.ceil(calls.length / 2);
-  return [calls.slice(0, half), calls.slice(half)].flatMap((some) => entriesFor(action, some));
+/** The calls, by their commands. Those with none join the first, since an entry of their own would leave it free. */
+function byCommand(calls: readonly SampleCall[]): SampleCall[][] {
+  const groups = new Map<string, SampleCall[]>();
+  for (const call of calls) {
+    const seen = new Map<string, Scalar[]>();
+    gather(call.args, "", seen);
+    const key = fingerprint([...seen].filter(([name]) => isCommandName(name)));
+    if (!groups.get(key)?.push(call)) groups.set(key, [call]);
+  }
+  const bare = groups.get(fingerprint([])) ?? [];
+  const [first = [], ...rest] = [...groups.values()].filter((group) => group !== bare);
+  return [[...first, ...bare], ...rest];
 }
+
+/** Commands that are too many for one rule are shared between entries. One that is left out gets only a comment. */
+function entriesFor(action: string, groups: readonly SampleCall[][]): string[][] {
+  const lines = entryLines(action, groups.flat());
+  if (lines) return [lines];
+  if (groups.length === 1)
+    return [[`  ${comment(`A call of ${clip(action)} is left out, because no rule can hold its command.`)}`]];
+  const half = Math.ceil(groups.length / 2);
+  return [groups.slice(0, half), groups.slice(half)].flatMap((some) => entriesFor(action, some));
+}
+
+const hasPatterns = memoize((line: string) => patternsFor(line) !== undefined);
 
 /** One line that `runs` cannot read should not cost the others their rule, so such calls get an entry of their own. */
 function hasOddCommand({ args }: SampleCall): boolean {
   return (
     isObject(args) &&
     Object.entries(args).some(
-      ([name, value]) => isCommandName(name) && typeof value === "string" && !patternsFor(value),
+      ([name, value]) => isCommandName(name) && typeof value === "string" && !hasPatterns(value),
     )
   );
 }
 
-const isWritable = (action: string): boolean => /^[^*,]+$/.test(action) && action === action.trim();
+const isWritable = (action: string): boolean =>
+  /^[^,]+$/.test(action) && action === action.trim() && !(attempt(() => checkAction(action)) instanceof Refusal);
 
 const checkOptions = closedOptions<SuggestOptions>("the suggestion's options", { read: "list" });
 
@@ -113,7 +136,7 @@ export function suggestGrant(calls: readonly SampleCall[], options: SuggestOptio
   const read = [...new Set(options.read)];
   const odd = [...read, ...calls.map(({ action }) => action)].find((action) => !isWritable(action));
   if (odd !== undefined)
-    throw usage(`a grant cannot name the action ${quote(odd)}: a name has no *, comma or outer space`);
+    throw usage(`a grant cannot name the action ${quote(odd)}: a name has no wildcard, variable, comma or outer space`);
 
   const groups = new Map<string, SampleCall[]>();
   for (const call of calls.filter(({ action }) => !read.includes(action))) {
@@ -121,15 +144,22 @@ export function suggestGrant(calls: readonly SampleCall[], options: SuggestOptio
     if (!groups.get(key)?.push(call)) groups.set(key, [call]);
   }
   if (groups.size + read.length === 0) throw usage("there are no calls to learn from, and no actions that only read");
-  const entries = [...groups.values()].flatMap((group) => entriesFor((group[0] as SampleCall).action, group));
+  const entries = [...groups.values()].flatMap((group) =>
+    entriesFor((group[0] as SampleCall).action, byCommand(group)),
+  );
   if (read.length === 0 && entries.every((lines) => lines.length === 1))
     throw usage("no rule can hold the commands of these calls");
-  if (entries.length >= MOST_ENTRIES)
+  if (entries.filter((lines) => lines.length > 1).length + Math.min(read.length, 1) > MOST_ENTRIES)
     throw usage(`the calls need more than the ${MOST_ENTRIES} entries that a grant can have`);
   const reading = [
     "  # These only read, so any arguments pass.",
     `  - actions: [${read.map(listItem).join(", ")}]`,
     "    class: read",
   ];
-  return `${[HEAD, ...(read.length > 0 ? reading : []), ...entries.flat()].join("\n")}\n`;
+  const text = `${[HEAD, ...(read.length > 0 ? reading : []), ...entries.flat()].join("\n")}\n`;
+  if (Buffer.byteLength(text) <= YAML_BYTES) return text;
+  throw usage(
+    `the calls need more than the ${YAML_BYTES / 2 ** 20} MiB that a grant file can have`,
+    "learn from fewer calls",
+  );
 }

@@ -1,6 +1,7 @@
 /** Testing a grant on calls. It mints the token under throwaway keys, signs each call, and asks the real verifier. */
 
-import { attempt, type Refusal, type RefusalCode } from "../core/base/refusal.js";
+import { attempt, caught, Refusal, type RefusalCode } from "../core/base/refusal.js";
+import { usage } from "../core/base/usage.js";
 import { Arguments } from "../core/caveats/arguments.js";
 import type { Usage } from "../core/caveats/definition.js";
 import { decidingEntry, describeEntry, type EntryList, testsOn } from "../core/caveats/entries.js";
@@ -14,6 +15,8 @@ import type { Chain } from "../core/token/chain.js";
 import { authenticate, openToken } from "../core/verify/authenticate.js";
 import { charged } from "../core/verify/check-caveats.js";
 import { decide } from "../core/verify/decide.js";
+import { type Identity, type KeyReference, usable } from "../keys/find.js";
+import { isKeyName } from "../keys/store.js";
 import type { GrantVerdict, SampleCall } from "./calls.js";
 import type { GrantFile } from "./file.js";
 
@@ -38,7 +41,7 @@ export interface GrantTest {
 
 const VERDICT_OF = { allow: "allow", ask: "ask", deny: "refuse" } as const;
 
-/** The token's dates are left out, since the calls have none, and its approvers are stood in for, since none answers. */
+/** The token's dates are checked and then left out, since the calls have none. Stand-ins take the place of its keys. */
 function mint({ grant, quorum }: GrantFile, holder: Signer, now: number): Chain {
   const approvers = quorum?.approvers.map((name) => didOf(sha256(name))) ?? [];
   const sources = new Map(sourcesIn(grant).map((name) => [name, didOf(sha256(name))]));
@@ -48,6 +51,7 @@ function mint({ grant, quorum }: GrantFile, holder: Signer, now: number): Chain 
     notBefore: undefined,
     quorum: quorum && { ...quorum, approvers },
   };
+  grantCaveats({ ...timeless, expiresAt: grant.expiresAt, notBefore: grant.notBefore }, { now });
   return openToken(
     delegate(signerFromSeed(generateSeed()), { to: holder.did, caveats: grantCaveats(timeless, { now }), now }),
   );
@@ -68,17 +72,18 @@ function entryBehind(
 export function testGrant(file: GrantFile, calls: readonly SampleCall[]): GrantTest {
   const [holder, now] = [signerFromSeed(generateSeed()), Date.now()];
   const chain = mint(file, holder, now);
+  if (calls.length === 0) throw usage("there are no calls to test", "give some, or check the filters that choose them");
   const policy = { roots: [chain.root], audience: file.grant.audiences?.[0] };
-  const usage = new Map<string, Usage>();
+  const used = new Map<string, Usage>();
 
   const refusalOf = ({ action, args }: SampleCall): Refusal | undefined => {
     const proof = authenticate(
       invokeUnder(holder, chain, { action, args, audience: policy.audience, now }),
       policy.roots,
     );
-    const decision = decide(proof, {}, policy, { spending: { nonceSpent: false, usage } }, now);
+    const decision = decide(proof, {}, policy, { spending: { nonceSpent: false, usage: used } }, now);
     if (!decision.ok) return decision.error;
-    for (const { link, cost } of decision.effects.charges) usage.set(link, charged(usage.get(link), cost));
+    for (const { link, cost } of decision.effects.charges) used.set(link, charged(used.get(link), cost));
     return undefined;
   };
   const results = calls.map((call): TestedCall => {
@@ -95,4 +100,22 @@ export function testGrant(file: GrantFile, calls: readonly SampleCall[]): GrantT
   const unvouched =
     sourcesIn(file.grant).length > 0 ? ["these calls carry no belief, so no vouched rule holds for them"] : [];
   return { results, warnings: [...ruleWarnings(chain.leaf.caveats), ...unvouched] };
+}
+
+/** A key that is given by its name may be only on the root's machine. One that is given in any other way must load. */
+export async function keyWarnings(
+  { grant, quorum, folder }: GrantFile,
+  find: (key: KeyReference) => Promise<Identity>,
+): Promise<string[]> {
+  const warnings: string[] = [];
+  const approvers = new Set<string>();
+  for (const text of new Set([...(quorum?.approvers ?? []), ...sourcesIn(grant)])) {
+    const found = await caught(find({ text, folder }).then(usable));
+    if (found instanceof Refusal && !isKeyName(text)) throw found;
+    if (found instanceof Refusal) warnings.push(`the grant cannot be signed on this machine: ${found.message}`);
+    if (quorum?.approvers.includes(text)) approvers.add(found instanceof Refusal ? text : found.did);
+  }
+  if (quorum && (quorum.threshold ?? 1) > approvers.size)
+    throw usage(`the threshold must be from 1 to the number of distinct approvers, which is ${approvers.size}`);
+  return warnings;
 }

@@ -1,7 +1,7 @@
 /** The calls that only a human's answer keeps from going ahead. Asking again costs what has changed since. */
 
-import { closedOptions } from "../core/base/options.js";
 import { randomUUID } from "node:crypto";
+import { closedOptions } from "../core/base/options.js";
 import type { Refusal } from "../core/base/refusal.js";
 import { toDid } from "../core/crypto/identity.js";
 import type { Ledger } from "../ledger/ledger.js";
@@ -73,7 +73,12 @@ export class WaitingList {
   }
 }
 
-const checkOptions = closedOptions<WaitingOptions>("the waiting calls' options", { approver: "any", roots: "list", record: "any", lists: "any" });
+const checkOptions = closedOptions<WaitingOptions>("the waiting calls' options", {
+  approver: "any",
+  roots: "list",
+  record: "any",
+  lists: "any",
+});
 
 /** The calls that stopped at a ledger's gates, and that only a human's answer now keeps from going ahead. */
 export async function waitingCalls(ledger: Ledger, options: WaitingOptions = {}): Promise<Waiting> {

@@ -113,8 +113,9 @@ export class RemoteGate implements Gatekeeper {
   /** How a token stands now, at the gate and under this side's own checks. It rejects if the gate does not answer. */
   async standing(chain: Chain, holder: AnySigner): Promise<TokenStanding> {
     const own = await this.ownObjection({ chain });
+    const { url, gateKey, timeout } = this.options;
     const connection =
-      this.holders.get(holder.did) ?? new GateConnection({ ...this.options, reader: async () => holder });
+      this.holders.get(holder.did) ?? new GateConnection({ url, gateKey, timeout, reader: async () => holder });
     this.holders.set(holder.did, connection);
     const query = { token: chain.leaf.token, audience: this.options.audience };
     const answer = await caught(connection.read<{ stop: RefusalWire | null; deny: Denial[] }>("/v1/standing", query));

@@ -4,7 +4,7 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { type Did, generateSeed, signerFromSeed } from "../../core/crypto/identity.js";
-import { type Kernel, kernelText } from "../../core/kernel/policy.js";
+import { FREEZE, type Kernel, kernelHash, kernelText } from "../../core/kernel/policy.js";
 import { secretPem } from "../../keys/export.js";
 import { createLedger, openLedger } from "../../ledger/stores/index.js";
 import { freezeKernel } from "../../oversight/freeze.js";
@@ -41,9 +41,14 @@ export async function onScratchLedger<T>(
     writeFileSync(empty, kernelText(EMPTY));
     await createLedger(place);
     const ledger = await openLedger(place);
-    await freezeKernel({ ledger, recorder: key, roots: [key.did] }, key, kernel ?? { policy: EMPTY }).finally(() =>
-      ledger.close(),
-    );
+    // This kernel is already in force, so it is signed without the checks on a new one.
+    const frozen = kernel ?? { policy: EMPTY };
+    const terms = { policy: kernelHash(frozen.policy), ledger: ledger.id, recorder: key.publicKey, serial: 1 };
+    await freezeKernel(
+      { ledger, recorder: key, roots: [key.did] },
+      FREEZE.sign(key, terms, Date.now()),
+      frozen,
+    ).finally(() => ledger.close());
     const { start, flags } = withFlags(line, {
       "--gate": null,
       "--gate-key": null,

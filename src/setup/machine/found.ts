@@ -2,7 +2,7 @@
 
 import { readdirSync, readFileSync, realpathSync } from "node:fs";
 import type { GrantEntry } from "../../core/caveats/entries.js";
-import { itemFor } from "../../grants/places.js";
+import { folderItem } from "../../grants/places.js";
 import { isIn } from "../../guards/sandbox/boundary/paths.js";
 import { outputOf } from "../../system/process/output.js";
 
@@ -17,7 +17,7 @@ export type Found = {
 
 export const SANDBOXED = "sandboxed=true";
 
-export const under = (paths: readonly string[]): string => `path under ${paths.map(itemFor).join(", ")}`;
+export const under = (paths: readonly string[]): string => `path under ${paths.map(folderItem).join(", ")}`;
 
 export const requests = (...rules: string[]): GrantEntry => ({ actions: ["fetch"], where: [SANDBOXED, ...rules] });
 

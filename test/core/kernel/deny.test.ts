@@ -75,7 +75,7 @@ describe("a rule's host is read as a URL's is", () => {
     "*.1",
     "xn--a",
     `${"a".repeat(64)}.example`,
-    "[::1]",
+    "[::1]:80",
     "a.example:80",
     "https://a.example",
   ])("%s is refused when it is written", (host) => expect(() => parseCondition(`url host "${host}"`)).toThrow(/host/));

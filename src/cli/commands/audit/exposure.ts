@@ -17,7 +17,9 @@ export const auditExposure = defineCommand({
   exits: AUDIT_EXITS,
   async run(flags, [key = "", ...logs], out) {
     const { did } = await findIdentity(KEY.parse(key));
-    const exposure = await withAudit(flags, logs, (audit) => exposureOf(audit, did, { ...flags, now: Date.now() }));
+    const exposure = await withAudit(flags, logs, (audit) =>
+      exposureOf(audit, did, { since: flags.since, now: Date.now() }),
+    );
     const subject = { did, since: flags.since, who: out.who };
     if (!out.json) for (const line of exposureLines(exposure, subject)) out.print(line);
     return answered(exposure.result, exposureJson(exposure, subject), out);

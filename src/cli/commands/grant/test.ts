@@ -1,6 +1,7 @@
 import { clip, writeJson } from "../../../core/index.js";
-import { GRANT_VERDICTS, type TestedCall, testGrant } from "../../../grants/index.js";
+import { GRANT_VERDICTS, keyWarnings, type TestedCall, testGrant } from "../../../grants/index.js";
 import { grantFileAt, PROJECT_FLAG } from "../../flags/grant.js";
+import { findIdentity } from "../../flags/keys.js";
 import { defineCommand, signTyped } from "../../framework/command.js";
 import { type Line, styled } from "../../io/terminal.js";
 import { CALLS_FLAGS, readCalls } from "./shared.js";
@@ -43,14 +44,15 @@ export const grantTest = defineCommand({
   async run(flags, [path = ""], out) {
     const file = await grantFileAt(path, flags);
     const calls = await readCalls(flags, out);
-    const { results, warnings } = await signTyped(() => testGrant(file, calls));
+    const tested = await signTyped(() => testGrant(file, calls));
+    const { results } = tested;
+    const warnings = [...tested.warnings, ...(await keyWarnings(file, findIdentity))];
     const counts = Object.fromEntries(
       GRANT_VERDICTS.map((name) => [name, results.filter(({ verdict }) => verdict === name).length]),
     );
     const unmet = results.filter(isUnmet).length;
     if (!out.json) for (const result of results) out.print(...resultLines(result));
-    for (const warning of [...warnings, ...(calls.length === 0 ? ["there are no calls to test"] : [])])
-      out.warn(warning);
+    for (const warning of warnings) out.warn(warning);
     out.note(`${counts.allow} allowed, ${counts.ask} would ask, ${counts.refuse} refused`);
     const value = { results, counts, unmet, warnings };
     if (unmet > 0)

@@ -10,6 +10,8 @@ import { commandsIn } from "../rules/shell-line.js";
 
 type Trap = readonly [pattern: RegExp, advice: string];
 
+const QUOTED = /\\.|"(?:[^"\\]|\\.)*"|'[^']*'/gs;
+
 const NO_VARIABLES = "variables are not expanded, so write the value out; in a grant file, a path may start with ~/";
 const NO_EXPRESSIONS = "a rule takes no regular expression: use NAME in A,B, NAME prefix TEXT or NAME matches GLOB";
 const NO_WILDCARDS = "only matches has wildcards, as in: path matches /app/*/secrets/**";
@@ -66,12 +68,16 @@ export function checkValue(kind: Condition["rule"], value: string, isQuoted: boo
 
 /** A pattern must allow the line that it spells. */
 function checkPattern(pattern: string): void {
-  if (commandsIn(pattern.replace(/(?<!\S)\*\*?(?!\S)/g, "x"))?.length === 1 && !/(?<!\S)[“‘—–]/.test(pattern)) return;
+  if (
+    commandsIn(pattern.replace(/(?<!\S)\*\*?(?!\S)/g, "x"))?.length === 1 &&
+    !/(?<!\S)[“‘—–]/.test(pattern.replace(QUOTED, "_"))
+  )
+    return;
   throw usage(
     `no line can run ${quote(pattern)} as it is written, since runs reads only simple commands with literal words`,
     /^\w+\+?=/.test(pattern)
       ? `a line may not set a variable; write env before it, in the rule and in the line, or allow the exact text with NAME=${quote(pattern)}`
-      : "put a word that holds ?, #, $, brackets or braces in straight single quotes, and leave out keywords such as time",
+      : "put a word that holds ?, #, $, brackets, braces, a long dash or a curly quote in straight single quotes, and leave out keywords such as time",
   );
 }
 
@@ -137,7 +143,7 @@ export function checkIsOneRule({ rule, name, optional }: Condition, text: string
     .trim()
     .slice(text.trim().indexOf(name, optional ? "optional".length : 0) + name.length)
     .replace(/^\s*(?:[<>!=]+|not\s+in|\S+)\s*/, "")
-    .replace(/\\.|"(?:[^"\\]|\\.)*"|'[^']*'/gs, "_")
+    .replace(QUOTED, "_")
     .replace(/,\s+/g, ",");
   // A command may well have a word such as `CC=gcc`.
   const holdsTwo =

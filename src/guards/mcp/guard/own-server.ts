@@ -14,7 +14,7 @@ import type { Reply, Request } from "../protocol/rpc.js";
 import type { McpAuthMode } from "./modes.js";
 import { conclusionOf } from "./outcome.js";
 import { UsedProofs } from "./used-proofs.js";
-import { type McpToolCallOptions, noProof, verifyMcpToolCall } from "./verify.js";
+import { checkToolCallOptions, type McpToolCallOptions, noProof, verifyMcpToolCall } from "./verify.js";
 
 export interface GatedTransportOptions {
   /** It decides and records each call, so it holds the roots and every other rule. */
@@ -36,6 +36,7 @@ export type Admit = (request: Request) => Promise<AdmittedCall | Refused>;
 const used = new UsedProofs(100_000);
 
 export function admitByProof(options: Omit<McpToolCallOptions, "meta">): Admit {
+  checkToolCallOptions(options);
   return async ({ params = {} }) => {
     const now = options.now ?? Date.now();
     const verdict = verifyMcpToolCall(params.name as string, params.arguments, { ...options, now, meta: params._meta });
