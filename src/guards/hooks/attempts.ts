@@ -16,7 +16,7 @@ import { type Scrutiny, scrutinise } from "./objections.js";
 import { Fence, type OffLimits } from "./off-limits.js";
 import { type Holder, type SubGrant, subAgentOf } from "./sub-agent.js";
 import { type HookRun, surroundingsOf } from "./surroundings.js";
-import { timeLimit } from "./time-limit.js";
+import { timeLimit } from "../../gate/time-limit.js";
 
 export interface AttemptOptions {
   readonly agent: Agent;

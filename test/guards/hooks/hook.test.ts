@@ -3,7 +3,7 @@ import { createHash } from "node:crypto";
 import { cpSync, rmSync, symlinkSync } from "node:fs";
 import { DatabaseSync } from "@photostructure/sqlite";
 import { describe, expect, test, vi } from "vitest";
-import { timeLimit } from "../../../src/guards/hooks/time-limit.js";
+import { timeLimit } from "../../../src/gate/time-limit.js";
 import { hookTimes } from "../../../src/guards/hooks/times.js";
 import { BIN, finished, newDesk } from "../../support/cli.js";
 

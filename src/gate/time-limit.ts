@@ -1,7 +1,7 @@
 /** A timer cannot interrupt work that never yields, and an agent runs the tool if its hook takes too long. */
 
 import { createContext, runInContext } from "node:vm";
-import { Refusal } from "../../core/base/refusal.js";
+import { Refusal } from "../core/base/refusal.js";
 
 /** Makes a runner whose pieces of work share this many milliseconds. It stops the one that passes them with a refusal. */
 export function timeLimit(milliseconds: number): <T>(work: () => T) => T {
