@@ -65,6 +65,10 @@ paths:
                   $ref: "#/components/schemas/Hex32"
                   description: For a continuation, the state that an outcome awaits.
                 observe: { type: boolean, description: "Admit a call that only its token's limits would refuse." }
+                within:
+                  type: integer
+                  minimum: 0
+                  description: How many milliseconds you will wait. A call that is not decided by then is refused.
                 amounts_to:
                   type: array
                   description: Other calls that this one comes to. The kernel must refuse none of them.
@@ -221,7 +225,7 @@ paths:
                   deny:
                     type: array
                     items: { type: object }
-                    description: The kernel's `deny` entries that could concern `read` or `write`.
+                    description: The kernel's `deny` entries.
         default: { $ref: "#/components/responses/Refused" }
 
   /v1/unsigned-calls:

@@ -4,7 +4,7 @@ import { join, posix } from "node:path";
 import { expect, test } from "vitest";
 import { PROJECT } from "./support/cli.js";
 
-const CORE = ["base", "json", "crypto", "caveats", "token", "statements", "kernel", "verify", "mint"].map(
+const CORE = ["base", "json", "crypto", "caveats", "token", "statements", "kernel", "verify", "mint", "secrets"].map(
   (name) => `core/${name}`,
 );
 const GUARD = ["core", "system", "gate"];

@@ -41,6 +41,7 @@ export { passBelief, signBelief } from "./mint/belief.js";
 export { type Grant, grantCaveats } from "./mint/grant.js";
 export { attenuate, checkAttenuation, delegate, type InvokeOptions, invokeUnder, soleAudience } from "./mint/mint.js";
 export { parseDecay, parsePinned, splitPair } from "./mint/typed.js";
+export { maskedForShow } from "./secrets/mask.js";
 export { APPROVAL, type Approval } from "./statements/approval.js";
 export { ASSESSMENT } from "./statements/assessment.js";
 export { type Belief, openBelief, signersOf } from "./statements/belief.js";

@@ -117,7 +117,7 @@ export class Gate implements Gatekeeper {
     if (misuse) return { ok: false, error: misuse };
     const policy = attempt(() => this.policyFor(given));
     if (policy instanceof Refusal) return { ok: false, error: policy };
-    const { proof, call, via = "verify", objection, resumes, amountsTo, ticket } = given;
+    const { proof, call, via = "verify", objection, resumes, amountsTo, ticket, deadline } = given;
     const observe = given.observe && !policy.startsRun;
     const presentation = new Presentation(proof, policy.roots, (chain) =>
       checkTrust(chain, policy, this.options.clock?.() ?? Date.now()),
@@ -134,7 +134,12 @@ export class Gate implements Gatekeeper {
         observed,
         recorded: verdict,
       }: Judgement = genuine
-        ? await judge({ proof: genuine, call, resumes, observe, amountsTo, objected }, current, state, transaction)
+        ? await judge(
+            { proof: genuine, call, resumes, observe, amountsTo, deadline, objected },
+            current,
+            state,
+            transaction,
+          )
         : { error: result as Refusal, recorded: { verdict: (result as Refusal).code, charges: [] } };
       const { attachment, presented, whole } = presentation.evidence(error, observed);
       const cause = error ?? observed;

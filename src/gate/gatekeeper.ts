@@ -29,6 +29,8 @@ export interface Attempt {
   readonly maxAge?: number;
   /** The hash of a secret that the caller keeps, to show with the outcome that it is the one who was admitted. */
   readonly ticket?: string;
+  /** When the caller stops waiting, as `Date.now()` counts. A call that is not decided by then is refused. */
+  readonly deadline?: number;
 }
 
 export const checkAttempt = closedOptions<Attempt>("the attempt", {
@@ -43,6 +45,7 @@ export const checkAttempt = closedOptions<Attempt>("the attempt", {
   audience: "any",
   maxAge: "any",
   ticket: "any",
+  deadline: "any",
 });
 
 /** `record` is missing if the ledger could not be written, if this recorder may not write to it, or if the gate kept none. */

@@ -1,6 +1,6 @@
 /** The gate's verdict on a genuine proof, reached under the ledger's write lock. */
 
-import { graver, Refusal } from "../core/base/refusal.js";
+import { caught, graver, Refusal } from "../core/base/refusal.js";
 import type { Kernel } from "../core/kernel/policy.js";
 import { callId, termsOf } from "../core/statements/approval.js";
 import type { Authenticated } from "../core/statements/proof.js";
@@ -11,6 +11,7 @@ import { continuedBy, judgeOn, spendingOf, standingOf } from "../ledger/facts/fa
 import type { Transaction } from "../ledger/recorder.js";
 import { addAssessments } from "../ledger/records/entries.js";
 import type { Body } from "../ledger/records/kinds.js";
+import { decisionLimit, isPast, outOfTime } from "./deadline.js";
 import type { Attempt } from "./gatekeeper.js";
 import type { Outside } from "./outside-revocations.js";
 import { checkKernelAlias } from "./tools.js";
@@ -25,7 +26,7 @@ export interface GateState extends Outside {
   readonly kernel: Kernel | Refusal | undefined;
 }
 
-export interface Case extends Pick<Attempt, "call" | "resumes" | "observe" | "amountsTo"> {
+export interface Case extends Pick<Attempt, "call" | "resumes" | "observe" | "amountsTo" | "deadline"> {
   readonly proof: Authenticated;
   /** The caller's own reason not to act. */
   readonly objected: Refusal | undefined;
@@ -38,16 +39,27 @@ export type Judgement = { readonly recorded: RecordedVerdict; readonly error?: R
 const isTokenLimit = ({ kind, code }: Refusal): boolean =>
   (kind === "CaveatViolation" && code !== "denied") || kind === "NeedsHuman" || code === "argument_unbound";
 
+/** A call that takes too long, or whose caller has stopped waiting, is refused and spends nothing. */
 export async function judge(
   given: Case,
   policy: Policy,
   state: GateState,
   transaction: Transaction,
 ): Promise<Judgement> {
+  if (isPast(given.deadline)) return refused(outOfTime(), given.proof);
+  const judgement = await caught(weigh(given, policy, state, transaction));
+  if (!(judgement instanceof Refusal)) return judgement;
+  if (judgement.code === "timed_out") return refused(judgement, given.proof);
+  throw judgement;
+}
+
+async function weigh(given: Case, policy: Policy, state: GateState, transaction: Transaction): Promise<Judgement> {
   const [{ proof, call = {}, resumes, observe, objected }, { kernel, fault, lists, isRevoked }] = [given, state];
   if (kernel instanceof Refusal) return refused(kernel, proof);
+  const inTime = decisionLimit(proof, kernel, given);
+  const { action } = proof.invocation;
   const denied =
-    kernel && given.amountsTo?.map((alias) => checkKernelAlias(kernel, proof.invocation.action, alias)).find(Boolean);
+    kernel && inTime(() => given.amountsTo?.map((alias) => checkKernelAlias(kernel, action, alias)).find(Boolean));
   const { facts: sheet, now } = transaction;
   if (denied) {
     // A revocation comes first, as in `decide`, so that a revoked token cannot choose another cause.
@@ -60,7 +72,7 @@ export async function judge(
 
   const under = async (terms: Policy, objection: Refusal | undefined): Promise<Judgement> => {
     const decision = await judgeOn(proof, sheet, kernel, (facts) =>
-      decide(proof, call, terms, Object.assign({ spending, lists, isRevoked }, facts), now),
+      inTime(() => decide(proof, call, terms, Object.assign({ spending, lists, isRevoked }, facts), now)),
     );
     // A replay or a call out of scope is on record as that, even while a list is unreadable.
     const error = graver(graver(fault, decision.ok ? undefined : decision.error), objection);

@@ -1,7 +1,6 @@
 /** How a token stands at a gate just now, whatever the call. A run asks this for as long as it lasts. */
 
 import { graver, Refusal } from "../core/base/refusal.js";
-import { concerns } from "../core/caveats/rules/deny.js";
 import type { Denial } from "../core/kernel/policy.js";
 import type { Chain } from "../core/token/chain.js";
 import { checkTrust, decideToken } from "../core/verify/decide.js";
@@ -13,11 +12,9 @@ import type { GateState } from "./judge.js";
 export interface TokenStanding {
   /** What stops every call under the token. It is a pause only if nothing else does. */
   readonly stop?: Refusal;
-  /** The kernel's entries that could concern `read` or `write`. Empty if the root or the kernel is not to be trusted. */
+  /** The kernel's `deny` entries. Empty if the root or the kernel is not to be trusted. */
   readonly deny: Denial[];
 }
-
-const concernsFiles = ({ actions }: Denial): boolean => concerns(actions, "read") || concerns(actions, "write");
 
 export async function tokenStanding(
   chain: Chain,
@@ -35,5 +32,5 @@ export async function tokenStanding(
   // A pause can be lifted, so it must not hide a cause that ends the token.
   const lasting = decideToken(chain, {}, policy, { ...facts, pauses: [] }, now);
   const stop = graver(unusable ?? fault, lasting) ?? decideToken(chain, {}, policy, facts, now);
-  return { stop, deny: kernel?.deny?.filter(concernsFiles) ?? [] };
+  return { stop, deny: [...(kernel?.deny ?? [])] };
 }

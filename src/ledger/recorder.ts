@@ -37,6 +37,9 @@ interface Tip {
 
 const JOBS_A_COMMIT = 256;
 
+/** In milliseconds. Slow jobs do not add up under one lock: those that have not begun by then wait for the next. */
+const TIME_A_COMMIT = 500;
+
 export function storedRowOf(record: CustodyRecord, tree: Frontier): Row {
   return {
     seq: record.seq,
@@ -82,7 +85,7 @@ export class Recorder {
     this.draining = false;
   }
 
-  private async runAll(jobs: readonly Job[], writer: LedgerWriter): Promise<(() => void)[]> {
+  private async runAll(jobs: Job[], writer: LedgerWriter): Promise<(() => void)[]> {
     const head = await writer.head();
     const tip: Tip =
       this.tip?.id === head.id ? this.tip : { id: head.id, tree: await Frontier.load(writer.subtrees, head.seq) };
@@ -94,7 +97,12 @@ export class Recorder {
     const line = async (seq: number): Promise<string | undefined> =>
       seq > head.seq ? rows[seq - head.seq - 1]?.line : lineAt(writer, seq);
     const settlements: (() => void)[] = [];
-    for (const job of jobs) {
+    const started = performance.now();
+    for (const [at, job] of jobs.entries()) {
+      if (at > 0 && performance.now() - started > TIME_A_COMMIT) {
+        this.waiting.unshift(...jobs.splice(at));
+        break;
+      }
       const now = this.clock();
       const add = async (body: Body, attachment?: Attachment): Promise<CustodyRecord> => {
         const kernel = (await facts.read(FACT.kernel(this.signer.did)))?.hash ?? null;

@@ -34,7 +34,7 @@ import type { GateOptions } from "../gate/options.js";
 import { type Outside, outsideRevocations } from "../gate/outside-revocations.js";
 import type { TokenStanding } from "../gate/token-standing.js";
 import { type Answer, type ConnectionOptions, GateConnection } from "./connection.js";
-import { proofText, type RefusalWire, refusalOf } from "./protocol.js";
+import { PROTOCOL, proofText, type RefusalWire, refusalOf } from "./protocol.js";
 import { Recent } from "./recent.js";
 
 /** Roots, lists and a maximum age are checks of the caller's own, on top of the gate's. */
@@ -157,6 +157,7 @@ export class RemoteGate implements Gatekeeper {
       audience: given.audience ?? this.options.audience,
       max_age: given.maxAge ?? this.options.maxAge,
       ticket: ticket && sha256(ticket),
+      within: given.deadline === undefined ? undefined : this.timeToDecide(given.deadline),
     });
     // Where the gate refused for this side's reason, the original still has its hint.
     const mine = [isSent ? objection : (own as Refusal)].filter((reason) => reason !== undefined);
@@ -167,6 +168,12 @@ export class RemoteGate implements Gatekeeper {
     if (!genuine || (objection && !observed)) return { ok: false, record, error: objection ?? (own as Refusal) };
     if (ticket) this.tickets.set(record, ticket);
     return { ok: true, record, authenticated: genuine, ticket, ...(observed && { observed: original(observed) }) };
+  }
+
+  /** The gate gets less time than this side waits, so that it admits no call whose answer would come too late. */
+  private timeToDecide(deadline: number): number {
+    const waited = Math.min(deadline - Date.now(), this.options.timeout ?? PROTOCOL.timeout);
+    return Math.max(0, Math.floor(0.75 * waited));
   }
 
   /** Checks every signature. Whether the root is one to trust is for the gate to say. */

@@ -81,7 +81,7 @@ describe.each(["local", "served"])("a %s gate", (kind) => {
     await desk.ok("keygen other", "delegate --key other --to coder --action status --any-resource -o foreign");
     const size = async () => (await desk.json("audit log --root root")).records.length;
     const before = await size();
-    expect(await standing()).toMatchObject({ stop: undefined, deny: [{ actions: ["read"] }] });
+    expect(await standing()).toMatchObject({ stop: undefined, deny: [{ actions: ["read"] }, { actions: ["deploy"] }] });
     const listed = await gateWith({ revokedIds: [openToken(desk.read("t")).leaf.id] });
     expect((await standing(listed)).stop.code).toBe("link_revoked");
     expect(await standing(undefined, "foreign")).toMatchObject({ stop: { code: "untrusted_root" }, deny: [] });

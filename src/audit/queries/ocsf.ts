@@ -7,7 +7,7 @@ import { type RecordKind, startsRun } from "../../ledger/records/kinds.js";
 import type { CustodyRecord } from "../../ledger/records/record.js";
 import { findingFor } from "../check/findings.js";
 import type { VerdictClass } from "../check/tally.js";
-import type { RecordRow } from "./rows.js";
+import { maskedRow, type RecordRow } from "./rows.js";
 
 const SCHEMA = "1.8.0";
 const CLASS = { category_uid: 6, category_name: "Application Activity", class_uid: 6003, class_name: "API Activity" };
@@ -91,6 +91,7 @@ export function ocsfOf(record: CustodyRecord, row: RecordRow, nameOf?: (key: Did
   const call = payload.kind === "action" ? payload : undefined;
   const who = actor ? { uid: actor, name: nameOf?.(actor) } : { name: "unverified" };
   const about = payload.kind === "outcome" ? payload.of : call && seq;
+  const { args, detail } = maskedRow(row);
   const { kind, verdict, agent, claimed_agent, delegator, token } = row;
   const own = {
     kind,
@@ -113,7 +114,7 @@ export function ocsfOf(record: CustodyRecord, row: RecordRow, nameOf?: (key: Did
     ...pair("status", statusOf(record, row)),
     status_code: (payload.kind === "outcome" ? payload.status : row.code) ?? undefined,
     ...(verdict && pair("action", ACTIONS[verdict])),
-    message: row.detail ?? undefined,
+    message: detail ?? undefined,
     metadata: {
       version: SCHEMA,
       product: { name: "trustchain", vendor_name: "trustchain" },
@@ -128,7 +129,7 @@ export function ocsfOf(record: CustodyRecord, row: RecordRow, nameOf?: (key: Did
     dst_endpoint: { uid: recorder, name: nameOf?.(recorder), svc_name: call?.audience ?? undefined },
     api: {
       operation: call ? (row.action ?? (startsRun(call) ? "trustchain.run" : "unknown")) : `trustchain.${kind}`,
-      request: call && { uid: call.instruction ?? id, data: row.args ?? undefined },
+      request: call && { uid: call.instruction ?? id, data: args ?? undefined },
     },
     unmapped: Object.fromEntries(Object.entries(own).filter(([, value]) => value !== null)),
   };

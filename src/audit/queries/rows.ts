@@ -6,6 +6,7 @@ import type { Did } from "../../core/crypto/identity.js";
 import { parseJson } from "../../core/json/parse.js";
 import type { Json } from "../../core/json/value.js";
 import { FREEZE } from "../../core/kernel/policy.js";
+import { maskedForShow } from "../../core/secrets/mask.js";
 import { APPROVAL } from "../../core/statements/approval.js";
 import { ASSESSMENT } from "../../core/statements/assessment.js";
 import { PAUSE, RESUME } from "../../core/statements/pause.js";
@@ -118,6 +119,12 @@ export function rowOf({ log, record, invocation }: Omit<Reviewed, "chain">): Rec
     recorder,
     ...(call?.run !== undefined && { run: call.run }),
   };
+}
+
+/** For a row that leaves the log's readers. Other guards, and older releases, record secrets in clear. */
+export function maskedRow<R extends Pick<RecordRow, "args" | "detail">>(row: R): R {
+  const { args, message } = maskedForShow(row.args, row.detail);
+  return { ...row, args, detail: message };
 }
 
 /** A record must pass every part that is given. */

@@ -11,7 +11,7 @@ import { type Audit, type AuditResult, prunedGaps } from "../check/audit.js";
 import type { LogSummary } from "../check/log-audit.js";
 import { dropUncounted, type Extent } from "../check/overlap.js";
 import type { TempStore } from "../check/temp-store.js";
-import { type RecordRow, rowOf } from "./rows.js";
+import { maskedRow, type RecordRow, rowOf } from "./rows.js";
 
 export type Place = { readonly log: number; readonly seq: number };
 
@@ -69,7 +69,7 @@ export class Tracer {
       );
     }
     if (!isKind(record, "action") || record.payload.identity === "claimed") return;
-    const row = JSON.stringify({ ...rowOf(reviewed), args: undefined });
+    const row = JSON.stringify({ ...maskedRow(rowOf(reviewed)), args: undefined });
     this.scratch.run("INSERT INTO calls VALUES (?, ?, ?, ?)", log, record.seq, record.payload.instruction, row);
     const links = beliefsOf(record.attachment, invocation?.inputs).flatMap(({ links }) => links);
     for (const hash of [

@@ -3,6 +3,7 @@
 import { attempt, clip, Refusal } from "../../core/base/refusal.js";
 import { parseJson } from "../../core/json/parse.js";
 import { writeJson } from "../../core/json/write.js";
+import { maskedForShow } from "../../core/secrets/mask.js";
 import { APPROVAL, type Approval } from "../../core/statements/approval.js";
 import type { Chain } from "../../core/token/chain.js";
 import { enclosuresOf } from "../../ledger/records/action.js";
@@ -10,7 +11,7 @@ import type { Reviewed } from "../../ledger/records/open.js";
 import type { LogSummary } from "../check/log-audit.js";
 import { dropUncounted } from "../check/overlap.js";
 import type { TempStore } from "../check/temp-store.js";
-import { type RecordRow, rowOf } from "../queries/rows.js";
+import { maskedRow, type RecordRow, rowOf } from "../queries/rows.js";
 import type { Place } from "../queries/trace.js";
 
 /** A row whose texts are short. */
@@ -40,7 +41,7 @@ export class Notes {
 
   take(reviewed: Reviewed): void {
     const { log, record, chain } = reviewed;
-    const brief = briefOf(rowOf(reviewed));
+    const brief = briefOf(maskedRow(rowOf(reviewed)));
     const { seq, kind, verdict, agent } = brief;
     // If the proof did not verify, the call counts against neither the agent that it names nor the token.
     const token = agent && brief.token;
@@ -89,7 +90,12 @@ export class Notes {
   private takeAnswers({ log, record: { seq, payload, attachment } }: Reviewed): void {
     const { scratch } = this;
     const keep = ({ id, signedAt, payload: { reason } }: Approval): number =>
-      scratch.run("INSERT OR IGNORE INTO approvals VALUES (?, ?, ?)", id, signedAt, short(reason ?? null, 200));
+      scratch.run(
+        "INSERT OR IGNORE INTO approvals VALUES (?, ?, ?)",
+        id,
+        signedAt,
+        short(maskedForShow(null, reason ?? null).message, 200),
+      );
     if (payload.kind === "outcome")
       scratch.run("INSERT INTO endings VALUES (?, ?, ?, ?)", log, payload.of, seq, clip(payload.status, 80));
     if (payload.kind === "approval") keep(APPROVAL.open(parseJson(payload.statement)));

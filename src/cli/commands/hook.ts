@@ -25,7 +25,7 @@ async function decideEvent(
   agent: Agent,
   event: HookEvent,
   flags: HookFlags,
-  times: HookTimes & { waitUntil: number },
+  times: HookTimes & { waitUntil: number; deadline: number },
   out: Output,
 ): Promise<HookVerdict> {
   const holder = async (): Promise<Holder> => {
@@ -39,7 +39,7 @@ async function decideEvent(
       `put it back, correct --grant, or get a starter grant with: trustchain init ${agent.name}`,
     );
   const sub = flags.sub && event.subagent && event.phase === "before" ? await subGrantOf(flags.sub) : undefined;
-  const decide = async ({ gate, where }: OpenGate): Promise<HookVerdict> =>
+  const decide = async ({ gate, where, standing }: OpenGate): Promise<HookVerdict> =>
     handleEvent(event, {
       agent,
       holder,
@@ -49,6 +49,8 @@ async function decideEvent(
       observe: flags.observe,
       offLimits: offLimitsOf(flags, where),
       looking: times.looking,
+      deadline: times.deadline,
+      denials: async ({ chain, signer }) => (await standing(chain, signer)).deny,
       memories: memoriesIn(hookFolder()),
       wait: flags.wait ? { until: times.waitUntil } : undefined,
       warn: out.warn,
@@ -74,9 +76,9 @@ function hookFor(agent: Agent): Command {
       const { status, stdout, reason, isLate } = await answerEvent({
         agent,
         flags,
-        within: times.work + times.wait,
+        times,
         read: () => readText("-"),
-        decide: (event) => decideEvent(agent, event, flags, { ...times, waitUntil }, out),
+        decide: (event, deadline) => decideEvent(agent, event, flags, { ...times, waitUntil, deadline }, out),
         warn: out.warn,
       });
       if (reason.length > 0) out.say(...reason);

@@ -11,7 +11,7 @@ import { defineCommand, required } from "../framework/command.js";
 import { type Given, many, one } from "../framework/flag.js";
 import { jsonLine } from "../io/output.js";
 import { ledgerJson } from "../views/recorded.js";
-import { requestJson } from "../views/request.js";
+import { noticeJson } from "../views/request.js";
 
 const FLAGS = {
   listen: one(ADDRESS, "a port on loopback, or HOST:PORT; port 0 picks a free one (required)"),
@@ -62,7 +62,7 @@ export const serve = defineCommand({
         behindTls: flags.behindTls,
         trustProxy: flags.trustProxy,
         team: readTrust,
-        onRequest: command === undefined ? undefined : { command, input: (call) => jsonLine(requestJson(call)) },
+        onRequest: command === undefined ? undefined : { command, input: (call) => jsonLine(noticeJson(call)) },
         warn: out.warn,
       });
       const stopped = Promise.race(["SIGTERM", "SIGINT"].map((signal) => once(process, signal)));

@@ -1,6 +1,6 @@
 /** A call that waits for a human. */
 
-import { chainResult } from "../../core/index.js";
+import { chainResult, maskedForShow, Refusal } from "../../core/index.js";
 import type { Reviewable } from "../../oversight/index.js";
 import { plainFailure } from "../io/output.js";
 import { type Line, styled } from "../io/terminal.js";
@@ -39,5 +39,16 @@ export function requestJson({ proof: { chain, invocation }, record, stop }: Revi
     intents: intentsJson(chain),
     call: callJson(invocation),
     stopped: stop && plainFailure(stop),
+  };
+}
+
+/** The same for a notice, which goes on to a chat or a pager. */
+export function noticeJson(call: Reviewable): object {
+  const { proof, stop } = call;
+  const { args, message } = maskedForShow(proof.invocation.args, stop?.message ?? null);
+  return {
+    ...requestJson(call),
+    call: { ...callJson(proof.invocation), args },
+    stopped: stop && plainFailure(new Refusal(stop.code, message as string, stop.details)),
   };
 }

@@ -4,6 +4,7 @@ import { Refusal } from "../../core/base/refusal.js";
 import { sha256 } from "../../core/crypto/hash.js";
 import type { Document } from "../../core/json/input.js";
 import { field } from "../../core/json/value.js";
+import { isPast, outOfTime } from "../../gate/deadline.js";
 import type { Admission, Gatekeeper, Refused } from "../../gate/gatekeeper.js";
 import { concludeCall, type Pass, passFor, type Warn } from "../../gate/step.js";
 import { type Presented, presentAndWait, type Wait } from "../../gate/waiting.js";
@@ -14,6 +15,8 @@ export interface HookOptions extends AttemptOptions {
   readonly gate: Gatekeeper;
   /** Without it, no human is waited for. */
   readonly wait?: Wait;
+  /** Is aborted once nobody waits for the verdict. */
+  readonly gone?: AbortSignal;
   readonly warn: Warn;
 }
 
@@ -23,16 +26,18 @@ export type HookRefusal = Refused & { readonly needsRun?: boolean };
 /** `observed` holds what the token would have refused. */
 export type HookVerdict = { readonly ok: true; readonly observed: readonly Refusal[] } | HookRefusal;
 
-/** The tool runs only if all its calls are admitted. Every call that needs a human is put on record before it gives up. */
-async function admitAll(
+type Admitted = Pass<Admission & { ok: true }>;
+
+type Round = Presented<HookVerdict>;
+
+/** Adds each call that is admitted to `passes`. Every call that needs a human is put on record before it gives up. */
+async function admitEach(
   event: HookEvent,
   options: HookOptions,
   isAfterAnswer: boolean,
-): Promise<Presented<HookVerdict>> {
+  passes: Admitted[],
+): Promise<Round> {
   const { gate, warn } = options;
-  const ending = await options.run?.settle();
-  if (ending) return { verdict: { ok: false, error: ending }, waiting: [] };
-  const passes: Pass<Admission & { ok: true }>[] = [];
   const stops: HookRefusal[] = [];
   const waiting: Document[] = [];
   for (const { attempt, needsRun } of await attemptsFor(event, options)) {
@@ -47,10 +52,8 @@ async function admitAll(
     if (isAfterAnswer) break;
   }
   const [stop] = stops;
-  if (stop) {
-    await Promise.all(passes.map(({ conclude }) => conclude({ status: "not started", duration_ms: 0 })));
-    return { verdict: stop, waiting: stop.error.kind === "NeedsHuman" ? waiting : [] };
-  }
+  if (stop) return { verdict: stop, waiting: stop.error.kind === "NeedsHuman" ? waiting : [] };
+  if (isPast(options.deadline) || options.gone?.aborted) throw outOfTime();
   const { running } = options.memories;
   running.remove(event.id);
   running.add(event.id, {
@@ -59,6 +62,21 @@ async function admitAll(
     since: Date.now(),
   });
   return { verdict: { ok: true, observed: passes.flatMap(({ admission }) => admission.observed ?? []) }, waiting: [] };
+}
+
+/** The tool runs only if all its calls are admitted in time. If it does not, for any cause, none stays on record as running. */
+async function admitAll(event: HookEvent, options: HookOptions, isAfterAnswer: boolean): Promise<Round> {
+  const ending = await options.run?.settle();
+  if (ending) return { verdict: { ok: false, error: ending }, waiting: [] };
+  const passes: Admitted[] = [];
+  let round: Round | undefined;
+  try {
+    round = await admitEach(event, options, isAfterAnswer, passes);
+    return round;
+  } finally {
+    if (!round?.verdict.ok)
+      await Promise.all(passes.map(({ conclude }) => conclude({ status: "not started", duration_ms: 0 })));
+  }
 }
 
 function statusOf({ phase, response }: HookEvent): string {

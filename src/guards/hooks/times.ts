@@ -16,6 +16,8 @@ export interface HookTimes {
   readonly looking: number;
   /** For a human's answer. */
   readonly wait: number;
+  /** After all that, for recording that the calls which were admitted did not start. */
+  readonly windingUp: number;
 }
 
 const workWithin = (timeout: number): number => Math.min(WORK, timeout / 3);
@@ -30,7 +32,7 @@ export function hookTimes(timeout: number, wait = 0): HookTimes {
       `the hook has ${formatDuration(timeout)} to answer, so it cannot wait ${formatDuration(wait)} for a human`,
       `give a --wait of at most ${longest >= 1000 ? `${Math.floor(longest / 1000)}s` : `${longest}ms`}, or raise both --timeout and the timeout in the agent's settings, as trustchain init does`,
     );
-  return { work, looking: 0.8 * work, wait };
+  return { work, looking: 0.8 * work, wait, windingUp: 0.4 * work };
 }
 
 /** A run's wait is for its requests too, so the hook takes as much of it as the agent leaves time for. */

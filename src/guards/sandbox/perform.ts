@@ -78,6 +78,7 @@ export async function perform(
     wait,
     settle: () => supervisor.settle(),
     standing: async () => (await standing(tenure.chain)).stop,
+    denials: async () => (await standing(tenure.chain)).deny,
     home: plan.home.path,
     kindOf: (path, use) => kindOf(plan, path, use),
     warn,

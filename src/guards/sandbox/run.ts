@@ -5,6 +5,8 @@ import type { FilterRequestCallback } from "@anthropic-ai/sandbox-runtime";
 import { clip } from "../../core/base/refusal.js";
 import type { JsonObject } from "../../core/json/value.js";
 import { invokeUnder, soleAudience } from "../../core/mint/mint.js";
+import { markImitations, masksOf } from "../../core/secrets/keyed.js";
+import { maskSecrets } from "../../core/secrets/mask.js";
 import type { Chain } from "../../core/token/chain.js";
 import type { Attempt } from "../../gate/gatekeeper.js";
 import { type Guarded, runGuarded } from "../../gate/step.js";
@@ -41,6 +43,14 @@ export async function dryRun(options: RunOptions): Promise<{ boundary: BoundaryS
   };
 }
 
+/** No rule reads the line that starts a run. It is masked before it is cut short, since half a token is of no known kind. */
+async function maskedLine({ command, signer }: RunOptions): Promise<string> {
+  const line = command.map(shellWord).join(" ");
+  const hasSecret = maskSecrets(line, { secret: () => "" }, "command") !== line;
+  const secret = hasSecret ? await masksOf(signer) : String;
+  return maskSecrets(line, { secret, between: markImitations }, "command");
+}
+
 /** A record keeps the start of a long list. */
 const MOST_RECORDED = 100;
 
@@ -57,7 +67,7 @@ async function attemptFor(options: RunOptions, chain: Chain, plan?: Plan): Promi
     hidden: shortened(hidden),
     credentials,
   };
-  const command = clip(options.command.map(shellWord).join(" "), 16_384);
+  const command = clip(await maskedLine(options), 16_384);
   const args: JsonObject = { command, cwd: process.cwd(), boundary };
   const audience = options.audience ?? soleAudience(chain);
   const proof = await invokeUnder(options.signer, chain, { action: "run", args, audience, now: Date.now() });

@@ -2,6 +2,7 @@
 
 import type { Refusal } from "../../core/base/refusal.js";
 import type { AnySigner } from "../../core/crypto/identity.js";
+import type { Denial } from "../../core/kernel/policy.js";
 import type { Chain } from "../../core/token/chain.js";
 import type { Gatekeeper } from "../../gate/gatekeeper.js";
 import type { Warn } from "../../gate/step.js";
@@ -27,6 +28,8 @@ export interface Running {
   settle(): Promise<Refusal | undefined>;
   /** What stops the token now, a pause included: `stop` of `OpenGate.standing`. It rejects if the gate cannot be asked. */
   standing(): Promise<Refusal | undefined>;
+  /** The `deny` entries of the gate's kernel. It rejects if the gate cannot be asked. */
+  denials(): Promise<readonly Denial[]>;
   /** The program's `HOME`. */
   readonly home: string;
   kindOf(path: string, use: "read" | "write"): PathKind;

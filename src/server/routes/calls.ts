@@ -66,6 +66,7 @@ export const CALL_ROUTES: Readonly<Record<string, Route>> = {
       ticket: v.optional(hex32),
       audience: v.optional(short(200)),
       max_age: v.optional(whole),
+      within: v.optional(whole),
       objection: v.optional(reason),
       resumes: v.optional(hex32),
       observe: v.optional(v.boolean()),
@@ -88,6 +89,7 @@ export const CALL_ROUTES: Readonly<Record<string, Route>> = {
         resumes: rest.resumes,
         observe: rest.observe,
         amountsTo: rest.amounts_to,
+        deadline: rest.within === undefined ? undefined : Date.now() + rest.within,
       });
       const isOwnCause = !admission.ok && [unreadFor, objected].includes(admission.error);
       return { answer: answerOf(admission), isCredential: admission.record !== undefined, isOwnCause };

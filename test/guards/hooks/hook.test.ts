@@ -251,6 +251,33 @@ test("each file of a patch is a call, and none is spent if one is refused", asyn
   expect((await records()).map(({ verdict }) => verdict)).toEqual(["refused", "allowed", "allowed"]);
 });
 
+test("a patch that runs out of time leaves none of its files on record as running", async () => {
+  const { desk, event, records } = await project();
+  const command = "*** Begin Patch\n*** Add File: src/b\n+x\n*** Add File: src/c\n+x\n*** End Patch";
+  // The clock jumps once the ledger has grown, and so after a file is admitted.
+  const jump = desk.write(
+    "jump.cjs",
+    `const { now } = Date;
+    const { statSync } = require("fs");
+    const size = () => statSync("${desk.path("home/ledger.db-wal")}", { throwIfNoEntry: false })?.size ?? 0;
+    const first = size();
+    Date.now = () => now() + (size() > first ? 20_000 : 0);`,
+  );
+  await desk.ok("audit init");
+  const ran = await desk.run("hook codex --token app/coder.token --root root", {
+    input: event("apply_patch", { command }),
+    env: { NODE_OPTIONS: `--require ${jump}` },
+    process: true,
+  });
+  expect(ran).toMatchObject({ status: 2, stderr: expect.stringContaining("in time") });
+  const all = await records();
+  const allowed = all.filter(({ verdict }) => verdict === "allowed");
+  expect(allowed).not.toEqual([]);
+  expect(all.filter(({ kind }) => kind === "outcome").map(({ detail }) => detail)).toEqual(
+    allowed.map(({ seq }) => `of record ${seq}: not started, after 0 ms`),
+  );
+});
+
 describe("every failure blocks, with a reason", () => {
   const blocked = { status: 2, stderr: expect.stringMatching(/\w/) };
 

@@ -38,6 +38,19 @@ describe.runIf(needs("bwrap", "socat", "curl", "openssl"))("a run's requests", (
     expect([...new Set(requests.map(({ run }) => run))]).toEqual([expect.stringMatching(/^[0-9a-f]{64}$/)]);
   });
 
+  test("a secret in a URL reaches the server, and no record of the run or the request", async () => {
+    const site = await newSite();
+    const { url, seen } = await site.serve("http");
+    await site.grant([[`url prefix ${url}/open`]]);
+    const query = `?key=ghp_${"Dummy1".repeat(6)}`;
+    await site.run(`curl -s -H 'Authorization: Bearer Dummy1' '${url}/open${query}' '${url}/closed${query}'`);
+    expect(seen.map(({ url }) => url)).toEqual([`/open${query}`]);
+    expect((await site.requests()).map(({ args }) => args.url)).toEqual(
+      Array(2).fill(expect.stringMatching(/\?key=ghp_masked_[\da-f]{32}$/)),
+    );
+    expect(await site.desk.ok("audit export")).not.toContain("Dummy1");
+  });
+
   test("with no --wait a write waits in the ledger, and its approval covers that body once", async () => {
     const site = await newSite();
     const { url, seen } = await site.serve("https");

@@ -7,6 +7,7 @@ import {
   approvalFor,
   type HookEvent,
   type HookRefusal,
+  type HookTimes,
   type HookVerdict,
   readEvent,
 } from "../../../guards/hooks/index.js";
@@ -22,10 +23,10 @@ export const BLOCK = 2;
 export interface Question {
   readonly agent: Agent;
   readonly flags: HookFlags;
-  /** In milliseconds. After that the call is blocked, even though `decide` may still be at work. */
-  readonly within: number;
+  /** When these have all passed, the call is blocked, even though `decide` may still be at work. */
+  readonly times: HookTimes;
   read(): Promise<string>;
-  decide(event: HookEvent): Promise<HookVerdict>;
+  decide(event: HookEvent, deadline: number): Promise<HookVerdict>;
   warn(message: string): void;
 }
 
@@ -65,7 +66,9 @@ function reasonFor(question: Question, { error, record, needsRun }: HookRefusal,
 
 /** It never rejects. */
 export async function answerEvent(question: Question): Promise<Answer> {
-  const { agent, flags, within } = question;
+  const { agent, flags, times } = question;
+  const within = times.work + times.wait;
+  const deadline = Date.now() + within;
   let event: HookEvent | undefined;
   const block = (refused: HookRefusal): Answer => ({
     status: BLOCK,
@@ -75,18 +78,18 @@ export async function answerEvent(question: Question): Promise<Answer> {
   const decide = async (): Promise<Answer> => {
     const approval = flags.autoApprove ? approvalFor(agent) : undefined;
     event = readEvent(await question.read(), agent);
-    const verdict = await question.decide(event);
+    const verdict = await question.decide(event, deadline);
     if (!verdict.ok) return block(verdict);
     for (const { message } of verdict.observed) question.warn(`observing, not enforcing: ${message}`);
     const approves = approval && event.phase === "before" && verdict.observed.length === 0;
     return { status: 0, stdout: approves ? jsonLine(approval) : "", reason: [] };
   };
-  let deadline: NodeJS.Timeout | undefined;
+  let timer: NodeJS.Timeout | undefined;
   const late = new Promise<Answer>((resolve) => {
     const error = new Refusal("timed_out", `the hook could not decide within ${formatDuration(within)}`);
-    deadline = setTimeout(() => resolve({ ...block({ ok: false, error }), isLate: true }), within);
+    timer = setTimeout(() => resolve({ ...block({ ok: false, error }), isLate: true }), within + times.windingUp);
   });
   const answer = await Promise.race([decide().catch((error) => block({ ok: false, error: toRefusal(error) })), late]);
-  clearTimeout(deadline);
+  clearTimeout(timer);
   return answer;
 }

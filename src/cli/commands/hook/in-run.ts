@@ -40,7 +40,7 @@ export async function hookAnswerer(
     return { ok: false, error: new Refusal(verdict.error.code, "the gate failed, and trustchain run has said why") };
   };
 
-  const decide = (event: HookEvent, agent: Agent, gone: AbortSignal): Promise<HookVerdict> => {
+  const decide = (event: HookEvent, agent: Agent, deadline: number, gone: AbortSignal): Promise<HookVerdict> => {
     const { looking, wait } = timesOf(agent);
     return handleEvent(event, {
       agent,
@@ -51,6 +51,9 @@ export async function hookAnswerer(
       observe: running.observe,
       offLimits,
       looking,
+      deadline,
+      gone,
+      denials: running.denials,
       memories,
       run: running,
       wait: wait > 0 ? { until: Date.now() + wait, signal: gone } : undefined,
@@ -64,14 +67,13 @@ export async function hookAnswerer(
     patience: new Map(AGENTS.map((agent) => [agent.name, timesOf(agent).wait + 1.5 * timesOf(agent).work])),
     async answer(name, bytes, gone) {
       const agent = AGENTS.find((one) => one.name === name) as Agent;
-      const { work, wait } = timesOf(agent);
       const warnings: string[] = [];
       const { status, stdout, reason } = await answerEvent({
         agent,
         flags,
-        within: work + wait,
+        times: timesOf(agent),
         read: () => bytes().then((read) => within("stdin", () => decode(read), "unreadable")),
-        decide: (event) => decide(event, agent, gone),
+        decide: (event, deadline) => decide(event, agent, deadline, gone),
         warn: (message) => void warnings.push(`warning: ${message}`),
       });
       return { status, stdout, stderr: [...warnings, ...reason].map((line) => `${escapeControls(line)}\n`).join("") };

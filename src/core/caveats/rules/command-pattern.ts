@@ -30,15 +30,22 @@ export const patternWords: (pattern: string) => readonly PatternWord[] | undefin
 
 /** Whether a command's words fit a pattern, word for word. */
 export function fitsPattern(pattern: readonly PatternWord[], command: readonly string[]): boolean {
-  // Whether the pattern so far can account for the first `n` words, for each `n`.
-  let fits = [true, ...command.map(() => false)];
+  // Each number of words that the pattern so far can account for, from the least.
+  let ends = [0];
   for (const part of pattern) {
-    const next = [typeof part !== "string" && fits[0] === true];
-    command.forEach((word, at) => {
-      if (typeof part === "string") next.push(fits[at] === true && word === part);
-      else next.push(fits[at + 1] === true || (next[at] === true && (part.options || !word.startsWith("-"))));
-    });
-    fits = next;
+    if (typeof part === "string") ends = ends.filter((end) => command[end] === part).map((end) => end + 1);
+    else ends = afterWildcard(ends, command, part.options);
+    if (ends.length === 0) return false;
   }
-  return fits.at(-1) === true;
+  return ends.at(-1) === command.length;
+}
+
+function afterWildcard(starts: readonly number[], command: readonly string[], options: boolean): number[] {
+  const ends: number[] = [];
+  for (const start of starts) {
+    if (start <= (ends.at(-1) ?? -1)) continue;
+    ends.push(start);
+    for (let at = start; at < command.length && (options || !command[at]?.startsWith("-")); at++) ends.push(at + 1);
+  }
+  return ends;
 }

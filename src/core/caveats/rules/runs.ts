@@ -16,13 +16,35 @@ const pattern = v.custom<string>(
 const wordsOf = (patterns: readonly string[]): (readonly PatternWord[])[] =>
   patterns.map((text) => patternWords(text) ?? []);
 
-const commands: Scan<string[][] | undefined> = (value) => readEach(value, commandsIn)?.flat();
+const commands: Scan<(readonly string[])[] | undefined> = (value) => readEach(value, commandsIn)?.flat();
 
 /** Some systems find `RM` when asked for `rm`. */
 const baseName = (program: string): string => foldLoosely(program.slice(program.lastIndexOf("/") + 1));
 
 const loosened = (word: PatternWord, at: number): PatternWord =>
   typeof word !== "string" ? { options: true } : at === 0 ? baseName(word) : word;
+
+/** A line as deny rules read it. */
+interface Loose {
+  readonly commands: readonly string[][];
+  readonly words: ReadonlySet<string>;
+}
+
+const looseLines = new WeakMap<object, Loose>();
+
+function looseOf(line: readonly (readonly string[])[]): Loose {
+  if (!looseLines.has(line)) {
+    const distinct = new Map(line.map((words) => [words.join("\0"), words]));
+    const commands = [...distinct.values()].map(([program = "", ...rest]) => [baseName(program), ...rest]);
+    looseLines.set(line, { commands, words: new Set(commands.flat()) });
+  }
+  return looseLines.get(line) as Loose;
+}
+
+/** Most patterns have a word that the line lacks, and that is quick to see. */
+const runsAny = ({ commands, words }: Loose, pattern: readonly PatternWord[]): boolean =>
+  pattern.every((word) => typeof word !== "string" || words.has(word)) &&
+  commands.some((command) => fitsPattern(pattern, command));
 
 /** A command that the pattern allows, and that only a pattern as wide would. No line can hold a NUL. */
 const sampleOf = (words: readonly PatternWord[]): string[] =>
@@ -36,10 +58,10 @@ export const runsRule = defineRule(v.strictObject({ ...aimed, rule: v.literal("r
   deniesWhole: true,
   denies({ patterns }) {
     const denied = wordsOf(patterns).map((words) => words.map(loosened));
-    return (line) =>
-      commandsIn(line)?.some(([program = "", ...rest]) =>
-        denied.some((words) => fitsPattern(words, [baseName(program), ...rest])),
-      ) ?? true;
+    return (line) => {
+      const read = commandsIn(line);
+      return !read || denied.some((words) => runsAny(looseOf(read), words));
+    };
   },
   widens: ({ patterns }, { alike }) =>
     alike !== undefined &&

@@ -60,9 +60,20 @@ function read(line: string): string[][] | undefined {
   return commands.length > 0 && !script.errors?.length && GAP.test(line.slice(read)) ? commands : undefined;
 }
 
+type Commands = readonly (readonly string[])[];
+
+/** Every entry of a token and a kernel asks about the same line. */
+let last: { readonly line: string; readonly commands: Commands | undefined } | undefined;
+
 /** The words of each command, with quotes removed. Undefined unless the line is one or more literal, simple commands. */
-export function commandsIn(line: Json): string[][] | undefined {
-  if (typeof line !== "string" || line.length > LINE_LENGTH || /[^\P{Cc}\t\n]/u.test(line)) return undefined;
+export function commandsIn(line: Json): Commands | undefined {
+  if (typeof line !== "string" || line.length > LINE_LENGTH) return undefined;
+  if (last?.line !== line) last = { line, commands: readSafely(line) };
+  return last.commands;
+}
+
+function readSafely(line: string): Commands | undefined {
+  if (/[^\P{Cc}\t\n]/u.test(line)) return undefined;
   try {
     return read(line);
   } catch (error) {

@@ -1,10 +1,12 @@
 /** Presents a request's call to the gate, and holds it while a human may answer. */
 
-import { Refusal } from "../../../core/base/refusal.js";
+import { caught, Refusal } from "../../../core/base/refusal.js";
 import { signCall } from "../../../core/mint/mint.js";
 import type { Chain } from "../../../core/token/chain.js";
 import type { Admission, Refused } from "../../../gate/gatekeeper.js";
+import { maskCall } from "../../../gate/masked-call.js";
 import { type Pass, passFor } from "../../../gate/step.js";
+import { timeLimit } from "../../../gate/time-limit.js";
 import { type Presented, presentAndWait } from "../../../gate/waiting.js";
 import type { Running } from "../running.js";
 import type { FetchArgs } from "./call.js";
@@ -20,6 +22,9 @@ export interface Asked {
 type Verdict = Pass<Admission & { ok: true }> | Refused;
 
 const action = "fetch";
+
+/** In milliseconds. While a run masks a request, it does nothing else. */
+const MASKING = 2000;
 
 const withOverrides = (args: FetchArgs): FetchArgs[] => (args.overrides ?? []).map((method) => ({ ...args, method }));
 
@@ -39,16 +44,23 @@ function overridden(chain: Chain, args: FetchArgs): Refusal | undefined {
 async function present(running: Running, { url, args, fault }: Asked): Promise<Presented<Verdict>> {
   const { gate, signer, audience, observe } = running;
   const chain = running.chain();
-  const { proof } = await signCall(signer, chain, { action, args, audience, now: Date.now() });
-  const objection = fault ?? unnamedService(chain, url, args, observe) ?? overridden(chain, args);
+  const real = {
+    action,
+    args,
+    amountsTo: args.overrides && withOverrides(args).map((other) => ({ action, args: other })),
+  };
+  const masked = await caught(maskCall(real, { signer, chain, denials: running.denials, inTime: timeLimit(MASKING) }));
+  if (masked instanceof Refusal) return { verdict: { ok: false, error: masked }, waiting: [] };
+  const { proof } = await signCall(signer, chain, { action, args: masked.args, audience, now: Date.now() });
+  const objection = masked.objection(fault ?? unnamedService(chain, url, args, observe) ?? overridden(chain, args));
   const admitting = gate.admit({
     proof,
-    call: { action, args },
+    call: { action, args: masked.args },
     via: "request",
     run: running.id,
     observe,
     objection: objection && (() => objection),
-    amountsTo: args.overrides && withOverrides(args).map((other) => ({ action, args: other })),
+    amountsTo: masked.amountsTo,
   });
   const pass = await passFor(gate, admitting, running.warn);
   if (pass.ok) return { verdict: pass, waiting: [] };
