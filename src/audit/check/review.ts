@@ -5,6 +5,7 @@ import { formatDuration } from "../../core/base/time.js";
 import type { Did } from "../../core/crypto/identity.js";
 import { parseJson } from "../../core/json/parse.js";
 import { FREEZE } from "../../core/kernel/policy.js";
+import { maskedForShow } from "../../core/secrets/mask.js";
 import { ERASURE, PRUNE } from "../../core/statements/retention.js";
 import { REVOCATION, type Revocation } from "../../core/statements/revocation.js";
 import type { Chain } from "../../core/token/chain.js";
@@ -131,19 +132,21 @@ export class Review {
   ): Promise<Chain | undefined> {
     const { scratch, recorders } = this.context;
     const { payload, attachment } = record;
+    const args = invocation && !(invocation instanceof Refusal) ? invocation.args : null;
+    const message = (): string | null => maskedForShow(args, attachment?.message ?? null).message;
     recorders.noteGateRoots(payload.roots, payload.terms);
     const granted = payload.token !== null && (await this.sheet.read(FACT.grant(payload.token))) !== undefined;
     const chain = granted ? scratch.chain(payload.token as string) : undefined;
     if (!WENT_AHEAD.includes(payload.verdict)) {
       checkStatementsKnown(record);
       const type = findingFor(payload.verdict);
-      if (type) this.found(type, record, attachment?.message ?? payload.verdict);
+      if (type) this.found(type, record, message() ?? payload.verdict);
       return chain;
     }
     if (payload.verdict === "unauthenticated")
       this.found("unauthenticated", record, "a guard let it through with no proof");
     if (payload.verdict === "observed")
-      this.found("observed", record, `its token would have refused it: ${attachment?.message ?? payload.unmet}`);
+      this.found("observed", record, `its token would have refused it: ${message() ?? payload.unmet}`);
     if (payload.level)
       this.found("flagged", record, `it went ahead after a mediator assessed it at level ${payload.level}`);
     if (spentProof(payload.verdict)) await this.keepAllowed(record);

@@ -65,6 +65,12 @@ export function maskSecrets<T extends Json>(value: T, masks: Masks, name = ""): 
   return Object.fromEntries(entries);
 }
 
+const KINDS = "(?:gh[opusr]_|github_pat_|glpat-|npm_|xox[a-z]-|sk-|[sr]k_|hf_)";
+const KIND = new RegExp(`^${KINDS}`);
+
+/** A record may keep a message and not the arguments that it quotes. */
+const CUT_TOKEN = new RegExp(`(?<![\\w-])${KINDS}[\\w-]{8,}(?=…)`, "g");
+
 /** Shorter ones would be found in ordinary words. */
 const SHORTEST_QUOTED = 6;
 
@@ -79,12 +85,12 @@ export function maskMessage(message: string, secrets: Iterable<string>, mask: Ma
       return isCut ? `${word.slice(0, at)}${mask(secret)}…` : word.replaceAll(secret, () => mask(secret));
     });
   }
-  return maskSecrets(masked, { secret: (found) => (isMasked(found) ? found : mask(found)) });
+  const once = (found: string): string => (isMasked(found) ? found : mask(found));
+  return maskSecrets(masked, { secret: once }).replace(CUT_TOKEN, once);
 }
 
 /** A token's mask keeps the letters that say what kind it is. */
-export const kindOfSecret = (secret: string): string =>
-  (secret.length >= 30 && /^(?:gh[opusr]_|github_pat_|glpat-|npm_|xox[a-z]-|sk-|[sr]k_|hf_)/.exec(secret)?.[0]) || "";
+export const kindOfSecret = (secret: string): string => (secret.length >= 30 && KIND.exec(secret)?.[0]) || "";
 
 const isMasked = (text: string): boolean => /^(?:[a-z_]{2,10}[_-])?masked_(?:[\da-f]{1,32}|secret)$/.test(text);
 

@@ -94,4 +94,5 @@ test("a message that cuts a secret short is masked too, and a mask on record sta
     args: { a: "ghp_masked_secret", kept },
     message: 'may not be "x ghp_masked_secret…"',
   });
+  expect(maskedForShow(null, `"${GITHUB.slice(0, 35)}…"`).message).toBe('"ghp_masked_secret…"');
 });
