@@ -9,6 +9,7 @@ import { type Did, didOf, isUsableKey, signerFromSeed } from "../core/crypto/ide
 import { DID_PATTERN } from "../core/json/shape.js";
 import { decode, exists, nameOf, readInput } from "../system/files.js";
 import { ifHome } from "../system/home.js";
+import { userPath } from "../system/user-path.js";
 import { isLiteral, looksSecret, readPublicKey, readSeed, WRONG_PASSPHRASE } from "./formats.js";
 import { checkPrivate } from "./permissions.js";
 import { isKeyName, KEY_BYTES, pathsOf } from "./store.js";
@@ -53,7 +54,7 @@ function locate({ text, folder, isRoot }: KeyReference, half: "secret" | "public
   const paths = isKeyName(text) ? ifHome(() => pathsOf(text)) : undefined;
   const own = paths && [paths[half], paths.secret, paths.public].find(exists);
   if (own) return own;
-  const path = folder ? resolve(folder, text) : text;
+  const path = folder ? resolve(folder, userPath(text)) : userPath(text);
   if (isRoot && isKeyName(text) && !folder && !text.includes(".") && existsSync(path))
     throw missing(`the home has no key named ${text}`, `to trust the file of that name here, write ./${text}`);
   if (text === "-" || existsSync(path)) return path;

@@ -1,5 +1,6 @@
 /** What a program that trustchain starts may see of its environment. */
 import { resolve } from "node:path";
+import { userPath } from "./user-path.js";
 
 const WITHHELD = /^TRUSTCHAIN_(?:KEY|PASSPHRASE_FILE|LEDGER|RECORDER)$/i;
 
@@ -22,6 +23,6 @@ const PARENTS_OWN = /^(?:TRUSTCHAIN_(?:KEY|TOKEN|PASSPHRASE_FILE)|SSH_AUTH_SOCK)
 export function helperEnvironment(own: { token: string; key: string }, settings: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !PARENTS_OWN.test(name)));
   // A helper may change its working directory.
-  for (const name of ["TRUSTCHAIN_HOME", "TRUSTCHAIN_CONFIG"]) env[name] &&= resolve(env[name]);
+  for (const name of ["TRUSTCHAIN_HOME", "TRUSTCHAIN_CONFIG"]) env[name] &&= resolve(userPath(env[name]));
   return { ...env, ...settings, TRUSTCHAIN_TOKEN: own.token, TRUSTCHAIN_KEY: own.key };
 }

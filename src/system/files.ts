@@ -5,6 +5,7 @@ import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
 import { LIMITS } from "../core/base/limits.js";
 import { clip, messageOf, Refusal, within } from "../core/base/refusal.js";
 import { tooLarge } from "../core/json/parse.js";
+import { userPath } from "./user-path.js";
 
 /** Whether this is a compact form itself. No real one is so short that it could be a file such as `tc1.token`. */
 export const isInline = (path: string): boolean => /^\s*tc1\.[\w-]{40}/.test(path);
@@ -74,7 +75,7 @@ export function decode(bytes: Uint8Array, limit: number = LIMITS.bytes): string 
 }
 
 export async function readInput(path: string, limit: number = LIMITS.bytes): Promise<Buffer> {
-  return path === "-" ? readStdin(limit) : readBytes(path, limit);
+  return path === "-" ? readStdin(limit) : readBytes(userPath(path), limit);
 }
 
 /** The text of one of the verifier's own inputs, which is "cannot decide" when it is not text. */

@@ -7,6 +7,7 @@ import { homedir } from "node:os";
 import { isAbsolute, join, resolve } from "node:path";
 import { Refusal } from "../core/base/refusal.js";
 import { exists } from "./files.js";
+import { pathInVariable } from "./user-path.js";
 
 interface Place {
   /** The variable that names the base folder, if the platform has one. */
@@ -51,9 +52,10 @@ function userDirectory(): string {
 }
 
 function folderFor(kind: keyof Places): string {
-  if (process.env.TRUSTCHAIN_HOME) return resolve(process.env.TRUSTCHAIN_HOME);
+  const own = pathInVariable("TRUSTCHAIN_HOME");
+  if (own) return resolve(own);
   const { variable = "", usual, inside = "" } = (PLACES[process.platform] ?? XDG)[kind];
-  const base = process.env[variable] || join(userDirectory(), usual);
+  const base = pathInVariable(variable) ?? join(userDirectory(), usual);
   if (isAbsolute(base)) return join(base, "trustchain", inside);
   throw new Refusal("usage", `${variable} is not an absolute path; correct it, or set TRUSTCHAIN_HOME`);
 }

@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { existsSync, readdirSync } from "node:fs";
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { type Desk, finished } from "../support/cli.js";
 import { hasTerminal, Terminal } from "../support/terminal.js";
 import { deskWith } from "./oversight.js";
@@ -100,11 +100,17 @@ test("if the ledger has gone by the end, spawn says so and keeps the revocation"
   expect(await verdictOnCopy(desk)).toBe("link_revoked");
 });
 
-test("after SIGKILL of spawn, the folder that is left can revoke its own token", async () => {
+test.for(["ALRM", "XCPU", "ABRT"])("SIG%s reaches the helper, and leaves no key and no token", async (signal) => {
+  const desk = await deskWithParent();
+  const helper = `${COPY}; trap 'kill $!; exit 7' ${signal}; sleep 60 & kill -${signal} $PPID; wait`;
+  expect((await desk.run([...SPAWN.split(" "), "--", "sh", "-c", helper])).status).toBe(7);
+  expect([await verdictOnCopy(desk), lent(desk)]).toEqual(["link_revoked", []]);
+});
+
+test("even after SIGKILL of spawn, the token is revoked and the key goes", async () => {
   const desk = await deskWithParent();
   await desk.run([...SPAWN.split(" "), "--", "sh", "-c", `${COPY}; kill -KILL $PPID`]);
-  expect(await verdictOnCopy(desk)).toBe("ok");
-  await desk.ok(`revoke tmp/${lent(desk)}/token --key tmp/${lent(desk)}/key`);
+  await vi.waitFor(() => expect(lent(desk)).toEqual([]), 30_000);
   expect(await verdictOnCopy(desk)).toBe("link_revoked");
 });
 

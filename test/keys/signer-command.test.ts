@@ -1,3 +1,8 @@
+import { generateKeyPairSync, sign } from "node:crypto";
+import { once } from "node:events";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
+import { text as textOf } from "node:stream/consumers";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { commandSigner } from "../../src/index.js";
 import { secretPem } from "../../src/keys/export.js";
@@ -9,7 +14,7 @@ import { needs } from "../support/programs.js";
 import { hasTerminal, Terminal } from "../support/terminal.js";
 
 const MINT = "delegate --key kms --to coder --action deploy --any-resource -o coder.token";
-const OPENSSL = "cat > message; openssl pkeyutl -sign -rawin -in message -inkey";
+const OPENSSL = "cat /dev/stdin > message; openssl pkeyutl -sign -rawin -in message -inkey";
 
 async function deskWithSigner(command: string) {
   const desk = deskWithKeys();
@@ -83,6 +88,46 @@ test.runIf(needs("vault", "jq"))(
     expectFailure(await put(800 * 1024), 2, "signer command");
     expect((await put(760 * 1024)).status).toBe(0);
     await desk.ok("verify proof.json --root vault-root");
+  },
+  120_000,
+);
+
+/** Answers as AWS KMS does for one Ed25519 key. */
+async function mockKms() {
+  const { publicKey, privateKey } = generateKeyPairSync("ed25519");
+  const server = createServer(async (request, response) => {
+    const { Message = "" } = JSON.parse(await textOf(request));
+    const message = Buffer.from(Message, "base64");
+    const answer = {
+      KeyMetadata: { KeyId: "KEY_ID" },
+      PublicKey: publicKey.export({ type: "spki", format: "der" }).toString("base64"),
+      Signature: sign(null, message, privateKey).toString("base64"),
+    };
+    if (message.length > 4096) response.writeHead(400).end('{"__type": "ValidationException"}');
+    else response.end(JSON.stringify(answer));
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => void server.close());
+  return `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+}
+
+test.runIf(needs("aws", "openssl"))(
+  "the manual's recipe signs with the real aws command, and a message past its limit is named as that",
+  async () => {
+    const desk = deskWithKeys();
+    for (const name of Object.keys(desk.env)) if (/^AWS_|_proxy$/i.test(name)) delete desk.env[name];
+    const login = { AWS_ACCESS_KEY_ID: "test", AWS_SECRET_ACCESS_KEY: "test", AWS_DEFAULT_REGION: "us-east-1" };
+    Object.assign(desk.env, login, { HOME: desk.folder, AWS_EC2_METADATA_DISABLED: "true" });
+    // Older releases of aws take an endpoint only as a flag.
+    const recipe = blocks("docs/keys.md", "sh")
+      .find((text) => text.startsWith("aws"))
+      .replaceAll("aws kms", `aws --endpoint-url ${await mockKms()} kms`);
+    const ran = await desk.sh(`set -eo pipefail\n${recipe}`);
+    expect(ran.status, ran.stderr).toBe(0);
+    await desk.ok("delegate --key aws-root --to aws-root --action put --any-resource -o own.token");
+    await desk.ok("verify --token own.token --root aws-root");
+    const long = await desk.run(`invoke own.token --key aws-root --action put --arg text=${"x".repeat(4096)}`);
+    expectFailure(long, 2, "AWS KMS signs at most 4096");
   },
   120_000,
 );

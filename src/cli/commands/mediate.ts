@@ -13,7 +13,15 @@ import {
   promptFor,
   readFindings,
 } from "../../mediation/index.js";
-import { childEnvironment, decode, nameOf, parseSettingsText, readInput, readText } from "../../system/index.js";
+import {
+  childEnvironment,
+  decode,
+  ENDING_SIGNALS,
+  nameOf,
+  parseSettingsText,
+  readInput,
+  readText,
+} from "../../system/index.js";
 import { ARGUMENT_FLAGS, readArguments } from "../flags/call.js";
 import { GATE_FLAGS } from "../flags/gate.js";
 import { RECORD_FLAGS, recordMinted } from "../flags/ledger.js";
@@ -85,8 +93,6 @@ function checkSource(flags: Given<typeof FINDINGS_FLAGS>): void {
   if (!flags.findings && !flags.modelCommand) throw usage("--model-command or --findings is required");
 }
 
-const ENDINGS = ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT"] as const;
-
 async function findingsFor(material: Material, flags: Given<typeof FINDINGS_FLAGS>): Promise<Findings[]> {
   if (flags.findings !== undefined) {
     const value = await parseSettingsText(flags.findings, await readText(flags.findings, ANSWER_BYTES));
@@ -95,13 +101,13 @@ async function findingsFor(material: Material, flags: Given<typeof FINDINGS_FLAG
   // Each model is in a group of its own, which a signal from the terminal does not reach.
   const ending = new AbortController();
   const end = (): void => ending.abort();
-  for (const name of ENDINGS) process.on(name, end);
+  for (const name of ENDING_SIGNALS) process.on(name, end);
   try {
     const shared = { env: childEnvironment(), timeout: flags.timeout, signal: ending.signal };
     const models = required(flags, "modelCommand").map((command) => ({ command, ...shared }));
     return await challengeAll(material, models);
   } finally {
-    for (const name of ENDINGS) process.off(name, end);
+    for (const name of ENDING_SIGNALS) process.off(name, end);
   }
 }
 

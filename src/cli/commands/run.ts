@@ -7,7 +7,7 @@ import { dryRun, type RunOptions, requestRules, runSandboxed } from "../../guard
 import { type SavedRun, savedRun } from "../../setup/index.js";
 import { endLike, isInline, keysFolder, nameOf, watched } from "../../system/index.js";
 import { heldToken, wasHandedToken } from "../flags/held-token.js";
-import { INSTALLATION } from "../flags/setup.js";
+import { INSTALLATION } from "../flags/program.js";
 import { SIGNER_FLAGS, signerOf } from "../flags/signer.js";
 import { DURATION, FILE, text } from "../flags/values.js";
 import { OBSERVE_FLAG, type OpenGate, VERIFIER_FLAGS, withGate } from "../flags/verifier.js";

@@ -1,10 +1,18 @@
-import { resolve } from "node:path";
+import { dirname, resolve } from "node:path";
 import { Refusal, toRefusal, writeJson } from "../../core/index.js";
 import { grantFrom } from "../../grants/index.js";
 import { keyFileOf } from "../../keys/index.js";
 import { databaseUrl } from "../../ledger/index.js";
 import { Loan, type LoanOptions, ledgerWarningsFor, type Repaid, warningsFor } from "../../oversight/index.js";
-import { type Ended, endLike, helperEnvironment, runAttached, SignalRelay, shellWord } from "../../system/index.js";
+import {
+  afterDeath,
+  type Ended,
+  endLike,
+  helperEnvironment,
+  runAttached,
+  SignalRelay,
+  shellWord,
+} from "../../system/index.js";
 import { trustPath } from "../config/trust.js";
 import { connectionOf, GATE_FLAGS } from "../flags/gate.js";
 import { grantFileAt, PROJECT_FLAG } from "../flags/grant.js";
@@ -12,6 +20,7 @@ import { heldToken } from "../flags/held-token.js";
 import { refuseInRun } from "../flags/in-run.js";
 import { findIdentity } from "../flags/keys.js";
 import { findRecorder, RECORDER_FLAGS, withClerk, withLedger } from "../flags/ledger.js";
+import { PROGRAM } from "../flags/program.js";
 import { SIGNER_FLAGS, signerOf } from "../flags/signer.js";
 import { FILE } from "../flags/values.js";
 import { defineCommand, required, signTyped } from "../framework/command.js";
@@ -49,6 +58,12 @@ async function reachOf(flags: Given<typeof FLAGS>): Promise<LoanOptions["reach"]
   if (flags.gate) return (work) => withClerk(flags, work);
   const recorder = await findRecorder(flags);
   return (work) => withLedger(flags, (ledger) => work({ ledger, recorder }));
+}
+
+/** For a spawn that dies with no chance to act. If the ledger fails then, the key stays, since it can still revoke the token. */
+function revokeAfterDeath({ token, key }: { token: string; key: string }, env: NodeJS.ProcessEnv): () => void {
+  const revoke = [...PROGRAM, "revoke", token, "--key", key, "--reason", "its spawn was killed"];
+  return afterDeath(`${revoke.map(shellWord).join(" ")} && rm -r -- ${shellWord(dirname(key))}`, env);
 }
 
 function unrevoked({ revocation, keptAt }: Repaid, { code, message }: Refusal): Refusal {
@@ -92,14 +107,18 @@ export const spawn = defineCommand({
     // From here on, no signal that can be caught ends this process before the token is revoked.
     const relay = new SignalRelay();
     const loan = await signTyped(() => Loan.open({ parent, signer, grant, now, reach }));
+    let callOff: (() => void) | undefined;
     const help = async (): Promise<Ended> => {
       const known = flags.gate ? [] : await withLedger(flags, (ledger) => ledgerWarningsFor(loan.chain, ledger));
       for (const warning of [...known, ...warningsFor(loan.chain, {})]) out.warn(warning);
-      const env = helperEnvironment(loan.handOut(), await gateSettings(flags));
+      const settings = await gateSettings(flags);
+      const lent = loan.handOut();
+      const env = helperEnvironment(lent, settings);
+      callOff = revokeAfterDeath(lent, { ...env, TRUSTCHAIN_PASSPHRASE_FILE: flags.passphraseFile });
       return runAttached(command, env, out.json ? process.stderr : process.stdout, relay);
     };
     const ended = await help().catch(toRefusal);
-    const repaid = await loan.end();
+    const repaid = await loan.end().finally(callOff);
 
     const { record, revocation, keptAt = null, leftover } = repaid;
     if (leftover) out.warn(`the helper's key is still on disk: ${leftover.message}`);

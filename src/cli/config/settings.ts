@@ -5,7 +5,7 @@
 import { dirname, resolve } from "node:path";
 import * as v from "valibot";
 import { anyObject, shaped, usage, within } from "../../core/index.js";
-import { exists, parseSettingsText, readText, userConfigFiles } from "../../system/index.js";
+import { exists, parseSettingsText, pathInVariable, readText, userConfigFiles } from "../../system/index.js";
 import { spell } from "../framework/flag.js";
 
 const word = v.optional(v.string());
@@ -72,7 +72,7 @@ export async function loadSettings(
 ): Promise<(flag: string) => (Setting & { rank: number }) | undefined> {
   const own = userConfigFiles().filter(exists);
   if (own.length > 1) throw usage(`there are two configuration files, ${own.join(" and ")}`, "keep one");
-  const chosen = config ?? (process.env.TRUSTCHAIN_CONFIG || undefined);
+  const chosen = config ?? pathInVariable("TRUSTCHAIN_CONFIG");
   const layers = [fromEnvironment, ...(await Promise.all([chosen ?? [], own].flat().map(fromFile)))];
   return (flag) => {
     const found = layers.map((layer) => layer(spell(flag, "_") as keyof typeof SETTINGS));

@@ -1,7 +1,7 @@
 /** The token that a process signs under. `spawn` hands one down in the environment, with its key. */
 import { type Chain, usage } from "../../core/index.js";
 import type { KeyReference } from "../../keys/index.js";
-import { nameOf } from "../../system/index.js";
+import { nameOf, pathInVariable } from "../../system/index.js";
 import { readToken } from "../io/documents.js";
 import { KEY } from "./values.js";
 
@@ -19,7 +19,8 @@ export const wasHandedToken = (): boolean => Boolean(process.env.TRUSTCHAIN_TOKE
  * handed down and the one that is named, one must descend from the other, and the narrower one signs.
  */
 export async function heldToken(named: string | undefined, key: KeyReference | undefined): Promise<HeldToken> {
-  const { TRUSTCHAIN_TOKEN: handed, TRUSTCHAIN_KEY: handedKey } = process.env;
+  const handed = pathInVariable("TRUSTCHAIN_TOKEN");
+  const handedKey = process.env.TRUSTCHAIN_KEY;
   const path = named ?? handed;
   if (!path) throw usage("--token is required");
   const own = { path, chain: await readToken(path), key };

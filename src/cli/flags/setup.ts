@@ -1,7 +1,5 @@
 /** What `init` and `doctor` share. */
 
-import { join, resolve } from "node:path";
-import { fileURLToPath } from "node:url";
 import { quote, usage } from "../../core/index.js";
 import { AGENTS, type Agent } from "../../guards/hooks/index.js";
 import { GateConnection } from "../../remote/index.js";
@@ -10,9 +8,7 @@ import { longName } from "../framework/flag.js";
 import { readFlags } from "../framework/program.js";
 import { connectionOptionsOf, GATE_FLAGS, type GateFlags } from "./gate.js";
 import { LEDGER_FLAG, withLedgerIfAny } from "./ledger.js";
-
-/** The package's folder. This code runs from the bundle in dist/cli. */
-export const INSTALLATION = resolve(fileURLToPath(new URL("../..", import.meta.url)));
+import { PROGRAM } from "./program.js";
 
 export const AGENT_NAMES = AGENTS.map(({ name }) => name);
 
@@ -34,7 +30,7 @@ const gateOf: DoctorOptions["gateOf"] = async (onLine) => {
 
 export function setupOptions(flags: { ledger?: string }): DoctorOptions {
   return {
-    program: [process.execPath, join(INSTALLATION, "bin/trustchain.js")],
+    program: PROGRAM,
     gateOf,
     withLedger: (place, work) => withLedgerIfAny({ ledger: place ?? flags.ledger }, work),
   };

@@ -11,6 +11,7 @@ import {
   readNumber,
 } from "../../core/index.js";
 import type { KeyReference } from "../../keys/index.js";
+import { userPath } from "../../system/index.js";
 import type { Value } from "../framework/flag.js";
 
 export function parsed<T>(name: string, wanted: string, read: (text: string) => T | undefined): Value<T> {
@@ -52,13 +53,16 @@ export function listOf<T>(value: Value<T>): Value<T[]> {
 export const FILE: Value<string> = {
   name: "file",
   completes: "file",
-  parse: (path, folder) => (folder ? resolve(folder, text("").parse(path)) : text("").parse(path)),
+  parse(given, folder) {
+    const path = userPath(text("").parse(given));
+    return folder ? resolve(folder, path) : path;
+  },
 };
 
 export const KEY: Value<KeyReference> = {
   name: "key",
   completes: "key",
-  parse: (given, folder) => ({ text: text("").parse(given).trim(), folder }),
+  parse: (given, folder) => ({ text: userPath(text("").parse(given).trim()), folder }),
 };
 
 export const DURATION: Value<number> = parsed(

@@ -1,6 +1,7 @@
 /** Turns command definitions into a commander program, and a command line into one command with its flags read. */
 import { Command as Commander, CommanderError, Help, type HelpConfiguration, Option } from "commander";
 import { usage, within } from "../../core/index.js";
+import { userPath } from "../../system/index.js";
 import { loadSettings } from "../config/settings.js";
 import { chooseTrust } from "../config/trust.js";
 import { COMMON_FLAGS, type Command, exitsOf } from "./command.js";
@@ -49,6 +50,12 @@ function epilogue(command: Command): string {
   return `\nExamples:\n${examples.join("\n\n")}\n\nExit status:\n${exits.join("\n")}`;
 }
 
+/** The words of a program that we start are that program's to read. */
+function namesFile({ operands = [] }: Command, at: number): boolean {
+  const operand = operands[at] ?? operands.at(-1);
+  return operand?.completes === "file" && !operand.syntax.includes("command");
+}
+
 function addCommand(program: Commander, command: Command, title: string, request: Request): void {
   const [first, second] = command.name.split(" ") as [string, string?];
   const target = second
@@ -63,7 +70,11 @@ function addCommand(program: Commander, command: Command, title: string, request
     request.command = command;
     throw error;
   });
-  if (command.run) target.action(() => void Object.assign(request, { command, operands: target.args }));
+  if (!command.run) return;
+  target.action(() => {
+    request.command = command;
+    request.operands = target.args.map((text, at) => (namesFile(command, at) ? userPath(text) : text));
+  });
 }
 
 /** Fills in `request`. It has no operands afterwards if help or the version was asked for. */

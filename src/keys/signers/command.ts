@@ -23,6 +23,13 @@ const TIMEOUT = 30 * MILLISECONDS.s;
 
 const checkOptions = closedOptions<SignerCommand>("the signer command", { command: "any", cwd: "any" });
 
+const MOST_FOR_AWS = 4096;
+
+function sizeNote(input: string): string {
+  const size = Buffer.byteLength(input);
+  return size > MOST_FOR_AWS ? ` on a message of ${size} bytes (AWS KMS signs at most ${MOST_FOR_AWS})` : "";
+}
+
 /** Like any `AsyncSigner`'s, each of its signatures is verified before it is used. */
 export function commandSigner(publicKey: string, options: SignerCommand, timeout: number = TIMEOUT): AsyncSigner {
   checkOptions(options);
@@ -36,7 +43,10 @@ export function commandSigner(publicKey: string, options: SignerCommand, timeout
       throw failed(`cannot run, because its folder ${cwd} is gone`, "remove the key, and import it again");
     const ran = await capture(command, { env: childEnvironment(), cwd, input, timeout, maxBytes: 4096 });
     if ("fault" in ran)
-      throw failed(ran.fault, ran.stderr ? `its stderr ended with ${JSON.stringify(ran.stderr)}` : undefined);
+      throw failed(
+        ran.fault + sizeNote(input),
+        ran.stderr ? `its stderr ended with ${JSON.stringify(ran.stderr)}` : undefined,
+      );
     // base64 and xxd wrap their lines.
     const printed = ran.stdout.toString().replace(/\s/g, "");
     if (/^[0-9a-f]{128}$/i.test(printed)) return printed.toLowerCase();

@@ -1,9 +1,11 @@
 /** Asking a shell command one question: its input goes to stdin, and its answer comes from stdout. */
 
 import type { ChildProcessWithoutNullStreams } from "node:child_process";
+import { constants } from "node:os";
 import { messageOf } from "../../core/base/refusal.js";
 import { formatDuration } from "../../core/base/time.js";
-import { Child } from "./child.js";
+import { shellWord } from "../shell-word.js";
+import { Child, type Ending } from "./child.js";
 
 export interface CaptureOptions {
   readonly env: Readonly<Record<string, string | undefined>>;
@@ -20,6 +22,17 @@ export type Captured = { readonly stdout: Buffer } | { readonly fault: string; r
 
 const STDERR_KEPT = 300;
 
+/** Node gives a child a socket, which Linux does not let it open as `/dev/stdin`. A shell's pipe does open. */
+const withPipedInput = (command: string): string =>
+  process.platform === "win32" ? command : `command -p cat | /bin/sh -c ${shellWord(command)}`;
+
+/** The shell that holds the pipe reports a signal as 128 and its number. */
+function faultOf({ code, signal }: Ending): string | undefined {
+  const by = signal ?? Object.entries(constants.signals).find(([, number]) => code === 128 + number)?.[0];
+  if (by) return `was ended by ${by}`;
+  return code === 0 ? undefined : `exited with status ${code}`;
+}
+
 /** Gives the answer only if the command exits 0 in time. Either way, nothing that it started is left running. */
 export function capture(
   command: string,
@@ -27,7 +40,7 @@ export function capture(
 ): Promise<Captured> {
   if (signal?.aborted) return Promise.resolve({ fault: "was interrupted", stderr: "" });
   return new Promise((resolve) => {
-    const child = new Child([command], { shell: true, group: true, env, cwd });
+    const child = new Child([withPipedInput(command)], { shell: true, group: true, env, cwd });
     const running = child.process as ChildProcessWithoutNullStreams;
     const answer: Buffer[] = [];
     let [size, stderr] = [0, ""];
@@ -52,9 +65,7 @@ export function capture(
       stderr = (stderr + text).slice(-STDERR_KEPT);
     });
     child.ended.catch((error: unknown) => finish(`could not be started: ${messageOf(error)}`));
-    running.on("close", (status, by) => {
-      finish(by ? `was ended by ${by}` : status === 0 ? undefined : `exited with status ${status}`);
-    });
+    running.on("close", (code, signal) => finish(faultOf({ code, signal })));
     running.stdin.end(input);
   });
 }

@@ -8,6 +8,7 @@ import { isatty } from "node:tty";
 import { messageOf, quote, Refusal } from "../../core/base/refusal.js";
 import { childEnvironment } from "../child-env.js";
 import { Child, type Ending } from "./child.js";
+import { ENDING_SIGNALS } from "./signals.js";
 
 export interface Ended {
   /** As a shell would give it. */
@@ -23,8 +24,6 @@ export interface Ran extends Ended {
   readonly output: string;
 }
 
-const SIGNALS = ["SIGINT", "SIGQUIT", "SIGTERM", "SIGHUP", "SIGUSR1", "SIGUSR2"] as const;
-
 /** A terminal sends these to the command itself, and many programs take a second one to mean "abort uncleanly". */
 const isFromTerminal = (signal: string): boolean => (signal === "SIGINT" || signal === "SIGQUIT") && isatty(0);
 
@@ -35,7 +34,7 @@ export class SignalRelay {
   early: NodeJS.Signals | undefined;
 
   constructor() {
-    for (const signal of SIGNALS) {
+    for (const signal of ENDING_SIGNALS) {
       process.on(signal, () => {
         if (!this.child) this.early ??= signal;
         else if (!isFromTerminal(signal)) this.child.signal(signal);

@@ -5,7 +5,7 @@ import { resolve } from "node:path";
 import { grantFrom, readGrantFile } from "../../../grants/index.js";
 import type { OffLimits, SubGrant } from "../../../guards/hooks/index.js";
 import { type KeyReference, keyFileOf } from "../../../keys/index.js";
-import { homeFolders } from "../../../system/index.js";
+import { homeFolders, pathInVariable } from "../../../system/index.js";
 import { trustPath } from "../../config/trust.js";
 import { findIdentity } from "../../flags/keys.js";
 import { SIGNER_FLAGS } from "../../flags/signer.js";
@@ -29,7 +29,7 @@ export type HookFlags = Given<typeof HOOK_FLAGS> & { config?: string };
 
 /** Every file that the flags name is part of the guard. */
 export function offLimitsOf(flags: HookFlags, ledger: OpenGate["where"]): OffLimits {
-  const { TRUSTCHAIN_TOKEN: handed, TRUSTCHAIN_KEY: handedKey, TRUSTCHAIN_CONFIG: config } = process.env;
+  const [handed, handedKey, config] = ["TRUSTCHAIN_TOKEN", "TRUSTCHAIN_KEY", "TRUSTCHAIN_CONFIG"].map(pathInVariable);
   const files = (...names: (string | undefined)[]): string[] =>
     names.flatMap((name) => (name && existsSync(name) ? resolve(name) : []));
   const keyFiles = (...keys: (KeyReference | undefined)[]): string[] =>

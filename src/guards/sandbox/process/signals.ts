@@ -1,9 +1,8 @@
 /** What a run does with signals. It passes them on, and when it is stopped its program is too. */
 
+import { ENDING_SIGNALS } from "../../../system/process/signals.js";
 import type { Sandbox } from "./sandbox.js";
 import type { Terminal } from "./terminal.js";
-
-const PASSED = ["SIGINT", "SIGQUIT", "SIGTERM", "SIGHUP", "SIGUSR1", "SIGUSR2", "SIGALRM"] as const;
 
 /** A program that stops itself later than this after a key is not taken to have been asked to. */
 const AFTER_A_KEY = 2000;
@@ -19,7 +18,7 @@ export class Signals {
     private readonly terminal: Terminal | undefined,
     private readonly beforeResuming: () => Promise<unknown>,
   ) {
-    for (const signal of PASSED)
+    for (const signal of ENDING_SIGNALS)
       process.on(signal, () => {
         if (this.sandbox) this.sandbox.signal(signal);
         else this.early ??= signal;
