@@ -9,6 +9,11 @@ import type { FactSheet } from "../ledger/facts/sheet.js";
 import { type Ledger, lineAt } from "../ledger/ledger.js";
 import { isKind, openRecord } from "../ledger/records/record.js";
 
+function tokenIn(line: string): Chain | undefined {
+  const record = openRecord(line);
+  return isKind(record, "grant") ? openToken(record.payload.token) : undefined;
+}
+
 export class StoredTokens {
   /** For each link, and each source that a rule names: a record that holds such a token. */
   private byName: Map<string, number> | undefined;
@@ -37,6 +42,17 @@ export class StoredTokens {
     return this.byName.has(key);
   }
 
+  /** The tokens whose last link is to this key. It reads every token. */
+  async heldBy(key: Did): Promise<Chain[]> {
+    const held = [];
+    for (const seq of (await this.ledger.factsUnder(FACT.grant(""))).values()) {
+      const line = await lineAt(this.ledger, Number(seq));
+      const chain = line?.includes(key) ? tokenIn(line) : undefined;
+      if (chain?.leaf.delegate === key) held.push(chain);
+    }
+    return held;
+  }
+
   private async index(): Promise<Map<string, number>> {
     const records = new Map<string, number>();
     for (const seq of [...(await this.ledger.factsUnder(FACT.grant(""))).values()].map(Number)) {
@@ -50,7 +66,6 @@ export class StoredTokens {
 
   private async at(seq: number | undefined): Promise<Chain | undefined> {
     const line = await lineAt(this.ledger, seq);
-    const record = line && openRecord(line);
-    return record && isKind(record, "grant") ? openToken(record.payload.token) : undefined;
+    return line ? tokenIn(line) : undefined;
   }
 }

@@ -1,17 +1,24 @@
 /** One step of `init`. All steps are worked out and shown before any is taken. */
-import { mkdirSync, realpathSync } from "node:fs";
+import { mkdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { HookMemory } from "../guards/hooks/memory.js";
 import { exists, fileFailure } from "../system/files.js";
 import { hookFolder } from "../system/home.js";
+import { RealPaths } from "../system/real-path.js";
 import { replaceFile } from "../system/save.js";
 import { type Project, textIfAny } from "./project.js";
 
 export interface Change {
-  readonly verb: "create" | "update" | "remove";
+  readonly verb: "create" | "update" | "remove" | "revoke";
   readonly path: string;
   readonly what: string;
   apply(): Promise<void> | void;
+}
+
+export interface Plan {
+  readonly changes: readonly Change[];
+  /** Notes the set-up's tokens in the home, before any change can lose sight of one. */
+  prepare(): void;
 }
 
 export async function saveText(path: string, text: string | Buffer): Promise<void> {
@@ -24,9 +31,9 @@ export async function saveText(path: string, text: string | Buffer): Promise<voi
 }
 
 export function writing(path: string, what: string, text: string | Buffer): Change {
-  const real = exists(path) ? realpathSync(path) : undefined;
+  const [real] = new RealPaths().of(path);
   return {
-    verb: real ? "update" : "create",
+    verb: exists(path) ? "update" : "create",
     path,
     what: real && real !== path ? `${what} (it is a link to ${real})` : what,
     apply: () => saveText(path, text),

@@ -9,6 +9,7 @@ import { commandsIn } from "../core/caveats/rules/shell-line.js";
 import { exists } from "../system/files.js";
 import { homeFolders } from "../system/home.js";
 import { shellWord } from "../system/shell-word.js";
+import { userPath } from "../system/user-path.js";
 
 export interface HookLine {
   /** What comes before `hook AGENT`: variables, and then the program. */
@@ -19,7 +20,13 @@ export interface HookLine {
 const WORD = /(?:[^\s'"\\]|\\.|'[^']*'|"(?:[^"\\]|\\.)*")+/gs;
 const HOME_VARIABLE = /^(TRUSTCHAIN_HOME|XDG_DATA_HOME|XDG_CONFIG_HOME|HOME)=(.*)$/s;
 
-const literalOf = (word: string): string | undefined => commandsIn(`: ${word}`)?.[0]?.[1];
+/** The user's home, where a shell would expand it at the start of a word. */
+const IN_HOME = /^(?:~|("?)\$(?:HOME|\{HOME\}))(?="?\/)/;
+
+function literalOf(word: string): string | undefined {
+  const expanded = word.replace(IN_HOME, (_, opening = "") => shellWord(homedir()) + opening);
+  return commandsIn(`: ${expanded}`)?.[0]?.[1];
+}
 
 /** Undefined unless the command runs our hook for this agent. */
 export function readHookLine(command: string, agent: Agent): HookLine | undefined {
@@ -76,7 +83,7 @@ export function flagTexts({ flags }: HookLine, folder: string): Record<string, s
     const isPath = NAMES_FILE.test(name)
       ? !text.includes("://")
       : NAMES_KEY.test(name) && /[/.]/.test(text) && exists(resolve(folder, text));
-    texts[name] = [...(texts[name] ?? []), isPath ? resolve(folder, text) : text];
+    texts[name] = [...(texts[name] ?? []), isPath ? resolve(folder, userPath(text)) : text];
   });
   return texts;
 }

@@ -1,9 +1,10 @@
 /** Sets a coding agent up in a project, checks the set-up, and takes it out again. */
 
-export type { Change } from "./change.js";
+export type { Change, Plan } from "./change.js";
 export { diagnose, noteOn } from "./doctor/diagnose.js";
 export type { Diagnosis, DoctorOptions } from "./doctor/patient.js";
 export { type Installation, planInstall } from "./install.js";
+export type { Revoker } from "./issued.js";
 export { findProject, isSetUp, type Project } from "./project.js";
 export { type SavedRun, savedRun } from "./saved.js";
 export { planUndo } from "./undo.js";

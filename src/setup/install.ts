@@ -1,6 +1,5 @@
 /** From nothing to a guarded agent, or from a stale guard to a current one. */
 
-import { lstatSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, resolve } from "node:path";
 import { approvalFor } from "../agents/agent.js";
@@ -18,22 +17,26 @@ import { pathsOf } from "../keys/store.js";
 import { termWarnings, watchTrust } from "../keys/trust-file.js";
 import { ledgerWarningsFor, warningsFor } from "../oversight/token-warnings.js";
 import { readBytes } from "../system/files.js";
-import { hooksTurnedOff, notesOn } from "./agent-notes.js";
-import { type Change, ignoring, remember, saveText, writing } from "./change.js";
+import { notesOn } from "./agent-notes.js";
+import { type Change, ignoring, type Plan, remember, saveText, writing } from "./change.js";
 import { type Destination, destinationOf } from "./destination.js";
+import { excluding, gitWarning } from "./git-exclude.js";
 import { chooseGrant, moveCommand, NO_SANDBOX } from "./grant.js";
 import { flagTexts, flagValue, type HookLine, startFor, timeoutOf, withFlags, writeHookLine } from "./hook-line.js";
+import { callsGoTo, keepTrackOf, revoking, stillLive, tokensOf } from "./issued.js";
 import type { InstallOptions } from "./options.js";
 import { initCommand, type Project, runCommand, textIfAny } from "./project.js";
 import { type SavedSetup, savedFile, savedSetup, saveSetup } from "./saved.js";
 import { recordAt, requestFor } from "./served.js";
-import { installedHook, readAgentSettings, settingsText, shortfall, withHook } from "./settings.js";
+import { installedHook, readAgentSettings, shortfall, withHook } from "./settings.js";
+import { checkSettingsPlace, checkUnshared, isLink } from "./settings-place.js";
 import { hasKey, ROOT, signingFor } from "./signing.js";
-import { caveatsFrom, unreadProject } from "./token.js";
+import { stablePath } from "./stable-path.js";
+import { hooksTurnedOff } from "./switches.js";
+import { caveatsFrom, outdated, unreadProject } from "./token.js";
 import { sandboxWarnings } from "./warnings.js";
 
-export interface Installation {
-  readonly changes: readonly Change[];
+export interface Installation extends Plan {
   /** What will be signed. Undefined if the token is kept. */
   readonly caveats: readonly Caveat[] | undefined;
   /** The flags on the hook's line that are the user's own. */
@@ -51,9 +54,7 @@ export interface Installation {
 function checkPlace({ folder, tokenFile, requestFile }: Project): void {
   if (folder === dirname(folder) || folder === resolve(homedir()))
     throw usage(`${folder} is not a project`, "run this in the project's own folder");
-  const link = [dirname(tokenFile), tokenFile, requestFile].find((path) =>
-    lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink(),
-  );
+  const link = [dirname(tokenFile), tokenFile, requestFile].find(isLink);
   if (link) throw usage(`${link} is a symbolic link, so the token would be written somewhere else`, "remove it");
 }
 
@@ -82,9 +83,12 @@ function keptFlagsOf(old: HookLine | undefined, { gate, flags }: Destination): s
 export async function planInstall(project: Project, options: InstallOptions): Promise<Installation> {
   const { agent, holder, grantFile, tokenFile, requestFile, settingsFile } = project;
   checkPlace(project);
+  checkSettingsPlace(project);
   const settings = readAgentSettings(project);
-  const { grant, starter, hasSandbox, machine, behind, settled } = await chooseGrant(project, options);
   const installed = installedHook(settings.value, agent, agent.events.before)?.line;
+  const shared = checkUnshared(project, installed);
+  if (shared) throw shared;
+  const { grant, starter, hasSandbox, machine, behind, settled } = await chooseGrant(project, options);
   // A run takes its options from the home, so none may get there from settings that came with a checkout.
   const isStranger = hasSandbox && !hasKey(holder);
   const old = isStranger ? undefined : installed;
@@ -100,6 +104,8 @@ export async function planInstall(project: Project, options: InstallOptions): Pr
   const signing = await signingFor(project, grant, destination, trust, options);
   const { isKnown, isKept, isNewRoot, isListed, rights, signer: root } = signing;
   let { rootKey } = signing;
+  const [node = "", ...script] = options.program;
+  const program = [stablePath(node, project.folder), ...script];
 
   const lineNow = (): HookLine => {
     const flags = {
@@ -113,7 +119,7 @@ export async function planInstall(project: Project, options: InstallOptions): Pr
       "--sub": options.sub && resolve(options.sub),
       ...destination.flags,
     };
-    return withFlags({ start: startFor(options.program, agent, hasSandbox), flags: old?.flags ?? [] }, flags);
+    return withFlags({ start: startFor(program, agent, hasSandbox), flags: old?.flags ?? [] }, flags);
   };
   const commandNow = (): string => writeHookLine(lineNow(), agent);
   const setupNow = (): SavedSetup => ({
@@ -122,9 +128,15 @@ export async function planInstall(project: Project, options: InstallOptions): Pr
     ...(hasSandbox && { flags: { key: [pathsOf(holder).secret], ...flagTexts(lineNow(), project.folder) } }),
   });
   const saved = savedSetup(project);
-  const settingsNow = (): string => settingsText(withHook(settings.value, agent, commandNow(), timeout), settings.text);
+  const settingsNow = (): string => withHook(settings.text, agent, commandNow(), timeout);
   // This refuses settings that cannot take the hook, before anything is changed.
   settingsNow();
+
+  const to = callsGoTo(lineNow());
+  const issued = await tokensOf(project, old ? [callsGoTo(old), to] : [to], options);
+  // Until a root elsewhere has signed its successor, the token in the file is all that the agent has.
+  const stays = root ? undefined : signing.held?.leaf.id;
+  const givenUp = (await outdated(issued, grant, trust)).filter(({ chain }) => chain.leaf.id !== stays);
 
   const keyChange = (name: string, what: string, apply: () => Promise<unknown>): Change => ({
     verb: "create",
@@ -154,13 +166,15 @@ export async function planInstall(project: Project, options: InstallOptions): Pr
       root && {
         ...writing(tokenFile, `the token, signed with ${rights}`, ""),
         async apply() {
-          const [signer, { did: to }] = [await options.signerOf(root), await loadIdentity(holder)];
+          const [signer, { did }] = [await options.signerOf(root), await loadIdentity(holder)];
           const now = Date.now();
-          const token = await delegate(signer, { to, caveats: await caveatsFrom(grant, now, trust), now });
+          const token = await delegate(signer, { to: did, caveats: await caveatsFrom(grant, now, trust), now });
           await (gate ? recordAt(gate, openToken(token)) : options.record(destination, openToken(token)));
+          keepTrackOf(project, [{ chain: openToken(token), to }]);
           await saveText(tokenFile, `${writeJson(token)}\n`);
         },
       },
+    await excluding(project),
     shortfall(settings.value, agent, commandNow(), timeout) !== undefined && {
       ...writing(settingsFile, "runs the hook before and after each tool", ""),
       apply() {
@@ -174,9 +188,12 @@ export async function planInstall(project: Project, options: InstallOptions): Pr
       ...writing(savedFile(project), "the options of trustchain run in this project", ""),
       apply: () => saveSetup(project, setupNow()),
     },
+    // This comes last, so that a running agent finds the new token before the old one fails.
+    ...revoking(project, await stillLive(project, givenUp, options), "the grant has changed", options),
   ];
   return {
     changes: changes.filter((change): change is Change => Boolean(change)),
+    prepare: () => keepTrackOf(project, issued),
     caveats: isKept ? undefined : caveats,
     request: isKept || root ? undefined : () => requestFor(project, settled ? requestFile : grantFile),
     notes: [
@@ -198,8 +215,13 @@ export async function planInstall(project: Project, options: InstallOptions): Pr
     async warnings() {
       const observes = old?.flags.includes("--observe") ? ["the hook only observes, and lets refused calls run"] : [];
       const ofSandbox = hasSandbox ? await sandboxWarnings(project, grant.grant.entries) : [];
-      const ofHook = [hooksTurnedOff(project) ?? [], observes, ofSandbox].flat();
-      if (!isKept && !root) return isKnown ? ofHook : [...ofHook, "the hook blocks every call until it has that token"];
+      const ofHook = [hooksTurnedOff(project) ?? [], (await gitWarning(project)) ?? [], observes, ofSandbox].flat();
+      if (!isKept && !root) {
+        const isOutdated = (await outdated(issued, grant, trust)).some(({ chain }) => chain.leaf.id === stays);
+        if (!isKnown) return [...ofHook, "the hook blocks every call until it has that token"];
+        if (!isOutdated) return ofHook;
+        return [...ofHook, `the old rights apply until then; to end them now, run: ${initCommand(project)} --undo`];
+      }
       const chain = openToken(textIfAny(tokenFile) ?? "");
       const inLedger = gate
         ? []

@@ -1,4 +1,5 @@
 import type { AnySigner } from "../core/crypto/identity.js";
+import type { Revocation } from "../core/statements/revocation.js";
 import type { Chain } from "../core/token/chain.js";
 import type { KeyReference } from "../keys/find.js";
 import type { Ledger } from "../ledger/ledger.js";
@@ -23,4 +24,6 @@ export interface InstallOptions extends DestinationOptions, GrantOptions {
   withLedger<T>(place: string | undefined, work: (ledger: Ledger | undefined) => Promise<T>): Promise<T>;
   /** Records a token, where the hook has no gate. */
   record(to: Pick<Destination, "ledger" | "recorder">, chain: Chain): Promise<unknown>;
+  /** Records a revocation in the ledger that a hook's line names, or else in that of the settings. */
+  recordRevocation(to: { ledger?: string; recorder?: string }, revocation: Revocation): Promise<unknown>;
 }

@@ -48,5 +48,6 @@ export async function requestFor(project: Project, grantFile: string): Promise<s
     `Otherwise send ${grantFile} to someone who has, to read it and run:`,
     `  trustchain delegate --key ROOT --to ${did} --grant ${grant} -o ${token}`,
     `Save their token as ${tokenFile}`,
+    `Then run ${initCommand(project)} again, which revokes any earlier token that has other rights.`,
   ];
 }

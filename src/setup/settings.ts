@@ -1,11 +1,12 @@
-/** Our hook's entries in an agent's settings. All else in the file keeps its value, its order and its indentation. */
+/** Our hook's entries in an agent's settings. All else in the file stays as it was written, comments too. */
 
+import type { JSONPath } from "jsonc-parser";
 import type { Agent } from "../agents/agent.js";
 import { attempt, Refusal } from "../core/base/refusal.js";
 import { parseJson } from "../core/json/parse.js";
 import { field, isList, isObject, type Json, type JsonObject } from "../core/json/value.js";
-import { writeJson } from "../core/json/write.js";
 import { type HookLine, readHookLine } from "./hook-line.js";
+import { nodeAt, withLast, without, withoutComments } from "./json-edits.js";
 import { type Project, textIfAny } from "./project.js";
 
 export interface Settings {
@@ -16,11 +17,9 @@ export interface Settings {
 export function parseAgentSettings(path: string, text: string | undefined): Settings {
   const refuse = (cause: string): Refusal =>
     new Refusal("unreadable", `${path}: ${cause}`, { hint: "it was left as it is; correct it, and try again" });
-  const value = text?.trim() ? attempt(() => parseJson(text)) : {};
-  if (value instanceof Refusal) {
-    const hasComments = /\/[/*]/.test(text?.replace(/"(?:[^"\\]|\\.)*"/g, "") ?? "");
-    throw refuse(hasComments ? "it has comments, which would be lost" : value.message);
-  }
+  const bare = withoutComments(text ?? "");
+  const value = bare.trim() ? attempt(() => parseJson(bare)) : {};
+  if (value instanceof Refusal) throw refuse(value.message);
   if (!isObject(value)) throw refuse("it is not a JSON object");
   if (value.hooks !== undefined && !isObject(value.hooks)) throw refuse('"hooks" is not an object');
   return { text, value };
@@ -72,44 +71,44 @@ export function shortfall(
   return undefined;
 }
 
-/** A group, an event or `hooks` itself goes too, if it held only our entries. */
-export function withoutHook(settings: JsonObject, agent: Agent): JsonObject {
-  const pruned = (list: readonly Json[], kept: readonly Json[]): boolean => list.length > 0 && kept.length === 0;
-  const groupWithout = (group: Json): Json[] => {
-    const handlers = listIn(field(group, "hooks"));
-    const hooks = handlers.filter((handler) => !ourLine(handler, agent));
-    if (hooks.length === handlers.length) return [group];
-    return hooks.length > 0 ? [{ ...(group as JsonObject), hooks }] : [];
-  };
-  const events = Object.entries((settings.hooks ?? {}) as JsonObject).flatMap(([event, groups]) => {
-    const kept = listIn(groups).flatMap(groupWithout);
-    return pruned(listIn(groups), kept) ? [] : [[event, isList(groups) ? kept : groups]];
-  });
-  return { ...settings, hooks: events.length > 0 ? Object.fromEntries(events) : undefined };
-}
-
-export function withHook(settings: JsonObject, agent: Agent, command: string, timeout: number): JsonObject {
-  const hooks = { ...(withoutHook(settings, agent).hooks as JsonObject | undefined) };
-  for (const [event, groups] of Object.entries(agent.settings.hooks(command, timeout))) {
-    if (hooks[event] !== undefined && !isList(hooks[event]))
-      throw new Refusal("unreadable", `${agent.settings.file}: "hooks.${event}" is not a list`);
-    hooks[event] = [...listIn(hooks[event]), ...groups];
+/** Where our first handler is: its event, its group's number and its own. */
+function firstHandler(text: string, agent: Agent): JSONPath | undefined {
+  const { hooks = {} } = parseAgentSettings(agent.settings.file, text).value;
+  for (const [event, groups] of Object.entries(hooks as JsonObject)) {
+    for (const [number, group] of listIn(groups).entries()) {
+      const at = listIn(field(group, "hooks")).findIndex((handler) => ourLine(handler, agent));
+      if (at >= 0) return ["hooks", event, number, "hooks", at];
+    }
   }
-  return { ...settings, hooks };
+  return undefined;
 }
 
-/** Lays a value out with the indentation and line ends of `like`. Numbers keep their exact digits. */
-export function settingsText(value: Json, like = "\n"): string {
-  const [step, end] = [/^[ \t]+(?=")/m.exec(like)?.[0] ?? "  ", like.includes("\r\n") ? "\r\n" : "\n"];
-  const layOut = (part: Json, indent: string): string => {
-    if (!isList(part) && !isObject(part)) return writeJson(part);
-    const [open, close] = isList(part) ? "[]" : "{}";
-    const items = Object.entries(part).flatMap(([key, item]) =>
-      item === undefined
-        ? []
-        : `${indent}${step}${isList(part) ? "" : `${writeJson(key)}: `}${layOut(item, indent + step)}`,
-    );
-    return items.length > 0 ? `${open}${end}${items.join(`,${end}`)}${end}${indent}${close}` : `${open}${close}`;
-  };
-  return layOut(value, "") + end;
+/** Whether the list or object at `path` has neither an entry nor a comment. */
+function isEmpty(text: string, path: JSONPath): boolean {
+  const { offset = 0, length = 0 } = nodeAt(text, path) ?? {};
+  return /^.\s*.$/.test(text.slice(offset, offset + length));
+}
+
+/** A group that held only our handler goes too. So do an event and `hooks` itself, unless they are to be filled again. */
+export function withoutHook(text: string, agent: Agent, keepsEvents = false): string {
+  const path = firstHandler(text, agent);
+  if (!path) return text;
+  let rest = without(text, path);
+  if (isEmpty(rest, path.slice(0, 4))) rest = without(rest, path.slice(0, 3));
+  for (const holder of keepsEvents ? [] : [path.slice(0, 2), path.slice(0, 1)])
+    if (isEmpty(rest, holder)) rest = without(rest, holder);
+  return withoutHook(rest, agent, keepsEvents);
+}
+
+export function withHook(text: string | undefined, agent: Agent, command: string, timeout: number): string {
+  const hasObject = text !== undefined && nodeAt(text, []) !== undefined;
+  let edited = hasObject ? withoutHook(text, agent, true) : `${text?.replace(/[^\n]$/, "$&\n") ?? ""}{}\n`;
+  if (!nodeAt(edited, ["hooks"])) edited = withLast(edited, [], {}, "hooks");
+  for (const [event, groups] of Object.entries(agent.settings.hooks(command, timeout))) {
+    if (!nodeAt(edited, ["hooks", event])) edited = withLast(edited, ["hooks"], [], event);
+    if (nodeAt(edited, ["hooks", event])?.type !== "array")
+      throw new Refusal("unreadable", `${agent.settings.file}: "hooks.${event}" is not a list`);
+    for (const group of groups) edited = withLast(edited, ["hooks", event], group);
+  }
+  return edited;
 }

@@ -24,6 +24,8 @@ export const hasKey = (name: string): boolean => Object.values(pathsOf(name)).so
 export interface Signing {
   /** Whether the project has a token under a root that its ledger or gate knows. */
   readonly isKnown: boolean;
+  /** The token in the project, if it is for this set-up's key. */
+  readonly held: Chain | undefined;
   readonly isKept: boolean;
   /** Undefined if a root elsewhere must sign. */
   readonly signer: KeyReference | undefined;
@@ -87,6 +89,7 @@ export async function signingFor(
 
   return {
     isKnown: Boolean(known),
+    held,
     isKept: Boolean(isKept),
     signer,
     isNewRoot: Boolean(isNewRoot),

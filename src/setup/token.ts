@@ -1,6 +1,6 @@
 /** Whether the token in a project still serves. */
 
-import { attempt, type Refusal, within } from "../core/base/refusal.js";
+import { attempt, caught, type Refusal, within } from "../core/base/refusal.js";
 import { formatTime } from "../core/base/time.js";
 import { conditionsOf } from "../core/caveats/entries.js";
 import { type Caveat, valuesOfType } from "../core/caveats/index.js";
@@ -30,6 +30,16 @@ export function tokenAt(path: string): Chain | Refusal {
 
 export async function isMadeFrom({ leaf }: Chain, file: GrantFile, trust?: TrustFile): Promise<boolean> {
   return fingerprint((await caveatsFrom(file, leaf.issuedAt, trust)) as Json) === fingerprint(leaf.caveats as Json);
+}
+
+/** Those of a set-up's tokens whose rights are not the grant's. One that was only renewed serves on, since helpers hang on it. */
+export async function outdated<T extends { chain: Chain }>(
+  tokens: readonly T[],
+  file: GrantFile,
+  trust?: TrustFile,
+): Promise<T[]> {
+  const isCurrent = await Promise.all(tokens.map(({ chain }) => caught(isMadeFrom(chain, file, trust))));
+  return tokens.filter((_, at) => isCurrent[at] !== true);
 }
 
 /** Says why no call under the token can pass any more, if that is so. A pause is not such a reason, since it ends. */

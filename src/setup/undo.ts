@@ -2,53 +2,62 @@
 
 import { readdirSync, rmdirSync, rmSync } from "node:fs";
 import { basename, dirname } from "node:path";
+import { writeJson } from "../core/json/write.js";
 import { decode, exists } from "../system/files.js";
-import { type Change, IGNORED, ignoreFileOf, originals, REQUESTS_IGNORED, writing } from "./change.js";
+import { type Change, IGNORED, ignoreFileOf, originals, type Plan, REQUESTS_IGNORED, writing } from "./change.js";
+import { unexcluding } from "./git-exclude.js";
+import { callsGoTo, keepTrackOf, type Revoker, revoking, stillLive, tokensOf } from "./issued.js";
+import { commentsIn } from "./json-edits.js";
 import { type Project, textIfAny } from "./project.js";
 import { savedFile, savedSetup } from "./saved.js";
-import {
-  installedHook,
-  parseAgentSettings,
-  readAgentSettings,
-  settingsText,
-  withHook,
-  withoutHook,
-} from "./settings.js";
+import { installedHook, parseAgentSettings, readAgentSettings, withHook, withoutHook } from "./settings.js";
+import { checkUnshared, isLink } from "./settings-place.js";
 
 function removing(path: string, what: string): Change {
   const apply = (): void => {
     rmSync(path);
-    if (readdirSync(dirname(path)).length === 0) rmdirSync(dirname(path));
+    if (!isLink(dirname(path)) && readdirSync(dirname(path)).length === 0) rmdirSync(dirname(path));
   };
   return { verb: "remove", path, what, apply };
+}
+
+/** The values and the comments, whatever their layout, since an agent may write its settings out again. */
+function contentOf({ settingsFile }: Project, text: string): string {
+  const comments = commentsIn(text).map(({ offset, length }) => text.slice(offset, offset + length));
+  return writeJson([parseAgentSettings(settingsFile, text).value, comments]);
 }
 
 /** If nothing else has changed since `init`, the file gets back its very bytes. */
 function settingsChange(project: Project): Change | undefined {
   const { agent, holder, settingsFile } = project;
-  const { text, value } = readAgentSettings(project);
-  if (!Object.values(agent.events).some((event) => installedHook(value, agent, event))) return undefined;
-  const rest = withoutHook(value, agent);
+  const { text = "", value } = readAgentSettings(project);
+  const hook = Object.values(agent.events)
+    .map((event) => installedHook(value, agent, event))
+    .find(Boolean);
+  if (!hook || checkUnshared(project, hook.line)) return undefined;
+  const rest = withoutHook(text, agent);
   const saved = originals().get(`${holder}.settings`);
   const bytes = typeof saved === "string" ? Buffer.from(saved, "base64") : undefined;
-  const original = parseAgentSettings(settingsFile, bytes && decode(bytes)).value;
   // Adding the hook and taking it out drops an empty list, so the original is put through the same.
-  const expected = withoutHook(withHook(original, agent, `trustchain hook ${agent.name}`, 0), agent);
-  if (settingsText(rest) !== settingsText(expected))
-    return writing(settingsFile, "takes the hook out", settingsText(rest, text));
-  return bytes
-    ? writing(settingsFile, "puts it back as it was", bytes)
-    : removing(settingsFile, "it holds only the hook");
+  const expected = withoutHook(withHook(bytes && decode(bytes), agent, `trustchain hook ${agent.name}`, 0), agent);
+  const isAsBefore = contentOf(project, rest) === contentOf(project, expected);
+  if (isAsBefore && bytes) return writing(settingsFile, "puts it back as it was", bytes);
+  if (isAsBefore && !isLink(settingsFile)) return removing(settingsFile, "it holds only the hook");
+  return writing(settingsFile, "takes the hook out", rest);
 }
 
-export function planUndo(project: Project): Change[] {
-  const { holder, grantFile, tokenFile, requestFile } = project;
+export async function planUndo(project: Project, revoker: Revoker): Promise<Plan> {
+  const { agent, holder, grantFile, tokenFile, requestFile } = project;
   const [grant, ignoreFile] = [textIfAny(grantFile), ignoreFileOf(project)];
   const isIgnoreOurs =
     textIfAny(ignoreFile)?.replace(REQUESTS_IGNORED, "") === IGNORED &&
     readdirSync(dirname(tokenFile)).every((name) => !name.endsWith(".token") || name === basename(tokenFile));
-  return [
+  const line = installedHook(readAgentSettings(project).value, agent, agent.events.before)?.line;
+  const to = callsGoTo(checkUnshared(project, line) ? undefined : line);
+  const live = await stillLive(project, await tokensOf(project, [to], revoker), revoker);
+  const changes = [
     settingsChange(project) ?? [],
+    (await unexcluding(project)) ?? [],
     savedSetup(project) ? removing(savedFile(project), "the options that init saved") : [],
     exists(requestFile) ? removing(requestFile, "the grant for a root to sign") : [],
     exists(tokenFile) ? removing(tokenFile, "the token") : [],
@@ -56,5 +65,7 @@ export function planUndo(project: Project): Change[] {
       ? removing(grantFile, "the starter grant, which was not edited")
       : [],
     isIgnoreOurs ? removing(ignoreFile, "no token is left") : [],
+    revoking(project, live, "the set-up is undone", revoker),
   ].flat();
+  return { changes, prepare: () => keepTrackOf(project, live) };
 }

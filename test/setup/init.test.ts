@@ -47,7 +47,7 @@ test.each([
 });
 
 test.each([
-  ['{\n// mine\n"model": "a"}', "comments"],
+  ['{\n// mine\n"model": "a",}', "left as it is"],
   ["[]", "not a JSON object"],
   ['{"hooks": {"PreToolUse": {}}}', "not a list"],
 ])("the settings %j are refused before anything is made", async (text, cause) => {

@@ -26,7 +26,10 @@ test("a set-up with a list of commands keeps working and renewing, and is told h
   expect(await project.doctor()).toEqual({ exit: 0, sandbox: move, "root key": expect.any(String) });
   project.edit(GRANT, "ttl: 7d", "ttl: 1d");
   const { changes, steps } = await project.init();
-  expect([changes, steps.at(-1)]).toEqual([[{ verb: "update", path: `${folder}/${TOKEN}` }], move]);
+  expect([changes, steps.at(-1)]).toEqual([
+    ["update", "revoke"].map((verb) => ({ verb, path: `${folder}/${TOKEN}` })),
+    move,
+  ]);
   await expect(project.init("--sandbox")).rejects.toThrow("move it aside");
 });
 

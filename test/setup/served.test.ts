@@ -92,3 +92,39 @@ test("init changes nothing unless the gate answers with its key", async () => {
   await expect(project.init(...flags)).rejects.toThrow("gave no answer");
   expect([GRANT, TOKEN, project.settingsFile].filter((file) => desk.exists(`project/${file}`))).toEqual([]);
 });
+
+test("with a root elsewhere, the wider token is revoked at the gate once its successor is there, and undo revokes that", async () => {
+  const { project, desk, gate, flags, askBoss, read } = await teamProject();
+  const verdictOn = async (token: string) => {
+    const current = desk.exists(`project/${TOKEN}`) ? project.read(TOKEN) : "";
+    project.write(TOKEN, token);
+    const { status, stderr } = await read();
+    project.write(TOKEN, current);
+    return status === 0 ? "ok" : stderr;
+  };
+  await askBoss(...flags);
+  const wide = project.read(TOKEN);
+  project.edit(GRANT, "fetch, tool", "fetch");
+  await askBoss();
+  expect(await project.doctor()).toMatchObject({ exit: 1, token: expect.stringContaining("earlier rights") });
+  await project.init();
+  expect([await verdictOn(wide), (await read()).status]).toEqual([expect.stringContaining("revoked"), 0]);
+  const [narrow, settings] = [project.read(TOKEN), project.read(project.settingsFile)];
+  await project.init("--undo");
+  project.write(project.settingsFile, settings);
+  project.write(GRANT, "");
+  expect(await verdictOn(narrow)).toContain("revoked");
+  await gate.stop();
+});
+
+test("undo says so if the gate is away, and tries again the next time", async () => {
+  const { project, desk, gate, flags, tryInit, bossKey } = await teamProject();
+  await project.init(...flags, "--key", bossKey);
+  await gate.stop();
+  for (const _ of [1, 2])
+    expect(await tryInit("--undo")).toMatchObject({
+      exit: 2,
+      error: { message: expect.stringContaining("NOT revoked") },
+    });
+  expect(desk.exists(`project/${project.settingsFile}`)).toBe(false);
+});

@@ -1,5 +1,6 @@
 /** Claude Code, as of 2.1.358. */
 
+import { resolve } from "node:path";
 import { anyObject, shaped } from "../../core/json/shape.js";
 import type { JsonObject } from "../../core/json/value.js";
 import { writeJson } from "../../core/json/write.js";
@@ -68,8 +69,14 @@ export const claudeCode: Agent = {
         "settings.local.json",
         "remote-settings.json",
         "plugins",
+        "hooks",
+        "skills",
+        "commands",
+        "agents",
       ]),
+      ...(process.env.CLAUDE_CONFIG_DIR ? [resolve(process.env.CLAUDE_CONFIG_DIR, ".claude.json")] : []),
       ".claude.json",
+      ".mcp.json",
       "/etc/claude-code",
       "/Library/Application Support/ClaudeCode",
     ],

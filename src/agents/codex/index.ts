@@ -66,7 +66,14 @@ export const codex: Agent = {
   settings: {
     file: ".codex/hooks.json",
     guarded: () => [
-      ...filesIn(".codex", process.env.CODEX_HOME, ["hooks.json", "config.toml", "plugins"]),
+      ...filesIn(".codex", process.env.CODEX_HOME, [
+        "hooks.json",
+        "config.toml",
+        "plugins",
+        "hooks",
+        "agents",
+        "rules",
+      ]),
       "/etc/codex",
     ],
     hooks(command, timeout) {

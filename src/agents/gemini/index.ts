@@ -102,7 +102,9 @@ export const gemini: Agent = {
   settings: {
     file: ".gemini/settings.json",
     guarded: () => [
-      ...["settings.json", "trustedFolders.json", "extensions", ".env"].map((name) => `.gemini/${name}`),
+      ...["settings.json", "trustedFolders.json", "extensions", ".env", "hooks", "agents", "commands"].map(
+        (name) => `.gemini/${name}`,
+      ),
       ...["SYSTEM_SETTINGS", "SYSTEM_DEFAULTS", "TRUSTED_FOLDERS"]
         .flatMap((name) => process.env[`GEMINI_CLI_${name}_PATH`] || [])
         .map((path) => resolve(path)),

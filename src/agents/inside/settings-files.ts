@@ -12,7 +12,7 @@ import { decode, exists, nameOf, readBytes } from "../../system/files.js";
 /** Claude Code's file of state grows with each project. */
 const MOST_BYTES = 64 * 1024 * 1024;
 
-const jsonc = (): typeof import("jsonc-parser") => createRequire(import.meta.url)("jsonc-parser");
+export const jsonc = (): typeof import("jsonc-parser") => createRequire(import.meta.url)("jsonc-parser");
 export const toml = (): typeof import("smol-toml") => createRequire(import.meta.url)("smol-toml");
 
 /** An agent's real folder: where a variable has moved it, or else under its usual name in the home. */

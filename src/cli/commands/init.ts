@@ -1,11 +1,19 @@
 import { relative } from "node:path";
 import { type Caveat, type Chain, caught, caveatLines, Refusal } from "../../core/index.js";
 import { loadIdentity } from "../../keys/index.js";
-import { type Change, findProject, type Installation, type Project, planInstall, planUndo } from "../../setup/index.js";
+import {
+  type Change,
+  findProject,
+  type Installation,
+  type Project,
+  planInstall,
+  planUndo,
+  type Revoker,
+} from "../../setup/index.js";
 import { trustPath } from "../config/trust.js";
 import { GATE_FLAGS } from "../flags/gate.js";
 import { unlockedBy } from "../flags/keys.js";
-import { RECORDER_FLAGS, recordMinted } from "../flags/ledger.js";
+import { RECORDER_FLAGS, recordMinted, withClerk } from "../flags/ledger.js";
 import { AGENT_NAMES, agentNamed, setupOptions } from "../flags/setup.js";
 import { SIGNER_FLAGS, signerOf } from "../flags/signer.js";
 import { DURATION, FILE } from "../flags/values.js";
@@ -27,7 +35,7 @@ const FLAGS = {
   sub: one(FILE, "have the hook give sub-agents this narrower grant file"),
   yes: toggle("do not ask first", "y"),
   dryRun: toggle("show what would change, and change nothing"),
-  undo: toggle("take the hook out, and remove the files that only init made"),
+  undo: toggle("take the hook out, revoke the token, and remove the files that only init made"),
   ...RECORDER_FLAGS,
   ...GATE_FLAGS,
 };
@@ -41,12 +49,24 @@ async function recordToken(flags: Given<typeof RECORDER_FLAGS>, chain: Chain): P
   throw new Refusal(code, message, { hint: hint?.includes("--no-record") ? own : hint });
 }
 
+function revokerFor(flags: Given<typeof FLAGS>): Revoker {
+  return {
+    ...setupOptions(flags),
+    recordRevocation(to, revocation) {
+      const ledger = to.ledger ?? flags.ledger;
+      const recorder = to.recorder ? { text: to.recorder } : flags.recorder;
+      return withClerk({ ledger, recorder, passphraseFile: flags.passphraseFile }, (clerk) => clerk.store(revocation));
+    },
+  };
+}
+
 function planFor(project: Project, flags: Given<typeof FLAGS>): Promise<Installation> {
   excludes(flags, "sandbox", "noSandbox");
   return planInstall(project, {
     ...flags,
     sandbox: flags.noSandbox ? false : flags.sandbox || undefined,
     ...setupOptions(flags),
+    ...revokerFor(flags),
     trust: trustPath(),
     publicKeyOf: async (key) => (await loadIdentity(key, unlockedBy(flags.passphraseFile))).publicKey,
     signerOf: (key) => signerOf({ ...flags, key }),
@@ -72,7 +92,7 @@ export const init = defineCommand({
   name: "init",
   summary: "Guard a coding agent in this project, or renew its token",
   details:
-    "It makes the keys, writes a starter grant, signs the token and adds the hook to the agent's settings. The agent then works only inside trustchain run. It shows the rights and the changes first, and on a terminal it asks. Run it again to renew the token, or to sign a grant that you have edited. With a served gate and no key of a root, it says what to ask a root for.",
+    "It makes the keys, writes a starter grant, signs the token and adds the hook to the agent's settings. The agent then works only inside trustchain run. It shows the rights and the changes first, and on a terminal it asks. Run it again to renew the token, or to sign a grant that you have edited, which revokes the old token. With a served gate and no key of a root, it says what to ask a root for.",
   operands: [{ syntax: "<agent>", help: AGENT_NAMES.join(", "), completes: AGENT_NAMES }],
   flags: FLAGS,
   examples: [
@@ -85,15 +105,16 @@ export const init = defineCommand({
   async run(flags, [name = ""], out) {
     const project = findProject(process.cwd(), agentNamed(name));
     const plan = flags.undo ? undefined : await planFor(project, flags);
-    const changes = plan?.changes ?? planUndo(project);
+    const { changes, prepare } = plan ?? (await planUndo(project, revokerFor(flags)));
     const rights = plan?.caveats?.flatMap(caveatLines);
     if (rights) out.note(`The token will give ${name}:`, ...shortened(plan?.caveats ?? []), "");
     if (plan?.keptFlags.length) out.note(`The hook keeps these flags from its line: ${plan.keptFlags.join(" ")}`, "");
     if (plan?.notes.length) out.note(...plan.notes, "");
     if (changes.length === 0) out.note(`There is nothing to change in ${project.folder}.`);
     else out.note(`Changes in ${project.folder}:`, ...changeLines(project, changes), "");
-    if (!flags.dryRun && changes.length > 0) {
-      if (!flags.yes && isInteractive() && !(await confirm("Go ahead?"))) throw cancelled();
+    if (!flags.dryRun) {
+      if (changes.length > 0 && !flags.yes && isInteractive() && !(await confirm("Go ahead?"))) throw cancelled();
+      prepare();
       for (const change of changes) await change.apply();
     }
     const isGuarded = plan && !flags.dryRun;

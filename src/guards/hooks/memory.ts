@@ -77,6 +77,12 @@ export class HookMemory<T extends Json> implements Memory<T> {
     if (exists(join(this.folder, id))) rmSync(join(this.folder, id), { force: true });
   }
 
+  values(): T[] {
+    const ids = exists(this.folder) ? readdirSync(this.folder) : [];
+    // A name with a dot first is a file that is still being written.
+    return ids.filter((id) => !id.startsWith(".")).flatMap((id) => this.get(id) ?? []) as T[];
+  }
+
   forgetOld(): void {
     for (const name of exists(this.folder) ? readdirSync(this.folder) : []) {
       const changed = statSync(join(this.folder, name), { throwIfNoEntry: false })?.mtimeMs ?? Date.now();

@@ -10,6 +10,7 @@ import { asksRun, flagValue, type HookLine, homeVariablesIn } from "../hook-line
 import { initCommand, type Project } from "../project.js";
 import { savedSetup } from "../saved.js";
 import { installedHook, readAgentSettings } from "../settings.js";
+import { checkUnshared } from "../settings-place.js";
 import { tokenAt } from "../token.js";
 import { boundaryHolds } from "./boundary.js";
 import { allows, blocks, blocksOutside, installed } from "./hook.js";
@@ -61,6 +62,8 @@ export async function diagnose(project: Project, options: DoctorOptions): Promis
   if (read instanceof Refusal) return [{ check: "installed", ...failed(read) }];
   const hook = installedHook(read.value, agent, agent.events.before);
   if (!hook) return [{ check: "installed", ...broken(`there is no hook in ${settingsFile}`, initCommand(project)) }];
+  const shared = checkUnshared(project, hook.line);
+  if (shared) return [{ check: "installed", ...failed(shared) }];
   const token = (): Chain => {
     const chain = tokenAt(resolve(folder, flagValue(hook.line, "--token") ?? project.tokenFile));
     if (chain instanceof Refusal) throw new Refusal(chain.code, chain.message);

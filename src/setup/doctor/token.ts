@@ -8,9 +8,10 @@ import { ledgerWarningsFor } from "../../oversight/token-warnings.js";
 import type { GateConnection } from "../../remote/connection.js";
 import { grantAsSaved } from "../grant.js";
 import { flagValue } from "../hook-line.js";
+import { callsGoTo, counted, stillLive, tokensOf } from "../issued.js";
 import { initCommand } from "../project.js";
 import { recordAt, whySpentAt } from "../served.js";
-import { isMadeFrom, whySpent } from "../token.js";
+import { isMadeFrom, outdated, whySpent } from "../token.js";
 import { broken, type Diagnosis, fine, type Patient, risky } from "./patient.js";
 
 export async function tokenIsCurrent({ project, hook, gate, token, trust, withLedger }: Patient): Promise<Diagnosis> {
@@ -26,11 +27,14 @@ export async function tokenIsCurrent({ project, hook, gate, token, trust, withLe
       return paused ? broken(paused, "lift the pause with trustchain resume") : undefined;
     }));
   if (stop) return stop;
-  if (
-    grantFile &&
-    !(await isMadeFrom(chain, await grantAsSaved(project, resolve(project.folder, grantFile)), await trust()))
-  )
-    return broken(`${grantFile} has changed since the token was signed, and the old rights still apply`, renew);
+  if (grantFile) {
+    const grant = await grantAsSaved(project, resolve(project.folder, grantFile));
+    if (!(await isMadeFrom(chain, grant, await trust())))
+      return broken(`${grantFile} has changed since the token was signed, and the old rights still apply`, renew);
+    const issued = await tokensOf(project, [callsGoTo(hook.line)], { withLedger });
+    const earlier = await stillLive(project, await outdated(issued, grant, await trust()), { withLedger });
+    if (earlier.length > 0) return broken(`${counted(earlier)} with earlier rights can still be used`, renew);
+  }
   const { expiresAt } = rightsOf(chain);
   if (expiresAt === undefined) return fine("the token does not expire");
   const message = `the token expires in ${formatDuration(expiresAt - Date.now())}`;
