@@ -9,7 +9,7 @@ import type { Chain } from "../../core/token/chain.js";
 import { decideToken } from "../../core/verify/decide.js";
 import { underOwnRoot } from "../../core/verify/own-root.js";
 import { checkOwnProof } from "../../core/verify/verify.js";
-import { isPast, outOfTime } from "../../gate/deadline.js";
+import { decisionLimit, isPast, outOfTime } from "../../gate/deadline.js";
 import type { Attempt } from "../../gate/gatekeeper.js";
 import { type MaskedCall, maskCall } from "../../gate/masked-call.js";
 import { timeLimit } from "../../gate/time-limit.js";
@@ -82,7 +82,9 @@ export async function attemptsFor(event: HookEvent, options: AttemptOptions): Pr
       masked.objection(attempt(() => inTime(() => scrutiny.objection(proof))));
     const proof = await invokeUnder(signer, chain, { action, args, audience, now: Date.now() });
     const genuine = calls.length > 1 ? underOwnRoot(proof) : undefined;
-    const likely = genuine && (objection(genuine) ?? inTime(() => checkOwnProof(genuine, Date.now())));
+    const likely =
+      genuine &&
+      (objection(genuine) ?? decisionLimit(genuine, undefined, { deadline })(() => checkOwnProof(genuine, Date.now())));
     ranked.push({
       rank: !likely ? 2 : likely.kind === "NeedsHuman" ? 1 : 0,
       attempt: { proof, call: { action, args }, via: "hook", run: run?.id, observe, amountsTo, objection, deadline },
