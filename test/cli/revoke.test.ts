@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import { expect, test } from "vitest";
 import type { Desk } from "../support/cli.js";
 import { coder, root } from "../support/core.js";
@@ -43,9 +44,11 @@ test("nobody else may revoke a link, and their word on a key has no effect", asy
 
 test("a key's revocation signs its reason and when it was compromised", async () => {
   const words = "revoke --subject coder --key root --reason leaked --compromised-at 2020-01-01";
-  expect((await deskWithChain().json(words)).revocation.statement.payload).toMatchObject({
+  const { revocation } = await deskWithChain().json(words);
+  expect(revocation.reason.text).toBe("leaked");
+  expect(revocation.statement.payload).toMatchObject({
     subject: coder.did,
-    reason: "leaked",
+    reason: `private:${createHash("sha256").update(`${revocation.reason.salt}leaked`).digest("hex")}`,
     compromised_at: "2020-01-01T00:00:00.000Z",
   });
 });

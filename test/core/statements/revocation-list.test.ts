@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { signStatement } from "../../../src/core/crypto/statement.js";
 import { revokeKey, revokeLink } from "../../../src/core/statements/revocation.js";
-import { parseRevocationList, resealList, sealList } from "../../../src/core/statements/revocation-list.js";
+import { parseListSoFar, parseRevocationList, resealList, sealList } from "../../../src/core/statements/revocation-list.js";
 import { openToken } from "../../../src/core/verify/authenticate.js";
 import { edited, HOUR, NOW, outcome, proofOf, refusalOf, root, signer, stranger, tokenOf } from "../../support/core.js";
 
@@ -11,7 +11,7 @@ const fatal = revokeLink(root, openToken(token), { now: NOW, reason: "lost" });
 const [first, second] = ["first", "second"].map((name) => revokeKey(root, signer(name).did, { now: NOW }));
 
 const textOf = (...statements) => statements.map(({ wire }) => `${JSON.stringify(wire)}\n`).join("");
-const listOf = (...statements) => parseRevocationList(textOf(...statements));
+const listOf = (...statements) => parseListSoFar(textOf(...statements), "the revocation list");
 
 describe("reading a list", () => {
   it.each([
@@ -23,6 +23,10 @@ describe("reading a list", () => {
     const list = parseRevocationList(text);
     expect(list.revocations.map(({ id }) => id)).toEqual([first.id, fatal.id]);
     expect(outcome(proofOf(token), { lists: [listOf(), list] })).toBe("link_revoked");
+  });
+
+  it.each(["", "\n", "\uFEFF \r\n"])("cannot decide when it is only %j", (text) => {
+    expect(refusalOf(() => parseRevocationList(text))).toMatchObject({ code: UNUSABLE, kind: "CannotDecide" });
   });
 
   const changed = (path: string, value: unknown) => JSON.stringify(edited(fatal.wire, path, value));
