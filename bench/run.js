@@ -16,6 +16,7 @@ import { serve } from "./serve.js";
 import { command } from "./start.js";
 import { starter } from "./starter.js";
 import { verify } from "./verify.js";
+import { waiting } from "./waiting.js";
 
 const SANDBOX = {
   "run-hook": runHook,
@@ -23,7 +24,7 @@ const SANDBOX = {
   "run-requests": runRequests,
   "run-download": runDownload,
 };
-const PARTS = { verify, belief, command, ...SANDBOX, refusals, mcp, postgres, audit, gate, serve, approve };
+const PARTS = { verify, belief, command, ...SANDBOX, refusals, mcp, postgres, audit, gate, serve, approve, waiting };
 const words = process.argv.slice(2);
 // These take the path of their data, so they run only when they are named.
 const REPLAYS = { grants, starter };

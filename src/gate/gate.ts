@@ -21,8 +21,9 @@ import { checkCallFields } from "../core/verify/inputs.js";
 import { pausesOf, usualFacts } from "../ledger/facts/facts.js";
 import { checkFrozenFor, freezesFor, kernelInForce } from "../ledger/facts/kernel-in-force.js";
 import { FACT, type Ticket } from "../ledger/facts/keys.js";
-import { objectionTo, requestRecord } from "../ledger/facts/objection.js";
+import { objectionTo } from "../ledger/facts/objection.js";
 import { FactSheet } from "../ledger/facts/sheet.js";
+import { lineAt } from "../ledger/ledger.js";
 import { Recorder, type Transaction } from "../ledger/recorder.js";
 import { claimedAction, NOBODY, Presentation, unsignedEvidence } from "../ledger/records/action.js";
 import { recordToken } from "../ledger/records/entries.js";
@@ -214,8 +215,8 @@ export class Gate implements Gatekeeper {
   async stopOf(proof: Authenticated): Promise<Refusal | undefined> {
     const sheet = new FactSheet(this.options.ledger);
     const call = callId(termsOf(proof));
-    await sheet.load([...this.ownFacts, ...usualFacts(proof), FACT.pending(call), FACT.answers(call), FACT.pruned]);
-    if ((await requestRecord(call, sheet)) === undefined) return undefined;
+    await sheet.load([...this.ownFacts, ...usualFacts(proof), FACT.pending(call), FACT.answers(call)]);
+    if ((await lineAt(this.options.ledger, sheet.get(FACT.pending(call)))) === undefined) return undefined;
     const { lists, isRevoked, fault } = this.outside();
     if (fault) throw fault;
     const kernel = await kernelInForce(await freezesFor(this.recorder.signer.did, sheet));

@@ -5,7 +5,6 @@ import { instant } from "../core/base/time.js";
 import { callId, termsOf } from "../core/statements/approval.js";
 import { answersOf } from "../ledger/facts/facts.js";
 import { FACT } from "../ledger/facts/keys.js";
-import { requestRecord } from "../ledger/facts/objection.js";
 import type { Transaction } from "../ledger/recorder.js";
 import type { Attachment } from "../ledger/records/kinds.js";
 import { openLine } from "../ledger/records/open.js";
@@ -34,7 +33,7 @@ export async function compareWithRequest(
   transaction: Transaction,
 ): Promise<Retry> {
   const { facts, now } = transaction;
-  const request = await requestRecord(callId(termsOf(proof)), facts);
+  const request = await facts.read(FACT.pending(callId(termsOf(proof))));
   const line = request === undefined ? undefined : await transaction.lineAt(request);
   const earlier = line === undefined ? undefined : attempt(() => openLine(line));
   if (!earlier || earlier instanceof Refusal) return { startsToWait: true };

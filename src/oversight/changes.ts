@@ -28,8 +28,8 @@ async function changedByStatement(line: string): Promise<string[]> {
 async function changedBy(line: string): Promise<string[] | undefined> {
   const payload = claimedPayload(line);
   const kind = field(payload, "kind");
-  if (kind === "prune") return undefined;
-  if (kind === "outcome" || kind === "grant") return [];
+  // A prune keeps every call that still waits.
+  if (kind === "outcome" || kind === "grant" || kind === "prune") return [];
   if (kind === "action" || kind === "erasure") return changedByAction(payload);
   const keys = await caught(changedByStatement(line));
   return keys instanceof Refusal ? undefined : keys;
@@ -38,17 +38,17 @@ async function changedBy(line: string): Promise<string[] | undefined> {
 /** The keys of the facts, as far as waiting calls depend on them. Undefined if any may have changed. */
 export async function changedBetween(ledger: Ledger, from: Head, to: Head): Promise<Set<string> | undefined> {
   const changed = new Set<string>();
-  if (from.id === to.id) return changed;
   if (to.seq - from.seq > MOST_RECORDS) return undefined;
   let last = from.seq;
+  // This is read even when nothing is new, since that is how a store finds that its file has gone.
   for await (const page of pages(ledger, from.seq)) {
     for (const { seq, line } of page) {
       const keys = seq === last + 1 ? await changedBy(line) : undefined;
       if (!keys) return undefined;
       for (const key of keys) changed.add(key);
-      if (seq === to.seq) return changed;
+      if (seq >= to.seq) return changed;
       last = seq;
     }
   }
-  return undefined;
+  return from.id === to.id ? changed : undefined;
 }

@@ -12,7 +12,6 @@ import { bind, openToken, withEnclosures } from "../core/verify/authenticate.js"
 import { FACT } from "../ledger/facts/keys.js";
 import { FactSheet } from "../ledger/facts/sheet.js";
 import { type Ledger, lineAt, PAGE } from "../ledger/ledger.js";
-import { prunedTo } from "../ledger/pruned.js";
 import { enclosuresOf } from "../ledger/records/action.js";
 import { openLine } from "../ledger/records/open.js";
 import { isKind, openRecord, RECORD_BYTES } from "../ledger/records/record.js";
@@ -64,9 +63,7 @@ async function stopsIn(ledger: Ledger, record: number): Promise<Map<string, stri
 /** The record of each call that stopped and has not gone ahead since, by its fact. With `only`, no other is read. */
 export async function stoppedRecords(ledger: Ledger, only?: number): Promise<Map<string, number>> {
   const facts = await (only === undefined ? ledger.factsUnder(FACT.pending("")) : stopsIn(ledger, only));
-  const pruned = await prunedTo(ledger);
-  const stops = [...facts].map(([key, record]): [string, number] => [key, Number(record)]);
-  return new Map(stops.filter(([, record]) => record > pruned));
+  return new Map([...facts].map(([key, record]) => [key, Number(record)]));
 }
 
 const PAGE_OF_REQUESTS = 64;

@@ -112,6 +112,8 @@ export class StoppedCalls {
       }
       await giveWay();
     }
+    // What is left was pruned.
+    for (const call of unread.values()) call.isStale = false;
   }
 
   private async settle(call: StoppedCall, review: Review): Promise<void> {

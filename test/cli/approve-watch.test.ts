@@ -1,3 +1,4 @@
+import { renameSync } from "node:fs";
 import { createInterface } from "node:readline";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { finished } from "../support/cli.js";
@@ -52,4 +53,20 @@ describe.runIf(hasTerminal())("on a terminal", () => {
       expect(terminal.text.match(/approved, for one use/g)).toHaveLength(1);
     },
   );
+});
+
+test("a watch says when the ledger has gone, and goes on when it is back", async () => {
+  const desk = await deskWithHops(3);
+  await attemptCall(desk, book(1));
+  const child = desk.start("approve --watch --json");
+  onTestFinished(() => void child.kill("SIGKILL"));
+  const lines = createInterface(child.stdout)[Symbol.asyncIterator]();
+  let said = "";
+  child.stderr.on("data", (chunk) => (said += chunk));
+  await lines.next();
+  renameSync(desk.path("home/ledger.db"), desk.path("away.db"));
+  await expect.poll(() => said, { timeout: 20_000 }).toContain("still watching");
+  renameSync(desk.path("away.db"), desk.path("home/ledger.db"));
+  await attemptCall(desk, book(2));
+  expect(JSON.parse((await lines.next()).value).pending[0].call.args.n).toBe(2);
 });

@@ -2,7 +2,9 @@
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { Refusal } from "../../src/core/base/refusal.js";
 import { backend } from "../../src/core/crypto/signature/index.js";
+import { invokeUnder } from "../../src/core/mint/mint.js";
 import { revokeKey } from "../../src/core/statements/revocation.js";
+import { openToken } from "../../src/core/verify/authenticate.js";
 import { presentAndWait } from "../../src/gate/waiting.js";
 import { answerCall, GateConnection, pauseCalls, RemoteGate, remoteRequests, resumeCalls } from "../../src/index.js";
 import { requestsIn, watchCalls } from "../../src/oversight/watch.js";
@@ -33,7 +35,7 @@ async function setUpOn(kind: string, location: string | undefined, limits = {}) 
   const waiting = async () => (await requests.waiting({ approver: ops.did })).calls;
   const answer = async (options = {}) => answerCall(access, ops, (await waiting())[0], options);
   const stop = (count: number) => Promise.all(Array.from({ length: count }, (_, n) => call(n)));
-  return { ledger, access, gate, requests, sign, call, waiting, answer, stop };
+  return { ledger, access, gate, requests, token, sign, call, waiting, answer, stop };
 }
 
 /** How many signatures `work` checks, and how many records it reads. */
@@ -69,6 +71,16 @@ describe.each(["SQLite", "a served gate", ...(hasPostgres() ? ["PostgreSQL"] : [
     expect(await gate.admit({ proof: unrecorded })).toMatchObject({ error: { code: "replayed" } });
     expect([(await call()).record, (await call()).record]).toEqual([8, 8]);
     expect(await auditLog(await linesOf(ledger))).toMatchObject({ ok: true });
+  });
+
+  test("a retry makes a new request when it names other inputs, and not after a mere pause", async () => {
+    const { access, gate, token, call } = await setUp();
+    const { record } = await call();
+    await pauseCalls(access, root);
+    await resumeCalls(access, root);
+    expect((await call()).record).toBe(record);
+    const cited = { action: "deploy", args: { resource: "staging/0" }, inputs: ["ab".repeat(32)], now: Date.now() };
+    expect((await gate.admit({ proof: invokeUnder(coder, openToken(token), cited) })).record).toBe(5);
   });
 
   test("one approval admits one of three callers, and the others ask again and outlast an outage", async () => {

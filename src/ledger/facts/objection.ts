@@ -3,12 +3,10 @@
 import type { Refusal } from "../../core/base/refusal.js";
 import type { Kernel } from "../../core/kernel/policy.js";
 import type { Authenticated } from "../../core/statements/proof.js";
-import { PRUNE } from "../../core/statements/retention.js";
 import { withEnclosures } from "../../core/verify/authenticate.js";
 import { decide } from "../../core/verify/decide.js";
 import type { Facts } from "../../core/verify/inputs.js";
-import { judgeOn, stored, usageOf } from "./facts.js";
-import { FACT } from "./keys.js";
+import { judgeOn, usageOf } from "./facts.js";
 import type { FactSheet } from "./sheet.js";
 
 export interface Circumstances extends Pick<Facts, "lists" | "isRevoked"> {
@@ -31,11 +29,4 @@ export async function objectionTo(
     decide(asked, {}, policy, { ...facts, ...silence, spending, lists, isRevoked }, now),
   );
   return decision.ok ? undefined : decision.error;
-}
-
-/** The record in which a call waits. No approver can see one that was pruned, so that counts as none. */
-export async function requestRecord(call: string, sheet: FactSheet): Promise<number | undefined> {
-  const record = await sheet.read(FACT.pending(call));
-  const prune = record === undefined ? undefined : await sheet.read(FACT.pruned);
-  return prune !== undefined && stored(PRUNE, prune).payload.size >= (record as number) ? undefined : record;
 }
