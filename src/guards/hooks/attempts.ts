@@ -43,6 +43,8 @@ export interface AttemptOptions {
 
 export interface HookAttempt {
   readonly attempt: Attempt;
+  /** Whether it is one of several calls, and its token alone shows that it needs a human. */
+  readonly asks?: boolean;
   /** Whether the token refuses the call's arguments only because it is not made in a run. */
   needsRun(): boolean;
 }
@@ -92,5 +94,5 @@ export async function attemptsFor(event: HookEvent, options: AttemptOptions): Pr
         !run && attempt(() => timeLimit(deadline - Date.now())(() => needsRun(chain, call, audience))) === true,
     });
   }
-  return ranked.sort((a, b) => a.rank - b.rank);
+  return ranked.sort((a, b) => a.rank - b.rank).map(({ rank, ...one }) => ({ ...one, asks: rank === 1 }));
 }

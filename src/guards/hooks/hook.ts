@@ -40,7 +40,10 @@ async function admitEach(
   const { gate, warn } = options;
   const stops: HookRefusal[] = [];
   const waiting: Document[] = [];
-  for (const { attempt, needsRun } of await attemptsFor(event, options)) {
+  let isAsking = false;
+  for (const { attempt, needsRun, asks = false } of await attemptsFor(event, options)) {
+    // The rest would be admitted in vain, and add records at every retry.
+    if (isAsking && !asks) break;
     const pass = await passFor(gate, gate.admit(attempt), warn);
     if (pass.ok) {
       passes.push(pass);
@@ -50,6 +53,7 @@ async function admitEach(
     if (pass.error.kind !== "NeedsHuman") break;
     if (pass.record !== undefined) waiting.push(attempt.proof as Document);
     if (isAfterAnswer) break;
+    isAsking ||= asks;
   }
   const [stop] = stops;
   if (stop) return { verdict: stop, waiting: stop.error.kind === "NeedsHuman" ? waiting : [] };

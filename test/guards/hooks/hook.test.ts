@@ -223,6 +223,31 @@ test("a call that needs a human is blocked until it is approved, or waits for th
   }
 });
 
+test("a waiting patch adds no record when it is retried, and each approval lets one of two hooks run it", async () => {
+  const { desk, event, records } = await project(
+    "version: 1\nallow:\n  - {actions: write, where: path matches **/src/*}\nask:\n  - {actions: write, where: path matches **/ci/*}\n",
+  );
+  const command = "*** Begin Patch\n*** Add File: src/b\n+x\n*** Add File: ci/c\n+x\n*** End Patch";
+  const apply = (flags = "") =>
+    desk.run(`hook codex --token app/coder.token --root root ${flags}`, {
+      input: event("apply_patch", { command }),
+      process: true,
+    });
+  expect([(await apply()).status, (await apply()).status]).toEqual([2, 2]);
+  expect(await records()).toHaveLength(1);
+  const ended = [];
+  const hooks = [1, 2].map(async () => ended.push((await apply("--wait 1m")).status));
+  for (const count of [1, 2]) {
+    await vi.waitFor(
+      async () => expect((await desk.json("approve --pending --key root --yes")).answers).toHaveLength(1),
+      30_000,
+    );
+    await vi.waitFor(() => expect(ended).toHaveLength(count), 30_000);
+  }
+  await Promise.all(hooks);
+  expect(ended).toEqual([0, 0]);
+});
+
 test("a sub-agent's calls are one hop further, under its own grant", async () => {
   const { desk, status, records } = await project();
   desk.write("sub.yaml", "version: 1\nttl: 2d\nmax_uses: 1\nallow: [{actions: read}]\n");
