@@ -6,8 +6,9 @@ import type { Agent } from "../agents/agent.js";
 import { objectAt, readJson, readToml, realFolder } from "../agents/inside/settings-files.js";
 import { attempt, Refusal } from "../core/base/refusal.js";
 import { field, isList, type Json } from "../core/json/value.js";
+import { commentsIn } from "./json-edits.js";
 import { namesIn } from "./machine/found.js";
-import type { Project } from "./project.js";
+import { type Project, textIfAny } from "./project.js";
 
 type Test = (value: Json | undefined) => boolean;
 
@@ -20,6 +21,8 @@ interface Switches {
   readonly settings: Readonly<Record<string, Test>>;
   /** These do so from the shell, or from `env` in a settings file. */
   readonly variables?: readonly string[];
+  /** Whether it reads a settings file that has comments. The others pass over the whole file. */
+  readonly readsComments?: boolean;
 }
 
 const isTrue: Test = (value) => value === true;
@@ -59,6 +62,7 @@ const SWITCHES: Readonly<Record<string, Switches>> = {
     settings: { "features.hooks": isFalse, "features.codex_hooks": isFalse, allow_managed_hooks_only: isTrue },
   },
   gemini: {
+    readsComments: true,
     userFiles: () => inFolder(realFolder("", process.env.GEMINI_CLI_HOME), ".gemini/settings.json"),
     otherFiles: () => [
       ".gemini/settings.json",
@@ -91,8 +95,10 @@ function switchIn(file: string, { settings, variables = [] }: Switches): string 
 }
 
 /** Says which setting keeps the agent from running the hook, if one does. */
-export function hooksTurnedOff({ agent, folder }: Project): string | undefined {
+export function hooksTurnedOff({ agent, folder, settingsFile }: Project): string | undefined {
   const switches = switchesOf(agent);
+  if (!switches.readsComments && commentsIn(textIfAny(settingsFile) ?? "").length > 0)
+    return `the hook will not run until you take the comments out of ${settingsFile}, since ${agent.name} ignores a file that has any`;
   const variable = switches.variables?.find((name) => isSet(process.env[name]));
   if (variable) return `this shell turns hooks off, with ${variable}`;
   const files = [...switches.otherFiles(), ...switches.userFiles()];

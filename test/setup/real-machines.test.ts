@@ -131,3 +131,11 @@ test("no token lets an agent write what starts programs at a later launch", asyn
   ];
   expect((await Promise.all(names.map(write))).map(({ status }) => status)).toEqual([2, 2, 2, 2, 0]);
 });
+
+test.for(["claude-code", "codex"])("%s ignores a file with comments, so init warns and doctor fails", async (name) => {
+  const project = newProject(name);
+  project.write(project.settingsFile, "// mine\n{}");
+  expect((await project.init()).warnings).toEqual([expect.stringContaining("take the comments out")]);
+  expect(project.read(project.settingsFile)).toMatch(/^\/\/ mine\n.*hook /s);
+  expect(await project.doctor()).toMatchObject({ exit: 1, installed: expect.stringContaining("comments") });
+});

@@ -29,7 +29,7 @@ function unsaved(project: Project, line: HookLine): string | undefined {
 export function installed({ project, settings, hook, hasSandbox }: Patient): Diagnosis {
   const { agent, settingsFile } = project;
   const off = hooksTurnedOff(project);
-  if (off) return broken(off, "remove that setting");
+  if (off) return broken(off, "take that out, or correct the file");
   // The lines of different events may have different flags.
   const fault =
     shortfall(settings, agent, undefined, timeoutOf(hook.line, agent)) ??
