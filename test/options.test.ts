@@ -62,7 +62,7 @@ const CLOSED: Record<string, unknown[]> = {
   revokeKey: [key, key.did, BAD],
   revokeLink: [key, opened.chain, BAD],
   sealList: [key, _, BAD],
-  serveGate: [BAD],
+  serveGate: [bad({ listen: { host: "127.0.0.1", port: 0 } })],
   signAnswer: [key, { proof: opened }, BAD],
   signApproval: [key, opened, BAD],
   signBelief: [key, "so", BAD],

@@ -83,7 +83,7 @@ async function ofApproval(signed: Signed, known: Known): Promise<Effect> {
     payload: { root, token, action, expires_at },
   } = answer;
   if (now > instant(expires_at)) return none(`it expired at ${expires_at}`);
-  if (signedAt > now + CLOCK_SKEW) return none("it is dated in the future");
+  if (signedAt > now + CLOCK_SKEW) return none("it is dated in the future, so its signer's clock or this one is off");
   if (await sheet.read(FACT.spent(id))) return none("it was already used");
   if ((await latestAnswer(answer, sheet))?.id !== id) return none("its signer has given a later answer");
   if (isKeyRevoked(signer, root, { revocations: await revocationsOf([signer], sheet) }))

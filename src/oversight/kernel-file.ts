@@ -14,7 +14,7 @@ import { toDid } from "../core/crypto/identity.js";
 import { anyObject, DID_PATTERN, shaped, text, whole } from "../core/json/shape.js";
 import { type Kernel, readKernel, thresholdShape } from "../core/kernel/policy.js";
 import { nameOf } from "../system/files.js";
-import { parseSettingsText } from "../system/settings-text.js";
+import { checkedSettings, parseSettingsText } from "../system/settings-text.js";
 
 const oneOrMore = (item: v.GenericSchema<string>, what: string): v.GenericSchema<string | string[]> =>
   v.custom(
@@ -111,5 +111,5 @@ export async function parseKernelFile(path: string, source: string): Promise<Ker
     written.set(kernel, { name: nameOf(path), texts: deny?.map(({ where = [] }) => listed(where)) ?? [] });
     return kernel;
   };
-  return within(nameOf(path), compile, "unreadable");
+  return checkedSettings(source, () => within(nameOf(path), compile, "unreadable"));
 }

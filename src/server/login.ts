@@ -2,7 +2,7 @@
 
 import * as v from "valibot";
 import { Refusal } from "../core/base/refusal.js";
-import { formatDuration, instant, MILLISECONDS } from "../core/base/time.js";
+import { clockReading, formatDuration, formatTime, instant, MILLISECONDS } from "../core/base/time.js";
 import { type Did, didOf } from "../core/crypto/identity.js";
 import { anyObject } from "../core/json/shape.js";
 import type { JsonObject } from "../core/json/value.js";
@@ -33,7 +33,7 @@ export function openLogin(
   if (payload.gate !== gate) throw refuse("is for another gate");
   if (payload.route !== route) throw refuse("is for another route");
   if (!(Math.abs(now - signedAt) <= PROTOCOL.requestAge)) {
-    const message = `the signed request's time is more than ${formatDuration(PROTOCOL.requestAge)} from the gate's`;
+    const message = `the signed request's time is more than ${formatDuration(PROTOCOL.requestAge)} from the gate's: it is dated ${formatTime(signedAt)}, and ${clockReading(now, "the gate's")}`;
     throw new Refusal(signedAt > now ? "dated_ahead" : "too_old", message, { hint: "check both clocks" });
   }
   if (fields.session === undefined) return { id, signedAt, key: signer, query: payload.query };

@@ -34,7 +34,7 @@ export { type Ended, endLike, runAttached, SignalRelay } from "./process/foregro
 export { afterDeath } from "./process/last-will.js";
 export { ENDING_SIGNALS } from "./process/signals.js";
 export { replaceFile, type Write } from "./save.js";
-export { parseSettingsText } from "./settings-text.js";
+export { checkedSettings, parseSettingsText } from "./settings-text.js";
 export { shellWord } from "./shell-word.js";
 export { pathInVariable, userPath } from "./user-path.js";
 export { watched } from "./watched.js";

@@ -4,11 +4,13 @@ import type * as Yaml from "yaml";
 import { attempt, clip, quote, Refusal } from "../core/base/refusal.js";
 import { usage } from "../core/base/usage.js";
 import { nameOf, readText } from "./files.js";
+import { withSlip } from "./typing-slips.js";
 
 export const YAML_BYTES = 2 ** 20;
 
 interface Parsed {
   readonly name: string;
+  readonly text: string;
   readonly yaml: typeof Yaml;
   readonly document: Yaml.Document;
   readonly lines: Yaml.LineCounter;
@@ -39,7 +41,8 @@ export class YamlNode {
   }
 
   fault(message: string, hint?: string): Refusal {
-    return usage(`${this.file.name}, line ${this.line}: ${message}`, hint);
+    const { name, text } = this.file;
+    return withSlip(usage(`${name}, line ${this.line}: ${message}`, hint), text, { isParsed: true });
   }
 
   /** Each field's name and value, in order. */
@@ -109,9 +112,11 @@ export async function parseYaml(name: string, text: string): Promise<YamlNode> {
   const lines = new yaml.LineCounter();
   const document = yaml.parseDocument(text.replace(/\r\n?/g, "\n"), { lineCounter: lines, prettyErrors: false });
   const [error] = [...document.errors, ...document.warnings];
-  if (error)
-    throw usage(`${name}, line ${lines.linePos(error.pos[0]).line}: not valid YAML or JSON: ${clip(error.message)}`);
-  return new YamlNode({ name, yaml, document, lines }, document.contents, "the file");
+  if (error) {
+    const message = `${name}, line ${lines.linePos(error.pos[0]).line}: not valid YAML or JSON: ${clip(error.message)}`;
+    throw withSlip(usage(message), text, { isParsed: false });
+  }
+  return new YamlNode({ name, text, yaml, document, lines }, document.contents, "the file");
 }
 
 export async function readYaml(path: string): Promise<YamlNode> {

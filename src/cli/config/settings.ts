@@ -5,7 +5,14 @@
 import { dirname, resolve } from "node:path";
 import * as v from "valibot";
 import { anyObject, shaped, usage, within } from "../../core/index.js";
-import { exists, parseSettingsText, pathInVariable, readText, userConfigFiles } from "../../system/index.js";
+import {
+  checkedSettings,
+  exists,
+  parseSettingsText,
+  pathInVariable,
+  readText,
+  userConfigFiles,
+} from "../../system/index.js";
 import { spell } from "../framework/flag.js";
 
 const word = v.optional(v.string());
@@ -56,10 +63,11 @@ const fromEnvironment: Layer = (name) => {
 };
 
 async function fromFile(path: string): Promise<Layer> {
-  const parsed = await parseSettingsText(path, await readText(path, 2 ** 20));
+  const text = await readText(path, 2 ** 20);
+  const parsed = await parseSettingsText(path, text);
   const check = (): v.InferInput<v.StrictObjectSchema<typeof SETTINGS, undefined>> =>
     shaped(v.strictObject(SETTINGS), shaped(anyObject, parsed, "configuration"), "configuration");
-  const values = within(path, check, "usage");
+  const values = checkedSettings(text, () => within(path, check, "usage"));
   return (name) =>
     values[name] === undefined
       ? undefined

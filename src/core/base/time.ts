@@ -52,3 +52,8 @@ export function parseTypedTime(given: string): number | undefined {
   if (/^\d{4}-\d\d-\d\d$/.test(given)) return parseTime(`${given}T00:00:00Z`);
   return parseTime(given.replace(/^(.{10}) /, "$1T").replace(/^(.{11}\d\d:\d\d)(?=[Zz+-])/, "$1:00"));
 }
+
+/** For a refusal that depends on the time, since a clock that is off looks the same. */
+export function clockReading(now: number, whose = "the verifier's"): string {
+  return `${whose} clock says ${Number.isNaN(new Date(now).getTime()) ? "no valid time" : formatTime(now)}`;
+}

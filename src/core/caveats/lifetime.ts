@@ -1,4 +1,4 @@
-import { instant } from "../base/time.js";
+import { clockReading, instant } from "../base/time.js";
 import { time } from "../json/shape.js";
 import { against, type CaveatDefinition } from "./definition.js";
 
@@ -8,7 +8,11 @@ export const expiresAt: CaveatDefinition<string> = {
   check: (expiry, { now }) =>
     now <= instant(expiry)
       ? undefined
-      : { code: "expired", message: `the token expired at ${expiry}`, hint: "ask the link's issuer for a new token" },
+      : {
+          code: "expired",
+          message: `the token expired at ${expiry}, and ${clockReading(now)}`,
+          hint: "ask the link's issuer for a new token",
+        },
   widens: against("expires_at", (expiry, above) => instant(expiry) > instant(above)),
   describe: (expiry) => `until ${expiry}`,
 };
@@ -17,7 +21,9 @@ export const notBefore: CaveatDefinition<string> = {
   shape: time,
   needs: "chain",
   check: (start, { now }) =>
-    now >= instant(start) ? undefined : { code: "not_yet_valid", message: `the token is not valid before ${start}` },
+    now >= instant(start)
+      ? undefined
+      : { code: "not_yet_valid", message: `the token is not valid before ${start}, and ${clockReading(now)}` },
   widens: against("not_before", (start, above) => instant(start) < instant(above)),
   describe: (start) => `not before ${start}`,
 };

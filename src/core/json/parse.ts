@@ -12,6 +12,15 @@ const NUMBER = /-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?/y;
 const SPACE = /[ \t\r\n]*/y;
 const WORDS = [true, false, null];
 
+/** What people type where JSON wants something else. */
+const SLIPS: readonly [pattern: RegExp, cause: string][] = [
+  [/^\s/, "a no-break or other unusual space stands where only a plain one may"],
+  [/^[“”„‘’]/, "it has curly quotes, and needs straight double ones"],
+  [/^``/, "it has a Markdown code fence"],
+  [/^'/, "it has single quotes, and needs double ones"],
+  [/^(?:\/[/*]|#)/, "it may not have comments"],
+];
+
 export function tooLarge(bytes: number): Refusal {
   return new Refusal("too_large", `larger than the limit of ${bytes / 2 ** 20} MiB`);
 }
@@ -135,10 +144,27 @@ class Reader {
   }
 
   private unexpected(): Refusal {
-    return this.fault(this.at >= this.text.length ? "not valid JSON: it is cut short" : "not valid JSON");
+    if (this.at >= this.text.length) return this.fault("not valid JSON: it is cut short");
+    const before = this.text.slice(0, this.at).trimEnd();
+    const next = this.text.slice(this.at, this.at + 2);
+    if (before.endsWith(",") && /^[\]}]/.test(next))
+      return this.fault("not valid JSON: a comma follows the last item", before.length - 1);
+    const [, cause] = SLIPS.find(([pattern]) => pattern.test(next)) ?? [];
+    return this.fault(cause ? `not valid JSON: ${cause}` : "not valid JSON");
   }
 
-  private fault(cause: string): Refusal {
-    return new Refusal("malformed", `${cause} (at character ${this.at + 1})`);
+  private fault(cause: string, at = this.at): Refusal {
+    return new Refusal("malformed", `${cause} (at ${placeIn(this.text, at)})`);
   }
+}
+
+function placeIn(text: string, at: number): string {
+  if (!text.trimEnd().includes("\n")) return `character ${at + 1}`;
+  let line = 1;
+  let start = 0;
+  for (let end = text.indexOf("\n"); end !== -1 && end < at; end = text.indexOf("\n", start)) {
+    line++;
+    start = end + 1;
+  }
+  return `line ${line}, column ${at - start + 1}`;
 }

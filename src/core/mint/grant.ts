@@ -2,7 +2,7 @@
 
 import { closedOptions } from "../base/options.js";
 import { quote, Refusal, type RefusalTopic } from "../base/refusal.js";
-import { formatTime, MILLISECONDS } from "../base/time.js";
+import { clockReading, formatTime, MILLISECONDS } from "../base/time.js";
 import type { ArgRule } from "../caveats/arg.js";
 import { DEFAULT_DECAY, type DecayTable, strictest } from "../caveats/decay.js";
 import type { ActionClass } from "../caveats/definition.js";
@@ -161,11 +161,18 @@ function lifetimeOf({ expiresAt, notBefore }: Grant, { now, under }: GrantContex
   const start = Math.max(now, notBefore ?? now, inherited?.notBefore ?? now);
   const parentEnd = inherited?.expiresAt ?? Number.POSITIVE_INFINITY;
   if (parentEnd < now)
-    throw new Refusal("expired", `the parent token expired at ${formatTime(parentEnd)}`, {
-      hint: "ask its issuer for a new token",
-    });
+    throw new Refusal(
+      "expired",
+      `the parent token expired at ${formatTime(parentEnd)}, and ${clockReading(now, "this machine's")}`,
+      {
+        hint: "ask its issuer for a new token",
+      },
+    );
   const end = expiresAt ?? Math.min(start + MILLISECONDS.h, parentEnd);
-  if (!(end >= start)) throw wrong(`the token would expire at ${formatTime(end)}, before it could be used`);
+  if (!(end >= start))
+    throw wrong(
+      `the token would expire at ${formatTime(end)}, before it could be used; ${clockReading(now, "this machine's")}`,
+    );
   return [
     ...stated("expires_at", formatTime(end)),
     ...stated("not_before", notBefore === undefined ? undefined : formatTime(notBefore)),

@@ -2,7 +2,7 @@
 import * as v from "valibot";
 import { LIMITS } from "../base/limits.js";
 import { Refusal, within } from "../base/refusal.js";
-import { formatTime, instant } from "../base/time.js";
+import { clockReading, formatTime, instant } from "../base/time.js";
 import type { Did } from "../crypto/identity.js";
 import { type Statement, statementType } from "../crypto/statement.js";
 import type { Verified } from "../crypto/verified.js";
@@ -99,5 +99,5 @@ export function checkBelief(
   if (key) return new Refusal("key_revoked", `the belief holds a revoked key, ${key}`);
   return now <= belief.expiresAt
     ? undefined
-    : new Refusal("expired", `the belief expired at ${formatTime(belief.expiresAt)}`);
+    : new Refusal("expired", `the belief expired at ${formatTime(belief.expiresAt)}, and ${clockReading(now)}`);
 }

@@ -5,7 +5,7 @@
 
 import { graver, quote, Refusal } from "../base/refusal.js";
 import { knowsRules, RULES_VERSION } from "../base/rules-version.js";
-import { CLOCK_SKEW, formatDuration, formatTime, MILLISECONDS } from "../base/time.js";
+import { CLOCK_SKEW, clockReading, formatDuration, formatTime, MILLISECONDS } from "../base/time.js";
 import { definitionOf } from "../caveats/index.js";
 import { type Did, didOf } from "../crypto/identity.js";
 import { describeTerm, isRootAt, rootsAt } from "../crypto/terms.js";
@@ -236,14 +236,15 @@ function checkFreshness(
   now: number,
 ): Refusal | undefined {
   if (!(signedAt <= now + CLOCK_SKEW)) {
-    return new Refusal("dated_ahead", `the proof is dated ${formatTime(signedAt)}, which is in the future`, {
-      hint: "check both clocks",
+    const message = `the proof is dated ${formatTime(signedAt)}, which is in the future: ${clockReading(now)}`;
+    return new Refusal("dated_ahead", message, {
+      hint: `check both clocks; the signer's is at least ${formatDuration(signedAt - now)} ahead`,
     });
   }
   if (maxAge === null || now - signedAt <= maxAge) return undefined;
   return new Refusal(
     "too_old",
-    `the proof is ${formatDuration(now - signedAt)} old, and the limit is ${formatDuration(maxAge)}`,
+    `the proof is ${formatDuration(now - signedAt)} old, and the limit is ${formatDuration(maxAge)}; if it was just signed, a clock is off, and ${clockReading(now)}`,
     {
       hint: "sign a fresh proof",
     },

@@ -1,6 +1,6 @@
 /** Which answers count for a call. A signer's latest answer counts, unless it is expired or spent, or the signer is revoked. */
 
-import { CLOCK_SKEW, instant } from "../base/time.js";
+import { CLOCK_SKEW, clockReading, instant } from "../base/time.js";
 import { eligible } from "../caveats/approval.js";
 import type { Consent } from "../caveats/definition.js";
 import { valuesOfType } from "../caveats/index.js";
@@ -57,7 +57,7 @@ export function weighAnswers(proof: Authenticated, facts: Answers, revoked: Revo
     if (!heard.has(signer)) return `its signer, ${signer}, has no say in this call`;
     if (isKeyRevoked(signer, root, revoked)) return `its signer, ${signer}, was revoked`;
     if (facts.spentApprovals?.has(id)) return "it was already used";
-    if (!(signedAt <= now + CLOCK_SKEW)) return "it is dated in the future";
+    if (!(signedAt <= now + CLOCK_SKEW)) return `it is dated in the future: ${clockReading(now)}`;
     return now <= instant(payload.expires_at) ? undefined : `it expired at ${payload.expires_at}`;
   };
   const latest = new Map<Did, Approval>();
