@@ -6,6 +6,7 @@ export { FINDINGS, type FindingType } from "./check/findings.js";
 export type { LogSummary } from "./check/log-audit.js";
 export { type LogFiles, openLogs } from "./check/log-file.js";
 export { AuditMemory } from "./check/memory.js";
+export { patientLedger } from "./check/patient-ledger.js";
 export { ROLES } from "./check/reliance.js";
 export { ledgerSource } from "./check/source.js";
 export { VERDICT_CLASSES } from "./check/tally.js";

@@ -7,5 +7,4 @@ export { WENT_AHEAD } from "./records/kinds.js";
 export { isRedacted } from "./records/record.js";
 export { createLedger, openLedger, placeOf } from "./stores/index.js";
 export { databaseUrl } from "./stores/location.js";
-export { patientLedger } from "./stores/patient.js";
 export { parseCheckpoint } from "./tree/checkpoint.js";

@@ -2,12 +2,11 @@
 
 import { Refusal, type Signer, toRefusal, usage } from "../../core/index.js";
 import { type KeyReference, keyFileOf, loadRecorder, RECORDER, signingKeyOf } from "../../keys/index.js";
-import { createLedger, databaseUrl, type Ledger, openLedger, patientLedger } from "../../ledger/index.js";
+import { createLedger, databaseUrl, type Ledger, openLedger } from "../../ledger/index.js";
 import { type Clerk, clerkOf } from "../../oversight/index.js";
 import { remoteClerk, remoteLedger } from "../../remote/index.js";
 import { homeHas, homeLedger, withhold } from "../../system/index.js";
 import { type Given, one, setting, toggle, type Value, without } from "../framework/flag.js";
-import { warn } from "../io/output.js";
 import { type Receipt, receiptOf, UNRECORDED } from "../views/recorded.js";
 import { connectionOf, type GateFlags } from "./gate.js";
 import { findRoots, trustedKey, unlockedBy } from "./keys.js";
@@ -41,25 +40,17 @@ export const RECORD_FLAGS = { ...RECORDER_FLAGS, noRecord: toggle("do not record
 
 type LedgerFlag = Given<typeof LEDGER_FLAG> & GateFlags;
 
+/** Opens the ledger, or the served gate's, that the flags name. */
+export async function ledgerOf(flags: LedgerFlag, lockWait?: number): Promise<Ledger> {
+  return flags.gate ? remoteLedger(await connectionOf(flags)) : openLedger(flags.ledger ?? homeLedger(), lockWait);
+}
+
 export async function withLedger<T>(
   flags: LedgerFlag,
   work: (ledger: Ledger) => Promise<T>,
   lockWait?: number,
 ): Promise<T> {
-  if (flags.gate) return work(await remoteLedger(await connectionOf(flags)));
-  const ledger = await openLedger(flags.ledger ?? homeLedger(), lockWait);
-  try {
-    return await work(ledger);
-  } finally {
-    await ledger.close();
-  }
-}
-
-/** For a command that reads on and on. It says when the ledger or the gate is away, and waits. */
-export async function withFollowedLedger<T>(flags: LedgerFlag, work: (ledger: Ledger) => Promise<T>): Promise<T> {
-  const open = async (): Promise<Ledger> =>
-    flags.gate ? remoteLedger(await connectionOf(flags)) : openLedger(flags.ledger ?? homeLedger());
-  const ledger = await patientLedger(open, warn);
+  const ledger = await ledgerOf(flags, lockWait);
   try {
     return await work(ledger);
   } finally {

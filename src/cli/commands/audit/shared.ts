@@ -8,6 +8,7 @@ import {
   type LogFiles,
   ledgerSource,
   openLogs,
+  patientLedger,
   prunedGaps,
   withArchives,
 } from "../../../audit/index.js";
@@ -19,9 +20,9 @@ import { readTrust, rootSetWith } from "../../config/trust.js";
 import { type AuditFlags, failingFindings } from "../../flags/audit.js";
 import type { GateFlags } from "../../flags/gate.js";
 import { findIdentity, namedRoots, PUBLIC_HALF } from "../../flags/keys.js";
-import { withFollowedLedger, withLedger } from "../../flags/ledger.js";
+import { ledgerOf } from "../../flags/ledger.js";
 import { listsOf } from "../../flags/verifier.js";
-import type { Output } from "../../io/output.js";
+import { type Output, warn } from "../../io/output.js";
 import { styled } from "../../io/terminal.js";
 
 export const AUDIT_EXITS = { 0: "the log is intact", 1: "it was tampered with, or a finding fails it" };
@@ -42,13 +43,16 @@ export async function withSources<T>(
     return work({ ...opened, sources: opened.sources.map((source) => withArchives(source, archive)) });
   };
   if (logs.length > 0) return whole(await openLogs(logs, { follow, takesEvidence }));
-  return (follow ? withFollowedLedger : withLedger)(flags, async (ledger) => {
+  const ledger = await (follow ? patientLedger(() => ledgerOf(flags), warn) : ledgerOf(flags));
+  try {
     // A gate that refuses this key says nothing about its log, so that is not the audit's exit status 1.
     const head = flags.gate ? await caught(ledger.head()) : undefined;
     if (head instanceof Refusal)
       throw head.kind === "CannotDecide" ? head : new Refusal("unreadable", head.message, head.details);
-    return whole({ ledger, sources: [ledgerSource(ledger, follow)] });
-  });
+    return await whole({ ledger, sources: [ledgerSource(ledger, follow)] });
+  } finally {
+    await ledger.close();
+  }
 }
 
 async function readCheckpoint(path: string): Promise<ReturnType<typeof parseCheckpoint>> {
