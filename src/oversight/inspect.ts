@@ -6,7 +6,7 @@ import { openStatement, type Signed, statementShape } from "../core/crypto/state
 import { splitLines } from "../core/json/lines.js";
 import { parseJson } from "../core/json/parse.js";
 import { shaped } from "../core/json/shape.js";
-import { field, type Json } from "../core/json/value.js";
+import { field, type Json, type JsonObject } from "../core/json/value.js";
 import { type Belief, readBelief } from "../core/statements/belief.js";
 import { checkRevocation } from "../core/statements/revocation.js";
 import type { Chain, Invocation } from "../core/token/chain.js";
@@ -40,7 +40,10 @@ function statementIn(value: Json): Signed {
     public_key: field(value, "public_key"),
     reason: field(value, "reason"),
   };
-  return openStatement(shaped(statementShape, wire, "statement"), "it");
+  const signed = openStatement(shaped(statementShape, wire, "statement"), "it");
+  // The payload has only the hash of a reason that is beside it.
+  const { reason } = signed.wire;
+  return reason ? ({ ...signed, payload: { ...signed.payload, reason: reason.text } as JsonObject } as Signed) : signed;
 }
 
 export function artefactIn(text: string): Artefact {

@@ -28,16 +28,25 @@ export function proxyFor(url: URL): string | undefined {
   return proxy.includes("://") ? proxy : `http://${proxy}`;
 }
 
+/** Giving a request up does not end the wait for its tunnel, which would keep the process alive. */
+const TUNNEL_WAIT = 10_000;
+
 const dispatchers = new Map<string, Dispatcher>();
 
 /** Goes through the proxy, unless `NO_PROXY` names the host. It follows no redirect, and only `signal` limits its time. */
 export async function requestByProxy(proxy: string, url: URL, outgoing: Outgoing): Promise<Incoming> {
-  const { EnvHttpProxyAgent, request } = await import("undici");
+  const { EnvHttpProxyAgent, Pool, request } = await import("undici");
   // The proxy's URL may hold a password, so a message names only its variable.
   if (!URL.canParse(proxy)) throw new Error(`${variableFor(url)} is not a URL`);
-  // Many proxies open tunnels only to port 443, so plain HTTP is forwarded.
   const dispatcher =
-    dispatchers.get(proxy) ?? new EnvHttpProxyAgent({ httpProxy: proxy, httpsProxy: proxy, proxyTunnel: false });
+    dispatchers.get(proxy) ??
+    new EnvHttpProxyAgent({
+      httpProxy: proxy,
+      httpsProxy: proxy,
+      // Many proxies open tunnels only to port 443, so plain HTTP is forwarded.
+      proxyTunnel: false,
+      clientFactory: (origin, options) => new Pool(origin, { ...options, headersTimeout: TUNNEL_WAIT }),
+    });
   dispatchers.set(proxy, dispatcher);
   const login = decodeURIComponent(`${url.username}:${url.password}`);
   const basic = login === ":" ? {} : { authorization: `Basic ${Buffer.from(login).toString("base64")}` };

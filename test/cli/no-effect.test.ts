@@ -126,7 +126,8 @@ test("every command that records names its ledger", async () => {
 });
 
 test("an empty revocation list is cannot decide, wherever it is given, until it is sealed", async () => {
-  const { desk } = await gate();
+  const desk = deskWithChain();
+  await desk.ok("audit init");
   desk.write("empty", "\uFEFF\r\n");
   for (const command of [
     "verify proof.json",
@@ -139,8 +140,11 @@ test("an empty revocation list is cannot decide, wherever it is given, until it 
     expect(status, command).toBe(2);
     expect(stdout + stderr, command).toContain("empty is empty, which is how a failed download");
   }
+  expect(await desk.run("audit add empty")).toMatchObject({ status: 2, stderr: expect.stringContaining("is empty") });
   await desk.ok("revoke --seal --key root --list empty");
-  expect((await desk.ok("verify proof.json --root root --revocations empty")).stderr).not.toContain("warning");
+  await desk.ok("audit add empty");
+  const sealed = await desk.run("verify proof.json --root root --revocations empty");
+  expect(sealed).toMatchObject({ status: 0, stderr: expect.not.stringContaining("warning") });
 });
 
 test("a new token gets a warning for what the ledger holds against it", async () => {

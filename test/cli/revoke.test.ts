@@ -44,7 +44,10 @@ test("nobody else may revoke a link, and their word on a key has no effect", asy
 
 test("a key's revocation signs its reason and when it was compromised", async () => {
   const words = "revoke --subject coder --key root --reason leaked --compromised-at 2020-01-01";
-  const { revocation } = await deskWithChain().json(words);
+  const desk = deskWithChain();
+  const { revocation } = await desk.json(words);
+  desk.write("revoked.jsonl", JSON.stringify(revocation));
+  expect((await desk.run("inspect revoked.jsonl")).stdout).toMatch(/reason +leaked/);
   expect(revocation.reason.text).toBe("leaked");
   expect(revocation.statement.payload).toMatchObject({
     subject: coder.did,

@@ -1,5 +1,5 @@
 /** A gate as it is deployed: with proxies on either side, a second server, and a ledger that may go away. */
-import { copyFileSync, renameSync, rmSync } from "node:fs";
+import { copyFileSync, renameSync, rmSync, truncateSync } from "node:fs";
 import type { IncomingMessage } from "node:http";
 import { expect, test } from "vitest";
 import { FACT } from "../../src/ledger/facts/keys.js";
@@ -7,16 +7,20 @@ import { clientAddressBehind } from "../../src/server/client-address.js";
 import { root } from "../support/core.js";
 import { bodyOf, servedHere } from "./support.js";
 
-test.for(["deleted", "replaced"])("a gate whose ledger was %s is not healthy, and publishes no list", async (how) => {
-  const gate = await servedHere();
-  const { place } = gate.ledger;
-  expect(await gate.get("/healthz")).toBe("ok\n");
-  expect(await gate.size()).toBe(0);
-  copyFileSync(place, `${place}.copy`);
-  if (how === "deleted") rmSync(place);
-  else renameSync(`${place}.copy`, place);
-  for (const path of ["/healthz", "/v1/revocations"]) expect((await fetch(gate.url + path)).status).toBe(503);
-});
+test.for(["deleted", "emptied", "replaced"])(
+  "a gate whose ledger was %s is not healthy, and publishes no list",
+  async (how) => {
+    const gate = await servedHere();
+    const { place } = gate.ledger;
+    expect(await gate.get("/healthz")).toBe("ok\n");
+    expect(await gate.size()).toBe(0);
+    copyFileSync(place, `${place}.copy`);
+    if (how === "deleted") rmSync(place);
+    else if (how === "emptied") truncateSync(place);
+    else renameSync(`${place}.copy`, place);
+    for (const path of ["/healthz", "/v1/revocations"]) expect((await fetch(gate.url + path)).status).toBe(503);
+  },
+);
 
 test("a request to read works once among all the servers of a ledger, and old ones are cleared", async () => {
   const first = await servedHere();

@@ -72,7 +72,8 @@ export function createSqliteLedger(path: string, id: string): boolean {
 /** Identifies the file that is at this path now, so that the store can tell if it is later replaced. */
 function fileAt(path: string): string | undefined {
   const stats = statSync(path, { bigint: true, throwIfNoEntry: false });
-  return stats && `${stats.dev}:${stats.ino}`;
+  // A file that was emptied in place is no longer the ledger, though it has the same inode.
+  return stats && `${stats.dev}:${stats.ino}:${stats.size > 0}`;
 }
 
 /**

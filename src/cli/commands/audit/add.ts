@@ -1,3 +1,4 @@
+import { usage } from "../../../core/index.js";
 import { type Carried, parseStatements } from "../../../oversight/index.js";
 import { nameOf, readText } from "../../../system/index.js";
 import { GATE_FLAGS } from "../../flags/gate.js";
@@ -33,7 +34,9 @@ export const auditAdd = defineCommand({
     1: "one is malformed, was altered, or is a pause by a key that may not pause; nothing was recorded",
   },
   async run(flags, [path = ""], out) {
-    const signed = parseStatements(await readText(path), nameOf(path));
+    const text = await readText(path);
+    if (text.trim() === "") throw usage(`${nameOf(path)} is empty, which is how a failed download leaves a list`);
+    const signed = parseStatements(text, nameOf(path));
     return withClerk(flags, async (clerk) => {
       const statements = await clerk.carry(signed);
       if (statements.length === 0) out.warn(`${nameOf(path)} holds no statement to record`);
