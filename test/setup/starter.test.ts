@@ -50,7 +50,7 @@ describe.runIf(needs("bwrap", "socat", "rg", "git", "zsh"))("with a sandbox", ()
     const moved = `${project.folder}-fix`;
     renameSync(project.folder, moved);
     const { rights } = await project.desk.json("init codex", { cwd: moved });
-    expect(rights).toContain(`allow write where sandboxed=true and path under ${realpathSync(moved)}`);
+    expect(rights).toContain(`allow write where sandboxed=true and path under "${realpathSync(moved)}"`);
   });
 
   test("a run takes its options from the home, and a checkout's hook line gives it none", async () => {
