@@ -4,7 +4,7 @@ import type { Refusal } from "../core/base/refusal.js";
 import { CLOCK_SKEW } from "../core/base/time.js";
 import type { Authenticated } from "../core/statements/proof.js";
 import type { Chain } from "../core/token/chain.js";
-import { Recent } from "../remote/recent.js";
+import { Recent } from "../gate/remote/recent.js";
 import { Allowances, SERVER_LIMITS } from "./limits.js";
 
 /** Refusals that any copy of a proof, or any dead token, can earn again and again. */

@@ -1,7 +1,7 @@
 /** The limits of a served gate. docs/serving.md states each one. */
 
 import { MILLISECONDS } from "../core/base/time.js";
-import { Recent } from "../remote/recent.js";
+import { Recent } from "../gate/remote/recent.js";
 
 export interface Rate {
   readonly burst: number;

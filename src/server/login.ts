@@ -6,10 +6,10 @@ import { clockReading, formatDuration, formatTime, instant, MILLISECONDS } from 
 import { type Did, didOf } from "../core/crypto/identity.js";
 import { anyObject } from "../core/json/shape.js";
 import type { JsonObject } from "../core/json/value.js";
+import { PROTOCOL, REQUEST, SESSION } from "../gate/remote/protocol.js";
+import { Recent } from "../gate/remote/recent.js";
 import { FACT } from "../ledger/facts/keys.js";
 import type { Ledger } from "../ledger/ledger.js";
-import { PROTOCOL, REQUEST, SESSION } from "../remote/protocol.js";
-import { Recent } from "../remote/recent.js";
 
 export const loginFields = { request: anyObject, session: v.optional(anyObject) };
 

@@ -4,7 +4,7 @@ import type { IncomingMessage } from "node:http";
 import { kindOf, Refusal, within } from "../core/base/refusal.js";
 import { toRefusal } from "../core/base/usage.js";
 import { parseJson } from "../core/json/parse.js";
-import { answerMessage, HEADER, PROTOCOL, type RefusalWire, wireOf } from "../remote/protocol.js";
+import { answerMessage, HEADER, PROTOCOL, type RefusalWire, wireOf } from "../gate/remote/protocol.js";
 import { decode } from "../system/files.js";
 import { readBody } from "../system/http-body.js";
 import type { ClientAddress } from "./client-address.js";

@@ -5,7 +5,7 @@ import { Refusal, within } from "../core/base/refusal.js";
 import type { Role } from "../core/crypto/terms.js";
 import { shaped, text } from "../core/json/shape.js";
 import type { Json } from "../core/json/value.js";
-import type { RefusalWire } from "../remote/protocol.js";
+import type { RefusalWire } from "../gate/remote/protocol.js";
 import type { Context } from "./context.js";
 import { type Login, loginFields, openLogin } from "./login.js";
 

@@ -3,7 +3,7 @@
  * one with a flood. Past its ration, an address's requests wait their turn, and those that fail get a 429.
  */
 
-import { PROTOCOL } from "../remote/protocol.js";
+import { PROTOCOL } from "../gate/remote/protocol.js";
 import { Allowances, SERVER_LIMITS } from "./limits.js";
 
 const BYTES_A_REQUEST = 16 * 1024;

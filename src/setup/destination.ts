@@ -2,13 +2,13 @@
 
 import { resolve } from "node:path";
 import { usage } from "../core/base/usage.js";
+import { GateConnection } from "../gate/remote/connection.js";
 import { type KeyReference, keyFileOf } from "../keys/find.js";
 import { isLiteral } from "../keys/formats.js";
 import { signingKeyOf } from "../keys/store.js";
 import type { TrustFile } from "../keys/trust-file.js";
 import { identityWith, trustedIdentity } from "../keys/trusted-names.js";
 import { databaseUrl } from "../ledger/stores/location.js";
-import { GateConnection } from "../remote/connection.js";
 import { flagValue, type HookLine } from "./hook-line.js";
 import { initCommand, type Project } from "./project.js";
 

@@ -2,7 +2,7 @@
 import { createServer, type RequestListener } from "node:http";
 import { text } from "node:stream/consumers";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { PROTOCOL } from "../../src/remote/protocol.js";
+import { PROTOCOL } from "../../src/gate/remote/protocol.js";
 import { SERVER_LIMITS } from "../../src/server/limits.js";
 import { Metrics } from "../../src/server/metrics.js";
 import { listen } from "../../src/system/listen.js";

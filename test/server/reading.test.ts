@@ -2,8 +2,8 @@
 import { describe, expect, test } from "vitest";
 import { formatTime } from "../../src/core/base/time.js";
 import { sha256 } from "../../src/core/crypto/hash.js";
+import { REQUEST, SESSION } from "../../src/gate/remote/protocol.js";
 import { parseTrustFile, Refusal, RemoteGate, revokeKey } from "../../src/index.js";
-import { REQUEST, SESSION } from "../../src/remote/protocol.js";
 import { codeOf, coder, HOUR, MINUTE, root, signer, stranger } from "../support/core.js";
 import { recorder, recordRevocation } from "../support/custody.js";
 import { ASKS_ALICE, alice, auditor, codeAfter, proofNow, servedHere, tokenNow } from "./support.js";

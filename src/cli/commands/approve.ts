@@ -10,6 +10,7 @@ import {
   underOwnRoot,
   usage,
 } from "../../core/index.js";
+import { remoteRequests, stopOf } from "../../gate/remote/index.js";
 import type { Ledger } from "../../ledger/index.js";
 import {
   checkMayAnswer,
@@ -23,7 +24,6 @@ import {
   type WaitingCall,
   watchCalls,
 } from "../../oversight/index.js";
-import { remoteRequests, stopOf } from "../../remote/index.js";
 import { despiteOutage, type Patience } from "../../system/index.js";
 import { connectionOf, GATE_FLAGS } from "../flags/gate.js";
 import { consultOptionsOf, kernelNeedsLedger } from "../flags/kernel.js";

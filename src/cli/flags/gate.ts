@@ -1,7 +1,7 @@
 /** The flags that name a served gate, which takes the place of a ledger. */
 
 import { usage } from "../../core/index.js";
-import { type ConnectionOptions, GateConnection } from "../../remote/index.js";
+import { type ConnectionOptions, GateConnection } from "../../gate/remote/index.js";
 import { plainUrl } from "../../system/index.js";
 import { type Given, needing, one, setting, type Value } from "../framework/flag.js";
 import { findIdentity } from "./keys.js";

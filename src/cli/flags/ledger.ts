@@ -1,10 +1,10 @@
 /** The flags that say which ledger, and who signs its records. */
 
 import { Refusal, type Signer, toRefusal, usage } from "../../core/index.js";
+import { remoteClerk, remoteLedger } from "../../gate/remote/index.js";
 import { type KeyReference, keyFileOf, loadRecorder, RECORDER, signingKeyOf } from "../../keys/index.js";
 import { createLedger, databaseUrl, type Ledger, openLedger } from "../../ledger/index.js";
 import { type Clerk, clerkOf } from "../../oversight/index.js";
-import { remoteClerk, remoteLedger } from "../../remote/index.js";
 import { homeHas, homeLedger, withhold } from "../../system/index.js";
 import { type Given, one, setting, toggle, type Value, without } from "../framework/flag.js";
 import { type Receipt, receiptOf, UNRECORDED } from "../views/recorded.js";

@@ -1,8 +1,8 @@
 /** What `init` and `doctor` share. */
 
 import { quote, usage } from "../../core/index.js";
+import { GateConnection } from "../../gate/remote/index.js";
 import { AGENTS, type Agent } from "../../guards/hooks/index.js";
-import { GateConnection } from "../../remote/index.js";
 import type { DoctorOptions } from "../../setup/index.js";
 import { longName } from "../framework/flag.js";
 import { readFlags } from "../framework/program.js";

@@ -1,9 +1,9 @@
 /** The flags of every command that verifies, and the gate that they describe. */
 import { type AnySigner, type Chain, type RootSet, usage } from "../../core/index.js";
 import { Gate, type Gatekeeper, type GateOptions, type TokenStanding } from "../../gate/index.js";
+import { PROTOCOL, RemoteGate } from "../../gate/remote/index.js";
 import type { Ledger } from "../../ledger/index.js";
 import { kernelCopyAt, watchLists } from "../../oversight/index.js";
-import { PROTOCOL, RemoteGate } from "../../remote/index.js";
 import { isWebUrl, plainUrl } from "../../system/index.js";
 import { rootSetWith, trustPath } from "../config/trust.js";
 import { type Given, many, one, setting, toggle, type Value, without } from "../framework/flag.js";

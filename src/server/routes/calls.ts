@@ -9,8 +9,8 @@ import type { JsonObject } from "../../core/json/value.js";
 import { writeJson } from "../../core/json/write.js";
 import { authenticate, openToken } from "../../core/verify/authenticate.js";
 import type { Admission, UnsignedAdmission } from "../../gate/gatekeeper.js";
+import { refusalOf, wireOf } from "../../gate/remote/protocol.js";
 import { PAYLOAD_SHAPES } from "../../ledger/records/kinds.js";
-import { refusalOf, wireOf } from "../../remote/protocol.js";
 import { SERVER_LIMITS } from "../limits.js";
 import { PRIVATE_CODES, type Result, type Route, route, routeFor, signedRoute } from "../route.js";
 

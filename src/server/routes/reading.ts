@@ -5,11 +5,11 @@ import { usage } from "../../core/base/usage.js";
 import { rootsAt } from "../../core/crypto/terms.js";
 import { did, whole } from "../../core/json/shape.js";
 import { kernelText } from "../../core/kernel/policy.js";
+import { proofText, type WaitingWire, wireOf } from "../../gate/remote/protocol.js";
 import { FACT } from "../../ledger/facts/keys.js";
 import { PAGE } from "../../ledger/ledger.js";
 import { checkpointNow } from "../../oversight/recording.js";
 import type { Waiting } from "../../oversight/waiting-list.js";
-import { proofText, type WaitingWire, wireOf } from "../../remote/protocol.js";
 import { type Route, route, routeFor, signedRoute } from "../route.js";
 
 const READERS = { roles: ["root", "auditor"], rule: "only a root or an auditor may read the log" } as const;

@@ -1,7 +1,7 @@
 import type { JsonObject } from "../../core/json/value.js";
 import type { Chain } from "../../core/token/chain.js";
+import type { GateConnection } from "../../gate/remote/connection.js";
 import type { TrustFile } from "../../keys/trust-file.js";
-import type { GateConnection } from "../../remote/connection.js";
 import type { InstallOptions } from "../options.js";
 import type { Project } from "../project.js";
 import type { InstalledHook } from "../settings.js";

@@ -8,11 +8,11 @@ import { Audit, type AuditOptions } from "../../../src/audit/check/audit.js";
 import { AuditMemory, STATES_KEPT } from "../../../src/audit/check/memory.js";
 import { ledgerSource, type Source } from "../../../src/audit/check/source.js";
 import { headlineOf } from "../../../src/audit/queries/incident/headline.js";
+import { eraseRecord } from "../../../src/audit/retention/erase.js";
+import { pruneLedger } from "../../../src/audit/retention/prune.js";
 import { revokeKey } from "../../../src/core/statements/revocation.js";
 import { lineOf, openRecord } from "../../../src/ledger/records/record.js";
 import { parseCheckpoint, signCheckpoint, treeHeadOf } from "../../../src/ledger/tree/checkpoint.js";
-import { eraseRecord } from "../../../src/retention/erase.js";
-import { pruneLedger } from "../../../src/retention/prune.js";
 import { spoiled } from "../../cli/logs.js";
 import { coder, NOW, proofOf, root, seeded, stranger, sub, tokenOf } from "../../support/core.js";
 import {

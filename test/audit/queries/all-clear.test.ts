@@ -6,10 +6,10 @@ import { expect, test } from "vitest";
 import { Audit, exposureOf, headlineOf, ledgerSource, listRecords, revokeKey, traceOf } from "../../../src/index.js";
 import { assessment, enclosing, mediated, mediator } from "../../core/oversight.js";
 import { site } from "../../gate/oversight.js";
-import { call, sqlite } from "../../retention/support.js";
 import { coder, NOW, proofOf, root, tokenOf } from "../../support/core.js";
 import { gateOn, newLedger, present, recorder, recordRevocation, smallLog, sourceOf } from "../../support/custody.js";
 import { startGate } from "../../support/served.js";
+import { call, sqlite } from "../retention/support.js";
 
 const TRUST = { roots: [root.publicKey], recorders: [recorder.publicKey] };
 const TELLING = { nameOf: () => undefined, now: NOW };

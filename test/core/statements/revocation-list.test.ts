@@ -1,7 +1,12 @@
 import { describe, expect, it } from "vitest";
 import { signStatement } from "../../../src/core/crypto/statement.js";
 import { revokeKey, revokeLink } from "../../../src/core/statements/revocation.js";
-import { parseListSoFar, parseRevocationList, resealList, sealList } from "../../../src/core/statements/revocation-list.js";
+import {
+  parseListSoFar,
+  parseRevocationList,
+  resealList,
+  sealList,
+} from "../../../src/core/statements/revocation-list.js";
 import { openToken } from "../../../src/core/verify/authenticate.js";
 import { edited, HOUR, NOW, outcome, proofOf, refusalOf, root, signer, stranger, tokenOf } from "../../support/core.js";
 

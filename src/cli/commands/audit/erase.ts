@@ -1,5 +1,5 @@
+import { type Copies, eraseRecord, type Holders } from "../../../audit/retention/index.js";
 import { quote, Refusal, usage, within } from "../../../core/index.js";
-import { type Copies, eraseRecord, type Holders } from "../../../retention/index.js";
 import { FOLDER } from "../../flags/audit.js";
 import { GATE_FLAGS } from "../../flags/gate.js";
 import { RECORDER_FLAGS, withClerk } from "../../flags/ledger.js";

@@ -1,6 +1,6 @@
+import { type Pruned, pruneLedger } from "../../../audit/retention/index.js";
 import { quote, usage } from "../../../core/index.js";
 import { databaseUrl } from "../../../ledger/index.js";
-import { type Pruned, pruneLedger } from "../../../retention/index.js";
 import { FAIL_ON_FLAG, FOLDER, OWN_AUDIT_FLAGS } from "../../flags/audit.js";
 import { GATE_FLAGS } from "../../flags/gate.js";
 import { findRoots } from "../../flags/keys.js";

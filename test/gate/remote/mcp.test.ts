@@ -1,7 +1,7 @@
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { expect, test } from "vitest";
-import { expectFailure } from "../cli/story.js";
+import { expectFailure } from "../../cli/story.js";
 import {
   connected,
   eventually,
@@ -12,10 +12,10 @@ import {
   sign,
   stdioOptions,
   textOf,
-} from "../guards/mcp/support.js";
-import { BIN, wordsOf } from "../support/cli.js";
-import { root, sub } from "../support/core.js";
-import { startGate } from "../support/served.js";
+} from "../../guards/mcp/support.js";
+import { BIN, wordsOf } from "../../support/cli.js";
+import { root, sub } from "../../support/core.js";
+import { startGate } from "../../support/served.js";
 
 const LOCATE = { name: "locate", arguments: { region: "north" } };
 

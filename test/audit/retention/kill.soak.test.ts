@@ -1,14 +1,14 @@
 /** Prunes are killed at every stage while a gate works. No record is lost, no proof is spent twice, and a last run finishes. */
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
-import { secretPem } from "../../src/keys/export.js";
-import { FACT } from "../../src/ledger/facts/keys.js";
-import { prunedTo } from "../../src/ledger/pruned.js";
-import { proofNow, tokenNow } from "../server/support.js";
-import { type Desk, finished, newDesk } from "../support/cli.js";
-import { seedOf } from "../support/core.js";
-import { gateOn, linesOf, newLedger, present } from "../support/custody.js";
-import { hasPostgres, usePostgres } from "../support/postgres.js";
+import { secretPem } from "../../../src/keys/export.js";
+import { FACT } from "../../../src/ledger/facts/keys.js";
+import { prunedTo } from "../../../src/ledger/pruned.js";
+import { proofNow, tokenNow } from "../../server/support.js";
+import { type Desk, finished, newDesk } from "../../support/cli.js";
+import { seedOf } from "../../support/core.js";
+import { gateOn, linesOf, newLedger, present } from "../../support/custody.js";
+import { hasPostgres, usePostgres } from "../../support/postgres.js";
 
 const [ROUNDS, CALLS] = [16, 600];
 

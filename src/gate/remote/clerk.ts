@@ -1,11 +1,11 @@
 /** Handing a served gate what people sign. A statement is its own credential. */
 
-import { Refusal } from "../core/base/refusal.js";
-import type { Signed } from "../core/crypto/statement.js";
-import { kernelText } from "../core/kernel/policy.js";
-import type { Chain } from "../core/token/chain.js";
-import type { Carried } from "../oversight/carry.js";
-import type { Clerk } from "../oversight/clerk.js";
+import { Refusal } from "../../core/base/refusal.js";
+import type { Signed } from "../../core/crypto/statement.js";
+import { kernelText } from "../../core/kernel/policy.js";
+import type { Chain } from "../../core/token/chain.js";
+import type { Carried } from "../../oversight/carry.js";
+import type { Clerk } from "../../oversight/clerk.js";
 import type { GateConnection } from "./connection.js";
 import { remoteLedger } from "./ledger.js";
 

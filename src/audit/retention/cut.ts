@@ -1,14 +1,14 @@
 /** The moment at which a prune takes effect. Until its one last transaction, the ledger reads as it did before. */
 
-import type { Snapshot } from "../audit/check/snapshot.js";
-import { Refusal } from "../core/base/refusal.js";
-import { writeJson } from "../core/json/write.js";
-import type { Prune } from "../core/statements/retention.js";
-import { FACT } from "../ledger/facts/keys.js";
-import { FactSheet } from "../ledger/facts/sheet.js";
-import type { Ledger, LedgerReader } from "../ledger/ledger.js";
-import { prunedTo, snapshotKeys } from "../ledger/pruned.js";
-import { type LedgerAccess, transact } from "../oversight/recording.js";
+import { Refusal } from "../../core/base/refusal.js";
+import { writeJson } from "../../core/json/write.js";
+import type { Prune } from "../../core/statements/retention.js";
+import { FACT } from "../../ledger/facts/keys.js";
+import { FactSheet } from "../../ledger/facts/sheet.js";
+import type { Ledger, LedgerReader } from "../../ledger/ledger.js";
+import { prunedTo, snapshotKeys } from "../../ledger/pruned.js";
+import { type LedgerAccess, transact } from "../../oversight/recording.js";
+import type { Snapshot } from "../check/snapshot.js";
 import { briefly } from "./sweep.js";
 
 /** The ledger as it was before its audit began. */

@@ -2,8 +2,8 @@
 
 import { readdirSync, realpathSync, rmSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import type { Prune } from "../core/statements/retention.js";
-import { exists } from "../system/files.js";
+import type { Prune } from "../../core/statements/retention.js";
+import { exists } from "../../system/files.js";
 import { type ArchiveFile, prefixOf } from "./archive.js";
 
 const namesIn = (folder: string): string[] => (exists(folder) ? readdirSync(folder) : []);

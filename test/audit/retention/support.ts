@@ -2,8 +2,8 @@
 import { chmodSync, cpSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe } from "vitest";
-import { type Desk, newDesk, PROJECT } from "../support/cli.js";
-import { hasPostgres, sql, usePostgres } from "../support/postgres.js";
+import { type Desk, newDesk, PROJECT } from "../../support/cli.js";
+import { hasPostgres, sql, usePostgres } from "../../support/postgres.js";
 
 export const SECRET = "hunter2-correct-horse";
 

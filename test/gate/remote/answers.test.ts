@@ -2,13 +2,13 @@
 import type { ServerResponse } from "node:http";
 import { text } from "node:stream/consumers";
 import { describe, expect, test } from "vitest";
-import { guardFunction, RemoteGate } from "../../src/index.js";
-import { answerMessage, HEADER } from "../../src/remote/protocol.js";
-import { mockServer, proofNow, servedHere, tokenNow } from "../server/support.js";
-import { newDesk } from "../support/cli.js";
-import { codeOf, coder, link, stranger } from "../support/core.js";
-import { recorder } from "../support/custody.js";
-import { freePort } from "../support/postgres.js";
+import { answerMessage, HEADER } from "../../../src/gate/remote/protocol.js";
+import { guardFunction, RemoteGate } from "../../../src/index.js";
+import { mockServer, proofNow, servedHere, tokenNow } from "../../server/support.js";
+import { newDesk } from "../../support/cli.js";
+import { codeOf, coder, link, stranger } from "../../support/core.js";
+import { recorder } from "../../support/custody.js";
+import { freePort } from "../../support/postgres.js";
 
 type Passed = { path: string; request: string; headers: Record<string, string>; body: string };
 type Change = (passed: Passed, response: ServerResponse) => Partial<Passed> | undefined;

@@ -1,10 +1,10 @@
 /** Finding the other records that hold what one record holds. It is advice for a person, so it checks no signature. */
 
-import { attempt, Refusal } from "../core/base/refusal.js";
-import { parseJson } from "../core/json/parse.js";
-import { field, isList, isObject, type Json } from "../core/json/value.js";
-import { writeJson, writeSorted } from "../core/json/write.js";
-import { type CustodyRecord, RECORD_BYTES } from "../ledger/records/record.js";
+import { attempt, Refusal } from "../../core/base/refusal.js";
+import { parseJson } from "../../core/json/parse.js";
+import { field, isList, isObject, type Json } from "../../core/json/value.js";
+import { writeJson, writeSorted } from "../../core/json/write.js";
+import { type CustodyRecord, RECORD_BYTES } from "../../ledger/records/record.js";
 
 /** Some records: how many, and the numbers of the first hundred. */
 export type Holders = { count: number; readonly records: number[] };

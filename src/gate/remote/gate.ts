@@ -1,25 +1,25 @@
 /** A served gate, behind the interface that every guard uses. The verdict is the gate's; this side can only add a refusal. */
 
 import { randomBytes } from "node:crypto";
-import { closedOptions } from "../core/base/options.js";
-import { attempt, caught, clip, graver, Refusal } from "../core/base/refusal.js";
-import { usage } from "../core/base/usage.js";
-import { sha256 } from "../core/crypto/hash.js";
-import { type AnySigner, type Did, toDid } from "../core/crypto/identity.js";
-import type { RootSet } from "../core/crypto/terms.js";
-import { documentText } from "../core/json/input.js";
-import { parseJson } from "../core/json/parse.js";
-import type { JsonObject } from "../core/json/value.js";
-import { jsonEqual } from "../core/json/write.js";
-import type { Denial } from "../core/kernel/policy.js";
-import type { Authenticated } from "../core/statements/proof.js";
-import { checkRevocation } from "../core/statements/revocation.js";
-import type { Chain } from "../core/token/chain.js";
-import { claimedKind } from "../core/token/wire.js";
-import { authenticate } from "../core/verify/authenticate.js";
-import { allRevoked, checkLists, checkTrust } from "../core/verify/decide.js";
-import { type Call, checkCallFields } from "../core/verify/inputs.js";
-import { underOwnRoot } from "../core/verify/own-root.js";
+import { closedOptions } from "../../core/base/options.js";
+import { attempt, caught, clip, graver, Refusal } from "../../core/base/refusal.js";
+import { usage } from "../../core/base/usage.js";
+import { sha256 } from "../../core/crypto/hash.js";
+import { type AnySigner, type Did, toDid } from "../../core/crypto/identity.js";
+import type { RootSet } from "../../core/crypto/terms.js";
+import { documentText } from "../../core/json/input.js";
+import { parseJson } from "../../core/json/parse.js";
+import type { JsonObject } from "../../core/json/value.js";
+import { jsonEqual } from "../../core/json/write.js";
+import type { Denial } from "../../core/kernel/policy.js";
+import type { Authenticated } from "../../core/statements/proof.js";
+import { checkRevocation } from "../../core/statements/revocation.js";
+import type { Chain } from "../../core/token/chain.js";
+import { claimedKind } from "../../core/token/wire.js";
+import { authenticate } from "../../core/verify/authenticate.js";
+import { allRevoked, checkLists, checkTrust } from "../../core/verify/decide.js";
+import { type Call, checkCallFields } from "../../core/verify/inputs.js";
+import { underOwnRoot } from "../../core/verify/own-root.js";
 import {
   type Admission,
   type Attempt,
@@ -29,10 +29,10 @@ import {
   type Outcome,
   type Refused,
   type UnsignedAdmission,
-} from "../gate/gatekeeper.js";
-import type { GateOptions } from "../gate/options.js";
-import { type Outside, outsideRevocations } from "../gate/outside-revocations.js";
-import type { TokenStanding } from "../gate/token-standing.js";
+} from "../gatekeeper.js";
+import type { GateOptions } from "../options.js";
+import { type Outside, outsideRevocations } from "../outside-revocations.js";
+import type { TokenStanding } from "../token-standing.js";
 import { type Answer, type ConnectionOptions, GateConnection } from "./connection.js";
 import { PROTOCOL, proofText, type RefusalWire, refusalOf } from "./protocol.js";
 import { Recent } from "./recent.js";

@@ -1,14 +1,14 @@
 import { copyFileSync, readdirSync } from "node:fs";
 import { DatabaseSync } from "@photostructure/sqlite";
 import { describe, expect, test } from "vitest";
-import { writeJson } from "../../src/core/json/write.js";
-import { ERASURE } from "../../src/core/statements/retention.js";
-import { revokeKey } from "../../src/core/statements/revocation.js";
-import { Recorder } from "../../src/ledger/recorder.js";
-import { lineOf, openRecord } from "../../src/ledger/records/record.js";
-import { storeErasure } from "../../src/oversight/erasure.js";
-import { eraseRecord } from "../../src/retention/erase.js";
-import { NOW, proofOf, root, stranger, tokenOf } from "../support/core.js";
+import { eraseRecord } from "../../../src/audit/retention/erase.js";
+import { writeJson } from "../../../src/core/json/write.js";
+import { ERASURE } from "../../../src/core/statements/retention.js";
+import { revokeKey } from "../../../src/core/statements/revocation.js";
+import { Recorder } from "../../../src/ledger/recorder.js";
+import { lineOf, openRecord } from "../../../src/ledger/records/record.js";
+import { storeErasure } from "../../../src/oversight/erasure.js";
+import { NOW, proofOf, root, stranger, tokenOf } from "../../support/core.js";
 import {
   auditLog,
   gateOn,
@@ -18,8 +18,8 @@ import {
   recorder,
   recordRevocation,
   smallLog,
-} from "../support/custody.js";
-import { startGate } from "../support/served.js";
+} from "../../support/custody.js";
+import { startGate } from "../../support/served.js";
 import { call, filesHolding, onEachStore, presentFile, SECRET, sqlite } from "./support.js";
 
 const LOGIN = `t --action login --arg password=${SECRET}`;

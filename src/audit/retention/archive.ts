@@ -4,14 +4,14 @@ import { createHash } from "node:crypto";
 import { mkdirSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { gzipSync } from "node:zlib";
-import { archiveLines } from "../audit/check/archives.js";
-import { attempt, Refusal } from "../core/base/refusal.js";
-import { sha256 } from "../core/crypto/hash.js";
-import type { Prune } from "../core/statements/retention.js";
-import { openRecord } from "../ledger/records/record.js";
-import { syncFolder } from "../ledger/stores/sync-folder.js";
-import { fileFailure, nameOf } from "../system/files.js";
-import { replaceFile } from "../system/save.js";
+import { attempt, Refusal } from "../../core/base/refusal.js";
+import { sha256 } from "../../core/crypto/hash.js";
+import type { Prune } from "../../core/statements/retention.js";
+import { openRecord } from "../../ledger/records/record.js";
+import { syncFolder } from "../../ledger/stores/sync-folder.js";
+import { fileFailure, nameOf } from "../../system/files.js";
+import { replaceFile } from "../../system/save.js";
+import { archiveLines } from "../check/archives.js";
 
 /** An archive, and how many records come before it. */
 export type ArchiveFile = { readonly path: string; readonly after: number };

@@ -1,12 +1,12 @@
 /** The commands that reach a served gate, and the settings that name one. */
 import { createInterface } from "node:readline";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { deskWithKeys, expectFailure } from "../cli/story.js";
-import { ASKS_ALICE, eventually, proofNow, tokenNow } from "../server/support.js";
-import { finished } from "../support/cli.js";
-import { root, stranger } from "../support/core.js";
-import { freePort } from "../support/postgres.js";
-import { startGate } from "../support/served.js";
+import { deskWithKeys, expectFailure } from "../../cli/story.js";
+import { ASKS_ALICE, eventually, proofNow, tokenNow } from "../../server/support.js";
+import { finished } from "../../support/cli.js";
+import { root, stranger } from "../../support/core.js";
+import { freePort } from "../../support/postgres.js";
+import { startGate } from "../../support/served.js";
 
 async function served(flags = "") {
   const desk = deskWithKeys();

@@ -1,14 +1,14 @@
 /** The calls that wait at a served gate. Each proof is verified again here, so an approver sees only what was signed. */
 
-import { attempt } from "../core/base/refusal.js";
-import { parseJson } from "../core/json/parse.js";
-import { readKernel } from "../core/kernel/policy.js";
-import { checkRevocation } from "../core/statements/revocation.js";
-import { checkRoot } from "../core/verify/authenticate.js";
-import { allRevoked } from "../core/verify/decide.js";
-import { underOwnRoot } from "../core/verify/own-root.js";
-import type { Waiting } from "../oversight/waiting-list.js";
-import type { Requests } from "../oversight/watch.js";
+import { attempt } from "../../core/base/refusal.js";
+import { parseJson } from "../../core/json/parse.js";
+import { readKernel } from "../../core/kernel/policy.js";
+import { checkRevocation } from "../../core/statements/revocation.js";
+import { checkRoot } from "../../core/verify/authenticate.js";
+import { allRevoked } from "../../core/verify/decide.js";
+import { underOwnRoot } from "../../core/verify/own-root.js";
+import type { Waiting } from "../../oversight/waiting-list.js";
+import type { Requests } from "../../oversight/watch.js";
 import type { GateConnection } from "./connection.js";
 import { stopOf } from "./gate.js";
 import { refusalOf, type WaitingWire } from "./protocol.js";

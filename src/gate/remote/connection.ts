@@ -1,10 +1,10 @@
 /** Asking a served gate. Only an answer that the gate's key signed for this very request gets through. */
 
 import { randomBytes } from "node:crypto";
-import { closedOptions } from "../core/base/options.js";
-import { clip, Refusal, within } from "../core/base/refusal.js";
-import { formatTime } from "../core/base/time.js";
-import { usage } from "../core/base/usage.js";
+import { closedOptions } from "../../core/base/options.js";
+import { clip, Refusal, within } from "../../core/base/refusal.js";
+import { formatTime } from "../../core/base/time.js";
+import { usage } from "../../core/base/usage.js";
 import {
   type AnySigner,
   type Did,
@@ -13,14 +13,14 @@ import {
   type Signer,
   signerFromSeed,
   toDid,
-} from "../core/crypto/identity.js";
-import { checkSignature } from "../core/crypto/signature/index.js";
-import type { Statement } from "../core/crypto/statement.js";
-import { tooLarge } from "../core/json/parse.js";
-import { HEX_32_PATTERN } from "../core/json/shape.js";
-import type { JsonObject } from "../core/json/value.js";
-import { writeJson } from "../core/json/write.js";
-import { exchange, plainUrl, type Reply } from "../system/http-request.js";
+} from "../../core/crypto/identity.js";
+import { checkSignature } from "../../core/crypto/signature/index.js";
+import type { Statement } from "../../core/crypto/statement.js";
+import { tooLarge } from "../../core/json/parse.js";
+import { HEX_32_PATTERN } from "../../core/json/shape.js";
+import type { JsonObject } from "../../core/json/value.js";
+import { writeJson } from "../../core/json/write.js";
+import { exchange, plainUrl, type Reply } from "../../system/http-request.js";
 import { answerMessage, HEADER, PROTOCOL, REQUEST, type RefusalWire, refusalOf, SESSION } from "./protocol.js";
 
 export interface ConnectionOptions {

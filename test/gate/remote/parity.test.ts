@@ -1,13 +1,13 @@
 /** Output and exit statuses are as with a local ledger. */
 import { expect, test } from "vitest";
-import { secretPem } from "../../src/keys/export.js";
-import { deskWithKeys } from "../cli/story.js";
-import { AT_LEVEL } from "../mediation/findings.js";
-import { ASKS_ALICE, alice, linkNow, proofNow, tokenNow } from "../server/support.js";
-import { inTurn } from "../support/cli.js";
-import { coder, edited, HOUR, seedOf, stranger, sub } from "../support/core.js";
-import { recorder } from "../support/custody.js";
-import { startGate } from "../support/served.js";
+import { secretPem } from "../../../src/keys/export.js";
+import { deskWithKeys } from "../../cli/story.js";
+import { AT_LEVEL } from "../../mediation/findings.js";
+import { ASKS_ALICE, alice, linkNow, proofNow, tokenNow } from "../../server/support.js";
+import { inTurn } from "../../support/cli.js";
+import { coder, edited, HOUR, seedOf, stranger, sub } from "../../support/core.js";
+import { recorder } from "../../support/custody.js";
+import { startGate } from "../../support/served.js";
 
 const token = tokenNow({ action_scope: ["status", "deploy", "drop", "send"], max_uses: 4, ...ASKS_ALICE });
 const proof = (action: string, more = {}) => proofNow(token, { action, ...more });

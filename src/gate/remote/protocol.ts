@@ -1,13 +1,13 @@
 /** What a served gate and its clients say to each other. Each request is JSON, and each answer is signed for it. */
 
 import * as v from "valibot";
-import { kindOf, Refusal, type RefusalCode, type RefusalDetails } from "../core/base/refusal.js";
-import { MILLISECONDS } from "../core/base/time.js";
-import { sha256 } from "../core/crypto/hash.js";
-import { statementType } from "../core/crypto/statement.js";
-import { anyObject, did, hex32, time } from "../core/json/shape.js";
-import { writeJson } from "../core/json/write.js";
-import type { Authenticated } from "../core/statements/proof.js";
+import { kindOf, Refusal, type RefusalCode, type RefusalDetails } from "../../core/base/refusal.js";
+import { MILLISECONDS } from "../../core/base/time.js";
+import { sha256 } from "../../core/crypto/hash.js";
+import { statementType } from "../../core/crypto/statement.js";
+import { anyObject, did, hex32, time } from "../../core/json/shape.js";
+import { writeJson } from "../../core/json/write.js";
+import type { Authenticated } from "../../core/statements/proof.js";
 
 export const PROTOCOL = {
   requestBytes: 4 * 2 ** 20,

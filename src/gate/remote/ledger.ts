@@ -1,7 +1,7 @@
 /** A served gate's ledger, for a root or an auditor to read. Whoever reads its records checks them as any others. */
 
-import { usage } from "../core/base/usage.js";
-import { type Head, type Ledger, PAGE, type StoredRecord } from "../ledger/ledger.js";
+import { usage } from "../../core/base/usage.js";
+import { type Head, type Ledger, PAGE, type StoredRecord } from "../../ledger/ledger.js";
 import type { GateConnection } from "./connection.js";
 
 type Pairs = { readonly facts: [string, string][] };

@@ -2,22 +2,22 @@
 import { readdirSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { withArchives } from "../../src/audit/check/archives.js";
-import { Audit } from "../../src/audit/check/audit.js";
-import { saveSnapshot } from "../../src/audit/check/snapshot.js";
-import { ledgerSource, type Source } from "../../src/audit/check/source.js";
-import { exportLog } from "../../src/audit/evidence/transfer.js";
-import { Refusal } from "../../src/core/base/refusal.js";
-import { writeJson } from "../../src/core/json/write.js";
-import { PRUNE } from "../../src/core/statements/retention.js";
-import { revokeKey } from "../../src/core/statements/revocation.js";
-import type { Ledger } from "../../src/ledger/ledger.js";
-import { openRecord } from "../../src/ledger/records/record.js";
-import { treeHeadOf } from "../../src/ledger/tree/checkpoint.js";
-import { checkInclusion, proveInclusion } from "../../src/ledger/tree/merkle-proofs.js";
-import { eraseRecord } from "../../src/retention/erase.js";
-import { pruneLedger } from "../../src/retention/prune.js";
-import { codeOf, NOW, proofOf, root, stranger, tokenOf } from "../support/core.js";
+import { withArchives } from "../../../src/audit/check/archives.js";
+import { Audit } from "../../../src/audit/check/audit.js";
+import { saveSnapshot } from "../../../src/audit/check/snapshot.js";
+import { ledgerSource, type Source } from "../../../src/audit/check/source.js";
+import { exportLog } from "../../../src/audit/evidence/transfer.js";
+import { eraseRecord } from "../../../src/audit/retention/erase.js";
+import { pruneLedger } from "../../../src/audit/retention/prune.js";
+import { Refusal } from "../../../src/core/base/refusal.js";
+import { writeJson } from "../../../src/core/json/write.js";
+import { PRUNE } from "../../../src/core/statements/retention.js";
+import { revokeKey } from "../../../src/core/statements/revocation.js";
+import type { Ledger } from "../../../src/ledger/ledger.js";
+import { openRecord } from "../../../src/ledger/records/record.js";
+import { treeHeadOf } from "../../../src/ledger/tree/checkpoint.js";
+import { checkInclusion, proveInclusion } from "../../../src/ledger/tree/merkle-proofs.js";
+import { codeOf, NOW, proofOf, root, stranger, tokenOf } from "../../support/core.js";
 import {
   auditLog,
   auditSources,
@@ -29,7 +29,7 @@ import {
   recordRevocation,
   scratchFolder,
   smallLog,
-} from "../support/custody.js";
+} from "../../support/custody.js";
 
 const TRUST = { roots: [root.publicKey], recorders: [recorder.publicKey] };
 

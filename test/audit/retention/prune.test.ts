@@ -2,10 +2,10 @@ import { readdirSync, readFileSync, renameSync, statSync } from "node:fs";
 import { gunzipSync, gzipSync } from "node:zlib";
 import { DatabaseSync } from "@photostructure/sqlite";
 import { describe, expect, test } from "vitest";
-import type { Desk } from "../support/cli.js";
-import { blocks } from "../support/docs.js";
-import { PASSWORD, sql } from "../support/postgres.js";
-import { startGate } from "../support/served.js";
+import type { Desk } from "../../support/cli.js";
+import { blocks } from "../../support/docs.js";
+import { PASSWORD, sql } from "../../support/postgres.js";
+import { startGate } from "../../support/served.js";
 import { call, filesHolding, linesIn, onEachStore, presentFile, SECRET, sqlite } from "./support.js";
 
 const PRUNE = "audit prune --before now --archive old --key root";
