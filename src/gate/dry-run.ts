@@ -45,7 +45,8 @@ export const consultToken = consulting(pendingToken);
 export async function consultBelief(document: Document, policy: BeliefPolicy, ledger?: Ledger): Promise<BeliefVerdict> {
   const { belief } = verifyBelief(document, policy);
   const recorded = ledger && belief ? await revocationsOf(signersOf(belief), new FactSheet(ledger)) : [];
-  const [revocations, lists] = [[...(policy.revocations ?? []), ...recorded], policy.lists ?? []];
+  const revocations = [...(policy.revocations ?? []), ...recorded];
+  const lists = policy.lists ?? [];
   const naming = (belief ? signersOf(belief) : []).flatMap((key) => [
     ...revocations.filter(({ payload }) => payload.subject === key),
     ...lists.flatMap((list) => listedAgainst(key, list.revocations)),

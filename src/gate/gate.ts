@@ -129,7 +129,8 @@ export class Gate implements Gatekeeper {
     let stopped: Stopped | undefined;
     const admission = await this.transact<Admission>(genuine ? usualFacts(genuine) : [], async (transaction) => {
       // The roots may have changed while the call waited for the lock.
-      const [state, current] = [await this.state(transaction), this.policyFor(given)];
+      const state = await this.state(transaction);
+      const current = this.policyFor(given);
       const {
         error,
         observed,
@@ -171,7 +172,8 @@ export class Gate implements Gatekeeper {
     if (unread) return { ok: false, error: unread };
     return this.transact([FACT.paused(null)], async (transaction) => {
       const state = await this.state(transaction);
-      const [{ kernel, lists, fault }, pauses] = [state, await pausesOf([], transaction.facts)];
+      const { kernel, lists, fault } = state;
+      const pauses = await pausesOf([], transaction.facts);
       const error =
         kernel instanceof Refusal
           ? kernel
@@ -230,7 +232,8 @@ export class Gate implements Gatekeeper {
       if (!trusted || trusted === this.trusted) return;
       checkTerms(trusted.terms);
       const roots = [...new Set([...this.options.roots, ...trusted.roots].map(toDid))];
-      [this.trusted, this.policy] = [trusted, { ...this.policy, roots, terms: trusted.terms }];
+      this.trusted = trusted;
+      this.policy = { ...this.policy, roots, terms: trusted.terms };
     };
     const turn = this.refreshed.then(() => caught(read()));
     this.refreshed = turn.catch(() => undefined);
@@ -249,7 +252,8 @@ export class Gate implements Gatekeeper {
 
   private async checkRecorder({ facts, now }: Moment): Promise<Outside> {
     const { did } = this.recorder.signer;
-    const [recorded, outside] = [await recordedAgainst(did, facts), this.outside()];
+    const recorded = await recordedAgainst(did, facts);
+    const outside = this.outside();
     const listed = outside.lists.flatMap(({ revocations }) => listedAgainst(did, revocations));
     checkRecorder(did, [...recorded, ...listed.map((revocation): Dated => [revocation, now])], this.policy, now);
     return outside;

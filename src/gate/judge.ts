@@ -54,7 +54,8 @@ export async function judge(
 }
 
 async function weigh(given: Case, policy: Policy, state: GateState, transaction: Transaction): Promise<Judgement> {
-  const [{ proof, call = {}, resumes, observe, objected }, { kernel, fault, lists, isRevoked }] = [given, state];
+  const { proof, call = {}, resumes, observe, objected } = given;
+  const { kernel, fault, lists, isRevoked } = state;
   if (kernel instanceof Refusal) return refused(kernel, proof);
   const inTime = decisionLimit(proof, kernel, given);
   const { action } = proof.invocation;

@@ -79,7 +79,8 @@ export function realTests(paths: RealPaths, args: Arguments): RuleTests {
     }
   };
   const holdsReally = (rule: Condition): boolean => {
-    const [given, real] = [pathsFor(rule, args), withRealBases(paths, rule)];
+    const given = pathsFor(rule, args);
+    const real = withRealBases(paths, rule);
     return given.flatMap(elsewhere).every((path) => ruleAdmits(real, path));
   };
   const deniesReally = (rule: Condition): boolean => {

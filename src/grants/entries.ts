@@ -82,7 +82,8 @@ export function entriesIn(lists: Partial<Record<EntryList, YamlNode>>, places: P
     if (list && nodes.length > MOST_ENTRIES) throw list.fault(`${name} has at most ${MOST_ENTRIES} entries`);
     if (nodes.length === 0) continue;
     const read = nodes.map((node) => entryIn(node, name, places));
-    [entries[name], lines[name]] = [read.map(({ entry }) => entry), nodes.map(({ line }) => line)];
+    entries[name] = read.map(({ entry }) => entry);
+    lines[name] = nodes.map(({ line }) => line);
     for (const [at, { entry }] of read.entries()) nodes[at]?.check(() => checkEntry(name, entry, entries));
     for (const { entry, class: kind = name === "allow" ? "write" : undefined } of read) {
       for (const action of entry.actions)

@@ -126,7 +126,8 @@ function decayIn({ decay, no_decay }: Fields): Grant["decay"] {
 
 function quorumIn({ require_approval: actions, approvers, threshold }: Fields): Grant["quorum"] {
   if (actions && approvers) {
-    const [names, needed] = [namesIn(approvers) ?? [], count(threshold)];
+    const names = namesIn(approvers) ?? [];
+    const needed = count(threshold);
     const most = new Set(names).size;
     if (threshold && needed !== undefined && (needed < 1 || needed > most))
       throw threshold.fault(`the threshold must be from 1 to the number of distinct approvers, which is ${most}`);

@@ -52,7 +52,8 @@ function oneOf(values: readonly Scalar[], why: string): Guess {
 function guessNumbers(name: string, numbers: readonly JsonNumber[]): Guess[] {
   if (/^ids?$/.test(lastWord(name))) return [oneOf(numbers, "it names something, so it is held to the values seen")];
   const sorted = numbers.toSorted(compare);
-  const [least, most] = [sorted[0] as JsonNumber, sorted.at(-1) as JsonNumber];
+  const least = sorted[0] as JsonNumber;
+  const most = sorted.at(-1) as JsonNumber;
   return [
     { test: `<=${spelled(most)}`, why: "a number, held to the greatest seen" },
     compare(least, 0) >= 0

@@ -70,7 +70,8 @@ function entryBehind(
 
 /** Decides the calls in order, as one gate would, so that they use up `max_uses` and `budget` between them. */
 export function testGrant(file: GrantFile, calls: readonly SampleCall[]): GrantTest {
-  const [holder, now] = [signerFromSeed(generateSeed()), Date.now()];
+  const holder = signerFromSeed(generateSeed());
+  const now = Date.now();
   const chain = mint(file, holder, now);
   if (calls.length === 0) throw usage("there are no calls to test", "give some, or check the filters that choose them");
   const policy = { roots: [chain.root], audience: file.grant.audiences?.[0] };

@@ -27,7 +27,8 @@ export function tightened(base: Grant, extra: Grant): Grant {
     throw usage("a grant file's entries name its actions, so no others can be added");
   const merged: Record<string, unknown> = { ...base };
   for (const [name, value] of Object.entries(extra).filter(([, given]) => given !== undefined)) {
-    const [held, sign] = [merged[name], TIGHTER[name]];
+    const held = merged[name];
+    const sign = TIGHTER[name];
     if (name === "rules" || name === "caveats") merged[name] = [...(base[name] ?? []), ...value];
     else if (held === undefined || (sign && compare(value, held as JsonNumber) * sign >= 0)) merged[name] = value;
     else {

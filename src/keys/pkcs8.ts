@@ -64,6 +64,7 @@ export function halvesOf(der: Buffer): Halves {
 
 /** The seed, if this is an Ed25519 key in its shortest form. To start OpenSSL's reader takes longer than to sign. */
 export function plainSeedOf(der: Buffer): Buffer | undefined {
-  const [head, seed] = [der.subarray(0, BEFORE_SEED.length), der.subarray(BEFORE_SEED.length)];
+  const head = der.subarray(0, BEFORE_SEED.length);
+  const seed = der.subarray(BEFORE_SEED.length);
   return head.equals(BEFORE_SEED) && seed.length === 32 ? Buffer.from(seed) : undefined;
 }

@@ -59,7 +59,8 @@ export async function challenge(material: Material, model: Model): Promise<Findi
 export async function challengeAll(material: Material, models: readonly Model[]): Promise<Findings[]> {
   if (!Array.isArray(models) || models.length === 0) throw new Refusal("usage", "give a list of one or more models");
   for (const model of models) checkModel(model);
-  const [prompt, ending] = [promptFor(material), new AbortController()];
+  const prompt = promptFor(material);
+  const ending = new AbortController();
   const answers = models.map((model, index) => {
     const signal = AbortSignal.any([ending.signal, ...(model.signal ? [model.signal] : [])]);
     return ask(models.length === 1 ? "the model" : `model ${index + 1}`, { ...model, signal }, prompt);

@@ -57,7 +57,8 @@ export function isNews(signed: Signed, ledger: Ledger): Promise<boolean> {
  */
 export async function carryIn(access: LedgerAccess, statements: readonly Signed[]): Promise<Carried[]> {
   const entries = statements.map((signed) => ({ signed, kind: kindOfStatement(signed) }));
-  const [set, before] = [await knownRootSet(access), new FactSheet(access.ledger)];
+  const set = await knownRootSet(access);
+  const before = new FactSheet(access.ledger);
   const roots = rootsAt(set, Date.now());
   for (const { signed, kind } of entries) {
     if (kind !== "pause" || signed.signer === access.recorder.did || roots.includes(signed.signer)) continue;
@@ -76,7 +77,8 @@ export async function carryIn(access: LedgerAccess, statements: readonly Signed[
   const revocations = entries.flatMap(({ kind, signed }) => (kind === "revocation" ? REVOCATION.read(signed) : []));
   const records = await transact(access, addAll, revocations);
 
-  const [effectOf, carried] = [effectsIn(access.ledger, set), [] as Carried[]];
+  const effectOf = effectsIn(access.ledger, set);
+  const carried = [] as Carried[];
   for (const entry of entries) {
     const { signed, kind } = entry;
     carried.push({ id: signed.id, kind, record: records.get(entry) ?? null, ...(await effectOf(kind, signed)) });

@@ -75,7 +75,9 @@ async function ofRevocation(signed: Signed, known: Known): Promise<Effect> {
 }
 
 async function ofApproval(signed: Signed, known: Known): Promise<Effect> {
-  const [answer, { sheet, tokens }, now] = [APPROVAL.read(signed), known, Date.now()];
+  const answer = APPROVAL.read(signed);
+  const { sheet, tokens } = known;
+  const now = Date.now();
   const {
     id,
     signer,

@@ -42,7 +42,8 @@ async function drop({ facts, writer, add }: Transaction, { payload, wire }: Eras
   const line = await lineAt(writer, seq);
   // Only whoever has the archive can see a pruned record, and the audit of that checks the id.
   if (line === undefined && (seq < 1 || seq > (await prunedTo(writer)))) throw usage(`the ledger has no record ${seq}`);
-  const [record, earlier] = [line === undefined ? undefined : openRecord(line), await facts.read(FACT.erased(seq))];
+  const record = line === undefined ? undefined : openRecord(line);
+  const earlier = await facts.read(FACT.erased(seq));
   if (record && record.id !== id) throw new Refusal("not_authorised", `the erasure is for another record ${seq}`);
   if (record) await checkErasable(record, facts);
   else if (earlier && !(await facts.read(FACT.unscrubbed(seq)))) throw erasedAlready(seq, earlier);

@@ -95,7 +95,8 @@ export class Loan {
       leftover = fileFailure("remove", this.folder as string, error);
     }
     // The throwaway key gives up its own link, since the parent's may be in a store that no longer answers.
-    const [signer, { reach }] = [signerFromSeed(this.seed), this.options];
+    const signer = signerFromSeed(this.seed);
+    const { reach } = this.options;
     const revocation = revokeLink(signer, this.chain, { now: Date.now(), reason: "its helper ended" });
     const record = await reach((access) => clerkOf(access).store(revocation)).catch(toRefusal);
     return { revocation, record, leftover, keptAt: record instanceof Refusal ? keep(revocation) : undefined };

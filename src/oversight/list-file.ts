@@ -59,7 +59,8 @@ export async function sealListFile(
   path: string,
   ttl: number = MILLISECONDS.d,
 ): Promise<{ seal: Seal; covers: number }> {
-  const [list, now] = [readList(path), Date.now()];
+  const list = readList(path);
+  const now = Date.now();
   const seal = await resealList(root, list, { now, expiresAt: now + ttl });
   appendToList(path, seal);
   return { seal, covers: idsIn(list).length };

@@ -88,10 +88,8 @@ export async function pausesInForce(
   at: Pick<LedgerAccess, "ledger" | "roots" | "terms">,
 ): Promise<{ pauses: Pause[]; disputed: boolean }> {
   const texts = (await at.ledger.factsUnder(FACT.paused(""))).values();
-  const [recorded, { roots, terms }] = [
-    [...texts].flatMap((text): Pause[] => JSON.parse(text)),
-    await knownRootSet(at),
-  ];
+  const recorded = [...texts].flatMap((text): Pause[] => JSON.parse(text));
+  const { roots, terms } = await knownRootSet(at);
   const pauses = inForce(recorded, roots, terms);
   return { pauses, disputed: !terms?.length && roots.some((root) => inForce(recorded, [root]).length > pauses.length) };
 }

@@ -35,7 +35,8 @@ export async function checkAccess(
   { ledger, recorder, roots = [], terms }: LedgerAccess,
   coming: readonly Revocation[] = [],
 ): Promise<void> {
-  const [now, recorded] = [Date.now(), await recordedAgainst(recorder.did, new FactSheet(ledger))];
+  const now = Date.now();
+  const recorded = await recordedAgainst(recorder.did, new FactSheet(ledger));
   const against = [...recorded, ...coming.map((revocation): Dated => [revocation, now])].filter(
     ([{ payload }]) => payload.subject === recorder.did,
   );

@@ -54,7 +54,9 @@ export class Standing {
 
   /** Throws unless the statement's signer has a say here. `sent` is a token that came with it. */
   async check(signed: Signed, sent: Chain | undefined, trusted: Trusted): Promise<Say> {
-    const [kind, { signer }, sheet] = [kindOfStatement(signed), signed, new FactSheet(this.ledger)];
+    const kind = kindOfStatement(signed);
+    const { signer } = signed;
+    const sheet = new FactSheet(this.ledger);
     const isRoot = isRootAt(trusted, signer, Date.now());
     const through = async (name: string, grants: (chain: Chain) => boolean): Promise<Say | undefined> => {
       const gives = (chain: Chain | undefined): boolean =>
@@ -93,7 +95,9 @@ export class Standing {
    * below the key's own do not count, so that nobody can keep those above from revoking.
    */
   async hasLapsed(signer: Did, say: Say, trusted: Trusted): Promise<boolean> {
-    const [sheet, now, { roots, terms }] = [new FactSheet(this.ledger), Date.now(), trusted];
+    const sheet = new FactSheet(this.ledger);
+    const now = Date.now();
+    const { roots, terms } = trusted;
     const revocations = await revocationsOf([signer], sheet);
     if (roots.some((root) => isKeyRevoked(signer, root, { revocations }))) return true;
     if (roots.includes(signer)) return !isRootAt(trusted, signer, now);
@@ -120,7 +124,8 @@ export class Standing {
   private async index(): Promise<void> {
     try {
       await sleep(Math.max(0, this.searchedAt + SEARCH_EVERY - performance.now()));
-      const [prefix, tokens] = [FACT.grant(""), new StoredTokens(this.ledger, new FactSheet(this.ledger))];
+      const prefix = FACT.grant("");
+      const tokens = new StoredTokens(this.ledger, new FactSheet(this.ledger));
       for (const key of (await this.ledger.factsUnder(prefix)).keys()) {
         const chain = this.indexed.has(key) ? undefined : await tokens.endingIn(key.slice(prefix.length));
         if (!chain) continue;
@@ -130,7 +135,8 @@ export class Standing {
         this.indexed.add(key);
       }
     } finally {
-      [this.search, this.searchedAt] = [undefined, performance.now()];
+      this.search = undefined;
+      this.searchedAt = performance.now();
     }
   }
 }

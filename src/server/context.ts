@@ -80,7 +80,9 @@ export class Context {
 
   /** Whether a key has one of these roles now, and was not revoked by itself or by a root. */
   async hasRole(key: Did, roles: readonly Role[]): Promise<boolean> {
-    const [set, team, now] = [await this.rootSet(), await this.options.team?.(), Date.now()];
+    const set = await this.rootSet();
+    const team = await this.options.team?.();
+    const now = Date.now();
     const has = (role: Role): boolean =>
       role === "root"
         ? isRootAt(set, key, now)

@@ -26,7 +26,8 @@ export class LedgerSpace {
   keepsCall(cause: Refusal, proof: Authenticated | undefined, bytes: number): boolean {
     if (!proof) return this.allowances.take("strangers", bytes);
     const { id, signedAt } = proof.invocation;
-    const [age, isRepeat] = [Date.now() - signedAt, this.refused.has(id)];
+    const age = Date.now() - signedAt;
+    const isRepeat = this.refused.has(id);
     this.refused.set(id, true);
     const isStale = age > this.maxAge || age < -CLOCK_SKEW;
     return (

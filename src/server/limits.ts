@@ -39,7 +39,8 @@ export class Allowances {
 
   /** Takes nothing if there is not enough. A negative amount is given back. */
   take(name: string, amount: number): boolean {
-    const [{ burst, fills }, now] = [this.rate, performance.now()];
+    const { burst, fills } = this.rate;
+    const now = performance.now();
     const last = this.left.get(name);
     const held = last ? Math.min(burst, last.amount + ((now - last.at) * burst) / fills) : burst;
     if (held < amount) return false;

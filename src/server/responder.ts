@@ -50,7 +50,8 @@ export class Responder {
   ) {}
 
   async reply(request: IncomingMessage, path: string, connection: Connection): Promise<Reply> {
-    const [route, { method, headers }] = [ROUTES.get(path), request];
+    const route = ROUTES.get(path);
+    const { method, headers } = request;
     if (!isKnownPath(path)) return plain(404, "there is no such route");
     if (headers.origin !== undefined) return plain(403, "a web page may not ask this gate");
     if (route ? method !== "POST" : method !== "GET" && method !== "HEAD")

@@ -75,14 +75,14 @@ export async function serveGate(options: ServeOptions): Promise<Served> {
   options.lists?.();
   await checkAccess(await context.access());
 
-  const [responder, connections] = [
-    new Responder(context, metrics, sparingly(warn), addressOf),
-    new Connections(metrics),
-  ];
-  const [server, running] = [await createServer(tls), new Set<Promise<void>>()];
+  const responder = new Responder(context, metrics, sparingly(warn), addressOf);
+  const connections = new Connections(metrics);
+  const server = await createServer(tls);
+  const running = new Set<Promise<void>>();
 
   const respond = async (request: IncomingMessage, response: ServerResponse): Promise<void> => {
-    const [connection, started] = [connections.of(request.socket), performance.now()];
+    const connection = connections.of(request.socket);
+    const started = performance.now();
     // A request sent before the last one's answer would get round the limit on connections.
     if (connection?.state !== "idle") return void request.socket.destroy();
     connection.state = "receiving";

@@ -166,7 +166,8 @@ export async function planInstall(project: Project, options: InstallOptions): Pr
       root && {
         ...writing(tokenFile, `the token, signed with ${rights}`, ""),
         async apply() {
-          const [signer, { did }] = [await options.signerOf(root), await loadIdentity(holder)];
+          const signer = await options.signerOf(root);
+          const { did } = await loadIdentity(holder);
           const now = Date.now();
           const token = await delegate(signer, { to: did, caveats: await caveatsFrom(grant, now, trust), now });
           await (gate ? recordAt(gate, openToken(token)) : options.record(destination, openToken(token)));

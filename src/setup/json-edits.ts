@@ -55,7 +55,8 @@ export function without(text: string, path: JSONPath): string {
     comma !== undefined && comma >= from && comma < (to ?? text.length)
       ? text.slice(from, comma) + text.slice(comma + 1, to)
       : text.slice(from, to);
-  const [before, after] = [cut(0, node.offset), cut(endOf(node))];
+  const before = cut(0, node.offset);
+  const after = cut(endOf(node));
   // Its line goes too, unless something else is on it.
   return /^[ \t]*\r?\n/.test(after) ? before.replace(/\r?\n[ \t]*$/, "") + after : before + after;
 }

@@ -48,7 +48,8 @@ function settingsChange(project: Project): Change | undefined {
 
 export async function planUndo(project: Project, revoker: Revoker): Promise<Plan> {
   const { agent, holder, grantFile, tokenFile, requestFile } = project;
-  const [grant, ignoreFile] = [textIfAny(grantFile), ignoreFileOf(project)];
+  const grant = textIfAny(grantFile);
+  const ignoreFile = ignoreFileOf(project);
   const isIgnoreOurs =
     textIfAny(ignoreFile)?.replace(REQUESTS_IGNORED, "") === IGNORED &&
     readdirSync(dirname(tokenFile)).every((name) => !name.endsWith(".token") || name === basename(tokenFile));

@@ -6,7 +6,8 @@ export async function* readLines(input: AsyncIterable<Buffer>, limit: number): A
   let [pieces, size]: [Buffer[], number] = [[], 0];
   function* finished(): Generator<Buffer> {
     const line = Buffer.concat(pieces);
-    [pieces, size] = [[], 0];
+    pieces = [];
+    size = 0;
     if (line.some((byte) => byte > 0x20)) yield line;
   }
   for await (const chunk of input) {

@@ -57,7 +57,8 @@ export class Onward {
 
   /** What there is to read: the records after those `skipped` or, if none was, the whole log. */
   async begin(): Promise<Batches> {
-    const [{ source, start }, audited] = [this.state, latest(this.given.audited ?? [])];
+    const { source, start } = this.state;
+    const audited = latest(this.given.audited ?? []);
     const found = audited && (await this.find(audited).catch((error: unknown) => this.unused(messageOf(error))));
     if (!found) return source.batches;
     const past = await this.hashPast(found.saved).catch(() => undefined);
@@ -69,17 +70,20 @@ export class Onward {
       return source.again?.() as Batches;
     }
     await restoreState(found.path, this.state, found.saved, { prune: past.prune, tables: this.tables });
-    [start.prune, this.skipped] = [past.prune, audited.size];
+    start.prune = past.prune;
+    this.skipped = audited.size;
     return past.rest;
   }
 
   /** Give it the line of each record, once the audit and its observer have taken that in. */
   took(entry: Entry): void {
-    const [{ sequence, start }, { target }] = [this.state, this];
+    const { sequence, start } = this.state;
+    const { target } = this;
     if (!target || sequence.tree.size > target.size) return;
     addLine(this.hash, entry);
     if (sequence.tree.size < target.size) return;
-    const [lines, text] = [target.size - sequence.start, this.hash.digest("hex")];
+    const lines = target.size - sequence.start;
+    const text = this.hash.digest("hex");
     this.trying(() => {
       this.draft = this.memory.draft(this.about(target));
       saveState(this.draft, this.state, { prune: start.prune?.id ?? null, lines, text }, this.tables);
@@ -126,7 +130,8 @@ export class Onward {
       },
     });
     for (let next = await batches.next(); !next.done; next = await batches.next()) {
-      const [old, fresh] = [next.value.slice(0, left), next.value.slice(left)];
+      const old = next.value.slice(0, left);
+      const fresh = next.value.slice(left);
       for (const entry of old) addLine(this.hash, entry);
       left -= old.length;
       if (left > 0 || !isSame || this.hash.copy().digest("hex") !== saved.text) continue;

@@ -101,7 +101,8 @@ export class Review {
   }
 
   private keep(record: CustodyRecord, token: Chain | undefined, time: number): void {
-    const [{ scratch, recorders }, { payload, seq }] = [this.context, record];
+    const { scratch, recorders } = this.context;
+    const { payload, seq } = record;
     if (token) scratch.addToken(token, this.log, seq);
     if (payload.kind === "revocation") this.context.revoked(REVOCATION.open(parseJson(payload.statement)), time);
     if (payload.kind === "kernel") recorders.noteFreeze(FREEZE.open(parseJson(payload.statement)), time);

@@ -30,8 +30,11 @@ export class Sequence {
 
   /** Carries on after the records of this tree. */
   resume(ledger: string, tree: Frontier, head: string): void {
-    [this.ledger, this.tree, this.head] = [ledger, tree, head];
-    [this.start, this.startSubtrees] = [tree.size, tree.subtrees()];
+    this.ledger = ledger;
+    this.tree = tree;
+    this.head = head;
+    this.start = tree.size;
+    this.startSubtrees = tree.subtrees();
     if (this.roots.has(tree.size)) this.roots.set(tree.size, tree.root());
   }
 
@@ -80,7 +83,8 @@ export class Sequence {
     const tenure = this.tenures.get(recorder) ?? { publicKey: wire.public_key, first: seq, last: seq };
     tenure.last = seq;
     this.tenures.set(recorder, tenure);
-    [this.ledger, this.head] = [payload.ledger, id];
+    this.ledger = payload.ledger;
+    this.head = id;
     const subtrees = this.tree.push(id);
     if (this.roots.has(seq)) this.roots.set(seq, this.tree.root());
     return subtrees;

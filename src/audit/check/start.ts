@@ -48,7 +48,8 @@ export class Start {
   }
 
   private async load(prune: Prune): Promise<Problem | undefined> {
-    const [{ ledger, size, head, tree_root, snapshot }, { sequence }] = [prune.payload, this.state];
+    const { ledger, size, head, tree_root, snapshot } = prune.payload;
+    const { sequence } = this.state;
     const { roots } = this.recorders;
     if (roots.length > 0 && !roots.includes(prune.signer)) return notByRoot(prune);
     if (ledger !== (sequence.ledger ?? ledger)) return unsigned("that is of another ledger");

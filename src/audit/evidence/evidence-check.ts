@@ -49,7 +49,8 @@ export const isEvidence = (text: string): boolean => /^\s*\{\s*"(?:type|checkpoi
 
 /** Takes in what a record says that bears on others. */
 function learn({ record }: OpenedLine, recorders: Recorders, chains: Map<string, Chain>): void {
-  const [{ payload }, time] = [record, recorders.noteTime(record)];
+  const { payload } = record;
+  const time = recorders.noteTime(record);
   if (payload.kind === "action") recorders.noteGateRoots(payload.roots, payload.terms);
   if (payload.kind === "kernel") recorders.noteFreeze(FREEZE.open(parseJson(payload.statement)), time);
   if (payload.kind === "revocation") recorders.noteRevocation(REVOCATION.open(parseJson(payload.statement)), time);
@@ -77,7 +78,8 @@ function checkAuthority(
   const { payload } = record;
   if (invocation instanceof Refusal) throw invocation;
   if (payload.kind !== "action") return;
-  const [chain, isAllowed] = [chains.get(payload.token ?? ""), spentProof(payload.verdict)];
+  const chain = chains.get(payload.token ?? "");
+  const isAllowed = spentProof(payload.verdict);
   // A refusal may have kept neither the call nor its token.
   if (!isAllowed && !invocation && !chain) return;
   if (!chain) throw new Refusal("link_mismatch", "its token is not in the file");

@@ -53,7 +53,8 @@ export async function exportEvidence(audit: Audit, options: EvidenceOptions): Pr
   if (result.error) return { error: result.error, of: "log" };
   const { checkpoint, verified, ledger, tree_root } = result.logs[0] as LogSummary;
   const size = checkpoint ?? verified;
-  const [chosen, later] = [builder.chosenAfter(0), builder.chosenAfter(size)];
+  const chosen = builder.chosenAfter(0);
+  const later = builder.chosenAfter(size);
   const gaps = prunedGaps(result.logs);
   if (chosen === later)
     throw usage(later > 0 ? "every chosen record is newer than the checkpoint" : "no record matches", gaps[0]);

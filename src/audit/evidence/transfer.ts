@@ -41,7 +41,8 @@ function* batched<T>(items: Iterable<T>, sizeOf: (item: T) => number): Generator
     size += sizeOf(item);
     if (batch.push(item) < PAGE.records && size < PAGE.bytes) continue;
     yield batch;
-    [batch, size] = [[], 0];
+    batch = [];
+    size = 0;
   }
   yield batch;
 }
@@ -65,7 +66,8 @@ async function fillStart(writer: LedgerWriter, log: LogAudit): Promise<void> {
   const { prune, snapshot } = log.start;
   if (!prune) return;
   for (const batch of batched(startRows(log), ({ line }) => line.length)) await writer.append(batch, new Map());
-  const [stored, facts] = [{ hash: snapshot.hash, parts: snapshot.parts }, new FactSheet(writer)];
+  const stored = { hash: snapshot.hash, parts: snapshot.parts };
+  const facts = new FactSheet(writer);
   let part = 0;
   for (const keys of snapshotKeys(stored))
     await writer.append([], new Map(keys.map((key) => [key, JSON.stringify(snapshot.part(part++))])));

@@ -167,7 +167,8 @@ export async function exposureOf(audit: Audit, key: Did, options: { since?: numb
     });
     if (calls.push(row) > CALLS_LISTED) calls.shift();
   }
-  const [tokens, revokedBy] = [await reachOf(audit, result, key, now), revokersOf(audit, key, since)];
+  const tokens = await reachOf(audit, result, key, now);
+  const revokedBy = revokersOf(audit, key, since);
   const named = stillNamed(audit, result, key, now);
   const chains = [
     ...[...tokens, ...named].map(({ chain }) => chain),

@@ -45,7 +45,8 @@ type Item = { readonly row: RecordRow; readonly event?: JsonObject };
 const ROWS_A_SAVE = 1000;
 
 function itemOf(reviewed: Reviewed, { redact, ocsf }: ListOptions): Item {
-  const [{ record }, whole] = [reviewed, rowOf(reviewed)];
+  const { record } = reviewed;
+  const whole = rowOf(reviewed);
   const isQuoting = whole.detail === record.attachment?.message;
   const row = redact ? { ...whole, args: null, detail: isQuoting ? null : whole.detail } : whole;
   return { row, event: ocsf && ocsfOf(record, row, ocsf.nameOf) };
@@ -70,7 +71,8 @@ export async function listRecords(audit: Audit, filter: ListOptions, emit: Emit)
   audit.rewind();
   const kept = new HeldAnswers<Item>(audit.scratch);
   const release = async (logs: readonly LogSummary[]): Promise<Problem | undefined> => {
-    const [log, misfit] = [logs[0] as LogSummary, cursor?.misfit(logs[0] as LogSummary)];
+    const log = logs[0] as LogSummary;
+    const misfit = cursor?.misfit(logs[0] as LogSummary);
     if (misfit) return misfit;
     let [last, count]: [RecordRow | undefined, number] = [undefined, 0];
     const save = async (): Promise<void> =>

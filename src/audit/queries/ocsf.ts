@@ -87,7 +87,8 @@ function actorOf({ payload, recorder }: CustodyRecord, row: RecordRow): Did | nu
 /** `row` is the record's own, and the only source of its arguments and messages, so redacting it redacts the event. */
 export function ocsfOf(record: CustodyRecord, row: RecordRow, nameOf?: (key: Did) => string | undefined): JsonObject {
   const { payload, id, seq, time, recorder } = record;
-  const [[activity, activityName], actor] = [ACTIVITIES[row.kind], actorOf(record, row)];
+  const [activity, activityName] = ACTIVITIES[row.kind];
+  const actor = actorOf(record, row);
   const call = payload.kind === "action" ? payload : undefined;
   const who = actor ? { uid: actor, name: nameOf?.(actor) } : { name: "unverified" };
   const about = payload.kind === "outcome" ? payload.of : call && seq;

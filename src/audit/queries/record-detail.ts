@@ -27,7 +27,8 @@ export async function recordDetailOf(
     },
   });
   const { subject, ending } = found;
-  const [file, verified] = [archiveOf(audit.logs[0]?.start.prune, seq), result.logs[0]?.verified ?? 0];
+  const file = archiveOf(audit.logs[0]?.start.prune, seq);
+  const verified = result.logs[0]?.verified ?? 0;
   if (file && !result.error) throw usage(`record ${seq} is in the archive ${file}`, "give its folder with --archive");
   if (!subject || seq > verified) return { result };
   const findings = [...audit.scratch.each<Finding>("SELECT * FROM findings WHERE record = ?", seq)];

@@ -21,11 +21,17 @@ interface Placed extends Card {
 
 type Point = readonly [x: number, y: number];
 
-const [HEIGHT, PITCH, MARGIN] = [92, 106, 2];
-const [MOST_COLUMNS, PAGE, GAP, WIDEST] = [5, 1080, 32, 320];
+const HEIGHT = 92;
+const PITCH = 106;
+const MARGIN = 2;
+const MOST_COLUMNS = 5;
+const PAGE = 1080;
+const GAP = 32;
+const WIDEST = 320;
 
 function arrow([x, y]: Point, [toX, toY]: Point, width: number, isFirst: boolean): string {
-  const [start, end] = [y + HEIGHT / 2, toY + HEIGHT / 2];
+  const start = y + HEIGHT / 2;
+  const end = toY + HEIGHT / 2;
   if (isFirst) return `M${x + width} ${start}H${toX - 20}V${end}H${toX - 1}`;
   // The arrow runs through the gaps between the cards, so that no card hides it.
   return `M${x + width} ${start + 20}h7V${toY - 7}H${toX - 14}V${end - 20}H${toX - 1}`;
@@ -51,7 +57,8 @@ function across(name: string, label: string, cards: readonly Placed[], cardWidth
   );
   const at = (id: string): Point => corners.get(id) as Point;
   const extent = (axis: 0 | 1): number => Math.max(...[...corners.values()].map((corner) => corner[axis]));
-  const [width, height] = [extent(0) + cardWidth + 22, extent(1) + HEIGHT + 2 * MARGIN];
+  const width = extent(0) + cardWidth + 22;
+  const height = extent(1) + HEIGHT + 2 * MARGIN;
   const head = `${name}-head`;
   const arrows = cards.flatMap(({ id, from, tone }) =>
     from.map((source, index) => {

@@ -99,7 +99,8 @@ function shownTrace(tracer: Tracer, { logs }: AuditResult, input: string, alias?
 export async function gatherReport(audit: Audit, telling: Telling, input?: string, alias?: string): Promise<Report> {
   audit.rewind();
   const { scratch } = audit;
-  const [notes, tracer] = [new Notes(scratch), input === undefined ? undefined : new Tracer(scratch)];
+  const notes = new Notes(scratch);
+  const tracer = input === undefined ? undefined : new Tracer(scratch);
   const { result, headline } = await headlineOf(audit, telling, (reviewed) => {
     notes.take(reviewed);
     tracer?.take(reviewed);

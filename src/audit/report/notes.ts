@@ -21,7 +21,8 @@ const short = (text: string | null, length: number): string | null => (text === 
 
 export function briefOf(row: Omit<RecordRow, "args"> & Partial<RecordRow>): Brief {
   const args = row.args === undefined || row.args === null ? null : writeJson(row.args);
-  const [action, code] = [short(row.action, 80), short(row.code, 40)];
+  const action = short(row.action, 80);
+  const code = short(row.code, 40);
   return { ...row, action, code, args: short(args, 200), detail: short(row.detail, 300) };
 }
 

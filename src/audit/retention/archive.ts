@@ -40,7 +40,9 @@ export async function writeArchive(
   path: string,
   produce: (write: (lines: readonly string[]) => Promise<void>) => Promise<void>,
 ): Promise<void> {
-  const [folder, written, read] = [resolve(dirname(path)), createHash("sha256"), createHash("sha256")];
+  const folder = resolve(dirname(path));
+  const written = createHash("sha256");
+  const read = createHash("sha256");
   try {
     makeFolder(folder);
     const fill = (write: (bytes: Buffer) => Promise<void>): Promise<void> =>

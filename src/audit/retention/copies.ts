@@ -92,8 +92,10 @@ export async function copiesOf(
   const same = none();
   for await (const batch of record.attachment ? batches : []) {
     for (const line of batch.map(({ text }) => documentIn(text))) {
-      const [payload, attachment] = [field(field(line, "statement"), "payload"), field(line, "attachment")];
-      const [seq, theirs] = [Number(field(payload, "seq")), argumentsIn(attachment)];
+      const payload = field(field(line, "statement"), "payload");
+      const attachment = field(line, "attachment");
+      const seq = Number(field(payload, "seq"));
+      const theirs = argumentsIn(attachment);
       if (!seq || seq === record.seq) continue;
       if (theirs !== undefined && writeSorted(theirs) === whole) {
         note(same, seq);

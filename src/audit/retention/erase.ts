@@ -115,10 +115,12 @@ export async function eraseRecord(
   options: EraseOptions,
 ): Promise<Erased> {
   checkOptions(options);
-  const [{ ledger }, { seq, reason, archive }] = [access, options];
+  const { ledger } = access;
+  const { seq, reason, archive } = options;
   if (!reason.trim()) throw usage("an erasure needs a reason");
   await checkMayRemove(root.did, access, "only a root may erase");
-  const [place, facts] = [await placeOf(ledger, options), new FactSheet(ledger)];
+  const place = await placeOf(ledger, options);
+  const facts = new FactSheet(ledger);
   const record = await (place ? archivedRecord(ledger, place, seq) : recordAt(ledger, seq));
   // The ledger may be done with this record, and only this folder of archives left to do.
   const mayBeDone = archive !== undefined && (place || !record.attachment) && !(await facts.read(FACT.unscrubbed(seq)));

@@ -123,7 +123,8 @@ async function moveOld(
   const audit = new Audit([ledgerSource(ledger)], options.audit);
   try {
     if (!last) return { audit: await audit.run(), moved: null };
-    const [first, { seq: size, id: head }] = [before.pruned + 1, last];
+    const first = before.pruned + 1;
+    const { seq: size, id: head } = last;
     const name = archiveName(ledger.id, first, size, head);
     const file = join(options.archive, name);
     const { result, at } = await auditInto(file, audit, last, root);

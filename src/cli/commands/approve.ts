@@ -93,7 +93,8 @@ async function answerProof(
   const proof = await readDocumentWith(path, (json) =>
     roots.length > 0 ? authenticate(json, roots) : underOwnRoot(parseJson(json)),
   );
-  const [signer, inbox] = [await signerOf(flags, proof.chain.root), { ledger, lists: await listsOf(flags) }];
+  const signer = await signerOf(flags, proof.chain.root);
+  const inbox = { ledger, lists: await listsOf(flags) };
   if (flags.kernel && !ledger) throw kernelNeedsLedger();
   const call = await reviewProof(proof, { ...inbox, ...(ledger && (await consultOptionsOf(flags))) });
   if (call.stop && call.stop.kind !== "NeedsHuman") return out.fail(call.stop, {}, "no approval could allow this call");
@@ -151,7 +152,8 @@ async function answerWaiting(
 async function answerPending(flags: ApproveFlags, requests: Requests, ledger: Where, out: Output): Promise<number> {
   const answering = flags.yes || flags.deny || isInteractive();
   const signer = answering || flags.key || flags.gate ? await signerOf(flags) : undefined;
-  const [roots, lists] = [await currentRoots(flags), await listsOf(flags)];
+  const roots = await currentRoots(flags);
+  const lists = await listsOf(flags);
   const { calls, unkept } = await requests.waiting({ approver: signer?.did, roots, lists, record: flags.request });
   if (unkept.length > 0) out.warn(unkeptWarning(unkept));
   if (flags.request !== undefined && calls.length === 0)
@@ -170,7 +172,9 @@ async function answerPending(flags: ApproveFlags, requests: Requests, ledger: Wh
 async function watch(flags: ApproveFlags, requests: Requests, ledger: Where, out: Output): Promise<number> {
   const asking = isInteractive();
   const signer = asking || flags.key || flags.gate ? await signerOf(flags) : undefined;
-  const [roots, lists, stop] = [await currentRoots(flags), await listsOf(flags), new AbortController()];
+  const roots = await currentRoots(flags);
+  const lists = await listsOf(flags);
+  const stop = new AbortController();
   const onUnkept = (records: number[]): void => out.warn(unkeptWarning(records));
   const patience = { signal: stop.signal, onOutage: ({ message }: Refusal) => out.warn(`${message}; still watching`) };
   process.once("SIGINT", () => stop.abort());

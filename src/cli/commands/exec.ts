@@ -49,10 +49,8 @@ export const exec = defineCommand({
     excludes(flags, "proof", "token", "approval", "assessment", "belief", "input");
     if (!flags.proof && !flags.token && !wasHandedToken())
       throw usage("give --proof FILE, or --token FILE to sign one now");
-    const [template, call] = [
-      new Template(words),
-      { action: required(flags, "action"), args: await readArguments(flags) },
-    ];
+    const template = new Template(words);
+    const call = { action: required(flags, "action"), args: await readArguments(flags) };
     const proof = flags.proof
       ? await readPresented(flags.proof)
       : await heldToken(flags.token, flags.key).then(({ chain, key }) => signCall(chain, call, { ...flags, key }));

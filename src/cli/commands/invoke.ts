@@ -54,7 +54,8 @@ export const invoke = defineCommand({
     excludes(flags, "portable", "audience", "approval", "assessment", "belief", "input");
     if (flags.portable) refuseInRun("--portable", "leave it out: a proof from a run names that run among its inputs");
     const action = required(flags, "action");
-    const [{ path, chain, key }, args] = [await heldToken(named, flags.key), await readArguments(flags)];
+    const { path, chain, key } = await heldToken(named, flags.key);
+    const args = await readArguments(flags);
     const ours = flags.portable && caveatsOf(chain.links).find((caveat) => !isPortable(caveat));
     if (ours) throw usage(`the token is not portable: it has a ${ours.type} caveat`, "mint it with --portable");
     const proof = await signCall(chain, { action, args }, { ...flags, key });

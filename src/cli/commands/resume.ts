@@ -72,7 +72,8 @@ export const resume = defineCommand({
   exits: { 0: "resumed", 1: "the key is not a root" },
   async run(flags, [agent], out) {
     checkGoesSomewhere(flags);
-    const [subject, root] = [await subjectOf(agent), await signerOf(flags)];
+    const subject = await subjectOf(agent);
+    const root = await signerOf(flags);
     const name = subject ? out.who.full(subject) : "the gate as a whole";
     const { statement, receipt } = await deliverRecorded(flags.output, out, async () => {
       const resumed = await (flags.output === undefined ? recordResume : resumeToCarry)(flags, root, subject, out);

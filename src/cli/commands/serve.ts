@@ -50,11 +50,13 @@ export const serve = defineCommand({
   ],
   exits: { 0: "it was told to stop" },
   async run(flags, _operands, out) {
-    const [listen, tls] = [required(flags, "listen"), await tlsOf(flags)];
+    const listen = required(flags, "listen");
+    const tls = await tlsOf(flags);
     await rootsOf(flags);
     const { serveGate } = await import("../../server/index.js");
     return withLedger(flags, async (ledger) => {
-      const [options, { onRequest: command }] = [await gateOptionsOf(flags, ledger), flags];
+      const options = await gateOptionsOf(flags, ledger);
+      const { onRequest: command } = flags;
       const served = await serveGate({
         ...options,
         listen,

@@ -101,7 +101,8 @@ export const spawn = defineCommand({
     const { chain: parent, key } = await heldToken(flags.token, flags.key);
     const signer = await signerOf({ ...flags, key }, parent.leaf.delegate);
     const reach = await reachOf(flags);
-    const [now, where] = [Date.now(), await withLedger(flags, async (ledger) => ledgerJson(ledger))];
+    const now = Date.now();
+    const where = await withLedger(flags, async (ledger) => ledgerJson(ledger));
     const grant = await grantFrom(file, now, findIdentity);
 
     // From here on, no signal that can be caught ends this process before the token is revoked.

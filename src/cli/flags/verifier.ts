@@ -60,7 +60,8 @@ export function listsOf({ revocations }: Pick<VerifierFlags, "revocations">): Re
 async function policyOf(flags: VerifierFlags): Promise<Omit<GateOptions, "ledger" | "recorder">> {
   const { audience, maxAge, requireSealed, revokedId: revokedIds } = flags;
   if (maxAge === null) throw usage("a gate cannot take --max-age none: logs hold proofs that could be presented again");
-  const [{ roots }, lists] = [await (flags.gate ? findRoots(flags.root) : rootsOf(flags)), await listsOf(flags)];
+  const { roots } = await (flags.gate ? findRoots(flags.root) : rootsOf(flags));
+  const lists = await listsOf(flags);
   const trusted = trustPath() ? { roots: [], trust: rootSetWith(await namedRoots(flags.root)) } : { roots };
   return { ...trusted, audience, maxAge, requireSealed, revokedIds, lists };
 }

@@ -15,12 +15,14 @@ export function screenNow(): Screen {
 
 /** Breaks a text into rows. Terminals disagree on widths, so each character outside ASCII is given two columns. */
 export function* rowsOf(text: string, width: number): Generator<string> {
-  let [row, used] = ["", 0];
+  let row = "";
+  let used = 0;
   for (const character of text) {
     const columns = character < "\x7f" ? 1 : 2;
     if (used + columns > width && row) {
       yield row;
-      [row, used] = ["", 0];
+      row = "";
+      used = 0;
     }
     row += character;
     used += columns;

@@ -46,9 +46,12 @@ function argument({ name, value }: { name: string; value: string }, width: numbe
 function argumentRows(args: Json, width: number, height: number): Fitted & { unseen: number } {
   const whole = labelled("  arguments".padEnd(LABEL), writeJson(args), width, 1);
   if (!whole.cut) return { ...whole, unseen: 0 };
-  const [all, room, inner] = [argumentsOf(args), Math.max(1, height - 1), width - 4];
+  const all = argumentsOf(args);
+  const room = Math.max(1, height - 1);
+  const inner = width - 4;
   const across = Math.max(1, Math.min(Math.ceil(all.length / room), Math.floor((inner + 3) / NARROWEST_CELL)));
-  const [shown, cell] = [all.slice(0, room * across), Math.floor((inner + 3) / across) - 3];
+  const shown = all.slice(0, room * across);
+  const cell = Math.floor((inner + 3) / across) - 3;
   const long = shown.filter((one) => argument(one, cell, 1).cut).length;
   const extra = Math.floor(Math.max(0, room - HEADING_ROWS - shown.length) / Math.max(1, long));
   const fitted = shown.map((one) => argument(one, cell, 1 + extra));
@@ -70,7 +73,8 @@ export function callScreen(call: Reviewable, who: Names, { width, height }: Scre
     ...(audience === undefined ? [] : [field("audience", audience)]),
     field("by", who.full(invoker)),
   ];
-  const [named, why] = [field("action", action, 2), fitRows(stopText(call, who), width, 3)];
+  const named = field("action", action, 2);
+  const why = fitRows(stopText(call, who), width, 3);
   const given = argumentRows(args, width, height - QUESTION_ROWS - named.rows.length - why.rows.length - 1);
   const parts = [...heading, named, given];
   const lost = given.unseen > 0 ? `${given.unseen} more argument(s) are NOT SHOWN` : "Text was cut at each …";

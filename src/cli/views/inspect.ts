@@ -53,7 +53,8 @@ export async function viewOf(artefact: Artefact, ledger: Ledger | undefined, who
   switch (artefact.kind) {
     case "token":
     case "proof": {
-      const [view, { beliefs = [] }] = [await chainView(artefact.chain, artefact.invocation, ledger, who), artefact];
+      const view = await chainView(artefact.chain, artefact.invocation, ledger, who);
+      const { beliefs = [] } = artefact;
       if (beliefs.length === 0) return view;
       return {
         ...view,
@@ -86,10 +87,8 @@ export async function viewOf(artefact: Artefact, ledger: Ledger | undefined, who
       return { value: { origin, size, tree_root: root }, lines, checkedBy: "audit verify --checkpoint" };
     }
     case "key": {
-      const [{ did }, secret] = [
-        await identityIn({ place: "the key", text: artefact.text }, PUBLIC_HALF),
-        looksSecret(artefact.text),
-      ];
+      const { did } = await identityIn({ place: "the key", text: artefact.text }, PUBLIC_HALF);
+      const secret = looksSecret(artefact.text);
       return {
         value: { did, secret },
         lines: [`the ${secret ? "secret" : "public"} key of ${who.full(did)}`],

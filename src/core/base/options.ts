@@ -12,7 +12,8 @@ export function closedOptions<T>(what: string, fields: Readonly<Record<keyof T, 
   return (options) => {
     if (typeof options !== "object" || options === null) throw usage(`${what} must be an object`);
     for (const name in options) {
-      const [holds, value] = [known.get(name), options[name]];
+      const holds = known.get(name);
+      const value = options[name];
       if (value === undefined) continue;
       if (!holds)
         throw usage(`unknown field ${quote(name)} in ${what}`, `the fields are ${[...known.keys()].join(", ")}`);

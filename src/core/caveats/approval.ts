@@ -25,7 +25,8 @@ export const approval: CaveatDefinition<Quorum> = {
   needs: "action",
   check(quorum, { action, consent, holders }) {
     if (!quorum.actions.includes(action)) return undefined;
-    const [able, needed] = [eligible(quorum, holders()), Number(quorum.threshold)];
+    const able = eligible(quorum, holders());
+    const needed = Number(quorum.threshold);
     const given = able.filter((approver) => consent.approvers.has(approver)).length;
     if (given >= needed) return undefined;
     const needs = `${quote(action)} needs ${needed} approval(s)`;

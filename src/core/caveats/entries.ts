@@ -132,7 +132,8 @@ export const entries: CaveatDefinition<Entries> = {
     if (!decided) return unmatched(value, action, args);
     if (decided.list === "deny") return deniedBy(decided.entry, action);
     if (decided.list === "allow" || consent.byRoot) return undefined;
-    const [message, allows] = [`${quote(action)} needs the root's approval`, describeEntry("ask", decided.entry)];
+    const message = `${quote(action)} needs the root's approval`;
+    const allows = describeEntry("ask", decided.entry);
     return { code: "approval_required", topic: "root_approval", message, allows };
   },
   widens: () => false,

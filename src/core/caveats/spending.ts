@@ -57,7 +57,8 @@ export const budget: CaveatDefinition<JsonNumber> = {
     const { usage, args } = situation;
     const fault = checkCost(limit, situation);
     if (fault || !usage) return fault ?? needsLedger("a budget");
-    const [cost, left] = [args.get("cost") as JsonNumber, add(limit, usage.spent, -1)];
+    const cost = args.get("cost") as JsonNumber;
+    const left = add(limit, usage.spent, -1);
     return compare(cost, left) <= 0
       ? undefined
       : { code: "budget_exceeded", message: `cost ${cost} is more than the ${left} left of a budget of ${limit}` };

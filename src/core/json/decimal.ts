@@ -25,11 +25,13 @@ function decimal(amount: Amount): Decimal {
 
 /** Negative, zero or positive, as `a` is less than, equal to or greater than `b`. */
 export function compare(a: Amount, b: Amount): number {
-  const [nearA, nearB] = [Number(a), Number(b)];
+  const nearA = Number(a);
+  const nearB = Number(b);
   // Rounding keeps order, so only numbers that round to one double need their digits read.
   if (nearA !== nearB) return nearA < nearB ? -1 : 1;
   if (a === b) return 0;
-  const [x, y] = [decimal(a), decimal(b)];
+  const x = decimal(a);
+  const y = decimal(b);
   if (x.sign !== y.sign) return x.sign - y.sign;
   if (x.magnitude !== y.magnitude) return x.magnitude < y.magnitude ? -x.sign : x.sign;
   return x.digits === y.digits ? 0 : x.digits < y.digits ? -x.sign : x.sign;
@@ -56,7 +58,8 @@ export function isSummable(amount: Amount): boolean {
 
 /** `a + b`, or `a - b` with a `sign` of -1, as plain decimal text. */
 export function add(a: Amount, b: Amount, sign: 1 | -1 = 1): string {
-  const [x, y] = [decimal(a), decimal(b)];
+  const x = decimal(a);
+  const y = decimal(b);
   const places = Math.max(0, ...[x, y].map(({ digits, magnitude }) => digits.length - Number(magnitude)));
   const scaled = (d: Decimal): bigint => BigInt(d.sign) * BigInt(d.digits.padEnd(Number(d.magnitude) + places, "0"));
   const sum = scaled(x) + BigInt(sign) * scaled(y);

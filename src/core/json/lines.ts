@@ -59,7 +59,8 @@ export class LineSplitter {
   }
 
   private take(line: string, unfinished: boolean): Entry | undefined {
-    const [text, open] = [line.trim(), this.indented];
+    const text = line.trim();
+    const open = this.indented;
     if (text === "") return undefined;
     if (!open) {
       if (this.lines === 1 && text.startsWith("[")) {

@@ -23,7 +23,9 @@ const MOST_TOKENS = 5 * (LIMITS.values + 2);
 
 /** This pass can only refuse. It stops after the first value, or at text that is not JSON, and the parser does the rest. */
 export function survey(text: string): void {
-  let [values, depth, tokens] = [0, 0, 0];
+  let values = 0;
+  let depth = 0;
+  let tokens = 0;
   TOKEN.lastIndex = 0;
   do {
     const match = TOKEN.exec(text);

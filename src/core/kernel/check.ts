@@ -57,7 +57,8 @@ export function checkKernelToken(kernel: Kernel, { links, leaf }: Chain, now: nu
 
 /** The classes that the links' own tables must allow. The kernel adds to them, and takes none away. */
 export function classesUnder(kernel: Kernel | undefined, chain: Chain, action: string): Set<ActionClass> {
-  const [classes, own] = [classesOf(chain, action), classIn(kernel?.classes ?? {}, action)];
+  const classes = classesOf(chain, action);
+  const own = classIn(kernel?.classes ?? {}, action);
   return own ? classes.add(own) : classes;
 }
 

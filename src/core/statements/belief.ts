@@ -60,7 +60,8 @@ export function readBelief(value: Json): Belief {
   const { belief } = shaped(beliefShape, value, "belief");
   if (belief.length > LIMITS.links) throw new Refusal("too_large", `the belief has more than ${LIMITS.links} links`);
   const links = belief.map((link, at) => within(`the belief's link ${at + 1}`, () => BELIEF_LINK.open(link)));
-  const [first, last] = [links[0], links.at(-1)];
+  const first = links[0];
+  const last = links.at(-1);
   if (first?.payload.claim === undefined || first.payload.parent !== undefined || !last)
     throw new Refusal("link_mismatch", "the belief does not start with its source's claim");
   for (const [at, { payload }] of links.slice(1).entries()) {

@@ -91,7 +91,9 @@ export function resealList<S extends AnySigner>(
   const own = list.seals.filter(({ signer }) => signer === root.did);
   const cut = cutFault(list, own);
   if (cut) throw new Refusal("revocations_unusable", cut, { hint: "restore the whole list; no new seal can mend it" });
-  const [covered, reached, bases] = [new Set<string>(), new Set<string>(), [] as string[]];
+  const covered = new Set<string>();
+  const reached = new Set<string>();
+  const bases = [] as string[];
   for (const seal of own.reverse().sort((a, b) => b.signedAt - a.signedAt)) {
     if (!reached.has(seal.id)) {
       if (seal.payload.ids.every((id) => covered.has(id))) continue;
@@ -107,7 +109,8 @@ export function resealList<S extends AnySigner>(
 
 /** What these seals show to be missing from the list. */
 function cutFault({ name, revocations }: RevocationList, seals: readonly Seal[]): string | undefined {
-  const [present, sealsPresent] = [new Set(revocations.map(({ id }) => id)), new Set(seals.map(({ id }) => id))];
+  const present = new Set(revocations.map(({ id }) => id));
+  const sealsPresent = new Set(seals.map(({ id }) => id));
   if (seals.some(({ payload }) => payload.ids.some((id) => !present.has(id))))
     return `${name} was cut: a revocation that its seal covers is missing`;
   if (seals.some((seal) => extendedBy(seal).some((id) => !sealsPresent.has(id))))

@@ -18,7 +18,8 @@ const MOST_COMPARISONS = 100_000;
 
 /** Describes the first of `caveat`'s rules that asks for something which none of `held`'s choices gives. */
 export function widerRule(caveat: Caveat, held: Caveat): string | undefined {
-  const [own, above] = [definitionOf(caveat).choices, definitionOf(held).choices];
+  const own = definitionOf(caveat).choices;
+  const above = definitionOf(held).choices;
   if (!own || !above || (caveat.type === "arg" && held.type === "arg")) return undefined;
   let comparisons = 0;
   for (const action of actionsOf(caveat, held)) {

@@ -190,7 +190,8 @@ function joinLinks(tokens: readonly Token[], opened: readonly Opened<LinkPayload
   const links: Link[] = [];
   for (const { id, envelope } of opened) {
     const { issuer_did: issuer, parent_hash } = envelope.payload;
-    const [parent, number] = [links.at(-1), links.length + 1];
+    const parent = links.at(-1);
+    const number = links.length + 1;
     if (parent ? !isNamedBy(parent, parent_hash) : parent_hash !== null) {
       throw new Refusal("link_mismatch", `link ${number} was signed under a parent that is not the one given`);
     }

@@ -36,7 +36,8 @@ const checkPolicy = closedOptions<BeliefPolicy>("the belief's policy", {
 
 function refusalOf(belief: Belief, policy: BeliefPolicy): Refusal | undefined {
   const { sources, minConfidence = 0, now } = policy;
-  const [roots, { source, confidence }] = [(policy.roots ?? []).map(toDid), belief];
+  const roots = (policy.roots ?? []).map(toDid);
+  const { source, confidence } = belief;
   if (!sources.map(toDid).includes(source))
     return new Refusal("untrusted_root", `the belief starts at ${source}, which is not a trusted source`);
   const isLow = compare(confidence, minConfidence) < 0;

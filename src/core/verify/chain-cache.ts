@@ -7,7 +7,8 @@ import { parseNatively } from "../json/native.js";
 import { field, type Json } from "../json/value.js";
 import type { Chain } from "../token/chain.js";
 
-const [CHAINS_KEPT, LONGEST_PROOF] = [512, 32_768];
+const CHAINS_KEPT = 512;
+const LONGEST_PROOF = 32_768;
 
 /** Takes the token's place while the rest of a proof is parsed. */
 const GAP = "\u0000";
@@ -32,7 +33,8 @@ function freeze(value: unknown): void {
 
 /** Reads a compact proof without parsing a token that is known. Undefined for any other text, which `parseJson` must read. */
 export function recognise(proof: string): Recognised | undefined {
-  const [start, end] = [proof.indexOf('"delegation":{'), proof.lastIndexOf(',"proof":{')];
+  const start = proof.indexOf('"delegation":{');
+  const end = proof.lastIndexOf(',"proof":{');
   if (proof.length > LONGEST_PROOF || start < 0 || end < start || proof.includes(GAP_ESCAPE)) return undefined;
   const from = start + '"delegation":'.length;
   const value = parseNatively(`${proof.slice(0, from)}"${GAP_ESCAPE}"${proof.slice(end)}`);

@@ -53,7 +53,8 @@ export function decide(authenticated: Authenticated, call: Call, given: Policy, 
   const policy = withRootDids(given);
   const { chain, invocation } = authenticated;
   const { spending } = facts;
-  const [revoked, continues] = [allRevoked(facts), spending?.continues];
+  const revoked = allRevoked(facts);
+  const continues = spending?.continues;
   const result =
     checkInputs(call, policy, facts) ??
     checkTrust(chain, policy, now) ??
@@ -104,7 +105,8 @@ export function decideUnauthenticated(
   facts: Facts,
   now: number,
 ): Refusal | undefined {
-  const [policy, { pauses = [], kernel }] = [withRootDids(given), facts];
+  const policy = withRootDids(given);
+  const { pauses = [], kernel } = facts;
   const { roots, terms, rules } = policy;
   return (
     checkRules(policy) ??

@@ -65,7 +65,8 @@ export function weighAnswers(proof: Authenticated, facts: Answers, revoked: Revo
   const standing = [...latest.values()].filter((answer) => !fault(answer));
   const saying = (decision: string): Set<Did> =>
     new Set(standing.filter(({ payload }) => payload.decision === decision).map(({ signer }) => signer));
-  const [approvers, deniers] = [saying("approve"), saying("deny")];
+  const approvers = saying("approve");
+  const deniers = saying("deny");
   const approvals = relevant.filter(({ payload }) => payload.decision === "approve");
   // A signer's earlier approvals are spent with the latest one. Otherwise each would allow another call.
   const spent = approvals.filter((approval) => approvers.has(approval.signer) && !fault(approval));

@@ -104,13 +104,16 @@ export class GateConnection {
 
   private async logIn(): Promise<Session> {
     if (!this.options.reader) throw usage("this request to a served gate needs a key to sign it");
-    const [reader, key, now] = [await this.options.reader(), signerFromSeed(generateSeed()), Date.now()];
+    const reader = await this.options.reader();
+    const key = signerFromSeed(generateSeed());
+    const now = Date.now();
     const fields = { gate: this.gate, key: key.publicKey, expires_at: formatTime(now + PROTOCOL.sessionLife) };
     return { key, wire: (await SESSION.sign(reader, fields, now)).wire };
   }
 
   private signerOf({ status, headers, body }: Reply, message: string): string {
-    const [key, signature] = [String(headers[HEADER.key]), String(headers[HEADER.signature])];
+    const key = String(headers[HEADER.key]);
+    const signature = String(headers[HEADER.signature]);
     const doubt = (cause: string, hint?: string): Refusal =>
       new Refusal("server_unavailable", `the answer from ${this.place} ${cause}`, { hint });
     if (!HEX_32_PATTERN.test(key) || !/^[0-9a-f]{128}$/.test(signature))

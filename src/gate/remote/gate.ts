@@ -87,7 +87,8 @@ export class RemoteGate implements Gatekeeper {
   async admitUnauthenticated(call: Required<Call>): Promise<UnsignedAdmission> {
     checkCallFields(call);
     const { action, args } = call;
-    const [route, ticket] = ["/v1/unsigned-calls", newTicket()];
+    const route = "/v1/unsigned-calls";
+    const ticket = newTicket();
     const ask = async (): Promise<Answer<Verdict>> => {
       const { fault, lists } = this.outside();
       const stale = fault ?? checkLists(undefined, await this.ownPolicy([]), { lists }, Date.now());
@@ -192,7 +193,9 @@ export class RemoteGate implements Gatekeeper {
   }
 
   private async ownObjection({ chain }: Pick<Authenticated, "chain">): Promise<Refusal | undefined> {
-    const [policy, outside, now] = [await this.ownPolicy([chain.root]), this.outside(), Date.now()];
+    const policy = await this.ownPolicy([chain.root]);
+    const outside = this.outside();
+    const now = Date.now();
     const stop = checkTrust(chain, policy, now) ?? checkRevocation(chain, allRevoked(outside));
     return graver(outside.fault ?? checkLists(chain.root, policy, outside, now), stop);
   }

@@ -31,7 +31,8 @@ const isOption = (word = ""): boolean => /^[-+]./.test(word);
  * as the second `sh` is in `sh -c SCRIPT sh VALUE`, so there the first operand counts only after an option.
  */
 function codeAfter({ inline, code, plain }: Interpreter, words: readonly string[], isProgram: boolean): string[] {
-  let [at, hasCode] = [0, false];
+  let at = 0;
+  let hasCode = false;
   while (isOption(words[at])) {
     const option = words[at++] as string;
     if (option === "--") break;

@@ -34,7 +34,8 @@ export async function subAgentOf(
   const key = sha256(JSON.stringify([parent.chain.leaf.id, id, name]));
   let kept = memory.get(key);
   if (!kept) {
-    const [seed, now] = [generateSeed(), Date.now()];
+    const seed = generateSeed();
+    const now = Date.now();
     const to = signerFromSeed(seed).did;
     const grant = await grantAt(now);
     // A sub-agent may start at any time, so its `ttl` can outlast what is left of its parent's.

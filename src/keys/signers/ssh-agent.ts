@@ -6,7 +6,10 @@ import { Refusal } from "../../core/base/refusal.js";
 import { formatDuration, MILLISECONDS } from "../../core/base/time.js";
 import { type AsyncSigner, didOf } from "../../core/crypto/identity.js";
 
-const [LIST, KEYS, SIGN, SIGNATURE] = [11, 12, 13, 14];
+const LIST = 11;
+const KEYS = 12;
+const SIGN = 13;
+const SIGNATURE = 14;
 const KEY_TYPE = "ssh-ed25519";
 
 /** OpenSSH's agent drops a connection that sends a longer request. */

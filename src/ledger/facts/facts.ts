@@ -130,7 +130,8 @@ export async function judgeOn<T extends Verdict<object>>(
   const { action, args } = proof.invocation;
   const standing = await standingOf(proof.chain, sheet, kernel);
   const ofBeliefs = proof.beliefs.length > 0 ? await revocationsOf(proof.beliefs.flatMap(signersOf), sheet) : [];
-  const [revocations, { pauses }] = [standing.revocations?.concat(ofBeliefs), standing];
+  const revocations = standing.revocations?.concat(ofBeliefs);
+  const { pauses } = standing;
   const assessed = kernel?.mediation && (await sheet.read(FACT.assessed(callSubject(action, args))));
   const facts = { kernel, revocations, pauses, assessed };
   const first = proof.approvals.length === 0 ? judge(facts) : undefined;

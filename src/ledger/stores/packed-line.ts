@@ -54,7 +54,8 @@ const END = 8192;
 /** Where the arguments and messages start and end, or as near to that as is quick to find. */
 function plainPart(line: string): [from: number, to: number] {
   const start = line.slice(0, END);
-  const [attachment, last] = [start.indexOf(',"attachment":{'), line.lastIndexOf(String.raw`,\"delegation_hash\":`)];
+  const attachment = start.indexOf(',"attachment":{');
+  const last = line.lastIndexOf(String.raw`,\"delegation_hash\":`);
   if (attachment < 0) return [start.length, line.length];
   const from = Math.max(attachment, start.indexOf(String.raw`\"args\":`, attachment));
   return [from, last >= Math.max(from, line.length - END) ? last : line.length];

@@ -23,7 +23,8 @@ function descend(
   stop: (from: number, to: number) => boolean,
 ): { steps: Step[]; from: number } {
   const steps: Step[] = [];
-  let [from, to] = [0, size];
+  let from = 0;
+  let to = size;
   while (!stop(from, to)) {
     const middle = from + split(to - from);
     steps.unshift(index < middle ? { from: middle, to, left: false } : { from, to: middle, left: true });

@@ -76,7 +76,8 @@ export const CALL_ROUTES: Readonly<Record<string, Route>> = {
       if ((proof === undefined) === (unread === undefined)) throw usage("the request must have a proof");
       if ((via === "verify") !== (ticket === undefined))
         throw usage("a call that promises an outcome needs a ticket, and any other takes none");
-      const [unreadFor, objected] = [unread && refusalOf(unread), objection && refusalOf(objection)];
+      const unreadFor = unread && refusalOf(unread);
+      const objected = objection && refusalOf(objection);
       const admission = await gate.admit({
         proof: unreadFor ?? attempt(() => textOf(proof as string)),
         call: { action, args },

@@ -72,7 +72,8 @@ export const READING_ROUTES: Readonly<Record<string, Route>> = {
       if (prefix !== undefined && !keys) return { facts: [...(await ledger.factsUnder(prefix))] };
       if (prefix !== undefined || !keys) throw usage("the query must have keys or a prefix");
       // A ledger learns its roots from the calls in it, and the gate knows them before the first.
-      const [facts, { roots, terms = [] }] = [await ledger.facts(keys), await context.rootSet()];
+      const facts = await ledger.facts(keys);
+      const { roots, terms = [] } = await context.rootSet();
       if (keys.includes(FACT.roots)) facts.set(FACT.roots, JSON.stringify(roots));
       if (keys.includes(FACT.terms)) facts.set(FACT.terms, JSON.stringify(terms.filter(({ role }) => role === "root")));
       return { facts: [...facts] };

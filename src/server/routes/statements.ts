@@ -58,7 +58,8 @@ export const STATEMENT_ROUTES: Readonly<Record<string, Route>> = {
     async ({ statements, token }, context) => {
       if (statements.length > SERVER_LIMITS.statements)
         throw usage(`the gate takes at most ${SERVER_LIMITS.statements} statements at once`);
-      const [trusted, sent] = [await context.trusted(), token === undefined ? undefined : openToken(textOf(token))];
+      const trusted = await context.trusted();
+      const sent = token === undefined ? undefined : openToken(textOf(token));
       const said: [Signed, Say][] = [];
       // One at a time, so that a stranger's request costs one signature check.
       for (const wire of statements) {
@@ -82,7 +83,8 @@ export const STATEMENT_ROUTES: Readonly<Record<string, Route>> = {
   "/v1/freezes": route({ statement: anyObject, policy: v.string() }, async (fields, context) => {
     const freeze = FREEZE.open(fields.statement);
     checkIsRoot(freeze.signer, await context.rootSet(), "only a root may freeze a kernel");
-    const [policy, kept] = [readKernel(parseJson(fields.policy)), await context.options.kernelCopy?.(null)];
+    const policy = readKernel(parseJson(fields.policy));
+    const kept = await context.options.kernelCopy?.(null);
     if (kept && kernelHash(kept) !== kernelHash(policy))
       throw usage("the gate keeps its own copy of its kernel, and this one differs", "change the gate's copy first");
     const { record } = await freezeKernel(await context.access(), freeze, { policy });

@@ -10,7 +10,8 @@ import { initCommand } from "../project.js";
 import { type Diagnosis, fine, type Patient, risky } from "./patient.js";
 
 export async function rootIsOutOfReach({ project, hasSandbox, token, trust }: Patient): Promise<Diagnosis> {
-  const [held, file] = [await heldByAgent(), await trust()];
+  const held = await heldByAgent();
+  const file = await trust();
   const listed =
     file && keysWith(file, "root").find(({ did, until = Infinity }) => held.includes(did) && Date.now() < until);
   const who = hasSandbox

@@ -34,7 +34,9 @@ export async function onScratchLedger<T>(
 ): Promise<T> {
   const folder = mkdtempSync(join(tmpdir(), "trustchain-doctor-"));
   try {
-    const [place, empty, keyFile] = [join(folder, "ledger.db"), join(folder, "kernel.json"), join(folder, "key.pem")];
+    const place = join(folder, "ledger.db");
+    const empty = join(folder, "kernel.json");
+    const keyFile = join(folder, "key.pem");
     const seed = generateSeed();
     const key = signerFromSeed(seed);
     writeFileSync(keyFile, secretPem(seed), { mode: 0o600 });

@@ -15,7 +15,9 @@ import { isMadeFrom, outdated, whySpent } from "../token.js";
 import { broken, type Diagnosis, fine, type Patient, risky } from "./patient.js";
 
 export async function tokenIsCurrent({ project, hook, gate, token, trust, withLedger }: Patient): Promise<Diagnosis> {
-  const [chain, grantFile, renew] = [token(), flagValue(hook.line, "--grant"), initCommand(project)];
+  const chain = token();
+  const grantFile = flagValue(hook.line, "--grant");
+  const renew = initCommand(project);
   const revoked = gate && (await whySpentAt(gate, chain));
   if (revoked) return broken(revoked, renew);
   const stop =

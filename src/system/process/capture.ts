@@ -43,7 +43,8 @@ export function capture(
     const child = new Child([withPipedInput(command)], { shell: true, group: true, env, cwd });
     const running = child.process as ChildProcessWithoutNullStreams;
     const answer: Buffer[] = [];
-    let [size, stderr] = [0, ""];
+    let size = 0;
+    let stderr = "";
 
     const finish = (fault?: string): void => {
       clearTimeout(timer);

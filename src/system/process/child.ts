@@ -30,7 +30,8 @@ export class Child {
     // Windows has no process groups, so a signal sent to one there would reach nobody.
     const group = wanted && process.platform !== "win32";
     const child = spawn(program, args, { ...options, detached: group || options.detached });
-    [this.process, this.group] = [child, group];
+    this.process = child;
+    this.group = group;
     child.stdin?.on("error", ignore);
     this.ended = new Promise((resolve, reject) => {
       // An error after the start only says that a signal could not be sent.

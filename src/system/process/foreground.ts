@@ -80,7 +80,8 @@ export async function runCommand(command: readonly string[], sink: NodeJS.WriteS
   const child = new Child(command, { stdio: ["inherit", "pipe", "inherit"], env: childEnvironment() });
   relay.child = child;
 
-  const [stdout, hash] = [child.process.stdout as Readable, createHash("sha256")];
+  const stdout = child.process.stdout as Readable;
+  const hash = createHash("sha256");
   let bytes = 0;
   stdout.on("data", (chunk: Buffer) => {
     hash.update(chunk);

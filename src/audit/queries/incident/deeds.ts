@@ -13,7 +13,8 @@ import { RUN_START_NAME } from "../rows.js";
 import type { Place } from "../trace.js";
 import type { Deed, Incident } from "./incident.js";
 
-const [ACTIONS_TOLD, EXAMPLES] = [5, 3];
+const ACTIONS_TOLD = 5;
+const EXAMPLES = 3;
 
 /** The calls whose chains run through a key, or that went ahead on its word, from some time on. */
 export interface Under {

@@ -62,9 +62,12 @@ function mayBeHidden({ audit, result }: Scene, key: Did): boolean {
 
 async function leak(scene: Scene, revocation: Revocation): Promise<Incident> {
   const under = { key: revocation.payload.subject, since: leakTime(revocation) };
-  const [calls, refused] = [scene.deeds.withFinding("after-compromise", under), scene.deeds.count("refused", under)];
+  const calls = scene.deeds.withFinding("after-compromise", under);
+  const refused = scene.deeds.count("refused", under);
   const { state, next } = await stateOf(scene, revocation);
-  const [name, word, leakedAt] = [nameIn(scene, under.key), keyWord(scene, under.key), formatTime(under.since)];
+  const name = nameIn(scene, under.key);
+  const word = keyWord(scene, under.key);
+  const leakedAt = formatTime(under.since);
   const verified = scene.result.logs.some(({ problem }) => problem) ? "verified call" : "call";
   const isCut = scene.result.logs.some(({ pruned, counts }) => pruned && !(counts?.from && counts.from < leakedAt));
   const isHidden = mayBeHidden(scene, under.key);

@@ -47,7 +47,8 @@ function integrityOf({ logs, records }: AuditResult, fault: Problem | undefined)
 
 function quietText({ result, deeds }: Scene): string {
   if (result.records === 0) return "All quiet: there are no records yet";
-  const [allowed, refused] = [deeds.count("allowed"), deeds.count("refused")];
+  const allowed = deeds.count("allowed");
+  const refused = deeds.count("refused");
   const calls = allowed > 0 ? countedWere(allowed, "call") : "no call was";
   const since = result.logs.some(({ pruned }) => pruned) ? " since the prune" : "";
   return `All quiet${since}: ${calls} allowed${refused > 0 ? ` and ${figure(refused)} refused` : ""}, with no findings`;
@@ -95,7 +96,8 @@ export async function headlineOf(
   });
   deeds.settle(result.logs);
   const scene = { audit, result, deeds, nameOf, now };
-  const [fault, incidents] = [faultOf(result), await incidentsOf(scene)];
+  const fault = faultOf(result);
+  const incidents = await incidentsOf(scene);
   const [first] = incidents;
   const lead: Pick<Headline, "level" | "text"> = fault
     ? { level: fault.kind === "Tampered" ? "broken" : "incomplete", text: faultText(result, fault) }

@@ -53,7 +53,8 @@ function linkCard(report: Report, link: GraphLink): Card {
 }
 
 function termsOf(report: Report, { chain, revoked }: GraphLink): Html {
-  const [{ limits, expiresAt }, intent] = [rightsOf(chain), intentOf(chain)];
+  const { limits, expiresAt } = rightsOf(chain);
+  const intent = intentOf(chain);
   const until = expiresAt === undefined ? "no expiry" : `until ${when(expiresAt)} UTC`;
   return html`${intent && html`<div><q>${intent}</q></div>`}<bdi>${actionsOf(chain)}</bdi>
     <small><bdi>${clip([until, ...limits].join("; "), 600)}</bdi></small>

@@ -30,7 +30,8 @@ const toneOf = ({ grave }: Incident): Tone => (grave ? "bad" : "warn");
 
 /** The end of the span leaves out the date if that is the same. */
 function spanOf({ first, last }: Deed): string {
-  const [from, to] = [when(first).slice(0, 16), when(last).slice(0, 16)];
+  const from = when(first).slice(0, 16);
+  const to = when(last).slice(0, 16);
   return from === to ? from : `${from} to ${to.startsWith(from.slice(0, 10)) ? to.slice(11) : to}`;
 }
 
@@ -101,7 +102,8 @@ function figures({ result, timeline, agents }: Report): Content {
 
 export function leadSection(report: Report): Html {
   const { level, text, integrity, incidents } = report.headline;
-  const [[first, ...others], { error }] = [incidents, report.result];
+  const [first, ...others] = incidents;
+  const { error } = report.result;
   const isFaulty = level === "broken" || level === "incomplete";
   const hint = error?.hint ?? (level === "broken" && AFTER_TAMPERING);
   const failure =

@@ -8,7 +8,8 @@ import type { Brief } from "../notes.js";
 import { leftOut, message, placeColumns, resultTag, type Section, table, VERDICTS, when } from "../parts.js";
 import type { Bar, Span, Timeline } from "../timeline.js";
 
-const [TOP, BASE] = [8, 138];
+const TOP = 8;
+const BASE = 138;
 /** Each named mark has a line of text below the chart, so that no two can overlap. */
 const LINE = 18;
 const MARKS_NAMED = 6;
@@ -41,7 +42,8 @@ function marksOf(report: Report): Mark[] {
 }
 
 function chart({ start, step, spans }: Timeline, events: readonly Brief[], marks: readonly Mark[]): Html {
-  const [slots, most] = [Math.max(spans.length, FEWEST_SLOTS), Math.max(...spans.map(totalOf))];
+  const slots = Math.max(spans.length, FEWEST_SLOTS);
+  const most = Math.max(...spans.map(totalOf));
   // A key may have leaked before the first record, or been revoked after the last. Its mark is then at the edge.
   const shareOf = (time: string): number => Math.min(1, Math.max(0, (Date.parse(time) - start) / step / slots));
   const bars = spans.map((span, at) => {
@@ -68,8 +70,10 @@ function chart({ start, step, spans }: Timeline, events: readonly Brief[], marks
   const day = when(start).slice(0, 10);
   const isOneDay = when(start + slots * step).startsWith(day);
   const named = marks.map(({ kind, time, words }, at) => {
-    const [share, y] = [shareOf(time), BASE + LINE * (at + 1)];
-    const [x, [dx, anchor]] = [percent(share), share > 0.5 ? [-5, "end"] : [5, "start"]];
+    const share = shareOf(time);
+    const y = BASE + LINE * (at + 1);
+    const x = percent(share);
+    const [dx, anchor] = share > 0.5 ? [-5, "end"] : [5, "start"];
     return html`<g class="mark ${kind}"><title>${when(time)}: ${words}</title><line x1="${x}" x2="${x}" y1="0" y2="${y + 3}"/>
       <text x="${x}" dx="${dx}" y="${y}" text-anchor="${anchor}">${words} ${isOneDay && time.startsWith(day) ? when(time).slice(11, 16) : when(time).slice(0, 16)}</text></g>`;
   });
@@ -105,7 +109,8 @@ function eventTable(report: Report): Content {
 
 export function timelineSection(report: Report): Section {
   const { timeline, events } = report;
-  const [bars, marks] = [BARS.filter((bar) => timeline?.spans.some((span) => span[bar])), marksOf(report)];
+  const bars = BARS.filter((bar) => timeline?.spans.some((span) => span[bar]));
+  const marks = marksOf(report);
   const hasLeak = marks.some(({ kind }) => kind === "leak");
   const calls =
     timeline && bars.length > 0

@@ -16,7 +16,8 @@ export const auditCheckpoint = defineCommand({
   run: (flags, _operands, out) =>
     withClerk(flags, async (clerk) => {
       const { ledger, recorder } = clerk;
-      const [{ checkpoint, ...head }, key] = [await clerk.checkpoint(), verifierKey(ledger.id, recorder.publicKey)];
+      const { checkpoint, ...head } = await clerk.checkpoint();
+      const key = verifierKey(ledger.id, recorder.publicKey);
       await deliver(flags.output, out, checkpoint);
       out.result({ ledger: ledger.id, size: head.size, tree_root: head.root, verifier_key: key, checkpoint });
       out.note(

@@ -50,7 +50,8 @@ export const auditErase = defineCommand({
     2: "wrong usage, or the bytes may still be on the disk: run it again",
   },
   async run(flags, [number = ""], out) {
-    const [seq, { reason }] = [within("the record's number", () => COUNT.parse(number)), flags];
+    const seq = within("the record's number", () => COUNT.parse(number));
+    const { reason } = flags;
     if (!reason) throw usage("--reason is required", "say why; it stays on record, so leave the secret out");
     const root = await signerOf(flags);
     return withClerk(flags, async (clerk) => {

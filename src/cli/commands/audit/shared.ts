@@ -65,7 +65,8 @@ export async function auditOptionsOf(flags: AuditFlags, { ledger }: Pick<AuditIn
   const named = [...(flags.recorder ?? []), ...(flags.gate && flags.gateKey ? [flags.gateKey] : [])];
   const recorders = await Promise.all(named.map(findIdentity));
   if (isOwn) recorders.push(await loadIdentity(RECORDER, PUBLIC_HALF));
-  const [{ roots, terms }, trust] = [await rootSetWith(await namedRoots(flags.root))(), await readTrust()];
+  const { roots, terms } = await rootSetWith(await namedRoots(flags.root))();
+  const trust = await readTrust();
   recorders.push(...(trust ? keysWith(trust, "recorder") : []));
   if (roots.length + recorders.length === 0) {
     throw usage(
@@ -93,10 +94,12 @@ export async function auditOptionsOf(flags: AuditFlags, { ledger }: Pick<AuditIn
 
 /** On a terminal, a run that has taken a second shows how far it is. Null ends that. */
 export function progress(): (records: number | null) => void {
-  let [due, shown] = [Date.now() + 1000, false];
+  let due = Date.now() + 1000;
+  let shown = false;
   return (records) => {
     if (!process.stderr.isTTY || (records === null ? !shown : Date.now() < due)) return;
-    [due, shown] = [Date.now() + 200, records !== null];
+    due = Date.now() + 200;
+    shown = records !== null;
     process.stderr.write(`\r\x1b[K${records === null ? "" : `checked ${records.toLocaleString("en")} records`}`);
   };
 }

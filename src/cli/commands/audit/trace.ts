@@ -40,7 +40,8 @@ export const auditTrace = defineCommand({
   examples: [{ does: "who acted on this page?", line: "audit trace page.html" }],
   exits: AUDIT_EXITS,
   async run(flags, [given = "", ...logs], out) {
-    const [input, belief] = [await hashOfInput(given), await beliefIdAt(given)];
+    const input = await hashOfInput(given);
+    const belief = await beliefIdAt(given);
     const { result, calls, complete, gaps, possible } = await withAudit(flags, logs, (audit) =>
       traceOf(audit, input, belief),
     );

@@ -51,11 +51,9 @@ export const beliefSign = defineCommand({
     const confidence = required(flags, "confidence");
     const about =
       flags.from === undefined ? await claimIn(claim as string) : await readDocumentWith(flags.from, openBelief);
-    const [inputs, signer, now] = [
-      await Promise.all((flags.input ?? []).map(hashOfInput)),
-      await signerOf(flags),
-      Date.now(),
-    ];
+    const inputs = await Promise.all((flags.input ?? []).map(hashOfInput));
+    const signer = await signerOf(flags);
+    const now = Date.now();
     const options = {
       confidence,
       inputs,

@@ -30,11 +30,9 @@ export const beliefVerify = defineCommand({
   exits: { 0: "it holds", 1: "it is from another source, too unsure, expired or altered, or holds a revoked key" },
   async run(flags, [path = ""], out) {
     const sources = (await Promise.all(required(flags, "source").map(findIdentity))).map(({ did }) => did);
-    const [document, { roots }, lists] = [
-      await readPresented(path),
-      await findRoots(flags.root),
-      (await listsOf(flags))(),
-    ];
+    const document = await readPresented(path);
+    const { roots } = await findRoots(flags.root);
+    const lists = (await listsOf(flags))();
     if (document instanceof Refusal) return out.fail(document, {}, nameOf(path));
     const policy = { sources, roots, lists, minConfidence: flags.minConfidence, now: flags.at ?? Date.now() };
     return withLedgerIfAny(flags, async (ledger) => {

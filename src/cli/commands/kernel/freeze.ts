@@ -41,7 +41,8 @@ const resultOf = ({ payload, wire }: Freeze): object => ({
 });
 
 async function signAway(flags: FreezeFlags, given: string | undefined, out: Output): Promise<number> {
-  const [ledger, serial] = [required(flags, "ledgerId"), required(flags, "serial")];
+  const ledger = required(flags, "ledgerId");
+  const serial = required(flags, "serial");
   const { publicKey: recorder } = usable(await findIdentity(required(flags, "for")));
   if (!recorder) throw usage("--for needs the recorder's public key, not its DID");
   const { policy } = await kernelState(given ?? flags.kernel);

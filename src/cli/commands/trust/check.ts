@@ -20,7 +20,8 @@ export const trustCheck = defineCommand({
   exits: { 0: "it is valid, with or without warnings" },
   async run(_flags, [path = trustPath()], out) {
     if (!path) throw usage("name the trust file");
-    const [file, now] = [await parseTrustFile(await readText(path), nameOf(path)), Date.now()];
+    const file = await parseTrustFile(await readText(path), nameOf(path));
+    const now = Date.now();
     const timeOf = (time: number | undefined): string | null => (time === undefined ? null : formatTime(time));
     const keys = file.keys.map((key) => ({
       name: key.name,

@@ -21,7 +21,8 @@ const newCache: Scan<Map<string, Arguments | undefined>> = () => new Map();
 
 /** All the readings as one argument, so that each is scanned once however many rules ask. Undefined if there are none. */
 function joined({ name, optional }: Condition, args: Arguments): Arguments | undefined {
-  const [cache, key] = [args.scanAll(newCache), `${optional} ${name}`];
+  const cache = args.scanAll(newCache);
+  const key = `${optional} ${name}`;
   if (!cache.has(key)) {
     const values = readingsOf(args, name).values.filter((value) => !optional || value !== null);
     const all =

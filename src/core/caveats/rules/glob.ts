@@ -37,7 +37,8 @@ export const globTest: (glob: string) => (path: string) => boolean = memoize((gl
     };
     reach(0, 0);
     for (let position = 1; position <= path.length && live.length > 0; position++) {
-      const [character, before] = [path[position - 1], live];
+      const character = path[position - 1];
+      const before = live;
       live = [];
       for (const at of before) {
         const step = steps[at];

@@ -52,13 +52,15 @@ const shape = v.strictObject({
 
 export const matchesRule = defineRule(shape, {
   allows({ name, globs, except = [] }, args) {
-    const [fits, isExcepted] = [fitsOneOf(globs, segmented), mayFit(except)];
+    const fits = fitsOneOf(globs, segmented);
+    const isExcepted = mayFit(except);
     return (
       args.scan(name, paths)?.every((path) => fits(path) && !isExcepted(path) && !isExcepted(decoded(path))) ?? false
     );
   },
   denies({ globs, except = [] }) {
-    const [fits, isExcepted] = [mayFit(globs), fitsOneOf(except.map(atAnyDepth), segmented)];
+    const fits = mayFit(globs);
+    const isExcepted = fitsOneOf(except.map(atAnyDepth), segmented);
     return (item) => !isReadable(item) || (fits(item) && !isExcepted(item));
   },
   // A glob that starts with `**` is meant to be read within the parent's, so only the others are compared.

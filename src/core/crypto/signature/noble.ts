@@ -25,7 +25,9 @@ export const noble: Backend = {
   verify(signature, message, publicKey) {
     if (signature.length !== 64) return false;
     const encodedR = signature.subarray(0, 32);
-    const [A, R, S] = [strongPoint(publicKey), strongPoint(encodedR), littleEndian(signature.subarray(32))];
+    const A = strongPoint(publicKey);
+    const R = strongPoint(encodedR);
+    const S = littleEndian(signature.subarray(32));
     if (!A || !R || S >= ORDER) return false;
     const k = littleEndian(sha512.create().update(encodedR).update(publicKey).update(message).digest()) % ORDER;
     return Point.BASE.multiplyUnsafe(S).equals(R.add(A.multiplyUnsafe(k)));

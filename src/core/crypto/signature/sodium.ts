@@ -53,7 +53,8 @@ export function loadSodium(): Backend {
   return {
     name: "sodium",
     expand(seed) {
-      const [publicKey, secretKey] = [Buffer.alloc(32), Buffer.alloc(64)];
+      const publicKey = Buffer.alloc(32);
+      const secretKey = Buffer.alloc(64);
       sodium.crypto_sign_seed_keypair(publicKey, secretKey, seed);
       return {
         publicKey,

@@ -36,7 +36,8 @@ export function chooseTools(
     (tool) => classes.includes(tool.class) && !asked.includes(tool) && (held?.includes(tool.name) ?? true),
   );
   const unbounded = (some: Entry[]): Entry[] => (under ? some.filter((tool) => !isBoundable(tool)) : []);
-  const [leftOut, loose] = [unbounded(ofClass), unbounded(asked)];
+  const leftOut = unbounded(ofClass);
+  const loose = unbounded(asked);
   const chosen = [...ofClass.filter((tool) => !leftOut.includes(tool)), ...asked];
   if (leftOut.length > 0)
     warn(`left out, since --under cannot bound them: ${namesOf(leftOut).join(", ")}; --tool adds one`);

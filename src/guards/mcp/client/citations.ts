@@ -15,7 +15,8 @@ const MOST_BLOCKS = 16;
 /** The hash of a block's own bytes, which for a file read whole is the hash of that file. */
 function blockHash(block: Json): string | undefined {
   const inner = field(block, "resource") ?? field(block, "content") ?? block;
-  const [text, encoded] = [field(inner, "text"), field(inner, "blob") ?? field(inner, "data")];
+  const text = field(inner, "text");
+  const encoded = field(inner, "blob") ?? field(inner, "data");
   if (typeof text === "string") return sha256(text);
   return typeof encoded === "string" ? sha256(Buffer.from(encoded, "base64")) : undefined;
 }

@@ -88,7 +88,8 @@ export class Guard implements Interceptor {
 
   /** It reaches the gate before it first waits, so the gate is asked in the order in which this is called. */
   private async decide(presented: Presented, tool: Definition): Promise<Forwarded | Reply> {
-    const [{ request, call }, { gate, warn }] = [presented, this.options];
+    const { request, call } = presented;
+    const { gate, warn } = this.options;
     const verdict = await passFor<Admitted>(gate, this.admit(presented, tool), warn);
     if (!verdict.ok) {
       if (verdict.error.kind === "CannotDecide") warn(`a call was refused: ${verdict.error.message}`);

@@ -137,7 +137,8 @@ export class Channel {
     if (message instanceof Unreadable || message.method !== undefined)
       return { run: () => this.receive(message, about) };
     const { result, error } = message;
-    const [id, reply] = [(message.id ?? about) as Id, result ? { result } : { error }];
+    const id = (message.id ?? about) as Id;
+    const reply = result ? { result } : { error };
     let begun: Waiter | undefined;
     return {
       begin: () => {

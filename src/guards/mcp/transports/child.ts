@@ -21,7 +21,8 @@ const within = (ending: Promise<unknown>): Promise<boolean> =>
 export function childServer(command: readonly string[], env: NodeJS.ProcessEnv): Connect {
   return ({ receive, lost }) => {
     const child = new Child(command, { env, group: true, stdio: ["pipe", "pipe", "inherit"] });
-    const [stdin, stdout] = [child.process.stdin as Writable, child.process.stdout as Readable];
+    const stdin = child.process.stdin as Writable;
+    const stdout = child.process.stdout as Readable;
 
     const exited = child.ended.then(
       ({ code: status, signal }) => `the server ended with ${signal ? `signal ${signal}` : `status ${status}`}`,

@@ -37,7 +37,8 @@ function standardHeaders(message: Message): [string, string | undefined][] {
 function argumentHeaders(schema: Json | undefined, given: Json | undefined, depth = 0): [string, Json | undefined][] {
   if (depth > LIMITS.nesting) return [];
   return Object.entries(propertiesOf(schema)).flatMap(([key, property]): [string, Json | undefined][] => {
-    const [name, value] = [field(property, "x-mcp-header"), field(given, key)];
+    const name = field(property, "x-mcp-header");
+    const value = field(given, key);
     if (typeof name === "string" && HEADER_NAME.test(name)) return [[`mcp-param-${name.toLowerCase()}`, value]];
     return argumentHeaders(property, value, depth + 1);
   });
@@ -67,7 +68,8 @@ export function argumentMismatch(
   tool: Json | undefined,
 ): string | undefined {
   for (const [name, value] of headersOfCall(call, tool)) {
-    const [given, text] = [headers[name], textOf(value)];
+    const given = headers[name];
+    const text = textOf(value);
     if (given === undefined && text === undefined) continue;
     if (given === undefined) return `the ${name} header is missing`;
     const sameNumber = isNumber(value) && DECIMAL.test(String(given)) && compare(String(given), value) === 0;

@@ -45,7 +45,8 @@ const PROMPTLY = 10_000;
  * slow calls cannot stop the rest, each counts for at most this many bytes, and a full backlog still lets one through
  * at this interval.
  */
-const [MOST_COUNTED, TRICKLE] = [2 ** 20, 250];
+const MOST_COUNTED = 2 ** 20;
+const TRICKLE = 250;
 /** A response that takes longer than this to read is the last on its connection. */
 const REUSABLE = 500;
 
@@ -136,7 +137,8 @@ class HttpUpstream implements Upstream {
   }
 
   private async ask(request: Request, tool: Json | undefined): Promise<void> {
-    const [stop, { session }] = [new AbortController(), this];
+    const stop = new AbortController();
+    const { session } = this;
     this.streams.set(request.id, { stateless: versionOf(request) !== undefined, stop });
     try {
       await this.exchange(session, request, stop.signal, tool).catch(async (error: unknown) => {
@@ -158,7 +160,8 @@ class HttpUpstream implements Upstream {
     const response = await this.post(session, request, signal, tool);
     const id = response.headers[SESSION];
     if (request.method === "initialize" && typeof id === "string" && Number(response.statusCode) < 300) {
-      [session.headers[SESSION], session.greeting] = [id, request];
+      session.headers[SESSION] = id;
+      session.greeting = request;
     }
     let answered = await this.relay(session, response, position, request);
     while (!answered) {

@@ -52,7 +52,8 @@ export class HttpReply {
   /** An answer ends the response. Resolves when the next message may follow. */
   send(message: Message): Promise<void> | void {
     if (!this.isOpen) return;
-    const [answers, text] = [message.method === undefined, writeMessage(message)];
+    const answers = message.method === undefined;
+    const text = writeMessage(message);
     const whole = answers && !this.response.headersSent;
     if (whole) this.response.writeHead(STATUS.get(message.error?.code) ?? 200, { "content-type": "application/json" });
     const room = this.open().write(whole ? text : `event: message\ndata: ${text}\n\n`);
