@@ -19,7 +19,7 @@ export { toRefusal, usage } from "./base/usage.js";
 export type { ArgRule } from "./caveats/arg.js";
 export { type DecayTable, describeTable } from "./caveats/decay.js";
 export { ACTION_CLASSES, type ActionClass } from "./caveats/definition.js";
-export { type Caveat, caveatLines, describeCaveat, isPortable, valuesOfType } from "./caveats/index.js";
+export { type Caveat, caveatLines, describeCaveat, entriesOf, isPortable, valuesOfType } from "./caveats/index.js";
 export { pathKey } from "./caveats/paths-and-hosts.js";
 export { describeRule } from "./caveats/rules/index.js";
 export { parseOnlyArgs, readNumber, scalarOf } from "./caveats/rules/parse.js";

@@ -11,7 +11,7 @@ import {
   type GrantEntry,
   testsOn,
 } from "../core/caveats/entries.js";
-import { type Caveat, describeCaveat } from "../core/caveats/index.js";
+import { type Caveat, describeCaveat, entriesOf } from "../core/caveats/index.js";
 import { pathKey } from "../core/caveats/paths-and-hosts.js";
 import { conditionIn } from "../core/caveats/where.js";
 import { field, type Json } from "../core/json/value.js";
@@ -40,8 +40,9 @@ function failsReally(paths: RealPaths, rule: ArgRule, action: string, args: Argu
 
 /** A `where` caveat is one entry that must hold. */
 function asEntries(caveat: Caveat, action: string): Entries | undefined {
-  if (caveat.type === "entries") return caveat.value;
-  const applies = caveat.type === "where" && appliesTo(conditionIn(caveat.value), action);
+  // A `shell_where` caveat is about commands, and names no path.
+  if (caveat.type !== "where") return entriesOf(caveat);
+  const applies = appliesTo(conditionIn(caveat.value), action);
   return applies ? { allow: [{ actions: [action], where: [caveat.value] }] } : undefined;
 }
 

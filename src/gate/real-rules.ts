@@ -88,6 +88,7 @@ export function realTests(paths: RealPaths, args: Arguments): RuleTests {
     return [...given, ...given.flatMap(elsewhere)].some(denyTestOf(withRealBases(paths, rule), RULES_VERSION));
   };
   return {
+    args,
     holds: (rule) => written.holds(rule) && orElse(false, () => holdsReally(rule)),
     denies: (rule) => written.denies(rule) || orElse(true, () => deniesReally(rule)),
   };

@@ -3,7 +3,7 @@
 import { attempt, caught, type Refusal, within } from "../core/base/refusal.js";
 import { formatTime } from "../core/base/time.js";
 import { conditionsOf } from "../core/caveats/entries.js";
-import { type Caveat, valuesOfType } from "../core/caveats/index.js";
+import { allEntries, type Caveat } from "../core/caveats/index.js";
 import type { Condition } from "../core/caveats/rules/index.js";
 import type { Json } from "../core/json/value.js";
 import { fingerprint } from "../core/json/write.js";
@@ -52,7 +52,7 @@ export async function whySpent(chain: Chain, ledger: Ledger | undefined): Promis
 
 /** A grant names folders in full, so one from another checkout, or from before a move, is about another place. */
 export function unreadProject({ folder, grantFile }: Project, { links }: Chain): string | undefined {
-  const rules = valuesOfType(caveatsOf(links), "entries")
+  const rules = allEntries(caveatsOf(links))
     .flatMap(({ allow = [] }) => allow.filter(({ actions }) => actions.includes("read")))
     .map(conditionsOf);
   const isNear = (path: string): boolean => `${path}/`.startsWith(`${folder}/`) || folder.startsWith(path);

@@ -6,6 +6,7 @@ import {
   caveatLines,
   clip,
   describeCaveat,
+  entriesOf,
   formatTime,
   type Invocation,
   valuesOfType,
@@ -16,7 +17,7 @@ import type { Names } from "./names.js";
 
 function linesOf(caveat: Caveat, who: Names): string[] {
   // A grant's entries are shown whole, in the words that they were written in.
-  if (caveat.type === "entries") return caveatLines(caveat);
+  if (entriesOf(caveat)) return caveatLines(caveat);
   const words = clip(describeCaveat(caveat), 1000);
   return [caveat.type === "approval" ? who.within(words) : words];
 }

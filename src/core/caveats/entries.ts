@@ -10,7 +10,7 @@ import type { Condition } from "./rules/index.js";
 import { ruleText, signedSpelling } from "./rules/parse.js";
 import { readingsOf } from "./rules/readings.js";
 import { listed } from "./scope.js";
-import { conditionIn } from "./where.js";
+import { conditionIn, shellConditionIn } from "./where.js";
 
 export const ENTRY_LISTS = ["allow", "ask", "deny"] as const;
 export type EntryList = (typeof ENTRY_LISTS)[number];
@@ -40,14 +40,33 @@ export function conditionsOf(entry: GrantEntry): Condition[] {
   return parsed.get(entry) as Condition[];
 }
 
+const readByCommand = new WeakMap<Entries, Entries>();
+
+/** A copy of the lists in which each entry has the meaning that a `shell_entries` caveat gives it. */
+export function byCommand(signed: Entries): Entries {
+  const copy = (entry: GrantEntry): GrantEntry => {
+    const own = { ...entry };
+    parsed.set(own, (entry.where ?? []).map(shellConditionIn));
+    return own;
+  };
+  if (!readByCommand.has(signed))
+    readByCommand.set(
+      signed,
+      Object.fromEntries(Object.entries(signed).map(([name, list]) => [name, list?.map(copy)])),
+    );
+  return readByCommand.get(signed) as Entries;
+}
+
 /** How the rules are tried. A guard that sees the disk brings tests of its own, to hold rules to real paths. */
 export interface RuleTests {
+  /** The arguments as they were signed. */
+  readonly args: Arguments;
   holds(rule: Condition): boolean;
   denies(rule: Condition): boolean;
 }
 
 export function testsOn(args: Arguments): RuleTests {
-  return { holds: (rule) => !conditionFault(rule, args), denies: (rule) => ruleDenies(rule, args) };
+  return { args, holds: (rule) => !conditionFault(rule, args), denies: (rule) => ruleDenies(rule, args) };
 }
 
 export interface DecidingEntry {
@@ -144,4 +163,10 @@ export const entries: CaveatDefinition<Entries> = {
     [...offered(value, action), ...naming(action, value.deny)]
       .flatMap(conditionsOf)
       .flatMap(({ name, optional }) => (optional ? [] : name)),
+};
+
+export const shellEntries: CaveatDefinition<Entries> = {
+  ...entries,
+  check: (value, situation) => entries.check(byCommand(value), situation),
+  choices: (value, action) => offered(byCommand(value), action).map(conditionsOf),
 };

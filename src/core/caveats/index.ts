@@ -6,14 +6,15 @@ import { approval } from "./approval.js";
 import { arg } from "./arg.js";
 import { scopeDecay } from "./decay.js";
 import type { CaveatDefinition } from "./definition.js";
-import { entries } from "./entries.js";
+import { byCommand, type Entries, entries, shellEntries } from "./entries.js";
 import { context, custom } from "./equality.js";
 import { intent } from "./intent.js";
 import { expiresAt, notBefore } from "./lifetime.js";
 import { anyResource, resource, resourceIn } from "./resource.js";
+import type { Condition } from "./rules/index.js";
 import { actionScope, audience, maxDepth } from "./scope.js";
 import { budget, maxCost, maxUses } from "./spending.js";
-import { where } from "./where.js";
+import { conditionIn, shellConditionIn, shellWhere, where } from "./where.js";
 
 /** The types that the specification's other implementations know. */
 const PORTABLE = { action_scope: actionScope, expires_at: expiresAt, max_cost: maxCost, resource, context, custom };
@@ -33,6 +34,8 @@ const DEFINITIONS = {
   intent,
   where,
   entries,
+  shell_where: shellWhere,
+  shell_entries: shellEntries,
 };
 
 export type CaveatType = keyof typeof DEFINITIONS;
@@ -59,6 +62,23 @@ export function caveatLines(caveat: Caveat): string[] {
 export function valuesOfType<T extends CaveatType>(caveats: readonly Caveat[], type: T): CaveatValue<T>[] {
   return caveats.filter((caveat) => caveat.type === type).map((caveat) => caveat.value as CaveatValue<T>);
 }
+
+/** The lists of an `entries` or a `shell_entries` caveat. Each entry keeps the meaning that its type gives it. */
+export function entriesOf(caveat: Caveat): Entries | undefined {
+  if (caveat.type === "shell_entries") return byCommand(caveat.value);
+  return caveat.type === "entries" ? caveat.value : undefined;
+}
+
+/** The rule of a `where` or a `shell_where` caveat, with the meaning that its type gives it. */
+export function whereRuleOf(caveat: Caveat): Condition | undefined {
+  if (caveat.type === "shell_where") return shellConditionIn(caveat.value);
+  return caveat.type === "where" ? conditionIn(caveat.value) : undefined;
+}
+
+export const allEntries = (caveats: readonly Caveat[]): Entries[] => caveats.flatMap((one) => entriesOf(one) ?? []);
+
+export const allWhereRules = (caveats: readonly Caveat[]): Condition[] =>
+  caveats.flatMap((one) => whereRuleOf(one) ?? []);
 
 const caveatShape = v.strictObject({ type: v.string(), value: anyJson });
 

@@ -56,7 +56,17 @@ export const resourceIn: CaveatDefinition<string[]> = {
 };
 
 /** The caveat types that bound what a call may touch. */
-export const BOUNDS: readonly string[] = ["resource", "resource_in", "arg", "context", "custom", "where", "entries"];
+export const BOUNDS: readonly string[] = [
+  "resource",
+  "resource_in",
+  "arg",
+  "context",
+  "custom",
+  "where",
+  "entries",
+  "shell_where",
+  "shell_entries",
+];
 
 export const anyResource: CaveatDefinition<true> = {
   shape: v.literal(true),

@@ -1,4 +1,7 @@
-/** The `where` caveat: one rule, signed as it was written. It holds the rules that an `arg` caveat cannot. */
+/**
+ * The `where` caveat: one rule, signed as it was written. It holds the rules that an `arg` caveat cannot.
+ * `shell_where` is the same, but its `runs` rule reads a quoted heredoc as plain text.
+ */
 
 import { type ArgRule, appliesTo } from "./arg.js";
 import type { CaveatDefinition } from "./definition.js";
@@ -23,20 +26,27 @@ export function parseRule(typed: string): Rule {
 /** For text whose shape was checked. */
 export const conditionIn = (text: string): Condition => signedRule(text) as Condition;
 
-function ruleFor(text: string, action: string): Condition[] {
-  return [conditionIn(text)].filter((rule) => appliesTo(rule, action));
+export function shellConditionIn(text: string): Condition {
+  const rule = conditionIn(text);
+  return rule.rule === "runs" ? { ...rule, byCommand: true } : rule;
 }
 
-export const where: CaveatDefinition<string> = {
-  shape: ruleText,
-  needs: "args",
-  check(text, { action, args }) {
-    const [rule] = ruleFor(text, action);
-    const fault = rule && conditionFault(rule, args);
-    return fault && { code: "argument_not_allowed", message: fault() };
-  },
-  widens: () => false,
-  describe: (text) => text,
-  choices: (text, action) => [ruleFor(text, action)],
-  constrains: (text, action) => ruleFor(text, action).flatMap(({ name, optional }) => (optional ? [] : name)),
-};
+function defineWhere(read: (text: string) => Condition): CaveatDefinition<string> {
+  const ruleFor = (text: string, action: string): Condition[] => [read(text)].filter((rule) => appliesTo(rule, action));
+  return {
+    shape: ruleText,
+    needs: "args",
+    check(text, { action, args }) {
+      const [rule] = ruleFor(text, action);
+      const fault = rule && conditionFault(rule, args);
+      return fault && { code: "argument_not_allowed", message: fault() };
+    },
+    widens: () => false,
+    describe: (text) => text,
+    choices: (text, action) => [ruleFor(text, action)],
+    constrains: (text, action) => ruleFor(text, action).flatMap(({ name, optional }) => (optional ? [] : name)),
+  };
+}
+
+export const where: CaveatDefinition<string> = defineWhere(conditionIn);
+export const shellWhere: CaveatDefinition<string> = defineWhere(shellConditionIn);

@@ -2,15 +2,14 @@
 
 import { quote } from "../base/refusal.js";
 import { conditionsOf, offeredActions } from "../caveats/entries.js";
-import { type Caveat, valuesOfType } from "../caveats/index.js";
+import { allEntries, allWhereRules, type Caveat } from "../caveats/index.js";
 import { patternsWithOptions } from "../caveats/rules/runs.js";
-import { conditionIn } from "../caveats/where.js";
 
 export function ruleWarnings(caveats: readonly Caveat[]): string[] {
-  const lists = valuesOfType(caveats, "entries");
+  const lists = allEntries(caveats);
   const allowing = [
     ...lists.flatMap(({ allow = [], ask = [] }) => [...allow, ...ask].flatMap(conditionsOf)),
-    ...valuesOfType(caveats, "where").map(conditionIn),
+    ...allWhereRules(caveats),
   ];
   const open = new Set(allowing.flatMap((rule) => (rule.rule === "runs" ? patternsWithOptions(rule.patterns) : [])));
   return [

@@ -1,8 +1,7 @@
 /** The keys that a token's caveats give a say to, though they hold no link of it. */
 
 import { conditionsOf } from "../caveats/entries.js";
-import { valuesOfType } from "../caveats/index.js";
-import { conditionIn } from "../caveats/where.js";
+import { allEntries, allWhereRules, valuesOfType } from "../caveats/index.js";
 import type { Did } from "../crypto/identity.js";
 import { type Chain, caveatsOf } from "./chain.js";
 
@@ -13,7 +12,7 @@ export function approversOf({ links }: Chain): Did[] {
 /** Those that its `vouched by` rules name. */
 export function sourcesOf({ links }: Chain): Did[] {
   const caveats = caveatsOf(links);
-  const entries = valuesOfType(caveats, "entries").flatMap(({ allow = [], ask = [] }) => [...allow, ...ask]);
-  const rules = [...valuesOfType(caveats, "where").map(conditionIn), ...entries.flatMap(conditionsOf)];
+  const entries = allEntries(caveats).flatMap(({ allow = [], ask = [] }) => [...allow, ...ask]);
+  const rules = [...allWhereRules(caveats), ...entries.flatMap(conditionsOf)];
   return rules.flatMap((rule) => (rule.rule === "vouched" ? rule.source : []));
 }

@@ -3,7 +3,7 @@
 import { instant } from "../base/time.js";
 import { type ActionClasses, checkDecay, classIn, strictest } from "../caveats/decay.js";
 import type { ActionClass } from "../caveats/definition.js";
-import { type Caveat, caveatLines, definitionOf, describeCaveat, valuesOfType } from "../caveats/index.js";
+import { type Caveat, caveatLines, definitionOf, describeCaveat, entriesOf, valuesOfType } from "../caveats/index.js";
 import { type Chain, caveatsOf, type Link } from "./chain.js";
 
 export interface Rights {
@@ -62,6 +62,7 @@ const SUMMARISED: readonly Caveat["type"][] = [
   "any_resource",
   "intent",
   "entries",
+  "shell_entries",
 ];
 
 const FAMILIES: readonly (readonly Caveat["type"][])[] = [["resource", "resource_in"], ["max_cost"]];
@@ -78,7 +79,7 @@ function withoutImplied(caveats: readonly Caveat[]): Caveat[] {
 /** A call must pass the entries of every link, so where several have them, each line says whose it is. */
 function entryLines({ links }: Chain): string[] {
   const lists = links.flatMap(({ number, caveats }) =>
-    caveats.filter(({ type }) => type === "entries").map((caveat) => ({ number, lines: caveatLines(caveat) })),
+    caveats.filter(entriesOf).map((caveat) => ({ number, lines: caveatLines(caveat) })),
   );
   return lists.flatMap(({ number, lines }) =>
     lines.map((line) => (lists.length > 1 ? `link ${number}: ${line}` : line)),

@@ -1,16 +1,16 @@
 /** Whether a child's rules ask for values that a parent's rules do not give, where either has several entries. */
 
 import { offeredActions } from "../caveats/entries.js";
-import { type Caveat, definitionOf } from "../caveats/index.js";
+import { type Caveat, definitionOf, entriesOf, whereRuleOf } from "../caveats/index.js";
 import { type Condition, describeRule, itemsOf, ruleWidens } from "../caveats/rules/index.js";
-import { conditionIn } from "../caveats/where.js";
 
 function actionsOf(caveat: Caveat, held: Caveat): readonly string[] {
-  if (caveat.type === "entries") return offeredActions(caveat.value);
+  const entries = entriesOf(caveat);
+  if (entries) return offeredActions(entries);
   const aim = (one: Caveat): readonly string[] | undefined =>
-    one.type === "where" ? conditionIn(one.value).actions : one.type === "arg" ? one.value.actions : undefined;
+    one.type === "arg" ? one.value.actions : whereRuleOf(one)?.actions;
   // A rule for every action only cuts down what a parent's entries give.
-  return aim(caveat) ?? aim(held) ?? (held.type === "entries" ? [] : [""]);
+  return aim(caveat) ?? aim(held) ?? (entriesOf(held) ? [] : [""]);
 }
 
 /** Holders choose these lists, and an audit compares them, so the work is bounded. Safety never depends on it. */

@@ -5,7 +5,7 @@ import { basename, dirname, join } from "node:path";
 import { clip, quote, Refusal } from "../../core/base/refusal.js";
 import { Arguments } from "../../core/caveats/arguments.js";
 import { decidingEntry, describeEntry, type GrantEntry } from "../../core/caveats/entries.js";
-import { valuesOfType } from "../../core/caveats/index.js";
+import { allEntries } from "../../core/caveats/index.js";
 import { pathKey } from "../../core/caveats/paths-and-hosts.js";
 import { lookalikes } from "../../core/caveats/rules/fold.js";
 import { isList, isObject, type Json } from "../../core/json/value.js";
@@ -37,7 +37,7 @@ const offLimits = (name: string, what: string): Refusal =>
 /** The `deny` entry, in any link, that keeps this path from being read. */
 function readDenial({ links }: Chain, path: string, paths: RealPaths): GrantEntry | undefined {
   const tests = realTests(paths, new Arguments({ path }));
-  const lists = valuesOfType(caveatsOf(links), "entries");
+  const lists = allEntries(caveatsOf(links));
   return lists.map(({ deny }) => decidingEntry({ deny }, "read", tests)?.entry).find(Boolean);
 }
 

@@ -9,7 +9,7 @@ import {
   type GrantEntry,
   offeredActions,
 } from "../../core/caveats/entries.js";
-import { type Caveat, valuesOfType } from "../../core/caveats/index.js";
+import { allEntries, type Caveat } from "../../core/caveats/index.js";
 import { conditionIn } from "../../core/caveats/where.js";
 import type { JsonObject } from "../../core/json/value.js";
 import { type Chain, caveatsOf } from "../../core/token/chain.js";
@@ -34,11 +34,13 @@ function actionsNamedBy(caveat: Caveat): readonly string[] {
     case "action_scope":
       return caveat.value;
     case "entries":
+    case "shell_entries":
       return offeredActions(caveat.value);
     case "arg":
     case "approval":
       return caveat.value.actions ?? [];
     case "where":
+    case "shell_where":
       return conditionIn(caveat.value).actions ?? [];
     default:
       return [];
@@ -72,7 +74,7 @@ export function otherToolCall(
 export function checkAlias({ links }: Chain, { name, alias }: OtherTool, paths: RealPaths): Refusal | undefined {
   const applies = (entry: GrantEntry): boolean =>
     alias.action !== TOOL || picksToolsByName({ actions: entry.actions, where: conditionsOf(entry) });
-  const deny = valuesOfType(caveatsOf(links), "entries").flatMap((entries) => entries.deny?.filter(applies) ?? []);
+  const deny = allEntries(caveatsOf(links)).flatMap((entries) => entries.deny?.filter(applies) ?? []);
   const entry = decidingEntry({ deny }, alias.action, realTests(paths, new Arguments(alias.args)))?.entry;
   if (!entry) return undefined;
   const caveat = { type: "entries", allows: clip(describeEntry("deny", entry), 400) };

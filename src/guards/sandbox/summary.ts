@@ -1,7 +1,7 @@
 /** A run's boundary as plain data, for its record and for a dry run. */
 
 import { describeEntry } from "../../core/caveats/entries.js";
-import { valuesOfType } from "../../core/caveats/index.js";
+import { allEntries } from "../../core/caveats/index.js";
 import { type Chain, caveatsOf } from "../../core/token/chain.js";
 import { isIn, isInAny } from "./boundary/paths.js";
 import { TEMPORARY_FOLDERS } from "./boundary/system.js";
@@ -41,7 +41,7 @@ export function summaryOf({ boundary, home, provisions }: Plan): BoundarySummary
 
 /** The entries of each link that are about requests. */
 export function requestRules({ links }: Chain): string[] {
-  return valuesOfType(caveatsOf(links), "entries").flatMap((entries) =>
+  return allEntries(caveatsOf(links)).flatMap((entries) =>
     (["allow", "ask", "deny"] as const).flatMap((list) =>
       (entries[list] ?? [])
         .filter(({ actions }) => actions.includes("fetch"))

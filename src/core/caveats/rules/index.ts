@@ -29,8 +29,11 @@ export const valueRuleShapes = Object.values(ARG_RULES).map(({ shape }) => shape
 
 export type ValueRule = v.InferInput<(typeof valueRuleShapes)[number]>;
 
-/** A rule of any kind. If it is `optional`, a call may leave the argument out. */
-export type Condition = v.InferInput<(typeof RULES)[keyof typeof RULES]["shape"]> & { optional?: true };
+/** A rule of any kind. If it is `optional`, a call may leave the argument out. See `runs.ts` for `byCommand`. */
+export type Condition = v.InferInput<(typeof RULES)[keyof typeof RULES]["shape"]> & {
+  optional?: true;
+  byCommand?: true;
+};
 
 export const conditionShape = v.variant(
   "rule",

@@ -4,7 +4,7 @@ import { dirname } from "node:path";
 import { pinnedBy } from "../../../core/caveats/arg.js";
 import { Arguments } from "../../../core/caveats/arguments.js";
 import { conditionsOf } from "../../../core/caveats/entries.js";
-import { type Caveat, definitionOf, valuesOfType } from "../../../core/caveats/index.js";
+import { allEntries, type Caveat, definitionOf, entriesOf } from "../../../core/caveats/index.js";
 import { conditionFault } from "../../../core/caveats/rules/condition.js";
 import { concerns, type DenyEntry, ruleDenies } from "../../../core/caveats/rules/deny.js";
 import { foldName } from "../../../core/caveats/rules/fold.js";
@@ -29,8 +29,8 @@ const isOnPath = ({ name }: Condition): boolean => name === "path";
 
 /** The ways in which a call can pass this caveat with no human. Undefined if the caveat is not made of rules. */
 function choicesOf(caveat: Caveat, use: Use): Rules[] | undefined {
-  if (caveat.type === "entries")
-    return (caveat.value.allow ?? []).filter(({ actions }) => actions.includes(use)).map(conditionsOf);
+  const entries = entriesOf(caveat);
+  if (entries) return (entries.allow ?? []).filter(({ actions }) => actions.includes(use)).map(conditionsOf);
   const pinned = pinnedBy(caveat);
   if (pinned?.key === "path") return [[{ rule: "equals", name: "path", value: String(pinned.value) }]];
   return caveat.type === "arg" && caveat.value.rule === "only"
@@ -83,7 +83,7 @@ function rightsFor(use: Use, { chain, deny }: Authority, real: RealRules, note: 
       .filter((rules) => mayHold(rules, use, note))
       .map((rules) => rules.filter(isOnPath).map((rule) => real.of(rule, false))),
   );
-  const ofLinks = valuesOfType(caveats, "entries").flatMap((entries) =>
+  const ofLinks = allEntries(caveats).flatMap((entries) =>
     (entries.deny ?? []).map((entry) => ({ actions: entry.actions, where: conditionsOf(entry) })),
   );
   const denials = [...ofLinks, ...deny]

@@ -5,7 +5,7 @@ import { networkInterfaces } from "node:os";
 import { Refusal } from "../../../core/base/refusal.js";
 import { Arguments } from "../../../core/caveats/arguments.js";
 import { decidingEntry, testsOn } from "../../../core/caveats/entries.js";
-import { definitionOf, valuesOfType } from "../../../core/caveats/index.js";
+import { allEntries, definitionOf } from "../../../core/caveats/index.js";
 import { type Condition, ruleAdmits } from "../../../core/caveats/rules/index.js";
 import { type Chain, caveatsOf } from "../../../core/token/chain.js";
 import { isLoopback } from "../../../system/http-access.js";
@@ -95,7 +95,7 @@ export function namedServers(chain: Chain): NamedServer[] {
 /** For each of the token's lists of entries: whether it allows the call, asks about it or refuses it. */
 export function listsFor(chain: Chain, args: FetchArgs): string[] {
   const tests = testsOn(new Arguments(args));
-  const all = valuesOfType(caveatsOf(chain.links), "entries");
+  const all = allEntries(caveatsOf(chain.links));
   return all.map((entries) => decidingEntry(entries, "fetch", tests)?.list ?? "deny");
 }
 
