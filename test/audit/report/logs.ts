@@ -82,7 +82,7 @@ export async function leakLog({ leaked = 6, later = 0, words = "ship the login f
   const quorum = { actions: ["migrate"], approvers: [root.did] };
   const caveats = grantCaveats(
     {
-      actions: ["deploy", "logs", "migrate", words],
+      actions: ["deploy", "logs", "migrate"],
       anyResource: true,
       depth: 1,
       quorum,
@@ -91,7 +91,9 @@ export async function leakLog({ leaked = 6, later = 0, words = "ship the login f
       expiresAt: NOW + 8 * HOUR,
     },
     { now: NOW },
-  );
+  )
+    // We would not sign such an action's name, but another program may.
+    .map((one) => (one.type === "action_scope" ? { ...one, value: [...one.value, words] } : one));
   const wide = delegate(root, { to: coder.did, caveats, now: NOW });
   const stolen = link(coder, intruder, { intent: "routine checks" }, wide);
   const mail = link(root, mailer, { action_scope: ["send"] });

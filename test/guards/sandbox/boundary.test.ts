@@ -2,11 +2,12 @@
 import { dirname } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { signedEntries } from "../../../src/core/caveats/entries.js";
 import { parseCondition, signedSpelling } from "../../../src/core/caveats/rules/parse.js";
 import { Boundary } from "../../../src/guards/sandbox/boundary/boundary.js";
 import { tokenRights } from "../../../src/guards/sandbox/boundary/token-rights.js";
 import { Repository } from "../../../src/guards/sandbox/git/repository.js";
-import { attenuate, delegate, grantCaveats, openToken, signerFromSeed, verifyToken } from "../../../src/index.js";
+import { attenuate, delegate, openToken, signerFromSeed, verifyToken } from "../../../src/index.js";
 import { newDesk } from "../../support/cli.js";
 
 const FILES = [
@@ -77,7 +78,7 @@ test.runIf(process.platform === "linux")(
     let given = 0;
     const property = fc.asyncProperty(cases, async ({ isPlain, links, kernel }) => {
       const now = Date.now();
-      const caveatsOf = (entries) => grantCaveats({ entries }, { now }).filter(({ type }) => type === "entries");
+      const caveatsOf = (entries) => [{ type: "entries", value: signedEntries(entries) }];
       let token = delegate(root, { to: root.did, caveats: caveatsOf(links[0]), now });
       try {
         if (links[1]) token = attenuate(root, token, { to: root.did, caveats: caveatsOf(links[1]), now });
