@@ -56,30 +56,8 @@ test("code from the cache can import a package", async () => {
   expect(desk.read("loaded")).toContain("sshpk");
 });
 
-test.runIf(process.platform === "linux")(
-  "verify loads both binaries without a search, and nothing for programs",
-  async () => {
-    const { desk, verify } = await installed();
-    desk.env.TRUSTCHAIN_BACKEND = "sodium";
-    await verify();
-    expect(desk.read("loaded")).toMatch(/sqlite\.glibc\.node.*sodium-native\.node/s);
-    expect(desk.read("loaded")).not.toMatch(/require-addon|node-gyp-build|child_process/);
-  },
-);
-
-test("binaries that are not where they are expected are found by their own packages", async () => {
+test("verify loads nothing for running programs", async () => {
   const { desk, verify } = await installed();
-  const usual = await verify();
-  const copy = (name: string) => {
-    cpSync(join(PROJECT, "node_modules", name), desk.path(`package/node_modules/${name}`), {
-      recursive: true,
-      filter: (path) => !/prebuilds\/./.test(path) || path.includes(`${process.platform}-${process.arch}`),
-    });
-    return `package/node_modules/${name}`;
-  };
-  mkdirSync(desk.path(`${copy("@photostructure/sqlite")}/build`));
-  desk.write(`${copy("sodium-native")}/package.json`, '{ "name": "sodium-native", "version": "5.99.0" }');
-  desk.env.TRUSTCHAIN_BACKEND = "sodium";
-  expect(await verify()).toEqual(usual);
-  expect(desk.read("loaded")).toMatch(/node-gyp-build.*require-addon/s);
+  expect(await verify()).toMatchObject({ status: 0 });
+  expect(desk.read("loaded")).not.toContain("child_process");
 });

@@ -3,6 +3,7 @@
 import { closeSync, existsSync, linkSync, mkdirSync, openSync, rmSync, statSync } from "node:fs";
 import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { DatabaseSync, type DatabaseSyncInstance } from "@photostructure/sqlite";
 import { attempt, messageOf } from "../../core/base/refusal.js";
 import {
   type Head,
@@ -16,7 +17,6 @@ import {
 } from "../ledger.js";
 import { LazyRecord, packLine } from "./packed-line.js";
 import { SqliteConnection, type SqlValue } from "./sqlite-connection.js";
-import { DatabaseSync, type DatabaseSyncInstance } from "./sqlite-driver.js";
 import { syncFolder } from "./sync-folder.js";
 import { PRUNED, schemaOf, withSchema } from "./version.js";
 
