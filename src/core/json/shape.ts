@@ -3,7 +3,6 @@ import * as v from "valibot";
 import { clip, quote, Refusal } from "../base/refusal.js";
 import { instant } from "../base/time.js";
 import { compare, isSummable } from "./decimal.js";
-import { surelyFits } from "./quick-shape.js";
 import { isNumber, isObject, type Json, type JsonNumber, type JsonObject } from "./value.js";
 
 export function text(pattern: RegExp, what: string): v.GenericSchema<string> {
@@ -61,10 +60,11 @@ function explain(issue: v.BaseIssue<unknown>): string {
   return `${path.join(".") || "it"} ${rule}`;
 }
 
+const FIRST_ISSUE = { abortEarly: true };
+
 /** Returns `value` itself, typed, or refuses it as malformed. */
 export function shaped<S extends v.GenericSchema>(schema: S, value: unknown, what: string): v.InferInput<S> {
-  if (surelyFits(schema, value)) return value as v.InferInput<S>;
-  const { issues } = v.safeParse(schema, value, { abortEarly: true });
+  const { issues } = v.safeParse(schema, value, FIRST_ISSUE);
   if (issues) throw new Refusal("malformed", `not a valid ${what}: ${explain(issues[0])}`, { topic: "shape" });
   return value as v.InferInput<S>;
 }

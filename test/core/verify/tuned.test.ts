@@ -1,13 +1,10 @@
 /** No speed-up may change a verdict: each is held to the plain way of doing the same. */
 import fc from "fast-check";
-import * as v from "valibot";
 import { expect, test, vi } from "vitest";
 import { attempt, Refusal } from "../../../src/core/base/refusal.js";
 import { backend } from "../../../src/core/crypto/signature/index.js";
 import { parseJson, parseStepwise } from "../../../src/core/json/parse.js";
-import { surelyFits } from "../../../src/core/json/quick-shape.js";
 import { fingerprint, jsonEqual, writeCanonical, writeJson, writeSorted } from "../../../src/core/json/write.js";
-import { invocationShape } from "../../../src/core/token/wire.js";
 import { authenticate, authenticateValue } from "../../../src/core/verify/authenticate.js";
 import { decide } from "../../../src/core/verify/decide.js";
 import { HOUR, idOf, NOW, outcome, proofOf, root, seeded, stranger, tokenOf } from "../../support/core.js";
@@ -90,23 +87,6 @@ test("values are equal exactly when their fingerprints are", () => {
     }),
     seeded(3000),
   );
-});
-
-test("a shape's quick test agrees with valibot", () => {
-  const envelope = { ...proofOf(token, { audience: "gate" }).invocation.proof };
-  const values = [undefined, null, 1, "text", "a".repeat(64), [], ["a".repeat(64)], [1], {}];
-  for (const part of ["payload", undefined]) {
-    for (const key of [...Object.keys(part ? envelope.payload : envelope), "inputs", "constructor"]) {
-      for (const value of values) {
-        const changed = part
-          ? { ...envelope, payload: { ...envelope.payload, [key]: value } }
-          : { ...envelope, [key]: value };
-        for (const one of [changed, JSON.parse(JSON.stringify(changed))]) {
-          expect(surelyFits(invocationShape, one), `${key}: ${value}`).toBe(v.is(invocationShape, one));
-        }
-      }
-    }
-  }
 });
 
 test("a known chain gives the verdict that a plain reading gives, whatever is done to its proof", () => {
