@@ -10,7 +10,7 @@ import { DID_PATTERN } from "../core/json/shape.js";
 import { decode, exists, nameOf, readInput } from "../system/files.js";
 import { ifHome } from "../system/home.js";
 import { userPath } from "../system/user-path.js";
-import { isLiteral, looksSecret, readPublicKey, readSeed, WRONG_PASSPHRASE } from "./formats.js";
+import { isLiteral, looksSecret, readPublicKey, readSeed } from "./formats.js";
 import { checkPrivate } from "./permissions.js";
 import { isKeyName, KEY_BYTES, pathsOf } from "./store.js";
 import { wrappedKey } from "./wrapping.js";
@@ -108,7 +108,7 @@ export async function seedIn({ place, text }: KeyText, options: KeyOptions): Pro
       ),
     );
     if (!(seed instanceof Refusal)) return seed;
-    if (tried >= (options.tries ?? 1) || !seed.message.includes(WRONG_PASSPHRASE)) throw seed;
+    if (tried >= (options.tries ?? 1) || seed.details.topic !== "wrong_passphrase") throw seed;
   }
 }
 

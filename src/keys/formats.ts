@@ -29,11 +29,11 @@ function wrongType(type: string): Refusal {
   );
 }
 
-async function parsing<T>(work: () => T | Promise<T>, cause = "it is damaged, or not a key"): Promise<T> {
+async function parsing<T>(work: () => T | Promise<T>, failure = () => bad("it is damaged, or not a key")): Promise<T> {
   try {
     return await work();
   } catch (error) {
-    if (!(error instanceof Refusal)) throw bad(cause);
+    if (!(error instanceof Refusal)) throw failure();
     throw error.kind === "CannotDecide" ? error : bad(error.message);
   }
 }
@@ -96,22 +96,26 @@ export function isLiteral(text: string): boolean {
 
 /** The hex of a public key: hex, did:key, PEM, OpenSSH, JWK, a DID document or a checkpoint's verifier key. */
 export function readPublicKey(text: string): Promise<string> {
-  return parsing(async () => {
-    if (/^[0-9a-f]{64}$/i.test(text)) return text.toLowerCase();
-    if (text.startsWith("did:key:")) return fromMultikey(text.slice("did:key:".length).replace(/#.*/, ""));
-    if (text.startsWith("did:agent:")) throw bad("a did:agent: identifier has 32 lowercase hex digits");
-    if (text.startsWith("{")) return fromJson(parseJson(text));
-    const ssh = /^((?:ssh|ecdsa|sk)-\S+)\s+(AAAA\S+)[^\n]*$/.exec(text);
-    if (ssh && ssh[1] !== "ssh-ed25519") throw wrongType(ssh[1] as string);
-    if (ssh && !SSH_ED25519.test(ssh[2] as string)) throw bad("this OpenSSH key is cut short or damaged");
-    const pem = ssh
-      ? (await import("sshpk")).default.parseKey(`${ssh[1]} ${ssh[2]}`, "ssh").toString("pkcs8")
-      : pemOf(text)?.pem;
-    return parseVerifierKey(text) ?? bytesOf(createPublicKey(pem as string), "x").toString("hex");
-  }, "it is not a public key: expected hex, did:key, PEM, OpenSSH or JWK");
+  return parsing(
+    async () => {
+      if (/^[0-9a-f]{64}$/i.test(text)) return text.toLowerCase();
+      if (text.startsWith("did:key:")) return fromMultikey(text.slice("did:key:".length).replace(/#.*/, ""));
+      if (text.startsWith("did:agent:")) throw bad("a did:agent: identifier has 32 lowercase hex digits");
+      if (text.startsWith("{")) return fromJson(parseJson(text));
+      const ssh = /^((?:ssh|ecdsa|sk)-\S+)\s+(AAAA\S+)[^\n]*$/.exec(text);
+      if (ssh && ssh[1] !== "ssh-ed25519") throw wrongType(ssh[1] as string);
+      if (ssh && !SSH_ED25519.test(ssh[2] as string)) throw bad("this OpenSSH key is cut short or damaged");
+      const pem = ssh
+        ? (await import("sshpk")).default.parseKey(`${ssh[1]} ${ssh[2]}`, "ssh").toString("pkcs8")
+        : pemOf(text)?.pem;
+      return parseVerifierKey(text) ?? bytesOf(createPublicKey(pem as string), "x").toString("hex");
+    },
+    () => bad("it is not a public key: expected hex, did:key, PEM, OpenSSH or JWK"),
+  );
 }
 
-export const WRONG_PASSPHRASE = "the passphrase is wrong, or the key is damaged";
+const wrongPassphrase = (): Refusal =>
+  new Refusal("unreadable", "the passphrase is wrong, or the key is damaged", { topic: "wrong_passphrase" });
 
 async function fromOpenSsh(pem: string, passphrase: Passphrase): Promise<Buffer> {
   const { parsePrivateKey, KeyEncryptedError } = (await import("sshpk")).default;
@@ -122,7 +126,7 @@ async function fromOpenSsh(pem: string, passphrase: Passphrase): Promise<Buffer>
     if (!(error instanceof KeyEncryptedError)) throw error;
     key = await parsing(
       async () => parsePrivateKey(pem, "openssh", { passphrase: await passphrase() }),
-      WRONG_PASSPHRASE,
+      wrongPassphrase,
     );
   }
   if (key.type !== "ed25519") throw wrongType(key.type);
@@ -134,7 +138,7 @@ async function fromAge(pem: string, passphrase: Passphrase): Promise<string> {
   const { Decrypter, armor } = await import("age-encryption");
   const decrypter = new Decrypter();
   decrypter.addPassphrase(await passphrase());
-  return parsing(() => decrypter.decrypt(armor.decode(pem), "text"), WRONG_PASSPHRASE);
+  return parsing(() => decrypter.decrypt(armor.decode(pem), "text"), wrongPassphrase);
 }
 
 /** The seed of a secret key: PKCS#8, OpenSSH or JWK, in the clear or under a passphrase. */
@@ -151,7 +155,7 @@ export function readSeed(text: string, passphrase: Passphrase): Promise<Uint8Arr
     if (label === "PRIVATE KEY") return fromPkcs8(pem);
     if (label !== "ENCRYPTED PRIVATE KEY") return bytesOf(createPrivateKey({ key: pem, passphrase: "" }), "d");
     return bytesOf(
-      await parsing(async () => createPrivateKey({ key: pem, passphrase: await passphrase() }), WRONG_PASSPHRASE),
+      await parsing(async () => createPrivateKey({ key: pem, passphrase: await passphrase() }), wrongPassphrase),
       "d",
     );
   });

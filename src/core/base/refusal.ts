@@ -74,6 +74,7 @@ export type RefusalTopic =
   | "token_for_proof"
   | "empty_list"
   | "plain_http"
+  | "wrong_passphrase"
   | "seal_unusable"
   | "two_classes"
   | "no_actions"
