@@ -1,6 +1,7 @@
 /** A revocation list on disk. Lines are only ever appended, so that two writers lose nothing. */
+
+import { isUtf8 } from "node:buffer";
 import { appendFileSync } from "node:fs";
-import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
 import { LIMITS } from "../core/base/limits.js";
 import { Refusal, within } from "../core/base/refusal.js";
 import { escapeControls } from "../core/base/text.js";
@@ -18,6 +19,7 @@ import {
 } from "../core/statements/revocation-list.js";
 import { decode, exists, fileFailure, readBytes, readText } from "../system/files.js";
 import { isWebUrl, plainUrl } from "../system/http-request.js";
+import { convertToUtf8 } from "../system/save.js";
 import { watched } from "../system/watched.js";
 import { followList } from "./list-url.js";
 
@@ -29,15 +31,14 @@ export function readList(path: string, bytes: Buffer = readBytes(path)): Revocat
   );
 }
 
-/** Refuses a file that is not a sound list, and writes in the encoding that the file has. */
+/** Refuses a file that is not a sound list. A list in UTF-16 becomes UTF-8 first. */
 export function appendToList(path: string, { wire }: Signed): void {
   const line = `${escapeControls(writeJson(wire))}\n`;
   const bytes = exists(path) ? readBytes(path) : Buffer.alloc(0);
   readList(path, bytes);
-  const encoding = getBOMEncoding(bytes) ?? "utf-8";
-  const text = /(?:^|\n)$/.test(decode(bytes)) ? line : `\n${line}`;
-  const added = Buffer.from(text, encoding === "utf-8" ? "utf8" : "utf16le");
-  if (bytes.length + added.length > LIMITS.bytes) {
+  const text = decode(bytes);
+  const added = text === "" || text.endsWith("\n") ? line : `\n${line}`;
+  if (Math.max(bytes.length, Buffer.byteLength(text)) + Buffer.byteLength(added) > LIMITS.bytes) {
     throw new Refusal(
       "revocations_unusable",
       `${path} is full: no verifier reads a list of over ${LIMITS.bytes / 2 ** 20} MiB`,
@@ -46,8 +47,9 @@ export function appendToList(path: string, { wire }: Signed): void {
       },
     );
   }
+  if (!isUtf8(bytes)) convertToUtf8(path);
   try {
-    appendFileSync(path, encoding === "utf-16be" ? added.swap16() : added, { flush: true });
+    appendFileSync(path, added, { flush: true });
   } catch (error) {
     throw fileFailure("write", path, error);
   }

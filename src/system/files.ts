@@ -1,10 +1,10 @@
 /** Reading what users name: a file, or `-` for stdin. */
 import { closeSync, openSync, readSync, statSync } from "node:fs";
 import { getSystemErrorMap } from "node:util";
-import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
 import { LIMITS } from "../core/base/limits.js";
 import { clip, messageOf, Refusal, within } from "../core/base/refusal.js";
 import { tooLarge } from "../core/json/parse.js";
+import { toText } from "./text.js";
 import { userPath } from "./user-path.js";
 
 /** Whether this is a compact form itself. No real one is so short that it could be a file such as `tc1.token`. */
@@ -60,7 +60,8 @@ async function readStdin(limit: number): Promise<Buffer> {
   let size = 0;
   for await (const chunk of takeStdin()) {
     size += chunk.length;
-    if (chunks.push(chunk) && size > limit) break;
+    chunks.push(chunk);
+    if (size > limit) break;
   }
   return Buffer.concat(chunks);
 }
@@ -68,7 +69,7 @@ async function readStdin(limit: number): Promise<Buffer> {
 export function decode(bytes: Uint8Array, limit: number = LIMITS.bytes): string {
   if (bytes.length > limit) throw tooLarge(limit);
   try {
-    return new TextDecoder(getBOMEncoding(bytes) ?? "utf-8", { fatal: true }).decode(bytes);
+    return toText(bytes, { fatal: true });
   } catch {
     throw new Refusal("malformed", "not text: save it as UTF-8, or as UTF-16 with a byte-order mark");
   }

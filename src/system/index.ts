@@ -36,5 +36,6 @@ export { ENDING_SIGNALS } from "./process/signals.js";
 export { replaceFile, type Write } from "./save.js";
 export { checkedSettings, parseSettingsText } from "./settings-text.js";
 export { shellWord } from "./shell-word.js";
+export { toText } from "./text.js";
 export { pathInVariable, userPath } from "./user-path.js";
 export { watched } from "./watched.js";

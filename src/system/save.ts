@@ -1,10 +1,12 @@
 /** Writing files whole or not at all. */
 
+import { isUtf8 } from "node:buffer";
 import { randomUUID } from "node:crypto";
-import { linkSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { chmodSync, linkSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { open } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
-import { fileFailure } from "./files.js";
+import { Refusal } from "../core/base/refusal.js";
+import { decode, fileFailure, readBytes } from "./files.js";
 
 export type Write = (text: string) => Promise<void>;
 
@@ -25,6 +27,31 @@ export function createFile(path: string, text: string, mode: number): boolean {
     throw fileFailure("write", path, error);
   } finally {
     rmSync(draft, { force: true });
+  }
+}
+
+/** Saves a text file again as UTF-8. Its draft has a fixed name, so two commands cannot both replace the file. */
+export function convertToUtf8(path: string): void {
+  const target = realpathSync(path);
+  const draft = `${target}.utf8`;
+  if (!createFile(draft, "", 0o600)) {
+    throw new Refusal("unreadable", `another command is saving ${path} as UTF-8`, {
+      hint: `try again, or remove ${draft} if none is running`,
+    });
+  }
+  try {
+    const bytes = readBytes(target);
+    // Another command came first, and others may be adding to the file by now.
+    if (isUtf8(bytes)) {
+      rmSync(draft);
+      return;
+    }
+    writeFileSync(draft, decode(bytes), { flush: true });
+    chmodSync(draft, statSync(target).mode);
+    renameSync(draft, target);
+  } catch (error) {
+    rmSync(draft, { force: true });
+    throw fileFailure("write", path, error);
   }
 }
 

@@ -36,6 +36,18 @@ test.for([
   expect((await desk.json(verify)).error.code).toBe("link_revoked");
 });
 
+test("a list in UTF-16 becomes UTF-8 as it is added to, by one command at a time", async () => {
+  const desk = deskWithChain();
+  const first = await desk.ok("revoke --subject stranger --key root --reason é --no-record");
+  const revoke = "revoke --subject coder --key root --list list --no-record";
+  desk.write("list", utf16(first));
+  desk.write("list.utf8", "");
+  expectFailure(await desk.run(revoke), 2, "another command is saving");
+  await desk.sh("rm list.utf8");
+  await desk.ok(revoke);
+  expect(desk.read("list").split(/\r?\n/)).toEqual([first.trim(), expect.stringContaining("revocation/1"), ""]);
+});
+
 test.runIf(needs("jq")).for(["jq .", "jq -S --tab .", "jq -ac ."])("files survive %s", async (jq) => {
   const ran = await deskWithChain().sh(`set -eo pipefail
     ${jq} sub.token | trustchain invoke - --action status --args '{"resource":"staging/web","z":1.0,"é":1e3}' | ${jq} > p

@@ -3,13 +3,13 @@
 import { pipeline } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { createGunzip } from "node:zlib";
-import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
 import { Refusal } from "../../core/base/refusal.js";
 import { usage } from "../../core/base/usage.js";
 import { type Entry, LineSplitter } from "../../core/json/lines.js";
 import { type Ledger, type PackedRecord, pages, type StoredRecord } from "../../ledger/ledger.js";
 import { prunedTo, pruneOf } from "../../ledger/pruned.js";
 import { RECORD_BYTES } from "../../ledger/records/record.js";
+import { decoderFor } from "../../system/text.js";
 import { leadOf } from "./lead.js";
 
 /** The records that an archive's name says it holds. `ledger` is the part of the name that stands for their ledger. */
@@ -128,7 +128,7 @@ export function logSource(name: string, bytes: Bytes): Source {
         yield [];
         continue;
       }
-      decoder ??= new TextDecoder(getBOMEncoding(chunk) ?? "utf-8");
+      decoder ??= decoderFor(chunk);
       const entries = splitter.push(decoder.decode(chunk, { stream: true }));
       if (entries.length > 0) yield entries;
     }

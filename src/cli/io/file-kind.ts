@@ -1,16 +1,14 @@
 /** Knowing a key, a ledger or a revocation list by how it starts, so that it is neither overwritten nor misread. */
 
 import { statSync } from "node:fs";
-import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
 import { attempt, claimedKind, isSealType, LIMITS, parseJson, REVOCATION, splitLines } from "../../core/index.js";
-import { readBytes } from "../../system/index.js";
+import { readBytes, toText } from "../../system/index.js";
 
 export const HEAD_BYTES = 65_536;
 
 const KEY_FILE = /^\s*(?:-----BEGIN [A-Z ]*(?:KEY|AGE ENCRYPTED FILE)|[0-9a-f]{64}\s*$|ssh-\S+ AAAA|\{[^{]*"kty")/i;
 
-const startOf = (bytes: Buffer): string =>
-  new TextDecoder(getBOMEncoding(bytes) ?? "utf-8").decode(bytes.subarray(0, HEAD_BYTES));
+const startOf = (bytes: Buffer): string => toText(bytes.subarray(0, HEAD_BYTES));
 
 export function recognise(bytes: Buffer): "a key" | "a ledger" | "a revocation list" | undefined {
   const text = startOf(bytes);

@@ -5,6 +5,7 @@ import type { GrantEntry } from "../../core/caveats/entries.js";
 import { folderItem } from "../../grants/places.js";
 import { isIn } from "../../guards/sandbox/boundary/paths.js";
 import { outputOf } from "../../system/process/output.js";
+import { toText } from "../../system/text.js";
 
 export type Found = {
   readonly allow: GrantEntry[];
@@ -42,7 +43,7 @@ function unless<T>(look: () => T): T | undefined {
 
 export const realOf = (path: string): string | undefined => unless(() => realpathSync.native(path));
 export const namesIn = (folder: string): string[] => unless(() => readdirSync(folder).sort()) ?? [];
-export const textOf = (file: string): string => unless(() => readFileSync(file, "utf8").replace(/^\ufeff/, "")) ?? "";
+export const textOf = (file: string): string => unless(() => toText(readFileSync(file))) ?? "";
 
 /** What a program prints, or nothing if it is not installed or fails. */
 export async function printedBy(

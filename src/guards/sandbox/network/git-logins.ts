@@ -7,6 +7,7 @@ import type { Credential, Provisions } from "../../../agents/provisions.js";
 import { childEnvironment } from "../../../system/child-env.js";
 import { capture } from "../../../system/process/capture.js";
 import { shellWord } from "../../../system/shell-word.js";
+import { toText } from "../../../system/text.js";
 import { newPlaceholder, portOf } from "./credentials.js";
 
 type Lookup = () => Promise<string | undefined>;
@@ -44,8 +45,8 @@ function ghKnows(host: string): boolean {
   if (isGitHubs(host) || host === GH_HOST?.toLowerCase()) return true;
   const folder = GH_CONFIG_DIR || join(XDG_CONFIG_HOME || join(homedir(), ".config"), "gh");
   try {
-    const lines = readFileSync(join(folder, "hosts.yml"), "utf8").split("\n");
-    return lines.some((line) => line.replace(/["'\uFEFF]|\s*(?:#.*)?\r?$/g, "") === `${host}:`);
+    const lines = toText(readFileSync(join(folder, "hosts.yml"))).split("\n");
+    return lines.some((line) => line.replace(/["']|\s*(?:#.*)?\r?$/g, "") === `${host}:`);
   } catch {
     return false;
   }
