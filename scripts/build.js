@@ -13,6 +13,7 @@ const neededAtStart = [
   "chalk",
   "cosmiconfig",
   "valibot",
+  "lru-cache",
   "@noble/ed25519",
   "@noble/hashes",
   "@exodus/bytes",

@@ -1,7 +1,7 @@
 /** Writing a grant file that allows some calls and little else, for a person to review. */
 
-import { memoize } from "../core/base/memoize.js";
 import { closedOptions } from "../core/base/options.js";
+import { memoize } from "../core/base/recent.js";
 import { attempt, clip, quote, Refusal } from "../core/base/refusal.js";
 import { escapeControls } from "../core/base/text.js";
 import { usage } from "../core/base/usage.js";

@@ -1,10 +1,10 @@
 /** Keeps whoever holds no trusted key from filling the ledger. Their calls are refused whether or not they are recorded. */
 
+import { recent } from "../core/base/recent.js";
 import type { Refusal } from "../core/base/refusal.js";
 import { CLOCK_SKEW } from "../core/base/time.js";
 import type { Authenticated } from "../core/statements/proof.js";
 import type { Chain } from "../core/token/chain.js";
-import { Recent } from "../gate/remote/recent.js";
 import { Allowances, SERVER_LIMITS } from "./limits.js";
 
 /** Refusals that any copy of a proof, or any dead token, can earn again and again. */
@@ -14,7 +14,7 @@ const isSpent = ({ kind, code }: Refusal): boolean =>
 export class LedgerSpace {
   private readonly allowances = new Allowances(SERVER_LIMITS.ledger);
   private readonly ofRoots = new Allowances(SERVER_LIMITS.ledgerARoot);
-  private readonly refused = new Recent<string, true>(65_536);
+  private readonly refused = recent<string, true>(65_536);
 
   /** `hasEnded` says whether a chain is expired, whatever else its call was refused for. */
   constructor(

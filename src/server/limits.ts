@@ -1,7 +1,7 @@
 /** The limits of a served gate. docs/serving.md states each one. */
 
+import { recent } from "../core/base/recent.js";
 import { MILLISECONDS } from "../core/base/time.js";
-import { Recent } from "../gate/remote/recent.js";
 
 export interface Rate {
   readonly burst: number;
@@ -33,7 +33,7 @@ export const SERVER_LIMITS = {
 
 /** One allowance for each name, which refills evenly. */
 export class Allowances {
-  private readonly left = new Recent<string, { readonly amount: number; readonly at: number }>(65_536);
+  private readonly left = recent<string, { readonly amount: number; readonly at: number }>(65_536);
 
   constructor(private readonly rate: Rate) {}
 

@@ -1,13 +1,13 @@
 /** Who signed a request to read. Keys are the only login. */
 
 import * as v from "valibot";
+import { recent } from "../core/base/recent.js";
 import { Refusal } from "../core/base/refusal.js";
 import { clockReading, formatDuration, formatTime, instant, MILLISECONDS } from "../core/base/time.js";
 import { type Did, didOf } from "../core/crypto/identity.js";
 import { anyObject } from "../core/json/shape.js";
 import type { JsonObject } from "../core/json/value.js";
 import { PROTOCOL, REQUEST, SESSION } from "../gate/remote/protocol.js";
-import { Recent } from "../gate/remote/recent.js";
 import { FACT } from "../ledger/facts/keys.js";
 import type { Ledger } from "../ledger/ledger.js";
 
@@ -52,8 +52,8 @@ const KEPT = 10 * MILLISECONDS.m;
 
 /** Signed requests that were answered. Any key can sign one, so those of keys with a role are remembered apart. */
 export class UsedLogins {
-  private readonly ofRoles = new Recent<string, true>(2 ** 18);
-  private readonly ofOthers = new Recent<string, true>(2 ** 17);
+  private readonly ofRoles = recent<string, true>(2 ** 18);
+  private readonly ofOthers = recent<string, true>(2 ** 17);
   private sweptAt = 0;
 
   constructor(private readonly ledger: Ledger) {}

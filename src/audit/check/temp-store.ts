@@ -1,6 +1,7 @@
 /** An audit's working state, in a temporary SQLite file so that memory stays flat however long the log. */
 import { createRequire } from "node:module";
 import type { DatabaseSyncInstance, StatementSyncInstance } from "@photostructure/sqlite";
+import { recent } from "../../core/base/recent.js";
 import { writeJson } from "../../core/json/write.js";
 import type { Chain } from "../../core/token/chain.js";
 import { openToken } from "../../core/verify/authenticate.js";
@@ -19,7 +20,7 @@ export class TempStore {
   private readonly prepared = new Map<string, StatementSyncInstance>();
   /** The driver's iterator does not hold its statement, and fails once that has been collected. */
   private readonly running = new Set<StatementSyncInstance>();
-  private readonly chains = new Map<string, Chain>();
+  private readonly chains = recent<string, Chain>(CHAINS_KEPT);
 
   constructor() {
     this.db.exec(`
@@ -135,7 +136,6 @@ export class TempStore {
   }
 
   private remember(chain: Chain): Chain {
-    if (this.chains.size >= CHAINS_KEPT) this.chains.clear();
     this.chains.set(chain.leaf.id, chain);
     return chain;
   }

@@ -4,7 +4,7 @@
  */
 import { randomUUID } from "node:crypto";
 import * as v from "valibot";
-import { memoize } from "../base/memoize.js";
+import { memoize } from "../base/recent.js";
 import { attempt, Refusal } from "../base/refusal.js";
 import { formatTime, parseTime } from "../base/time.js";
 import { isPlain } from "../json/native.js";

@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import { memoize } from "../base/memoize.js";
+import { memoize } from "../base/recent.js";
 import { Refusal } from "../base/refusal.js";
 import { DID_PATTERN, HEX_32_PATTERN } from "../json/shape.js";
 import { sha256 } from "./hash.js";

@@ -3,6 +3,7 @@
  * a hit saves: the root, the time, revocation, caveats and limits are checked on every call.
  */
 
+import { recent } from "../base/recent.js";
 import { parseNatively } from "../json/native.js";
 import { field, type Json } from "../json/value.js";
 import type { Chain } from "../token/chain.js";
@@ -14,8 +15,8 @@ const LONGEST_PROOF = 32_768;
 const GAP = "\u0000";
 const GAP_ESCAPE = "\\u0000";
 
-/** The key is the end of a token's text, which is short and holds its last signature. Null means seen only once. */
-const chains = new Map<string, { readonly text: string; readonly chain: Chain } | null>();
+/** The key is the end of a token's text, which is short and holds its last signature. An empty entry was seen only once. */
+const chains = recent<string, { readonly text?: string; readonly chain?: Chain }>(CHAINS_KEPT);
 
 export interface Recognised {
   /** The proof. If `chain` is set, its token is that chain's. */
@@ -50,9 +51,8 @@ export function recognise(proof: string): Recognised | undefined {
   Object.assign(invocation as object, { delegation });
   // Most tokens that are seen once are never seen again, and keeping them would only load the collector.
   const remember = (opened: Chain): void => {
-    if (chains.size >= CHAINS_KEPT) chains.clear();
     if (kept !== undefined) freeze(opened);
-    chains.set(name, kept === undefined ? null : { text, chain: opened });
+    chains.set(name, kept === undefined ? {} : { text, chain: opened });
   };
   return { value, chain, remember };
 }

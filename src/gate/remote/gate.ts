@@ -2,6 +2,7 @@
 
 import { randomBytes } from "node:crypto";
 import { closedOptions } from "../../core/base/options.js";
+import { recent } from "../../core/base/recent.js";
 import { attempt, caught, clip, graver, Refusal } from "../../core/base/refusal.js";
 import { usage } from "../../core/base/usage.js";
 import { sha256 } from "../../core/crypto/hash.js";
@@ -35,7 +36,6 @@ import { type Outside, outsideRevocations } from "../outside-revocations.js";
 import type { TokenStanding } from "../token-standing.js";
 import { type Answer, type ConnectionOptions, GateConnection } from "./connection.js";
 import { PROTOCOL, proofText, type RefusalWire, refusalOf } from "./protocol.js";
-import { Recent } from "./recent.js";
 
 /** Roots, lists and a maximum age are checks of the caller's own, on top of the gate's. */
 export type RemoteGateOptions = ConnectionOptions &
@@ -65,9 +65,9 @@ export class RemoteGate implements Gatekeeper {
   readonly connection: GateConnection;
   private readonly outside: () => Outside;
   /** By record: the tickets of the calls that are running. */
-  private readonly tickets = new Recent<number, string>(65_536);
+  private readonly tickets = recent<number, string>(65_536);
   /** For each holder that asks how its token stands: a connection with that key's session. */
-  private readonly holders = new Recent<Did, GateConnection>(64);
+  private readonly holders = recent<Did, GateConnection>(64);
   /** With the root known, a chain that was seen before is not opened again. */
   private lastRoot: Did | undefined;
 

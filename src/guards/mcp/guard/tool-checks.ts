@@ -1,5 +1,6 @@
 /** The guard's reasons to refuse a genuine proof that depend on the tool's definition. */
 
+import { recent } from "../../../core/base/recent.js";
 import { attempt, quote, Refusal } from "../../../core/base/refusal.js";
 import { lookalikes } from "../../../core/caveats/rules/fold.js";
 import { sha256 } from "../../../core/crypto/hash.js";
@@ -16,7 +17,7 @@ export type Definition = JsonObject | Refusal | undefined;
 const listed = (tool: Definition): JsonObject | undefined => (tool instanceof Refusal ? undefined : tool);
 
 const ANSWERS_KEPT = 1024;
-const answers = new Map<string, boolean>();
+const answers = recent<string, boolean>(ANSWERS_KEPT);
 
 /** A genuine token is known again by its last signature, which covers the whole chain. */
 function limitsArguments(token: JsonObject, action: string): boolean {
@@ -28,7 +29,6 @@ function limitsArguments(token: JsonObject, action: string): boolean {
   const chain = attempt(() => openToken(token));
   if (chain instanceof Refusal) return false;
   const limits = constrainedArguments(chain, action).length > 0;
-  if (answers.size >= ANSWERS_KEPT) answers.clear();
   answers.set(name, limits);
   return limits;
 }
