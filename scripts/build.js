@@ -4,6 +4,7 @@ import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { parse } from "node:path";
 import { build } from "esbuild";
+import { nativePackages } from "./native-packages.js";
 import { warm } from "./warm.js";
 
 const require = createRequire(import.meta.url);
@@ -47,6 +48,16 @@ const lazyBuiltins = {
   },
 };
 
+/** lru-cache would load Node's performance timers for its expiry times, which are never used. */
+const noCacheClock = {
+  name: "no-cache-clock",
+  setup({ onLoad }) {
+    onLoad({ filter: /lru-cache.dist.*index\.min\.js$/ }, ({ path }) => ({
+      contents: `const performance = Date;${readFileSync(path, "utf8")}`,
+    }));
+  },
+};
+
 /** Chalk would look at the terminal as it loads. It is always told how many colours to use. */
 const noColourSearch = {
   name: "no-colour-search",
@@ -85,7 +96,14 @@ async function buildCommand(name) {
     minifySyntax: true,
     define: { TRUSTCHAIN_VERSION: JSON.stringify(version), "import.meta.url": "BUNDLE_URL" },
     banner: { js: '"use strict"; const BUNDLE_URL = require("node:url").pathToFileURL(__filename).href;' },
-    plugins: [lazyBuiltins, noColourSearch, shellParser, ...(name === "hook" ? [noAgentSetUp] : [])],
+    plugins: [
+      lazyBuiltins,
+      nativePackages,
+      noCacheClock,
+      noColourSearch,
+      shellParser,
+      ...(name === "hook" ? [noAgentSetUp] : []),
+    ],
     write: false,
   });
   // Code that comes from a cache cannot call `import()`, so an ordinary module does that for it.

@@ -61,3 +61,22 @@ test("verify loads nothing for running programs", async () => {
   expect(await verify()).toMatchObject({ status: 0 });
   expect(desk.read("loaded")).not.toContain("child_process");
 });
+
+test("a package with a binary runs from the bundle, unless another release of it is installed", async () => {
+  const { desk, verify } = await installed();
+  desk.env.TRUSTCHAIN_BACKEND = "sodium";
+  const usual = await verify();
+  expect(usual.status).toBe(0);
+  expect(desk.read("loaded")).not.toMatch(/require-addon|node-gyp-build/);
+  for (const name of ["sodium-native", "@photostructure/sqlite"]) {
+    const folder = `package/node_modules/${name}`;
+    cpSync(join(PROJECT, "node_modules", name), desk.path(folder), {
+      recursive: true,
+      filter: (path) => !/prebuilds\/./.test(path) || path.includes(`${process.platform}-${process.arch}`),
+    });
+    const manifest = JSON.parse(desk.read(`${folder}/package.json`));
+    desk.write(`${folder}/package.json`, JSON.stringify({ ...manifest, version: "99.0.0" }));
+  }
+  expect(await verify()).toEqual(usual);
+  expect(desk.read("loaded")).toMatch(/node-gyp-build.*require-addon/s);
+});

@@ -8,13 +8,13 @@ export function recent<K extends {}, V extends {}>(capacity: number): Recent<K, 
 }
 
 /** A pure function of short text, which keeps its latest answers. */
-export function memoize<T extends {}>(work: (text: string) => T): (text: string) => T {
-  const answers = recent<string, T>(1024);
+export function memoize<T>(work: (text: string) => T): (text: string) => T {
+  const answers = recent<string, NonNullable<T>>(1024);
   return (text) => {
     const known = answers.get(text);
     if (known !== undefined) return known;
     const answer = work(text);
-    answers.set(text, answer);
+    answers.set(text, answer ?? undefined);
     return answer;
   };
 }
