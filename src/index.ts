@@ -68,12 +68,11 @@ export {
 } from "./core/verify/verify.js";
 export { Gate } from "./gate/gate.js";
 export type { Admission, Attempt, Gatekeeper, Outcome } from "./gate/gatekeeper.js";
+export { remoteClerk, remoteRequests } from "./gate/handle/served.js";
 export type { GateOptions } from "./gate/options.js";
-export { remoteClerk } from "./gate/remote/clerk.js";
 export { type ConnectionOptions, GateConnection } from "./gate/remote/connection.js";
 export { RemoteGate, type RemoteGateOptions } from "./gate/remote/gate.js";
 export { remoteLedger } from "./gate/remote/ledger.js";
-export { remoteRequests } from "./gate/remote/requests.js";
 export type { Guarded } from "./gate/step.js";
 export { parseCalls, recordedCalls, type SampleCall } from "./grants/calls.js";
 export { type GrantFile, grantFrom, parseGrantFile, readGrantFile } from "./grants/file.js";

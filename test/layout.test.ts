@@ -16,6 +16,7 @@ const MAY_IMPORT: Record<string, string[]> = {
   system: ["core/base", "core/json"],
   keys: ["core", "system"],
   ledger: ["core"],
+  "gate/handle": ["core", "system", "keys", "ledger", "gate", "oversight"],
   "gate/remote": ["core", "system", "ledger", "gate", "oversight"],
   gate: ["core", "system", "ledger"],
   oversight: ["core", "system", "keys", "ledger"],

@@ -1,4 +1,4 @@
-/** What the command line may use of this folder. */
+/** Admits a call, lets it act, and records both in a ledger. It also holds a call that waits for a human. */
 
 export { explainToModel } from "./advice.js";
 export { type ConsultOptions, consultBelief, consultProof, consultToken } from "./dry-run.js";

@@ -1,4 +1,4 @@
-/** What people sign reaches a ledger through a clerk: this process with the recorder's key, or a served gate. */
+/** The part of a gate's handle that records what people sign. A ledger and its recorder's key can stand in for it. */
 
 import { resolve } from "node:path";
 import type { Signer } from "../core/crypto/identity.js";

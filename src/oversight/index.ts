@@ -1,4 +1,4 @@
-/** What the command line may use of this folder. */
+/** What people do to a gate: answer a waiting call, revoke, pause, freeze a kernel, erase, and lend a helper a token. */
 
 export {
   checkMayAnswer,
@@ -8,8 +8,7 @@ export {
   signAnswer,
   stillNeeded,
 } from "./approve.js";
-export { type Carried, carryIn } from "./carry.js";
-export { type Clerk, clerkOf } from "./clerk.js";
+export type { Carried } from "./carry.js";
 export { freezeKernel, kernelState, signFreeze } from "./freeze.js";
 export { type Artefact, artefactIn, tokenStanding } from "./inspect.js";
 export { kernelCopyAt } from "./kernel-copy.js";
@@ -27,9 +26,9 @@ export {
   signPause,
   signResume,
 } from "./pause.js";
-export { checkpointNow, type LedgerAccess, parseStatements, storeStatement, storeToken } from "./recording.js";
+export { parseStatements } from "./recording.js";
 export type { WaitingCall } from "./requests.js";
 export { type RevocationReach, reachOfRevocation, revokeKeyNow } from "./revoke.js";
 export { ledgerWarningsFor, warningsFor } from "./token-warnings.js";
 export { waitingCalls } from "./waiting-list.js";
-export { type Requests, requestsIn, watchCalls } from "./watch.js";
+export { watchCalls } from "./watch.js";

@@ -1,31 +1,8 @@
 /** Following the calls that stop for a human. It only reads, so it holds no lock while it waits. */
 
 import type { Refusal } from "../core/base/refusal.js";
-import type { Approval } from "../core/statements/approval.js";
-import type { Ledger } from "../ledger/ledger.js";
 import { despiteOutage, restWithin } from "../system/outage.js";
-import { type Inbox, stillNeeded } from "./approve.js";
-import type { WaitingCall } from "./requests.js";
-import { type Waiting, WaitingList, type WaitingOptions, waitingCalls } from "./waiting-list.js";
-
-/** Where an approver finds the waiting calls: a ledger, or a served gate. */
-export interface Requests {
-  /** How long a watch rests before it asks again, in milliseconds. */
-  readonly poll: number;
-  /** Asking again costs what has changed since. */
-  waiting(options: WaitingOptions): Promise<Waiting>;
-  /** What still stops a call, once this answer to it is on record. */
-  stillNeeded(call: WaitingCall, answer: Approval, lists?: Inbox["lists"]): Promise<Refusal | undefined>;
-}
-
-export function requestsIn(ledger: Ledger): Requests {
-  const list = new WaitingList(ledger);
-  return {
-    poll: 200,
-    waiting: (options) => (options.record === undefined ? list.waiting(options) : waitingCalls(ledger, options)),
-    stillNeeded: (call, answer, lists) => stillNeeded(call, answer, { ledger, lists }),
-  };
-}
+import type { Waiting, WaitingOptions } from "./waiting-list.js";
 
 export interface WatchOptions extends Omit<WaitingOptions, "record"> {
   /** Ends the watch. */
@@ -40,10 +17,13 @@ export interface WatchOptions extends Omit<WaitingOptions, "record"> {
 const FRESH = 100;
 
 /** Gives the calls that are waiting, oldest first, and then each one as it stops. Each record is given once. */
-export async function* watchCalls(requests: Requests, options: WatchOptions): AsyncGenerator<Waiting["calls"][number]> {
+export async function* watchCalls(
+  gate: { readonly poll: number; waiting(options: WaitingOptions): Promise<Waiting> },
+  options: WatchOptions,
+): AsyncGenerator<Waiting["calls"][number]> {
   const { signal, onUnkept, onOutage, ...wanted } = options;
   const shown = new Set<number | undefined>();
-  let found: Waiting | undefined = await requests.waiting(wanted);
+  let found: Waiting | undefined = await gate.waiting(wanted);
   while (found && !signal.aborted) {
     const listedAt = performance.now();
     const untold = found.unkept.filter((record) => !shown.has(record));
@@ -55,8 +35,8 @@ export async function* watchCalls(requests: Requests, options: WatchOptions): As
       yield call;
       if (signal.aborted || performance.now() - listedAt > FRESH) break;
     }
-    if (news.every(({ record }) => shown.has(record))) await restWithin(requests.poll, { signal });
+    if (news.every(({ record }) => shown.has(record))) await restWithin(gate.poll, { signal });
     if (signal.aborted) return;
-    found = await despiteOutage(() => requests.waiting(wanted), { signal, onOutage });
+    found = await despiteOutage(() => gate.waiting(wanted), { signal, onOutage });
   }
 }

@@ -12,7 +12,7 @@ import { type Revocation, revokeLink } from "../core/statements/revocation.js";
 import type { Chain } from "../core/token/chain.js";
 import { rightsOf } from "../core/token/rights.js";
 import { openToken } from "../core/verify/authenticate.js";
-import { remoteClerk } from "../gate/remote/clerk.js";
+import { remoteClerk } from "../gate/handle/served.js";
 import { GateConnection } from "../gate/remote/connection.js";
 import { HookMemory } from "../guards/hooks/memory.js";
 import { loadIdentity } from "../keys/find.js";

@@ -5,9 +5,10 @@ import { backend } from "../../src/core/crypto/signature/index.js";
 import { invokeUnder } from "../../src/core/mint/mint.js";
 import { revokeKey } from "../../src/core/statements/revocation.js";
 import { openToken } from "../../src/core/verify/authenticate.js";
+import { localHandle } from "../../src/gate/handle/local.js";
 import { presentAndWait } from "../../src/gate/waiting.js";
 import { answerCall, GateConnection, pauseCalls, RemoteGate, remoteRequests, resumeCalls } from "../../src/index.js";
-import { requestsIn, watchCalls } from "../../src/oversight/watch.js";
+import { watchCalls } from "../../src/oversight/watch.js";
 import { serveGate } from "../../src/server/serve.js";
 import { coder, proofOf, root, signer, tokenOf } from "../support/core.js";
 import { auditLog, gateOn, linesOf, newLedger, recorder, recordRevocation } from "../support/custody.js";
@@ -20,7 +21,7 @@ async function setUpOn(kind: string, location: string | undefined, limits = {}) 
   const ledger = await newLedger(location);
   const access = { ledger, recorder };
   let gate = gateOn(ledger, { clock: Date.now });
-  let requests = requestsIn(ledger);
+  let requests = localHandle({ ledger });
   if (kind === "a served gate") {
     const served = await serveGate({ ...access, roots: [root.did], listen: { host: "127.0.0.1", port: 0 }, warn() {} });
     onTestFinished(() => served.close());

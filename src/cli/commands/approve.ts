@@ -10,14 +10,11 @@ import {
   underOwnRoot,
   usage,
 } from "../../core/index.js";
-import { remoteRequests, stopOf } from "../../gate/remote/index.js";
-import type { Ledger } from "../../ledger/index.js";
+import type { GateHandle } from "../../gate/handle/index.js";
 import {
   checkMayAnswer,
   type Inbox,
-  type Requests,
   type Reviewable,
-  requestsIn,
   reviewProof,
   signAnswer,
   stillNeeded,
@@ -25,10 +22,10 @@ import {
   watchCalls,
 } from "../../oversight/index.js";
 import { despiteOutage, type Patience } from "../../system/index.js";
-import { connectionOf, GATE_FLAGS } from "../flags/gate.js";
+import { GATE_FLAGS } from "../flags/gate.js";
 import { consultOptionsOf, kernelNeedsLedger } from "../flags/kernel.js";
 import { findRoots } from "../flags/keys.js";
-import { RECORD_FLAGS, recordMinted, withLedger, withLedgerIfAny } from "../flags/ledger.js";
+import { hasNoLedger, RECORD_FLAGS, recordMinted, withGateToRead } from "../flags/ledger.js";
 import { OUTPUT_FLAG, SIGNER_FLAGS, signerOf } from "../flags/signer.js";
 import { COUNT, DURATION, text } from "../flags/values.js";
 import { listsOf, VERIFIER_FLAGS } from "../flags/verifier.js";
@@ -40,7 +37,7 @@ import { jsonLine, type Output } from "../io/output.js";
 import { cancelled } from "../io/prompts.js";
 import { deliver } from "../io/save.js";
 import { isInteractive } from "../io/terminal.js";
-import { ledgerJson, type Receipt, receiptLines, type Where } from "../views/recorded.js";
+import { ledgerJson, type Receipt, receiptLines } from "../views/recorded.js";
 import { requestJson, requestLines } from "../views/request.js";
 
 const APPROVE_FLAGS = {
@@ -71,7 +68,7 @@ async function currentRoots(flags: ApproveFlags): Promise<readonly Did[]> {
 }
 
 const record = (flags: ApproveFlags, answer: Approval, { proof }: WaitingCall): Promise<Receipt> =>
-  recordMinted(flags, (clerk) => clerk.store(answer, proof.chain));
+  recordMinted(flags, (gate) => gate.store(answer, proof.chain));
 
 /** Says what the answer leaves to be done, and gives the same for `--json`. */
 function report(answer: Approval, left: Refusal | undefined, out: Output): object {
@@ -86,9 +83,10 @@ function report(answer: Approval, left: Refusal | undefined, out: Output): objec
 async function answerProof(
   flags: ApproveFlags,
   path: string,
-  ledger: Ledger | undefined,
+  gate: GateHandle | undefined,
   out: Output,
 ): Promise<number> {
+  const ledger = gate?.ownLedger;
   const roots = await currentRoots(flags);
   const proof = await readDocumentWith(path, (json) =>
     roots.length > 0 ? authenticate(json, roots) : underOwnRoot(parseJson(json)),
@@ -110,11 +108,9 @@ async function answerProof(
     out.note(...receiptLines(receipt));
     return status;
   }
-  // A served gate can say what is left only of a call that waits there.
-  const gate = flags.gate && !flags.noRecord ? await connectionOf(flags) : undefined;
-  const served = gate && (await stopOf(gate, proof)) ? remoteRequests(gate) : undefined;
+  const isFollowed = gate && !flags.noRecord && (await gate.canFollow(proof));
   const receipt = await deliver(flags.output, out, jsonLine(answer.wire), () => record(flags, answer, call));
-  const left = await (served ? served.stillNeeded(call, answer) : stillNeeded(call, answer, inbox));
+  const left = await (isFollowed ? gate.stillNeeded(call, answer, inbox.lists) : stillNeeded(call, answer, inbox));
   out.result({ ...report(answer, left, out), ...receipt });
   out.note(...receiptLines(receipt));
   return 0;
@@ -124,7 +120,7 @@ const unkeptWarning = (records: number[]): string =>
   `record(s) ${records.slice(-10).join(", ")} did not keep their calls; approve those from their proofs`;
 
 interface Answering extends Pick<Inbox, "lists"> {
-  readonly requests: Requests;
+  readonly gate: GateHandle;
   /** With this, an answer is kept until the ledger or the gate is there to take it. */
   readonly patience?: Patience;
 }
@@ -134,7 +130,7 @@ async function answerWaiting(
   flags: ApproveFlags,
   call: Reviewable,
   signer: AnySigner,
-  { requests, lists, patience }: Answering,
+  { gate, lists, patience }: Answering,
   out: Output,
 ): Promise<object[]> {
   const choice = await chooseAnswer(call, flags, out);
@@ -144,17 +140,17 @@ async function answerWaiting(
     patience ? despiteOutage(work, patience) : work();
   const receipt = await persist(() => record(flags, answer, call));
   if (!receipt) throw new Refusal("ledger_unavailable", `your answer to record ${call.record} may not be on record`);
-  const reported = report(answer, await persist(() => requests.stillNeeded(call, answer, lists)), out);
+  const reported = report(answer, await persist(() => gate.stillNeeded(call, answer, lists)), out);
   out.note(...receiptLines(receipt), "");
   return [{ request: call.record, ...receipt, ...reported }];
 }
 
-async function answerPending(flags: ApproveFlags, requests: Requests, ledger: Where, out: Output): Promise<number> {
+async function answerPending(flags: ApproveFlags, gate: GateHandle, out: Output): Promise<number> {
   const answering = flags.yes || flags.deny || isInteractive();
-  const signer = answering || flags.key || flags.gate ? await signerOf(flags) : undefined;
+  const signer = answering || flags.key || !gate.ownLedger ? await signerOf(flags) : undefined;
   const roots = await currentRoots(flags);
   const lists = await listsOf(flags);
-  const { calls, unkept } = await requests.waiting({ approver: signer?.did, roots, lists, record: flags.request });
+  const { calls, unkept } = await gate.waiting({ approver: signer?.did, roots, lists, record: flags.request });
   if (unkept.length > 0) out.warn(unkeptWarning(unkept));
   if (flags.request !== undefined && calls.length === 0)
     throw usage(`no call in record ${flags.request} is waiting for an answer`);
@@ -162,16 +158,16 @@ async function answerPending(flags: ApproveFlags, requests: Requests, ledger: Wh
   const answers: object[] = [];
   for (const call of calls) {
     if (!answering && !out.json) out.print(...requestLines(call, out.who), "");
-    if (answering && signer) answers.push(...(await answerWaiting(flags, call, signer, { requests, lists }, out)));
+    if (answering && signer) answers.push(...(await answerWaiting(flags, call, signer, { gate, lists }, out)));
   }
-  out.result({ pending: calls.map(requestJson), answers, ...ledgerJson(ledger) });
+  out.result({ pending: calls.map(requestJson), answers, ...ledgerJson(gate.ledger) });
   if (calls.length === 0) out.note(`no call is waiting${signer ? ` for ${out.who.short(signer.did)}` : ""}`);
   return 0;
 }
 
-async function watch(flags: ApproveFlags, requests: Requests, ledger: Where, out: Output): Promise<number> {
+async function watch(flags: ApproveFlags, gate: GateHandle, out: Output): Promise<number> {
   const asking = isInteractive();
-  const signer = asking || flags.key || flags.gate ? await signerOf(flags) : undefined;
+  const signer = asking || flags.key || !gate.ownLedger ? await signerOf(flags) : undefined;
   const roots = await currentRoots(flags);
   const lists = await listsOf(flags);
   const stop = new AbortController();
@@ -180,20 +176,19 @@ async function watch(flags: ApproveFlags, requests: Requests, ledger: Where, out
   process.once("SIGINT", () => stop.abort());
   // Keys that are pressed between questions are dropped, or they would answer a call that nobody has seen.
   if (asking) process.stdin.once("end", () => stop.abort()).resume();
-  out.note(`watching the ledger at ${ledger.place}; Ctrl-C ends it`);
+  out.note(`watching the ledger at ${gate.ledger.place}; Ctrl-C ends it`);
   try {
-    for await (const call of watchCalls(requests, {
+    for await (const call of watchCalls(gate, {
       approver: signer?.did,
       roots,
       lists,
       onUnkept,
       ...patience,
     })) {
-      const answers =
-        asking && signer ? await answerWaiting(flags, call, signer, { requests, lists, patience }, out) : [];
+      const answers = asking && signer ? await answerWaiting(flags, call, signer, { gate, lists, patience }, out) : [];
       if (asking) process.stdin.resume();
       else if (!out.json) out.print(...requestLines(call, out.who));
-      const line = { ok: true, pending: [requestJson(call)], answers, ...ledgerJson(ledger) };
+      const line = { ok: true, pending: [requestJson(call)], answers, ...ledgerJson(gate.ledger) };
       if (out.json || !asking) await out.stream(out.json ? jsonLine(line) : "\n");
     }
   } catch (error) {
@@ -231,14 +226,7 @@ export const approve = defineCommand({
     excludes(flags, "pending", "output", "noRecord");
     if (flags.request !== undefined && !flags.pending) throw usage("--request is for --pending");
     const answerAll = flags.watch ? watch : answerPending;
-    if (flags.gate) {
-      const connection = await connectionOf(flags);
-      return path
-        ? answerProof(flags, path, undefined, out)
-        : answerAll(flags, remoteRequests(connection), connection, out);
-    }
-    return path
-      ? withLedgerIfAny(flags, (ledger) => answerProof(flags, path, ledger, out))
-      : withLedger(flags, (ledger) => answerAll(flags, requestsIn(ledger), ledger, out));
+    if (path && hasNoLedger(flags)) return answerProof(flags, path, undefined, out);
+    return withGateToRead(flags, (gate) => (path ? answerProof(flags, path, gate, out) : answerAll(flags, gate, out)));
   },
 });

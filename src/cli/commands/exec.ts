@@ -62,7 +62,8 @@ export const exec = defineCommand({
       sink: out.json ? process.stderr : out.stdout.stream,
     };
 
-    return withGate(flags, async ({ gate, where: ledger }) => {
+    return withGate(flags, async (gate) => {
+      const { ledger } = gate;
       const guarded = await guardCommand(gate, given, out.warn);
       if (!guarded.ok) {
         const receipt = guarded.record === undefined ? undefined : receiptOf(ledger, guarded.record);

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { usage } from "../../core/index.js";
+import type { GuardHandle } from "../../gate/handle/index.js";
 import {
   AGENTS,
   type Agent,
@@ -15,7 +16,7 @@ import {
 import { hookFolder, readText } from "../../system/index.js";
 import { heldToken } from "../flags/held-token.js";
 import { signerOf } from "../flags/signer.js";
-import { type OpenGate, withGate } from "../flags/verifier.js";
+import { withGate } from "../flags/verifier.js";
 import { type Command, defineCommand } from "../framework/command.js";
 import type { Output } from "../io/output.js";
 import { answerEvent, BLOCK } from "./hook/answer.js";
@@ -39,7 +40,7 @@ async function decideEvent(
       `put it back, correct --grant, or get a starter grant with: trustchain init ${agent.name}`,
     );
   const sub = flags.sub && event.subagent && event.phase === "before" ? await subGrantOf(flags.sub) : undefined;
-  const decide = async ({ gate, where, standing }: OpenGate): Promise<HookVerdict> =>
+  const decide = async (gate: GuardHandle): Promise<HookVerdict> =>
     handleEvent(event, {
       agent,
       holder,
@@ -47,10 +48,10 @@ async function decideEvent(
       gate,
       audience: flags.audience,
       observe: flags.observe,
-      offLimits: offLimitsOf(flags, where),
+      offLimits: offLimitsOf(flags, gate.ledger),
       looking: times.looking,
       deadline: times.deadline,
-      denials: async ({ chain, signer }) => (await standing(chain, signer)).deny,
+      denials: async ({ chain, signer }) => (await gate.standing(chain, signer)).deny,
       memories: memoriesIn(hookFolder()),
       wait: flags.wait ? { until: times.waitUntil } : undefined,
       warn: out.warn,

@@ -13,7 +13,7 @@ import {
 import { trustPath } from "../config/trust.js";
 import { GATE_FLAGS } from "../flags/gate.js";
 import { unlockedBy } from "../flags/keys.js";
-import { RECORDER_FLAGS, recordMinted, withClerk } from "../flags/ledger.js";
+import { RECORDER_FLAGS, recordMinted, withGateToRecord } from "../flags/ledger.js";
 import { AGENT_NAMES, agentNamed, setupOptions } from "../flags/setup.js";
 import { SIGNER_FLAGS, signerOf } from "../flags/signer.js";
 import { DURATION, FILE } from "../flags/values.js";
@@ -42,7 +42,7 @@ const FLAGS = {
 
 /** The hook cannot work without a ledger, so init has no way to go on without a record. */
 async function recordToken(flags: Given<typeof RECORDER_FLAGS>, chain: Chain): Promise<void> {
-  const recorded = await caught(recordMinted(flags, (clerk) => clerk.storeToken(chain)));
+  const recorded = await caught(recordMinted(flags, (gate) => gate.storeToken(chain)));
   if (!(recorded instanceof Refusal)) return;
   const { code, message, hint } = recorded;
   const own = "the hook records every call, so mend this or name another ledger with --ledger, and run init again";
@@ -55,7 +55,9 @@ function revokerFor(flags: Given<typeof FLAGS>): Revoker {
     recordRevocation(to, revocation) {
       const ledger = to.ledger ?? flags.ledger;
       const recorder = to.recorder ? { text: to.recorder } : flags.recorder;
-      return withClerk({ ledger, recorder, passphraseFile: flags.passphraseFile }, (clerk) => clerk.store(revocation));
+      return withGateToRecord({ ledger, recorder, passphraseFile: flags.passphraseFile }, (gate) =>
+        gate.store(revocation),
+      );
     },
   };
 }

@@ -167,9 +167,7 @@ export const mediate = defineCommand({
     const { worst: findings, models, disagreements } = comparison;
     const { assessment, level, reasons, output } = await assess(mediator, material, findings, { now: Date.now(), ttl });
     const line = flags.output === undefined ? "" : jsonLine(assessment.wire);
-    const receipt = await deliver(flags.output, out, line, () =>
-      recordMinted(flags, (clerk) => clerk.store(assessment)),
-    );
+    const receipt = await deliver(flags.output, out, line, () => recordMinted(flags, (gate) => gate.store(assessment)));
     if (flags.output === "-") out.note(...output.split("\n"));
     else if (!out.json) out.write(printable(output));
     const result = {

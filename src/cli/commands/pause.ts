@@ -1,8 +1,8 @@
-import { formatTime, type Signed, type Signer, usage } from "../../core/index.js";
+import { formatTime, type Signed, usage } from "../../core/index.js";
 import type { Ledger } from "../../ledger/index.js";
 import { type PauseOptions, pauseCalls, pausesInForce, signPause } from "../../oversight/index.js";
 import { findRoots } from "../flags/keys.js";
-import { recordMinted, withClerk, withLedger } from "../flags/ledger.js";
+import { recordMinted, withGateToRecord, withLedger } from "../flags/ledger.js";
 import { AGENT, carryLines, checkGoesSomewhere, PAUSE_FLAGS, subjectOf } from "../flags/pause.js";
 import { signerOf } from "../flags/signer.js";
 import { defineCommand, excludes } from "../framework/command.js";
@@ -41,17 +41,17 @@ async function list(flags: Given<typeof PAUSE_FLAGS>, ledger: Ledger, out: Outpu
 type Paused = { statement: Signed; receipt?: Receipt };
 
 function pauseHere(flags: Given<typeof PAUSE_FLAGS>, options: PauseOptions): Promise<Paused> {
-  return withClerk(flags, async (clerk) => {
-    const signer = flags.key || flags.gate ? await signerOf(flags) : (clerk.recorder as Signer);
-    const { statement, record } = await pauseCalls(clerk, signer, options);
-    return { statement, receipt: receiptOf(clerk.ledger, record) };
+  return withGateToRecord(flags, async (gate) => {
+    const signer = (flags.key ? undefined : gate.ownRecorder) ?? (await signerOf(flags));
+    const { statement, record } = await pauseCalls(gate, signer, options);
+    return { statement, receipt: receiptOf(gate.ledger, record) };
   });
 }
 
 /** It needs a key, since a gate elsewhere would not know this home's recorder. The record lets `resume` name it later. */
 async function pauseToCarry(flags: Given<typeof PAUSE_FLAGS>, options: PauseOptions, out: Output): Promise<Paused> {
   const statement = await signPause(await signerOf(flags), options);
-  const record = (): Promise<Receipt> => recordMinted(flags, (clerk) => clerk.store(statement));
+  const record = (): Promise<Receipt> => recordMinted(flags, (gate) => gate.store(statement));
   return { statement, receipt: await deliver(flags.output, out, jsonLine(statement.wire), record) };
 }
 

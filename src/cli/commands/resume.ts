@@ -2,7 +2,7 @@ import { type AnySigner, type Did, usage } from "../../core/index.js";
 import { placeOf } from "../../ledger/index.js";
 import { isStrangerTo, openPauses, resumeCalls, signResume } from "../../oversight/index.js";
 import { homeLedger } from "../../system/index.js";
-import { withClerk, withLedgerIfAny } from "../flags/ledger.js";
+import { withGateToRecord, withLedgerIfAny } from "../flags/ledger.js";
 import { AGENT, carryLines, checkGoesSomewhere, PAUSE_FLAGS, subjectOf } from "../flags/pause.js";
 import { signerOf } from "../flags/signer.js";
 import { ID } from "../flags/values.js";
@@ -30,9 +30,9 @@ async function recordResume(
   subject: Did | null,
   out: Output,
 ): Promise<Resumed | undefined> {
-  return withClerk(flags, async (clerk) => {
-    const { ledger } = clerk;
-    const resumed = await resumeCalls(clerk, root, { subject, reason: flags.reason, pauses: flags.pause });
+  return withGateToRecord(flags, async (gate) => {
+    const { ledger } = gate;
+    const resumed = await resumeCalls(gate, root, { subject, reason: flags.reason, pauses: flags.pause });
     if (!resumed) return undefined;
     if (await isStrangerTo(ledger, root.did))
       out.warn(`no gate of this ledger has trusted ${out.who.short(root.did)} so far, so the pause may still hold`);

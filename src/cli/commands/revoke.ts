@@ -130,7 +130,7 @@ export const revoke = defineCommand({
         }
       : await revokeSubject(flags, signer, out);
     // Each place that it reaches makes things safer, so a failing ledger does not keep it from the list.
-    const receipt = await recordMinted(flags, (clerk) => clerk.store(revocation, chain)).catch(toRefusal);
+    const receipt = await recordMinted(flags, (gate) => gate.store(revocation, chain)).catch(toRefusal);
     if (flags.list) appendToList(flags.list, revocation);
     else await deliver(flags.output, out, jsonLine(revocation.wire));
     const { subject } = revocation.payload;

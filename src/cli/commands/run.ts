@@ -2,6 +2,7 @@ import { statSync } from "node:fs";
 import { basename, resolve } from "node:path";
 import { isatty } from "node:tty";
 import { openToken, usage, within } from "../../core/index.js";
+import type { GateHandle } from "../../gate/handle/index.js";
 import { AGENTS, approvalFor } from "../../guards/hooks/index.js";
 import { dryRun, type RunOptions, requestRules, runSandboxed } from "../../guards/sandbox/index.js";
 import { type SavedRun, savedRun } from "../../setup/index.js";
@@ -10,7 +11,7 @@ import { heldToken, wasHandedToken } from "../flags/held-token.js";
 import { INSTALLATION } from "../flags/program.js";
 import { SIGNER_FLAGS, signerOf } from "../flags/signer.js";
 import { DURATION, FILE, text } from "../flags/values.js";
-import { OBSERVE_FLAG, type OpenGate, VERIFIER_FLAGS, withGate } from "../flags/verifier.js";
+import { OBSERVE_FLAG, VERIFIER_FLAGS, withWholeGate } from "../flags/verifier.js";
 import { defineCommand } from "../framework/command.js";
 import { type Given, many, one, setting, toggle } from "../framework/flag.js";
 import type { Output } from "../io/output.js";
@@ -57,16 +58,17 @@ async function optionsOf(
   flags: RunFlags,
   command: string[],
   saved: SavedRun | undefined,
-  open: OpenGate,
+  gate: GateHandle,
   out: Output,
 ): Promise<RunOptions> {
   const { path, chain, key } = await heldToken(flags.token, flags.key);
   const isFile = path !== "-" && !isInline(path) && statSync(path).isFile();
   const agent = AGENTS.find(({ sandbox }) => sandbox.program === basename(command[0] ?? "")) ?? saved?.agent;
   if (flags.autoApprove && agent) approvalFor(agent);
-  const offLimits = offLimitsOf(flags, open.where);
+  const offLimits = offLimitsOf(flags, gate.ledger);
   return {
-    ...open,
+    gate,
+    standing: gate.standing,
     command,
     project: saved?.folder,
     agent,
@@ -81,16 +83,16 @@ async function optionsOf(
     audience: flags.audience,
     observe: flags.observe,
     wait: flags.wait ?? (isatty(0) && isatty(2) ? AT_A_TERMINAL : 0),
-    hooks: (running) => hookAnswerer(running, open, { ...flags, grant: saved?.grant }, saved?.fixed),
+    hooks: (running) => hookAnswerer(running, gate.ledger, { ...flags, grant: saved?.grant }, saved?.fixed),
     stdout: out.json ? process.stderr : process.stdout,
     warn: out.warn,
   };
 }
 
-async function start(options: RunOptions, { where }: OpenGate, out: Output): Promise<number> {
+async function start(options: RunOptions, { ledger }: GateHandle, out: Output): Promise<number> {
   const guarded = await runSandboxed(options);
   if (!guarded.ok) {
-    const receipt = guarded.record === undefined ? undefined : receiptOf(where, guarded.record);
+    const receipt = guarded.record === undefined ? undefined : receiptOf(ledger, guarded.record);
     out.fail(guarded.error, { ...receipt });
     out.note(...receiptLines(receipt));
     return NOT_STARTED;
@@ -99,7 +101,7 @@ async function start(options: RunOptions, { where }: OpenGate, out: Output): Pro
   for (const finding of ran.findings) out.warn(finding);
   const status = ran.stop ? STOPPED : ran.status;
   const result = {
-    ...receiptOf(where, record),
+    ...receiptOf(ledger, record),
     run: ran.id,
     outcome_record: outcomeRecord,
     exit_status: status,
@@ -149,9 +151,9 @@ export const run = defineCommand({
     if (command.length === 0 && !flags.dryRun) throw usage("name a program to run", "as in: trustchain run claude");
     if (!flags.token && !wasHandedToken())
       throw usage("no sandbox is set up here", "run trustchain init AGENT in the project, or give --token and --root");
-    return withGate(flags, async (open) => {
-      const options = await optionsOf(flags, command, saved, open, out);
-      if (!flags.dryRun) return start(options, open, out);
+    return withWholeGate(flags, async (gate) => {
+      const options = await optionsOf(flags, command, saved, gate, out);
+      if (!flags.dryRun) return start(options, gate, out);
       const { boundary, notes } = await dryRun(options);
       const requests = requestRules(options.token());
       out.result({ ...boundary, requests, notes }, () => boundaryLines(boundary, requests));

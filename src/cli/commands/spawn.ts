@@ -1,9 +1,10 @@
 import { dirname, resolve } from "node:path";
-import { Refusal, toRefusal, writeJson } from "../../core/index.js";
+import { type Did, Refusal, toRefusal, writeJson } from "../../core/index.js";
+import { closing, type GateHandle, openGate } from "../../gate/handle/index.js";
 import { grantFrom } from "../../grants/index.js";
 import { keyFileOf } from "../../keys/index.js";
 import { databaseUrl } from "../../ledger/index.js";
-import { Loan, type LoanOptions, ledgerWarningsFor, type Repaid, warningsFor } from "../../oversight/index.js";
+import { Loan, ledgerWarningsFor, type Repaid, warningsFor } from "../../oversight/index.js";
 import {
   afterDeath,
   type Ended,
@@ -14,12 +15,12 @@ import {
   shellWord,
 } from "../../system/index.js";
 import { trustPath } from "../config/trust.js";
-import { connectionOf, GATE_FLAGS } from "../flags/gate.js";
+import { GATE_FLAGS } from "../flags/gate.js";
 import { grantFileAt, PROJECT_FLAG } from "../flags/grant.js";
 import { heldToken } from "../flags/held-token.js";
 import { refuseInRun } from "../flags/in-run.js";
 import { findIdentity } from "../flags/keys.js";
-import { findRecorder, RECORDER_FLAGS, withClerk, withLedger } from "../flags/ledger.js";
+import { gateLocationOf, RECORDER_FLAGS } from "../flags/ledger.js";
 import { PROGRAM } from "../flags/program.js";
 import { SIGNER_FLAGS, signerOf } from "../flags/signer.js";
 import { FILE } from "../flags/values.js";
@@ -40,7 +41,7 @@ const FLAGS = {
 };
 
 /** The settings by which the helper's own gates find the same gate, ledger, recorder and trust file from any folder. */
-async function gateSettings(flags: Given<typeof FLAGS>): Promise<NodeJS.ProcessEnv> {
+function gateSettings(flags: Given<typeof FLAGS>, gateKey: Did): NodeJS.ProcessEnv {
   const { ledger, recorder, gate } = flags;
   const file = recorder && keyFileOf(recorder);
   const trust = trustPath();
@@ -49,15 +50,8 @@ async function gateSettings(flags: Given<typeof FLAGS>): Promise<NodeJS.ProcessE
     TRUSTCHAIN_LEDGER: ledger && (databaseUrl(ledger) ? ledger : resolve(ledger)),
     TRUSTCHAIN_RECORDER: file ? resolve(file) : recorder?.text,
     TRUSTCHAIN_GATE: gate,
-    TRUSTCHAIN_GATE_KEY: gate && (await connectionOf(flags)).gate,
+    TRUSTCHAIN_GATE_KEY: gate && gateKey,
   };
-}
-
-/** The recorder is unlocked once, before the helper has the terminal. */
-async function reachOf(flags: Given<typeof FLAGS>): Promise<LoanOptions["reach"]> {
-  if (flags.gate) return (work) => withClerk(flags, work);
-  const recorder = await findRecorder(flags);
-  return (work) => withLedger(flags, (ledger) => work({ ledger, recorder }));
 }
 
 /** For a spawn that dies with no chance to act. If the ledger fails then, the key stays, since it can still revoke the token. */
@@ -100,9 +94,15 @@ export const spawn = defineCommand({
     const file = await grantFileAt(required(flags, "grant"), flags);
     const { chain: parent, key } = await heldToken(flags.token, flags.key);
     const signer = await signerOf({ ...flags, key }, parent.leaf.delegate);
-    const reach = await reachOf(flags);
+    const location = await gateLocationOf(flags);
+    const reach = <T>(work: (gate: GateHandle) => Promise<T>): Promise<T> =>
+      closing(openGate(location, { records: {} }), work);
+    // This unlocks the recorder, once, before the helper has the terminal.
+    const { where, gateKey } = await reach(async (gate) => ({
+      where: ledgerJson(gate.ledger),
+      gateKey: gate.recorder.did,
+    }));
     const now = Date.now();
-    const where = await withLedger(flags, async (ledger) => ledgerJson(ledger));
     const grant = await grantFrom(file, now, findIdentity);
 
     // From here on, no signal that can be caught ends this process before the token is revoked.
@@ -110,9 +110,11 @@ export const spawn = defineCommand({
     const loan = await signTyped(() => Loan.open({ parent, signer, grant, now, reach }));
     let callOff: (() => void) | undefined;
     const help = async (): Promise<Ended> => {
-      const known = flags.gate ? [] : await withLedger(flags, (ledger) => ledgerWarningsFor(loan.chain, ledger));
+      const known = await closing(openGate(location), async ({ ownLedger }) =>
+        ownLedger ? ledgerWarningsFor(loan.chain, ownLedger) : [],
+      );
       for (const warning of [...known, ...warningsFor(loan.chain, {})]) out.warn(warning);
-      const settings = await gateSettings(flags);
+      const settings = gateSettings(flags, gateKey);
       const lent = loan.handOut();
       const env = helperEnvironment(lent, settings);
       callOff = revokeAfterDeath(lent, { ...env, TRUSTCHAIN_PASSPHRASE_FILE: flags.passphraseFile });

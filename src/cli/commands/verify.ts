@@ -159,7 +159,7 @@ export const verify = defineCommand({
       return gravest ? exitStatusOf(gravest) : 0;
     };
     return flags.record
-      ? withGate(flags, ({ gate, where }) => checkAll(recordingAt(gate, call), where))
+      ? withGate(flags, (gate) => checkAll(recordingAt(gate, call), gate.ledger))
       : withLedgerIfAny(flags, async (ledger) => checkAll(await consulting(flags, roots, call, ledger), ledger));
   },
 });

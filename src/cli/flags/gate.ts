@@ -1,7 +1,7 @@
 /** The flags that name a served gate, which takes the place of a ledger. */
 
 import { usage } from "../../core/index.js";
-import { type ConnectionOptions, GateConnection } from "../../gate/remote/index.js";
+import { type ConnectionOptions, GateConnection, PROTOCOL } from "../../gate/remote/index.js";
 import { plainUrl } from "../../system/index.js";
 import { type Given, needing, one, setting, type Value } from "../framework/flag.js";
 import { findIdentity } from "./keys.js";
@@ -44,8 +44,9 @@ export async function connectionOptionsOf(flags: GateFlags): Promise<ConnectionO
 
 let connection: Promise<GateConnection> | undefined;
 
-/** A command has one connection, so that its key signs one session. */
-export function connectionOf(flags: GateFlags): Promise<GateConnection> {
-  connection ??= connectionOptionsOf(flags).then((options) => new GateConnection(options));
+/** A command has one connection, so that its key signs one session. `patience` shortens the wait for an answer. */
+export function connectionOf(flags: GateFlags, patience?: number): Promise<GateConnection> {
+  const timeout = patience && Math.min(patience, PROTOCOL.timeout);
+  connection ??= connectionOptionsOf(flags).then((options) => new GateConnection({ ...options, timeout }));
   return connection;
 }

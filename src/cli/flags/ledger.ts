@@ -1,10 +1,11 @@
 /** The flags that say which ledger, and who signs its records. */
 
 import { Refusal, type Signer, toRefusal, usage } from "../../core/index.js";
-import { remoteClerk, remoteLedger } from "../../gate/remote/index.js";
+import { closing, type GateHandle, type GateLocation, openGate } from "../../gate/handle/index.js";
+import { remoteLedger } from "../../gate/remote/index.js";
 import { type KeyReference, keyFileOf, loadRecorder, RECORDER, signingKeyOf } from "../../keys/index.js";
 import { createLedger, databaseUrl, type Ledger, openLedger } from "../../ledger/index.js";
-import { type Clerk, clerkOf } from "../../oversight/index.js";
+import { kernelCopyAt } from "../../oversight/index.js";
 import { homeHas, homeLedger, withhold } from "../../system/index.js";
 import { type Given, one, setting, toggle, type Value, without } from "../framework/flag.js";
 import { type Receipt, receiptOf, UNRECORDED } from "../views/recorded.js";
@@ -41,26 +42,26 @@ export const RECORD_FLAGS = { ...RECORDER_FLAGS, noRecord: toggle("do not record
 type LedgerFlag = Given<typeof LEDGER_FLAG> & GateFlags;
 
 /** Opens the ledger, or the served gate's, that the flags name. */
-export async function ledgerOf(flags: LedgerFlag, lockWait?: number): Promise<Ledger> {
-  return flags.gate ? remoteLedger(await connectionOf(flags)) : openLedger(flags.ledger ?? homeLedger(), lockWait);
+export async function ledgerOf(flags: LedgerFlag): Promise<Ledger> {
+  return flags.gate ? remoteLedger(await connectionOf(flags)) : openLedger(flags.ledger ?? homeLedger());
 }
 
-export async function withLedger<T>(
-  flags: LedgerFlag,
-  work: (ledger: Ledger) => Promise<T>,
-  lockWait?: number,
-): Promise<T> {
-  const ledger = await ledgerOf(flags, lockWait);
-  try {
-    return await work(ledger);
-  } finally {
-    await ledger.close();
-  }
+export function withLedger<T>(flags: LedgerFlag, work: (ledger: Ledger) => Promise<T>): Promise<T> {
+  return closing(ledgerOf(flags), work);
 }
 
-/** A ledger that was named must be there. The home's need not be. */
+const namesNone = (flags: LedgerFlag): boolean => (flags.ledger ?? flags.gate) === undefined;
+
+/** A ledger or a gate that was named must be there. The home's ledger need not be. */
+export const hasNoLedger = (flags: LedgerFlag): boolean => namesNone(flags) && !homeHas(homeLedger);
+
 export function withLedgerIfAny<T>(flags: LedgerFlag, work: (ledger: Ledger | undefined) => Promise<T>): Promise<T> {
-  return (flags.ledger ?? flags.gate) === undefined && !homeHas(homeLedger) ? work(undefined) : withLedger(flags, work);
+  return hasNoLedger(flags) ? work(undefined) : withLedger(flags, work);
+}
+
+/** Makes the home's ledger, if that is the one to record in and it is not there yet. */
+export async function provideLedger(flags: LedgerFlag): Promise<void> {
+  if (namesNone(flags)) await createLedger(homeLedger());
 }
 
 export async function findRecorder({ recorder, passphraseFile }: Given<typeof RECORDER_FLAGS>): Promise<Signer> {
@@ -69,34 +70,48 @@ export async function findRecorder({ recorder, passphraseFile }: Given<typeof RE
   return loadRecorder((trusted && signingKeyOf(trusted.did)) ?? recorder, unlockedBy(passphraseFile));
 }
 
-export function checkHasNoRecorder({ recorder }: Given<typeof RECORDER_FLAGS>): void {
-  if (recorder)
-    throw usage("a served gate signs with its own recorder", "leave out --recorder, or the recorder setting");
+type LocationFlags = Given<typeof RECORDER_FLAGS> & GateFlags & { kernel?: string };
+
+/** `patience` is how long to wait for the ledger's lock or the gate's answer, if less than usual. */
+export async function gateLocationOf(flags: LocationFlags, patience?: number): Promise<GateLocation> {
+  if (flags.gate) {
+    if (flags.recorder)
+      throw usage("a served gate signs with its own recorder", "leave out --recorder, or the recorder setting");
+    return connectionOf(flags, patience);
+  }
+  let unlocked: Promise<Signer> | undefined;
+  return {
+    ledger: flags.ledger ?? homeLedger(),
+    recorder: () => (unlocked ??= findRecorder(flags)),
+    kernelCopy: kernelCopyAt(flags.kernel),
+    lockWait: patience,
+  };
+}
+
+/** For a command that records nothing, and so needs no recorder. */
+export async function withGateToRead<T>(flags: LedgerFlag, work: (gate: GateHandle) => Promise<T>): Promise<T> {
+  return closing(openGate(await gateLocationOf({ ...flags, recorder: undefined })), work);
 }
 
 /** For a command that adds to a ledger that exists. */
-export async function withClerk<T>(
-  flags: Given<typeof RECORDER_FLAGS> & GateFlags & { root?: KeyReference[] },
-  work: (clerk: Clerk) => Promise<T>,
+export async function withGateToRecord<T>(
+  flags: LocationFlags & { root?: KeyReference[] },
+  work: (gate: GateHandle) => Promise<T>,
 ): Promise<T> {
-  if (flags.gate) {
-    checkHasNoRecorder(flags);
-    return work(await remoteClerk(await connectionOf(flags)));
-  }
-  return withLedger(flags, async (ledger) =>
-    work(clerkOf({ ledger, recorder: await findRecorder(flags), ...(await findRoots(flags.root)) })),
-  );
+  const location = await gateLocationOf(flags);
+  const records = flags.gate ? {} : await findRoots(flags.root);
+  return closing(openGate(location, { records }), work);
 }
 
 /** Records what a command signed, unless `--no-record` was given. It creates the home's ledger if need be. */
 export async function recordMinted(
   flags: Given<typeof RECORD_FLAGS> & GateFlags,
-  store: (clerk: Clerk) => Promise<number>,
+  store: (gate: GateHandle) => Promise<number>,
 ): Promise<Receipt> {
   if (flags.noRecord) return UNRECORDED;
   try {
-    if ((flags.ledger ?? flags.gate) === undefined) await createLedger(homeLedger());
-    return await withClerk(flags, async (clerk) => receiptOf(clerk.ledger, await store(clerk)));
+    await provideLedger(flags);
+    return await withGateToRecord(flags, async (gate) => receiptOf(gate.ledger, await store(gate)));
   } catch (error) {
     const { code, message, hint } = toRefusal(error);
     throw new Refusal(code, message, { hint: hint ?? "to go on without a record, add --no-record" });

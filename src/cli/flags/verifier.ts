@@ -1,17 +1,23 @@
 /** The flags of every command that verifies, and the gate that they describe. */
-import { type AnySigner, type Chain, type RootSet, usage } from "../../core/index.js";
-import { Gate, type Gatekeeper, type GateOptions, type TokenStanding } from "../../gate/index.js";
-import { PROTOCOL, RemoteGate } from "../../gate/remote/index.js";
+import { type RootSet, usage } from "../../core/index.js";
+import {
+  closing,
+  type GateHandle,
+  type GatePolicy,
+  type GuardHandle,
+  openGate,
+  openGateForGuard,
+} from "../../gate/handle/index.js";
+import type { GateOptions } from "../../gate/index.js";
 import type { Ledger } from "../../ledger/index.js";
 import { kernelCopyAt, watchLists } from "../../oversight/index.js";
 import { isWebUrl, plainUrl } from "../../system/index.js";
 import { rootSetWith, trustPath } from "../config/trust.js";
 import { type Given, many, one, setting, toggle, type Value, without } from "../framework/flag.js";
-import type { Where } from "../views/recorded.js";
-import { connectionOptionsOf, GATE_FLAGS } from "./gate.js";
+import { GATE_FLAGS } from "./gate.js";
 import { KERNEL_FLAG } from "./kernel.js";
 import { findRoots, namedRoots } from "./keys.js";
-import { checkHasNoRecorder, findRecorder, RECORDER_FLAGS, withLedger } from "./ledger.js";
+import { findRecorder, gateLocationOf, RECORDER_FLAGS } from "./ledger.js";
 import { DURATION, FILE, ID, KEY, text } from "./values.js";
 
 const AGE: Value<number | null> = { ...DURATION, parse: (given) => (given === "none" ? null : DURATION.parse(given)) };
@@ -57,7 +63,9 @@ export function listsOf({ revocations }: Pick<VerifierFlags, "revocations">): Re
   return watchLists(revocations);
 }
 
-async function policyOf(flags: VerifierFlags): Promise<Omit<GateOptions, "ledger" | "recorder">> {
+async function policyOf(flags: VerifierFlags): Promise<GatePolicy> {
+  if (flags.gate && flags.kernel)
+    throw usage("a served gate works under its own kernel", "leave out --kernel, or the kernel setting");
   const { audience, maxAge, requireSealed, revokedId: revokedIds } = flags;
   if (maxAge === null) throw usage("a gate cannot take --max-age none: logs hold proofs that could be presented again");
   const { roots } = await (flags.gate ? findRoots(flags.root) : rootsOf(flags));
@@ -71,45 +79,18 @@ export async function gateOptionsOf(flags: VerifierFlags, ledger: Ledger): Promi
   return { ...policy, ledger, recorder: await findRecorder(flags), kernelCopy: kernelCopyAt(flags.kernel) };
 }
 
-/** The gate that the flags name, and where it keeps its records. */
-export interface OpenGate {
-  readonly gate: Gatekeeper;
-  readonly where: Where;
-  /** What stops a token now. `signer` is its holder. It records nothing, and rejects if the gate cannot be asked. */
-  standing(chain: Chain, signer: AnySigner): Promise<TokenStanding>;
-}
-
-/** `patience` is how long to wait for the ledger's lock or the gate's answer, if less than usual. */
+/** For a command that decides calls. `patience` is as for `gateLocationOf`. */
 export async function withGate<T>(
   flags: VerifierFlags,
-  work: (open: OpenGate) => Promise<T>,
+  work: (gate: GuardHandle) => Promise<T>,
   patience?: number,
 ): Promise<T> {
-  if (!flags.gate) {
-    const local = async (ledger: Ledger): Promise<T> => {
-      const gate = new Gate(await gateOptionsOf(flags, ledger));
-      return work({
-        gate,
-        where: ledger,
-        standing: (chain) => gate.standing(chain),
-      });
-    };
-    return withLedger(flags, local, patience);
-  }
-  const options = await connectionOptionsOf(flags);
-  checkHasNoRecorder(flags);
-  if (flags.kernel)
-    throw usage("a served gate works under its own kernel", "leave out --kernel, or the kernel setting");
-  const gate = new RemoteGate({
-    ...options,
-    ...(await policyOf(flags)),
-    timeout: patience && Math.min(patience, PROTOCOL.timeout),
-  });
-  return work({
-    gate,
-    where: gate.connection,
-    standing: (chain, signer) => gate.standing(chain, signer),
-  });
+  return closing(openGateForGuard(await gateLocationOf(flags, patience), await policyOf(flags)), work);
+}
+
+/** For a command that decides calls, and may also list those that wait and record the answers. */
+export async function withWholeGate<T>(flags: VerifierFlags, work: (gate: GateHandle) => Promise<T>): Promise<T> {
+  return closing(openGate(await gateLocationOf(flags), { decides: await policyOf(flags) }), work);
 }
 
 export const OBSERVE_FLAG = {

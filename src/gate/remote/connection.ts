@@ -59,7 +59,7 @@ export class GateConnection {
   publicKey = "";
   private session: { readonly made: Promise<Session>; readonly at: number } | undefined;
 
-  constructor(private readonly options: ConnectionOptions) {
+  constructor(readonly options: ConnectionOptions) {
     checkOptions(options);
     const url = within("the gate's URL", () => plainUrl(options.url));
     if (url.search || url.hash) throw usage("the gate's URL must hold no query or fragment");

@@ -71,10 +71,14 @@ export class RemoteGate implements Gatekeeper {
   /** With the root known, a chain that was seen before is not opened again. */
   private lastRoot: Did | undefined;
 
-  constructor(private readonly options: RemoteGateOptions) {
+  /** `shared` is a connection to the same gate, to use in place of a new one. */
+  constructor(
+    private readonly options: RemoteGateOptions,
+    shared?: GateConnection,
+  ) {
     checkOptions(options);
     const { url, gateKey, reader, timeout } = options;
-    this.connection = new GateConnection({ url, gateKey, reader, timeout });
+    this.connection = shared ?? new GateConnection({ url, gateKey, reader, timeout });
     this.outside = outsideRevocations(() => options.lists?.() ?? [], options.revokedIds ?? []);
   }
 

@@ -1,8 +1,5 @@
-/** What the command line may use of this folder. */
+/** Speaks to a served gate, and believes only the answers that the gate's key has signed. */
 
-export { remoteClerk } from "./clerk.js";
 export { type ConnectionOptions, GateConnection } from "./connection.js";
-export { RemoteGate, stopOf } from "./gate.js";
 export { remoteLedger } from "./ledger.js";
 export { PROTOCOL } from "./protocol.js";
-export { remoteRequests } from "./requests.js";

@@ -6,8 +6,13 @@ import type { GateConnection } from "./connection.js";
 
 type Pairs = { readonly facts: [string, string][] };
 
+/** The ledger, once the gate has answered and so has given its id. */
 export async function remoteLedger(connection: GateConnection): Promise<Ledger> {
   await connection.ask("/v1/info");
+  return ledgerAt(connection);
+}
+
+export function ledgerAt(connection: GateConnection): Ledger {
   const records: Ledger["records"] = async (after, limit, agent, bytes) => {
     const found: StoredRecord[] = [];
     // The gate gives a page at most, whatever is asked.
@@ -21,7 +26,9 @@ export async function remoteLedger(connection: GateConnection): Promise<Ledger> 
     return found;
   };
   return {
-    id: connection.id,
+    get id() {
+      return connection.id;
+    },
     place: connection.place,
     head: () => connection.read<Head>("/v1/head"),
     facts: async (keys) => new Map((await connection.read<Pairs>("/v1/facts", { keys })).facts),

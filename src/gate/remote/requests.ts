@@ -7,10 +7,8 @@ import { checkRevocation } from "../../core/statements/revocation.js";
 import { checkRoot } from "../../core/verify/authenticate.js";
 import { allRevoked } from "../../core/verify/decide.js";
 import { underOwnRoot } from "../../core/verify/own-root.js";
-import type { Waiting } from "../../oversight/waiting-list.js";
-import type { Requests } from "../../oversight/watch.js";
+import type { Waiting, WaitingOptions } from "../../oversight/waiting-list.js";
 import type { GateConnection } from "./connection.js";
-import { stopOf } from "./gate.js";
 import { refusalOf, type WaitingWire } from "./protocol.js";
 
 type Call = Waiting["calls"][number];
@@ -47,18 +45,13 @@ function listingAt(connection: GateConnection): (record: number | undefined) => 
 }
 
 /** The approver is the connection's reader. */
-export function remoteRequests(connection: GateConnection): Requests {
+export function waitingAt(connection: GateConnection): (options: WaitingOptions) => Promise<Waiting> {
   const list = listingAt(connection);
-  return {
-    poll: 1000,
-    async waiting({ roots = [], lists, record }) {
-      const { calls, unkept } = await list(record);
-      const revoked = allRevoked({ lists: lists?.() });
-      const counts = ({ proof: { chain } }: Call): boolean =>
-        !(roots.length > 0 && attempt(() => checkRoot(chain, roots))) && !checkRevocation(chain, revoked);
-      return { calls: calls.filter(counts), unkept };
-    },
-    stillNeeded: async ({ proof }, { payload }) =>
-      payload.decision === "deny" ? undefined : stopOf(connection, proof),
+  return async ({ roots = [], lists, record }) => {
+    const { calls, unkept } = await list(record);
+    const revoked = allRevoked({ lists: lists?.() });
+    const counts = ({ proof: { chain } }: Call): boolean =>
+      !(roots.length > 0 && attempt(() => checkRoot(chain, roots))) && !checkRevocation(chain, revoked);
+    return { calls: calls.filter(counts), unkept };
   };
 }

@@ -2,7 +2,7 @@ import { usage } from "../../../core/index.js";
 import { type Carried, parseStatements } from "../../../oversight/index.js";
 import { nameOf, readText } from "../../../system/index.js";
 import { GATE_FLAGS } from "../../flags/gate.js";
-import { RECORDER_FLAGS, withClerk } from "../../flags/ledger.js";
+import { RECORDER_FLAGS, withGateToRecord } from "../../flags/ledger.js";
 import { LEDGER_ROOT } from "../../flags/verifier.js";
 import { defineCommand } from "../../framework/command.js";
 import { ledgerJson } from "../../views/recorded.js";
@@ -37,15 +37,15 @@ export const auditAdd = defineCommand({
     const text = await readText(path);
     if (text.trim() === "") throw usage(`${nameOf(path)} is empty, which is how a failed download leaves a list`);
     const signed = parseStatements(text, nameOf(path));
-    return withClerk(flags, async (clerk) => {
-      const statements = await clerk.carry(signed);
+    return withGateToRecord(flags, async (gate) => {
+      const statements = await gate.carry(signed);
       if (statements.length === 0) out.warn(`${nameOf(path)} holds no statement to record`);
       for (const { kind, id, effect, why } of statements) {
         if (why) out.warn(`${kind} ${id.slice(0, 12)} ${VERDICTS[effect]} ${out.who.within(why)}`);
       }
       const records = statements.flatMap(({ record }) => record ?? []);
-      out.result({ records, statements, ...ledgerJson(clerk.ledger) });
-      out.note(summary(statements, clerk.ledger.place));
+      out.result({ records, statements, ...ledgerJson(gate.ledger) });
+      out.note(summary(statements, gate.ledger.place));
       return 0;
     });
   },

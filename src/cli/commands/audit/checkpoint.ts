@@ -1,6 +1,6 @@
 import { verifierKey } from "../../../core/index.js";
 import { GATE_FLAGS, READER_FLAGS } from "../../flags/gate.js";
-import { RECORDER_FLAGS, withClerk } from "../../flags/ledger.js";
+import { RECORDER_FLAGS, withGateToRecord } from "../../flags/ledger.js";
 import { OUTPUT_FLAG } from "../../flags/signer.js";
 import { defineCommand } from "../../framework/command.js";
 import { deliver } from "../../io/save.js";
@@ -14,9 +14,9 @@ export const auditCheckpoint = defineCommand({
   examples: [{ does: "today's checkpoint", line: "audit checkpoint -o monday.checkpoint" }],
   exits: { 0: "the checkpoint was written" },
   run: (flags, _operands, out) =>
-    withClerk(flags, async (clerk) => {
-      const { ledger, recorder } = clerk;
-      const { checkpoint, ...head } = await clerk.checkpoint();
+    withGateToRecord(flags, async (gate) => {
+      const { ledger, recorder } = gate;
+      const { checkpoint, ...head } = await gate.checkpoint();
       const key = verifierKey(ledger.id, recorder.publicKey);
       await deliver(flags.output, out, checkpoint);
       out.result({ ledger: ledger.id, size: head.size, tree_root: head.root, verifier_key: key, checkpoint });

@@ -2,7 +2,7 @@ import { type Copies, eraseRecord, type Holders } from "../../../audit/retention
 import { quote, Refusal, usage, within } from "../../../core/index.js";
 import { FOLDER } from "../../flags/audit.js";
 import { GATE_FLAGS } from "../../flags/gate.js";
-import { RECORDER_FLAGS, withClerk } from "../../flags/ledger.js";
+import { RECORDER_FLAGS, withGateToRecord } from "../../flags/ledger.js";
 import { SIGNER_FLAGS, signerOf } from "../../flags/signer.js";
 import { COUNT, text } from "../../flags/values.js";
 import { LEDGER_ROOT } from "../../flags/verifier.js";
@@ -54,10 +54,10 @@ export const auditErase = defineCommand({
     const { reason } = flags;
     if (!reason) throw usage("--reason is required", "say why; it stays on record, so leave the secret out");
     const root = await signerOf(flags);
-    return withClerk(flags, async (clerk) => {
-      const erased = await eraseRecord(clerk, root, { seq, reason, archive: flags.archive });
+    return withGateToRecord(flags, async (gate) => {
+      const erased = await eraseRecord(gate, root, { seq, reason, archive: flags.archive });
       const { record, scrubbed, unfinished, copies, searchedFrom, file, strays } = erased;
-      const receipt = receiptOf(clerk.ledger, record);
+      const receipt = receiptOf(gate.ledger, record);
       const result = { erased: seq, ...receipt, scrubbed, copies, searched_from: searchedFrom, file, strays };
       for (const warning of copyWarnings(copies)) out.warn(warning);
       if (searchedFrom > 1)

@@ -3,7 +3,7 @@ import { type Signer, usage } from "../../../core/index.js";
 import { loadRecorder, RECORDER } from "../../../keys/index.js";
 import { AUDIT_FLAGS, type AuditFlags, FILTER_FLAGS, filterOf, LOG } from "../../flags/audit.js";
 import { unlockedBy } from "../../flags/keys.js";
-import { withClerk } from "../../flags/ledger.js";
+import { withGateToRecord } from "../../flags/ledger.js";
 import { OUTPUT_FLAG, SIGNER_FLAGS } from "../../flags/signer.js";
 import { defineCommand } from "../../framework/command.js";
 import { type Given, longName, toggle } from "../../framework/flag.js";
@@ -21,7 +21,9 @@ async function writeEvidence(flags: ExportFlags, logs: readonly string[], out: O
     });
   const options = { filter: await filterOf(flags), redact: flags.redact, recorder };
   const asksGate = flags.gate && logs.length === 0 && !flags.checkpoint;
-  const now = asksGate ? await withClerk({ ...flags, recorder: undefined }, (clerk) => clerk.checkpoint()) : undefined;
+  const now = asksGate
+    ? await withGateToRecord({ ...flags, recorder: undefined }, (gate) => gate.checkpoint())
+    : undefined;
   // A wrongly allowed call is the very thing that evidence is for.
   const made = await withAudit({ ...flags, failOn: ["none"], signedNow: now?.checkpoint }, logs, (audit) =>
     exportEvidence(audit, options),

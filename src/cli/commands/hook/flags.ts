@@ -1,17 +1,15 @@
 /** The hook's flags, and what they say about its guard. `run` takes those that make sense there. */
 
-import { existsSync } from "node:fs";
-import { resolve } from "node:path";
+import { protectedFiles } from "../../../gate/handle/index.js";
 import { grantFrom, readGrantFile } from "../../../grants/index.js";
 import type { OffLimits, SubGrant } from "../../../guards/hooks/index.js";
-import { type KeyReference, keyFileOf } from "../../../keys/index.js";
-import { homeFolders, pathInVariable } from "../../../system/index.js";
 import { trustPath } from "../../config/trust.js";
 import { findIdentity } from "../../flags/keys.js";
 import { SIGNER_FLAGS } from "../../flags/signer.js";
 import { DURATION, FILE } from "../../flags/values.js";
-import { OBSERVE_FLAG, type OpenGate, VERIFIER_FLAGS } from "../../flags/verifier.js";
+import { OBSERVE_FLAG, VERIFIER_FLAGS } from "../../flags/verifier.js";
 import { type Given, one, toggle } from "../../framework/flag.js";
+import type { Where } from "../../views/recorded.js";
 
 export const HOOK_FLAGS = {
   token: one(FILE, "the token to sign under (default: the one that spawn handed down)"),
@@ -28,26 +26,8 @@ export const HOOK_FLAGS = {
 export type HookFlags = Given<typeof HOOK_FLAGS> & { config?: string };
 
 /** Every file that the flags name is part of the guard. */
-export function offLimitsOf(flags: HookFlags, ledger: OpenGate["where"]): OffLimits {
-  const [handed, handedKey, config] = ["TRUSTCHAIN_TOKEN", "TRUSTCHAIN_KEY", "TRUSTCHAIN_CONFIG"].map(pathInVariable);
-  const files = (...names: (string | undefined)[]): string[] =>
-    names.flatMap((name) => (name && existsSync(name) ? resolve(name) : []));
-  const keyFiles = (...keys: (KeyReference | undefined)[]): string[] =>
-    files(...keys.map((key) => key && keyFileOf(key)));
-  const journal = existsSync(ledger.place) ? ["", "-wal", "-shm"].map((suffix) => ledger.place + suffix) : [];
-  const lists = flags.revocations ?? [];
-  return {
-    secret: [
-      ...homeFolders(),
-      ...journal,
-      ...keyFiles(flags.key, flags.recorder),
-      ...files(flags.passphraseFile, handedKey),
-    ],
-    fixed: [
-      ...files(flags.token, handed, flags.grant, flags.sub, flags.kernel, trustPath(), flags.config, config, ...lists),
-      ...keyFiles(flags.gateKey, ...(flags.root ?? [])),
-    ],
-  };
+export function offLimitsOf(flags: HookFlags, ledger: Where): OffLimits {
+  return protectedFiles({ ...flags, trust: trustPath() }, ledger);
 }
 
 export async function subGrantOf(path: string): Promise<SubGrant> {

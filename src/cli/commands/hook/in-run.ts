@@ -13,8 +13,8 @@ import {
 } from "../../../guards/hooks/index.js";
 import type { HookAnswerer, Running } from "../../../guards/sandbox/inside/index.js";
 import { decode } from "../../../system/index.js";
-import type { OpenGate } from "../../flags/verifier.js";
 import { escapeControls, withoutSecrets } from "../../io/terminal.js";
+import type { Where } from "../../views/recorded.js";
 import { answerEvent } from "./answer.js";
 import { type HookFlags, offLimitsOf, subGrantOf } from "./flags.js";
 
@@ -24,12 +24,12 @@ const FOR_THE_USER: readonly string[] = ["ledger_unavailable", "unreadable", "in
 /** `fixed` are the guard's files besides those that the flags name. The grant for sub-agents is read once, here. */
 export async function hookAnswerer(
   running: Running,
-  { where }: Pick<OpenGate, "where">,
+  ledger: Where,
   flags: HookFlags,
   fixed: readonly string[] = [],
 ): Promise<HookAnswerer> {
   const sub = flags.sub ? await subGrantOf(flags.sub) : undefined;
-  const named = offLimitsOf(flags, where);
+  const named = offLimitsOf(flags, ledger);
   const offLimits = { secret: named.secret, fixed: [...named.fixed, ...fixed] };
   const memories = memoriesInProcess();
   const timesOf = (agent: Agent): HookTimes => timesInRun(flags.timeout ?? agent.timeout, running.wait);

@@ -1,12 +1,10 @@
 import { FREEZE, type Freeze, usage } from "../../../core/index.js";
 import { usable } from "../../../keys/index.js";
-import { createLedger } from "../../../ledger/index.js";
 import { freezeKernel, kernelState, signFreeze } from "../../../oversight/index.js";
-import { homeLedger } from "../../../system/index.js";
 import { GATE_FLAGS } from "../../flags/gate.js";
 import { KERNEL_FILE, KERNEL_FLAG } from "../../flags/kernel.js";
 import { findIdentity } from "../../flags/keys.js";
-import { RECORDER_FLAGS, withClerk } from "../../flags/ledger.js";
+import { provideLedger, RECORDER_FLAGS, withGateToRecord } from "../../flags/ledger.js";
 import { OUTPUT_FLAG, SIGNER_FLAGS, signerOf } from "../../flags/signer.js";
 import { COUNT, FILE, KEY, text } from "../../flags/values.js";
 import { LEDGER_ROOT } from "../../flags/verifier.js";
@@ -60,12 +58,12 @@ async function signAway(flags: FreezeFlags, given: string | undefined, out: Outp
 async function freezeHere(flags: FreezeFlags, given: string | undefined, out: Output): Promise<number> {
   const signed = flags.signed ? FREEZE.open(await readValue(flags.signed)) : await signerOf(flags);
   if (flags.gate && !(given ?? flags.kernel)) throw usage("with --gate, name the kernel's file");
-  if ((flags.ledger ?? flags.gate) === undefined && !flags.signed) await createLedger(homeLedger());
-  return withClerk(flags, async (clerk) => {
-    const { ledger, recorder } = clerk;
-    const { file, policy } = await kernelState(given ?? flags.kernel, flags.gate ? undefined : ledger, recorder.did);
+  if (!flags.signed) await provideLedger(flags);
+  return withGateToRecord(flags, async (gate) => {
+    const { ledger, recorder } = gate;
+    const { file, policy } = await kernelState(given ?? flags.kernel, gate.ownLedger, recorder.did);
     const { statement: freeze, record } = await deliverRecorded(flags.output, out, () =>
-      freezeKernel(clerk, signed, { policy, file }),
+      freezeKernel(gate, signed, { policy, file }),
     );
     const receipt = receiptOf(ledger, record);
     out.result({ ...resultOf(freeze), ...receipt });

@@ -73,7 +73,7 @@ export const mcpGuard = defineCommand({
       await signerOf(flags);
     }
     if (mode !== "required") warn(`in ${mode} mode, a call with no proof reaches the server`);
-    return withGate(flags, async ({ gate, where: ledger }) => {
+    return withGate(flags, async (gate) => {
       const local = !flags.upstream || flags.realPaths === true;
       const options = {
         gate,
@@ -92,7 +92,7 @@ export const mcpGuard = defineCommand({
         connect({
           ...events,
           receive(...heard) {
-            if (!isNamed) out.note(`recording in the ledger at ${ledger.place}`);
+            if (!isNamed) out.note(`recording in the ledger at ${gate.ledger.place}`);
             isNamed = true;
             return events.receive(...heard);
           },

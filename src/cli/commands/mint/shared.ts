@@ -73,7 +73,7 @@ export async function mint(typed: MintFlags, parent: Chain | undefined, out: Out
   }
   const { id, token, issuer, delegate: holder } = chain.leaf;
   const { line, compact } = written(token, flags);
-  const receipt = await deliver(flags.output, out, line, () => recordMinted(flags, (clerk) => clerk.storeToken(chain)));
+  const receipt = await deliver(flags.output, out, line, () => recordMinted(flags, (gate) => gate.storeToken(chain)));
   // The token is already written, and with --no-record the ledger need not be usable.
   const known = await withLedgerIfAny(flags, async (ledger) => (ledger ? ledgerWarningsFor(chain, ledger) : [])).catch(
     (error) => [`the ledger was not asked whether its keys are revoked: ${toRefusal(error).message}`],
