@@ -70,7 +70,7 @@ const noColourSearch = {
 const shellParser = {
   name: "shell-parser",
   setup({ onLoad }) {
-    onLoad({ filter: /shell-line\.ts$/ }, ({ path }) => ({
+    onLoad({ filter: /shell.literal\.ts$/ }, ({ path }) => ({
       contents: readFileSync(path, "utf8").replace('createRequire(import.meta.url)("unbash")', 'require("unbash")'),
       loader: "ts",
     }));

@@ -4,9 +4,19 @@ import { join, posix } from "node:path";
 import { expect, test } from "vitest";
 import { PROJECT } from "./support/cli.js";
 
-const CORE = ["base", "json", "crypto", "caveats", "token", "statements", "kernel", "verify", "mint", "secrets"].map(
-  (name) => `core/${name}`,
-);
+const CORE = [
+  "base",
+  "json",
+  "crypto",
+  "shell",
+  "caveats",
+  "token",
+  "statements",
+  "kernel",
+  "verify",
+  "mint",
+  "secrets",
+].map((name) => `core/${name}`);
 const GUARD = ["core", "system", "gate"];
 
 /** What each place may import besides itself. */

@@ -7,10 +7,10 @@ import { foldName } from "../core/caveats/rules/fold.js";
 import { hostKey } from "../core/caveats/rules/host.js";
 import type { Condition } from "../core/caveats/rules/index.js";
 import { scalarOf, signedRule } from "../core/caveats/rules/parse.js";
-import { commandsIn } from "../core/caveats/rules/shell-line.js";
 import { checkIsOneRule, checkTyped } from "../core/caveats/written/traps.js";
 import { compare, normalSpelling } from "../core/json/decimal.js";
 import { isNumber, type Json, type JsonNumber, type Scalar } from "../core/json/value.js";
+import { commandsIn } from "../core/shell/literal.js";
 
 export interface Guess {
   /** What follows the argument's name. Undefined if the argument is best left free. */

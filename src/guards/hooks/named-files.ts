@@ -4,7 +4,7 @@ import { readdirSync, realpathSync } from "node:fs";
 import { resolve } from "node:path";
 import { Refusal } from "../../core/base/refusal.js";
 import { globTest, segmented } from "../../core/caveats/rules/glob.js";
-import { commandsIn } from "../../core/caveats/rules/shell-line.js";
+import { commandsIn } from "../../core/shell/literal.js";
 import { fromFolder } from "./calls.js";
 
 const MOST_NAMES = 10_000;

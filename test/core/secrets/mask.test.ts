@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { commandsIn } from "../../../src/core/caveats/rules/shell-line.js";
 import { signerFromSeed } from "../../../src/core/crypto/identity.js";
 import { markImitations, masksOf } from "../../../src/core/secrets/keyed.js";
 import { maskedForShow, maskSecrets } from "../../../src/core/secrets/mask.js";
+import { commandsIn } from "../../../src/core/shell/literal.js";
 
 const GITHUB = `ghp_${"Dummy1".repeat(6)}`;
 const JWT = "eyJhbGciOiJub25lIn0.eyJzdWIiOiJkdW1teSJ9.DummyDummyDummy12345";

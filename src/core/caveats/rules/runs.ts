@@ -1,10 +1,10 @@
 /** `runs`: the argument is a shell line in which every command fits one of the listed patterns. */
 import * as v from "valibot";
+import { commandsIn } from "../../shell/literal.js";
 import { readEach, type Scan } from "../arguments.js";
 import { fitsPattern, type PatternWord, patternWords } from "./command-pattern.js";
 import { aimed, defineRule } from "./definition.js";
 import { foldLoosely } from "./fold.js";
-import { commandsIn } from "./shell-line.js";
 
 const PATTERN_LENGTH = 1024;
 

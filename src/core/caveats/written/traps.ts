@@ -5,8 +5,8 @@
 import { attempt, quote } from "../../base/refusal.js";
 import { usage } from "../../base/usage.js";
 import { parseJson } from "../../json/parse.js";
+import { commandsIn } from "../../shell/literal.js";
 import type { Condition } from "../rules/index.js";
-import { commandsIn } from "../rules/shell-line.js";
 
 type Trap = readonly [pattern: RegExp, advice: string];
 

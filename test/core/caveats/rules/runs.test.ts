@@ -2,7 +2,7 @@ import { execFileSync, spawnSync } from "node:child_process";
 import { readdirSync } from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { commandsIn } from "../../../../src/core/caveats/rules/shell-line.js";
+import { commandsIn } from "../../../../src/core/shell/literal.js";
 import { BIN, newDesk } from "../../../support/cli.js";
 import { seeded } from "../../../support/core.js";
 import { which } from "../../../support/programs.js";

@@ -5,7 +5,7 @@
 
 import { createRequire } from "node:module";
 import type * as Bash from "unbash";
-import type { Json } from "../../json/value.js";
+import type { Json } from "../json/value.js";
 
 /** Linux passes no longer text to a shell as one argument. */
 const LINE_LENGTH = 128 * 1024;
