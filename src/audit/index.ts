@@ -1,13 +1,16 @@
-/** What the command line may use of this folder. */
+/**
+ * Checks custody logs with public keys alone, and answers questions about them. `check/` verifies the records and
+ * decides each allowed call again, `queries/` says who did what, and `evidence/` hands records to someone else.
+ */
 
 export { withArchives } from "./check/archives.js";
 export { Audit, type AuditOptions, type AuditResult, prunedGaps } from "./check/audit.js";
 export { FINDINGS, type FindingType } from "./check/findings.js";
 export type { LogSummary } from "./check/log-audit.js";
 export { type LogFiles, openLogs } from "./check/log-file.js";
-export { AuditMemory } from "./check/memory.js";
 export { patientLedger } from "./check/patient-ledger.js";
 export { ROLES } from "./check/reliance.js";
+export { SnapshotFolder } from "./check/snapshot-folder.js";
 export { ledgerSource } from "./check/source.js";
 export { VERDICT_CLASSES } from "./check/tally.js";
 export { checkEvidence, type EvidenceResult } from "./evidence/evidence-check.js";

@@ -8,11 +8,11 @@ import type { Revocation } from "../../core/statements/revocation.js";
 import { FINDINGS, FINDINGS_LISTED, type Finding, type FindingType } from "./findings.js";
 import { doubleSpends, lateKnowledge } from "./late-findings.js";
 import { LogAudit, type LogSummary, type Observer, type Reading } from "./log-audit.js";
-import type { AuditMemory } from "./memory.js";
-import { Onward } from "./onward.js";
 import { dropUncounted, Overlap } from "./overlap.js";
+import { OwnSnapshots } from "./own-snapshots.js";
 import { gravest, type Problem, problem } from "./problem.js";
 import type { ReviewContext } from "./review.js";
+import type { SnapshotFolder } from "./snapshot-folder.js";
 import { fromStart, type Source } from "./source.js";
 import { TempStore } from "./temp-store.js";
 import { Recorders, type Trust } from "./trust.js";
@@ -81,15 +81,15 @@ export class Audit {
   recorders!: Recorders;
   /** Every revocation met. Each is signed by its own author, so it stands wherever it was found. */
   revocations!: Map<string, Revocation>;
-  /** Set by a run that could use the memory. */
-  onward: Onward | undefined;
+  /** Set by a run that could use the folder of snapshots. */
+  ownSnapshots: OwnSnapshots | undefined;
   private stage: "unread" | "reading" | "read" | "closed" = "unread";
 
-  /** With a `memory`, which no gate may be able to write to, an audit of one log under given roots can go on from another. */
+  /** With a `folder`, which no gate may be able to write to, an audit of one log under given roots can go on from another. */
   constructor(
     private readonly sources: readonly Source[],
     readonly options: AuditOptions,
-    private readonly memory?: AuditMemory,
+    private readonly folder?: SnapshotFolder,
   ) {
     checkAuditOptions(options);
     this.begin(sources.map(fromStart));
@@ -108,7 +108,7 @@ export class Audit {
   private begin(sources: readonly Source[]): void {
     const { options } = this;
     this.stage = "unread";
-    this.onward = undefined;
+    this.ownSnapshots = undefined;
     this.scratch = new TempStore();
     this.revocations = new Map();
     this.recorders = new Recorders(options);
@@ -132,14 +132,14 @@ export class Audit {
     const [log, ...others] = this.logs;
     const tables = observer.onRecord ? observer.tables : [];
     // With several logs or no root, how a record is judged depends on more than the log and the trust.
-    if (this.memory && log && tables && others.length === 0 && this.options.roots.length > 0)
-      this.onward = new Onward(this.memory, log, this.options, tables);
+    if (this.folder && log && tables && others.length === 0 && this.options.roots.length > 0)
+      this.ownSnapshots = new OwnSnapshots(this.folder, log, this.options, tables);
     let result: AuditResult | undefined;
     try {
       result = await this.read(observer);
       return result;
     } finally {
-      await this.onward?.end(result?.ok ?? false);
+      await this.ownSnapshots?.end(result?.ok ?? false);
       if (this.stage === "reading") this.stage = "read";
     }
   }
@@ -167,7 +167,7 @@ export class Audit {
       overlap?.note(reviewed);
       observer.onRecord?.(reviewed);
     };
-    for (const log of this.logs) await log.run({ onRecord, onBatch }, this.onward);
+    for (const log of this.logs) await log.run({ onRecord, onBatch }, this.ownSnapshots);
     onProgress?.(null);
     const each = this.logs.map((log, at) =>
       log.summary(this.logs.some((other) => overlap?.continues(other.log, at) || startsAfter(other, log))),

@@ -28,6 +28,7 @@ export async function* leadOf(ledger: Ledger, { wire, payload }: Prune): AsyncGe
 }
 
 export interface LeadReader {
+  onLine?(entry: Entry): void;
   onPart?(part: string): void;
   /** Is called once, after the last part and before any record, if the log is a pruned one. */
   onLead(prune: Prune | Refusal): AsyncIterable<readonly Entry[]> | Promise<void>;
@@ -46,7 +47,8 @@ export async function* afterLead(
   batches: AsyncIterable<readonly Entry[]>,
   reader: LeadReader,
 ): AsyncGenerator<readonly Entry[]> {
-  let [prune, isPast]: [Prune | Refusal | undefined, boolean] = [undefined, false];
+  let prune: Prune | Refusal | undefined;
+  let isPast = false;
   async function* end(): AsyncGenerator<readonly Entry[]> {
     isPast = true;
     yield* (prune && (await reader.onLead(prune))) || [];
@@ -54,13 +56,15 @@ export async function* afterLead(
   for await (const batch of batches) {
     let at = 0;
     for (; !isPast && at < batch.length; at++) {
-      const { text } = batch[at] as Entry;
+      const entry = batch[at] as Entry;
+      const { text } = entry;
       if (!prune && isPrune(text)) prune = attempt(() => PRUNE.open(parseJson(text)));
       else if (prune && isPart(text)) reader.onPart?.(partIn(text));
       else {
         yield* end();
         break;
       }
+      reader.onLine?.(entry);
     }
     if (isPast || !prune) yield batch.slice(at);
   }

@@ -11,9 +11,8 @@ import type { OpenedLine, Reviewed } from "../../ledger/records/open.js";
 import { type Placed, placed, refusalIn, UnknownRecord } from "../../ledger/records/unknown.js";
 import type { Checkpoint } from "../../ledger/tree/checkpoint.js";
 import { cutShortOf, LaterArchive } from "./archive-files.js";
-import { afterLead } from "./lead.js";
 import { openAll } from "./line-reader.js";
-import type { Onward } from "./onward.js";
+import type { OwnSnapshots } from "./own-snapshots.js";
 import { gravest, type Problem, problem, unopened } from "./problem.js";
 import { Review, type ReviewContext } from "./review.js";
 import { Sequence } from "./sequence.js";
@@ -72,9 +71,8 @@ export class LogAudit {
   readonly review: Review;
   readonly scratch: TempStore;
   readonly start: Start;
+  prune: Prune | undefined;
   private readonly later: LaterArchive | undefined;
-  /** Why it cannot start from its snapshot. */
-  private unstarted: Problem | undefined;
   private stopped: Problem | undefined;
   /** The first record from a later release. */
   private undecided: Problem | undefined;
@@ -98,24 +96,24 @@ export class LogAudit {
     this.later = source.span && source.span.first > 1 ? new LaterArchive(source.span) : undefined;
   }
 
-  async run(observer: Observer, onward?: Onward): Promise<void> {
+  async run(observer: Observer, own?: OwnSnapshots): Promise<void> {
     const { threads = 0, audited = [] } = this.reading;
     const isAudited = ({ record: { payload } }: OpenedLine): boolean =>
       audited.some(({ origin, size }) => origin === payload.ledger && payload.seq <= size);
-    const batches = this.batches((await onward?.begin()) ?? this.source.batches, !onward?.skipped);
+    const batches = this.batches(own);
     for await (const batch of openAll(batches, { threads, isAudited, hasAudited: audited.length > 0 })) {
       await this.review.prepare(batch.flatMap(([, opened]) => (opened instanceof Refusal ? [] : opened.record)));
       for (const [entry, opened] of batch) {
         this.stopped = this.later ? this.later.take(opened) : await this.take(entry, opened, observer);
         if (this.stopped) break;
-        if (!this.undecided && !this.cut && !this.later) onward?.took(entry);
+        if (!this.undecided && !this.cut && !this.later) own?.took(entry);
       }
       this.review.flush();
       if ((await observer.onBatch?.(batch.length)) || this.stopped) return;
       if (this.undecided && batch.length === 0) return;
     }
     const record = this.sequence.next;
-    if (this.unstarted) this.stopped = this.unstarted;
+    if (this.start.problem) this.stopped = this.start.problem;
     else if (this.broken)
       this.stopped = problem("unreadable", `it cannot be read past record ${record - 1}: ${this.broken}`);
     else if (this.cut) {
@@ -146,7 +144,7 @@ export class LogAudit {
     const unanchored = sequence
       .own()
       .some((own) => this.reading.audited?.includes(own) && !sequence.matches(own, context.recorders));
-    const { prune } = this.start;
+    const { prune } = this;
     const verified = unanchored ? 0 : unbroken;
     return {
       name: this.source.name,
@@ -174,20 +172,16 @@ export class LogAudit {
     return this.stopped === EMPTY;
   }
 
-  private async *batches(source: Source["batches"], isFromStart: boolean): AsyncGenerator<readonly Entry[]> {
+  private async *batches(own: OwnSnapshots | undefined): Source["batches"] {
     try {
-      const onLead = async (prune: Prune | Refusal): Promise<void> => {
-        this.unstarted = await this.start.resume(prune);
-        if (this.unstarted) throw new Error(this.unstarted.message);
-      };
-      yield* isFromStart ? afterLead(source, { onPart: (part) => this.start.snapshot.add(part), onLead }) : source;
+      yield* this.start.records(this.source, own);
     } catch (error) {
       this.broken = messageOf(error);
     }
   }
 
   private refuse({ text }: Entry, refusal: Refusal): Problem | undefined {
-    const cut = text.startsWith("{") && (refusal.message.includes("cut short") || PART_OF_NULL.test(text.slice(-8)));
+    const cut = text.startsWith("{") && (refusal.details.topic === "cut_short" || PART_OF_NULL.test(text.slice(-8)));
     if (cut && this.source.ledgerId === undefined) {
       this.cut = refusal;
       return undefined;

@@ -66,8 +66,30 @@ export class TempStore {
     return this.statement(sql).get(...values);
   }
 
+  /** Copies tables into an empty SQLite file, with a label of any text. */
+  copyTo(path: string, tables: readonly string[], label: string): void {
+    this.withFile(path, () => {
+      this.exec("PRAGMA file.journal_mode = OFF; PRAGMA file.synchronous = OFF; CREATE TABLE file.label (text TEXT)");
+      this.run("INSERT INTO file.label VALUES (?)", label);
+      for (const table of tables) {
+        const { sql } = this.first("SELECT sql FROM main.sqlite_schema WHERE name = ?", table) as { sql: string };
+        this.exec(`${sql.replace(table, "file.$&")}; INSERT INTO file.${table} SELECT * FROM main.${table}`);
+      }
+    });
+  }
+
+  labelOf(path: string): string {
+    return this.withFile(path, () => this.first("SELECT text FROM file.label") as { text: string }).text;
+  }
+
+  copyFrom(path: string, tables: readonly string[]): void {
+    this.withFile(path, () => {
+      for (const table of tables) this.exec(`INSERT INTO main.${table} SELECT * FROM file.${table}`);
+    });
+  }
+
   /** Runs `work` with another SQLite file attached, as `file`. If that file fails, this store is as it was. */
-  withFile<T>(path: string, work: () => T): T {
+  private withFile<T>(path: string, work: () => T): T {
     this.exec("COMMIT");
     try {
       this.run("ATTACH ? AS file", path);

@@ -63,7 +63,8 @@ function* startRows({ scratch, sequence }: LogAudit): Generator<Row> {
 
 /** Makes the new ledger a pruned one, if the log is. */
 async function fillStart(writer: LedgerWriter, log: LogAudit): Promise<void> {
-  const { prune, snapshot } = log.start;
+  const { prune } = log;
+  const { snapshot } = log.start;
   if (!prune) return;
   for (const batch of batched(startRows(log), ({ line }) => line.length)) await writer.append(batch, new Map());
   const stored = { hash: snapshot.hash, parts: snapshot.parts };

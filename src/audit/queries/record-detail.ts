@@ -27,7 +27,7 @@ export async function recordDetailOf(
     },
   });
   const { subject, ending } = found;
-  const file = archiveOf(audit.logs[0]?.start.prune, seq);
+  const file = archiveOf(audit.logs[0]?.prune, seq);
   const verified = result.logs[0]?.verified ?? 0;
   if (file && !result.error) throw usage(`record ${seq} is in the archive ${file}`, "give its folder with --archive");
   if (!subject || seq > verified) return { result };

@@ -1,4 +1,4 @@
-/** What the command line may use of this folder. */
+/** Erases a record's arguments, and moves old records to archives, on the word of a root. */
 
 export type { Copies, Holders } from "./copies.js";
 export { eraseRecord } from "./erase.js";

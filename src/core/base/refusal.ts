@@ -69,6 +69,7 @@ export type RefusalKind = (typeof KINDS)[RefusalCode];
 /** Tells apart refusals that share a code and must be explained or handled differently. */
 export type RefusalTopic =
   | "shape"
+  | "cut_short"
   | "resource_missing"
   | "cost_missing"
   | "token_for_proof"

@@ -144,7 +144,10 @@ class Reader {
   }
 
   private unexpected(): Refusal {
-    if (this.at >= this.text.length) return this.fault("not valid JSON: it is cut short");
+    if (this.at >= this.text.length) {
+      const { code, message } = this.fault("not valid JSON: it is cut short");
+      return new Refusal(code, message, { topic: "cut_short" });
+    }
     const before = this.text.slice(0, this.at).trimEnd();
     const next = this.text.slice(this.at, this.at + 2);
     if (before.endsWith(",") && /^[\]}]/.test(next))

@@ -2,7 +2,6 @@
 import { availableParallelism } from "node:os";
 import {
   Audit,
-  type AuditMemory,
   type AuditOptions,
   type AuditResult,
   type LogFiles,
@@ -10,6 +9,7 @@ import {
   openLogs,
   patientLedger,
   prunedGaps,
+  type SnapshotFolder,
   withArchives,
 } from "../../../audit/index.js";
 import { caught, checkLists, Refusal, usage, within } from "../../../core/index.js";
@@ -108,10 +108,10 @@ export async function auditOf<T>(
   flags: AuditFlags,
   opened: AuditInput,
   work: (audit: Audit, opened: AuditInput) => Promise<T>,
-  memory?: AuditMemory,
+  snapshots?: SnapshotFolder,
 ): Promise<T> {
   const options = { ...(await auditOptionsOf(flags, opened)), onProgress: progress() };
-  const audit = new Audit(opened.sources, options, memory);
+  const audit = new Audit(opened.sources, options, snapshots);
   try {
     return await work(audit, opened);
   } finally {

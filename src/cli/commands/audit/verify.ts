@@ -5,16 +5,30 @@ import {
   type EvidenceResult,
   type Headline,
   headlineOf,
+  SnapshotFolder,
 } from "../../../audit/index.js";
 import { usage } from "../../../core/index.js";
+import { pathsOf, RECORDER } from "../../../keys/index.js";
+import { auditsFolder, homeHas, homeLedger, ifHome } from "../../../system/index.js";
 import { AUDIT_FLAGS, type AuditFlags, FAIL_ON_FLAG, LOGS } from "../../flags/audit.js";
 import { defineCommand } from "../../framework/command.js";
 import type { Output } from "../../io/output.js";
 import { type Line, styled } from "../../io/terminal.js";
 import { summaryLines } from "../../views/audit.js";
 import { rowLine, TABLE_HEAD } from "../../views/rows.js";
-import { memoryOf } from "./memory.js";
 import { AUDIT_EXITS, auditOf, auditOptionsOf, noteGaps, withSources } from "./shared.js";
+
+declare const TRUSTCHAIN_VERSION: string;
+
+/** A gate that runs from this home could write any snapshot there, so such a home keeps none and believes none. */
+function snapshotFolderOf({ checkpoint, audited }: AuditFlags, out: Output): SnapshotFolder | undefined {
+  const folder = (checkpoint || audited) && ifHome(auditsFolder);
+  if (!folder) return undefined;
+  if (!homeHas(homeLedger) && !homeHas(() => pathsOf(RECORDER).secret))
+    return new SnapshotFolder(folder, TRUSTCHAIN_VERSION);
+  if (audited) out.note("the audited checkpoint saves little time in a gate's home; audit from a home of your own");
+  return undefined;
+}
 
 function evidenceLines({ ok, records, ledger, checkpoint }: EvidenceResult, out: Output): Line[] {
   if (!ok) return [];
@@ -24,7 +38,7 @@ function evidenceLines({ ok, records, ledger, checkpoint }: EvidenceResult, out:
 
 async function headed(audit: Audit, out: Output): Promise<AuditResult & { headline: Headline }> {
   const { result, headline } = await headlineOf(audit, { nameOf: out.who.of, now: Date.now() });
-  out.note(...(audit.onward?.notes ?? []));
+  out.note(...(audit.ownSnapshots?.notes ?? []));
   return { ...result, headline };
 }
 
@@ -37,7 +51,7 @@ export function summarise(flags: AuditFlags, logs: readonly string[], out: Outpu
         throw usage("--fail-on and --audited need a whole log, and this is an evidence file");
       const result = opened.evidence
         ? checkEvidence(opened.evidence, await auditOptionsOf(flags, opened))
-        : await auditOf(flags, opened, (audit) => headed(audit, out), memoryOf(flags, out));
+        : await auditOf(flags, opened, (audit) => headed(audit, out), snapshotFolderOf(flags, out));
       if (!out.json)
         for (const line of "logs" in result ? summaryLines(result, out.who) : evidenceLines(result, out))
           out.print(line);

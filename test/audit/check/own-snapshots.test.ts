@@ -5,7 +5,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { withArchives } from "../../../src/audit/check/archives.js";
 import { Audit, type AuditOptions } from "../../../src/audit/check/audit.js";
-import { AuditMemory, STATES_KEPT } from "../../../src/audit/check/memory.js";
+import { SNAPSHOTS_KEPT, SnapshotFolder } from "../../../src/audit/check/snapshot-folder.js";
 import { ledgerSource, type Source } from "../../../src/audit/check/source.js";
 import { headlineOf } from "../../../src/audit/queries/incident/headline.js";
 import { eraseRecord } from "../../../src/audit/retention/erase.js";
@@ -29,19 +29,23 @@ import {
 
 const TRUST = { roots: [root.publicKey], recorders: [recorder.publicKey] };
 
-const newMemory = () => new AuditMemory(scratchFolder(), "1");
+const newFolder = () => new SnapshotFolder(scratchFolder(), "1");
 
 const fileOf = (lines: readonly string[]): Source => ({
   ...sourceOf(lines, "log", 3000),
   again: () => sourceOf(lines).batches,
 });
 
-async function audited(source: Source, options: Partial<AuditOptions>, memory?: AuditMemory) {
-  const audit = new Audit([source], { ...TRUST, ...options }, memory);
+async function audited(source: Source, options: Partial<AuditOptions>, folder?: SnapshotFolder) {
+  const audit = new Audit([source], { ...TRUST, ...options }, folder);
   try {
     const { result, headline } = await headlineOf(audit, { nameOf: () => undefined, now: NOW });
     const not_checked = result.not_checked.filter((gap) => !gap.includes("already audited"));
-    return { told: { ...result, not_checked, headline }, skipped: audit.onward?.skipped, notes: audit.onward?.notes };
+    return {
+      told: { ...result, not_checked, headline },
+      skipped: audit.logs[0].start.skipped,
+      notes: audit.ownSnapshots?.notes,
+    };
   } finally {
     audit.close();
   }
@@ -93,7 +97,7 @@ test("whatever happens before and after each checkpoint, going on gives the plai
   const day = fc.array(fc.tuple(fc.constantFrom(...names), fc.nat(7)), { maxLength: 6 });
   const [found, ways] = [new Set<string>(), new Set<string>()];
   const property = async (days, listed: number | null, isWhole: boolean) => {
-    const [{ ledger, archive, steps, leak, checkpoint }, memory] = [await story(), newMemory()];
+    const [{ ledger, archive, steps, leak, checkpoint }, folder] = [await story(), newFolder()];
     const source = () => (isWhole ? withArchives(ledgerSource(ledger), archive) : ledgerSource(ledger));
     let earlier = [];
     for (const events of days) {
@@ -101,7 +105,7 @@ test("whatever happens before and after each checkpoint, going on gives the plai
       const latest = await checkpoint();
       const given = { failOn: [], revocations: earlier.length > 0 && listed !== null ? [leak(listed)] : [] };
       const plain = await audited(source(), { ...given, checkpoints: [latest, ...earlier] });
-      const fast = await audited(source(), { ...given, checkpoints: [latest], audited: earlier }, memory);
+      const fast = await audited(source(), { ...given, checkpoints: [latest], audited: earlier }, folder);
       expect(fast.told).toEqual(plain.told);
       if (fast.skipped) for (const { type, record } of fast.told.findings) if (record <= fast.skipped) found.add(type);
       if (earlier.length > 0) ways.add(`${fast.skipped ? "on" : "again"}${fast.told.logs[0].pruned ? ", pruned" : ""}`);
@@ -117,10 +121,10 @@ test("whatever happens before and after each checkpoint, going on gives the plai
 }, 60_000);
 
 async function remembered(size = 4) {
-  const [{ lines }, memory] = [await smallLog(), newMemory()];
+  const [{ lines }, folder] = [await smallLog(), newFolder()];
   const given = { audited: [checkpointOf(lines.slice(0, size))] };
-  await audited(fileOf(lines), { checkpoints: given.audited }, memory);
-  return { lines, memory, given };
+  await audited(fileOf(lines), { checkpoints: given.audited }, folder);
+  return { lines, folder, given };
 }
 
 test.for([
@@ -134,42 +138,42 @@ test.for([
   ["a new record is removed", (lines) => lines.toSpliced(4, 1)],
   ["an old record comes again", (lines) => lines.toSpliced(4, 0, lines[3])],
 ] as const)("it fails as it would with no state if %s", async ([, change]) => {
-  const { lines, memory, given } = await remembered();
+  const { lines, folder, given } = await remembered();
   const changed = change(lines);
-  const { told } = await audited(fileOf(changed), given, memory);
+  const { told } = await audited(fileOf(changed), given, folder);
   expect(told.ok).toBe(false);
   expect(told).toEqual((await audited(fileOf(changed), given)).told);
 });
 
 test("an edit to an old row of a ledger is caught", async () => {
-  const [{ ledger, lines }, memory] = [await smallLog(), newMemory()];
+  const [{ ledger, lines }, folder] = [await smallLog(), newFolder()];
   const given = { audited: [checkpointOf(lines.slice(0, 4))] };
-  await audited(ledgerSource(ledger), { checkpoints: given.audited }, memory);
-  expect((await audited(ledgerSource(ledger), given, memory)).skipped).toBe(4);
+  await audited(ledgerSource(ledger), { checkpoints: given.audited }, folder);
+  expect((await audited(ledgerSource(ledger), given, folder)).skipped).toBe(4);
   await ledger.write((writer) => writer.rewrite(2, lines[1].replace("naïve", "naive")));
-  expect((await audited(ledgerSource(ledger), given, memory)).told.error).toMatchObject({
+  expect((await audited(ledgerSource(ledger), given, folder)).told.error).toMatchObject({
     code: "record_altered",
     record: 2,
   });
 });
 
 test("a recorder that is revoked since is doubted from the first record", async () => {
-  const { lines, memory, given } = await remembered();
+  const { lines, folder, given } = await remembered();
   const revocations = [revokeKey(root, recorder.did, { now: NOW })];
-  expect(await audited(fileOf(lines), { ...given, revocations }, memory)).toMatchObject({
+  expect(await audited(fileOf(lines), { ...given, revocations }, folder)).toMatchObject({
     skipped: 4,
     told: { records: 0, error: { code: "untrusted_recorder", record: 1 } },
   });
 });
 
 test("state is used only under the trust, the release and the checkpoints that it was made with", async () => {
-  const { lines, memory, given } = await remembered();
-  const others: [Partial<AuditOptions>, AuditMemory, string][] = [
-    [{ roots: [stranger.publicKey] }, memory, "no state"],
-    [{ recorders: [recorder.publicKey, stranger.publicKey] }, memory, "no state"],
-    [{ terms: [{ key: root.did, role: "root", until: NOW - 1 }] }, memory, "no state"],
-    [{}, new AuditMemory(memory.folder, "2"), "no state"],
-    [{ checkpoints: [checkpointOf(rewritten(lines, 2).slice(0, 2))] }, memory, "checkpoint at 2 records"],
+  const { lines, folder, given } = await remembered();
+  const others: [Partial<AuditOptions>, SnapshotFolder, string][] = [
+    [{ roots: [stranger.publicKey] }, folder, "no state"],
+    [{ recorders: [recorder.publicKey, stranger.publicKey] }, folder, "no state"],
+    [{ terms: [{ key: root.did, role: "root", until: NOW - 1 }] }, folder, "no state"],
+    [{}, new SnapshotFolder(folder.path, "2"), "no state"],
+    [{ checkpoints: [checkpointOf(rewritten(lines, 2).slice(0, 2))] }, folder, "checkpoint at 2 records"],
   ];
   for (const [other, kept, cause] of others) {
     expect(await audited(fileOf(lines), { ...given, ...other }, kept)).toEqual({
@@ -178,16 +182,16 @@ test("state is used only under the trust, the release and the checkpoints that i
       notes: [expect.stringContaining(cause)],
     });
   }
-  expect(await audited(fileOf(lines), given, memory)).toMatchObject({ skipped: 4, notes: [] });
-  expect((await audited(fileOf(lines), { checkpoints: given.audited }, memory)).skipped).toBe(0);
-  expect((await audited(sourceOf(lines), given, memory)).notes).toEqual([expect.stringContaining("only once")]);
+  expect(await audited(fileOf(lines), given, folder)).toMatchObject({ skipped: 4, notes: [] });
+  expect((await audited(fileOf(lines), { checkpoints: given.audited }, folder)).skipped).toBe(0);
+  expect((await audited(sourceOf(lines), given, folder)).notes).toEqual([expect.stringContaining("only once")]);
 });
 
 test("an older checkpoint that the earlier audit passed is still compared", async () => {
-  const [{ lines }, memory] = [await smallLog(), newMemory()];
+  const [{ lines }, folder] = [await smallLog(), newFolder()];
   const [old, latest] = [2, 4].map((size) => checkpointOf(lines.slice(0, size)));
-  await audited(fileOf(lines), { checkpoints: [old, latest] }, memory);
-  const goOn = (checkpoint) => audited(fileOf(lines), { checkpoints: [checkpoint], audited: [latest] }, memory);
+  await audited(fileOf(lines), { checkpoints: [old, latest] }, folder);
+  const goOn = (checkpoint) => audited(fileOf(lines), { checkpoints: [checkpoint], audited: [latest] }, folder);
   expect(await goOn(old)).toMatchObject({ skipped: 4, told: { ok: true } });
   expect(await goOn(checkpointOf(rewritten(lines, 2).slice(0, 2)))).toMatchObject({
     skipped: 4,
@@ -196,23 +200,23 @@ test("an older checkpoint that the earlier audit passed is still compared", asyn
 });
 
 test("damaged state is named, passed over and made again", async () => {
-  const { lines, memory, given } = await remembered();
-  writeFileSync(join(memory.folder, readdirSync(memory.folder)[0]), "x", { flag: "a" });
-  expect(await audited(fileOf(lines), given, memory)).toMatchObject({
+  const { lines, folder, given } = await remembered();
+  writeFileSync(join(folder.path, readdirSync(folder.path)[0]), "x", { flag: "a" });
+  expect(await audited(fileOf(lines), given, folder)).toMatchObject({
     told: { ok: true },
     skipped: 0,
     notes: [expect.stringContaining("is damaged")],
   });
-  expect((await audited(fileOf(lines), given, memory)).skipped).toBe(4);
+  expect((await audited(fileOf(lines), given, folder)).skipped).toBe(4);
 });
 
 test("an audit that fails keeps nothing, and the folder holds only the latest states", async () => {
-  const [{ lines }, memory] = [await smallLog(), newMemory()];
-  await audited(fileOf(lines.with(5, spoiled(lines[5]))), { checkpoints: [checkpointOf(lines.slice(0, 4))] }, memory);
-  expect(readdirSync(memory.folder)).toEqual([]);
-  for (let round = 0; round <= STATES_KEPT; round++) {
+  const [{ lines }, folder] = [await smallLog(), newFolder()];
+  await audited(fileOf(lines.with(5, spoiled(lines[5]))), { checkpoints: [checkpointOf(lines.slice(0, 4))] }, folder);
+  expect(readdirSync(folder.path)).toEqual([]);
+  for (let round = 0; round <= SNAPSHOTS_KEPT; round++) {
     const other = rewritten(lines, 6);
-    await audited(fileOf(other), { checkpoints: [checkpointOf(other)] }, memory);
+    await audited(fileOf(other), { checkpoints: [checkpointOf(other)] }, folder);
   }
-  expect(readdirSync(memory.folder)).toHaveLength(STATES_KEPT);
+  expect(readdirSync(folder.path)).toHaveLength(SNAPSHOTS_KEPT);
 });
