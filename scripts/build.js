@@ -82,6 +82,7 @@ const noAgentSetUp = {
   name: "no-agent-set-up",
   setup({ onLoad }) {
     onLoad({ filter: /agents.[\w-]+.inside.index\.ts$/ }, () => ({ contents: "export const inside = {};" }));
+    onLoad({ filter: /agents.[\w-]+.setup\.ts$/ }, () => ({ contents: "export const setup = {};" }));
   },
 };
 

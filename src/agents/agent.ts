@@ -40,8 +40,32 @@ export interface AgentSettings {
   hooks(commandLine: string, timeout: number): Record<string, JsonObject[]>;
 }
 
+/** What `init` and `doctor` need to know. The hook's bundle leaves this out. */
+export interface AgentSetup {
+  /** What the user must do or know for the hook to run. No file of ours shows whether they have. */
+  readonly step: string;
+  /** A rule for the files outside the project in which the agent keeps its plans. */
+  readonly plans?: string;
+  /** How the path of the file that holds its login ends. A starter grant denies it to every agent. */
+  readonly login: string;
+  /** Whether its events say which sub-agent makes a call. */
+  readonly namesSubAgents?: boolean;
+  /** Whether it reads a settings file that has comments. If not, it passes over the whole file. */
+  readonly readsComments?: boolean;
+  /** The user's own settings, which hold in every project. */
+  userFiles(): string[];
+  /** The other files that can turn hooks off. A relative one is in the project. */
+  otherFiles(): string[];
+  /** The parts of a settings file that are laid over the rest. */
+  overlays?(settings: JsonObject): JsonObject[];
+  /** Each setting, with dots between its names, and whether a value of it turns the hook off. */
+  readonly offSettings: Readonly<Record<string, (value: Json | undefined) => boolean>>;
+  /** These turn it off from the shell, or from `env` in a settings file. */
+  readonly offVariables?: readonly string[];
+}
+
 /** Where a run takes place. */
-export interface RunPlace {
+export interface RunFolders {
   readonly project: string;
   /** `HOME`, as the program sees it. */
   readonly home: string;
@@ -52,7 +76,7 @@ export interface AgentInside {
   /** The URL prefixes that its model needs: its maker's, and those of a server that the user's own settings name. */
   modelUrls(): string[];
   /** Its settings and a placeholder for its login. It starts no process. */
-  provide(place: RunPlace): Promise<Provisions>;
+  provide(folders: RunFolders): Promise<Provisions>;
   /** Adds the flags that it needs inside to a command that starts it. */
   command(words: readonly string[]): string[];
 }
@@ -81,6 +105,7 @@ export interface Agent {
   /** How a tool ended, where the event after it does not say so in the usual way. */
   statusOf?(tool: string, response: Json | undefined): string | undefined;
   readonly settings: AgentSettings;
+  readonly setup: AgentSetup;
   readonly sandbox: AgentSandbox;
 }
 

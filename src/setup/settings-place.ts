@@ -9,7 +9,6 @@ import { exists } from "../system/files.js";
 import { RealPaths } from "../system/real-path.js";
 import { flagValue, type HookLine } from "./hook-line.js";
 import { isSetUp, type Project, projectAt } from "./project.js";
-import { userSettingsFiles } from "./switches.js";
 
 /** Where a path leads, even if its last parts are not there yet. */
 export const realPlace = (path: string): string => new RealPaths().of(path)[0] ?? path;
@@ -37,7 +36,7 @@ export function checkSettingsPlace({ agent, settingsFile }: Project): void {
       "create that, or remove the link",
     );
   const real = realPlace(settingsFile);
-  const own = [join(homedir(), agent.settings.file), ...userSettingsFiles(agent)];
+  const own = [join(homedir(), agent.settings.file), ...agent.setup.userFiles()];
   if (own.some((path) => realPlace(path) === real))
     throw usage(`${settingsFile} leads to your own settings, ${real}, so every project would get this hook`, OWN_FILE);
 }

@@ -1,8 +1,8 @@
 /** The grant file that a project starts with. It holds no path of the machine that made it. */
 
+import { AGENTS } from "../agents/index.js";
 import { MACHINE_PARTS } from "../grants/file.js";
 import { OWN_FOLDER } from "../grants/places.js";
-import { notesOn } from "./agent-notes.js";
 import { initCommand, type Project } from "./project.js";
 
 /** The items of a YAML list between [ and ], in rows that fit a screen. */
@@ -19,8 +19,8 @@ depth: 2 # Sub-agents and helpers may be given part of this. The classes let the
 const SECRETS = `  - actions: [read, write]
     where: >-
       path matches **/.env*, **/*.pem, **/*.key, **/*.p12, **/id_rsa*, **/id_ecdsa*, **/id_ed25519*, **/.ssh/**,
-      **/.aws/**, **/.gnupg/**, **/.netrc, **/.pypirc, **/.git-credentials, **/.credentials.json,
-      **/.codex/auth.json, **/.gemini/oauth_creds.json
+      **/.aws/**, **/.gnupg/**, **/.netrc, **/.pypirc, **/.git-credentials,
+      ${AGENTS.map(({ setup }) => `**/${setup.login}`).join(", ")}
       except **/.env*.example, **/.env*.sample, **/.env*.template, **/.env*.dist, **/cacert.pem, **/cert.pem,
       **/node_modules/**, **/site-packages/**, **/lib/python2.*/**, **/lib/python3.*/**,
       **/vendor/**, **/testdata/**, **/fixtures/**, **/__fixtures__/**`;
@@ -55,7 +55,7 @@ ${SECRETS}
 
 function unsandboxed(project: Project): string {
   const { agent } = project;
-  const { plans } = notesOn(agent);
+  const { plans } = agent.setup;
   const planFiles = `  - { actions: [read], class: read, where: ${plans} }
   - { actions: [write], class: reversible, where: ${plans} }\n`;
   const launchFiles = [".git", ".husky", OWN_FOLDER, ...agent.sandbox.launchFiles].map((name) => `**/${name}/**`);

@@ -7,6 +7,7 @@ import { writeJson } from "../../core/json/write.js";
 import { type Agent, OR_BLOCK, optionalTextIn, search, type ToolReader, textIn } from "../agent.js";
 import { filesIn, literal, tool } from "../reading.js";
 import { inside } from "./inside/index.js";
+import { setup } from "./setup.js";
 
 const shell: ToolReader = (input) => [{ action: "shell", command: textIn(input, "command") }];
 
@@ -91,6 +92,7 @@ export const claudeCode: Agent = {
       };
     },
   },
+  setup,
   sandbox: {
     program: "claude",
     launchFiles: [

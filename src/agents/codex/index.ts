@@ -5,6 +5,7 @@ import type { JsonObject } from "../../core/json/value.js";
 import { type Agent, OR_BLOCK, type ToolUse, textIn } from "../agent.js";
 import { filesIn, literal, tool } from "../reading.js";
 import { inside } from "./inside/index.js";
+import { setup } from "./setup.js";
 
 const FILE_LINE = /^\*\*\* (?:Add File|Update File|Delete File|Move to): (.*)$/s;
 const OTHER_LINE = /^\*\*\* (?:Begin Patch|End Patch|End of File)$/;
@@ -83,6 +84,7 @@ export const codex: Agent = {
       return { PreToolUse: entry({ command: `${command} ${OR_BLOCK}`, onFailure: "block" }), PostToolUse: entry() };
     },
   },
+  setup,
   sandbox: {
     program: "codex",
     launchFiles: ["config.toml", "hooks.json", "hooks", "plugins", "agents", "rules", "skills"].map(

@@ -8,6 +8,7 @@ import { field, type JsonObject } from "../../core/json/value.js";
 import { type Agent, OR_BLOCK, optionalTextIn, search, type ToolReader, textIn } from "../agent.js";
 import { literal, tool } from "../reading.js";
 import { inside } from "./inside/index.js";
+import { setup } from "./setup.js";
 
 const unclear = (path: string): Refusal =>
   new Refusal("argument_unsafe", `Gemini CLI may take the path ${quote(path)} for another`, {
@@ -119,6 +120,7 @@ export const gemini: Agent = {
       return { BeforeTool: entry(`${commandLine} ${OR_BLOCK}`), AfterTool: entry(commandLine) };
     },
   },
+  setup,
   sandbox: {
     program: "gemini",
     launchFiles: ["settings.json", ".env", "hooks", "extensions", "agents", "commands", "skills", "policies"].map(

@@ -1,5 +1,6 @@
 /** Reads the files in which agents keep their settings. A missing file is empty. No message repeats a file's text. */
 
+import { readdirSync } from "node:fs";
 import { createRequire } from "node:module";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
@@ -18,6 +19,17 @@ export const toml = (): typeof import("smol-toml") => createRequire(import.meta.
 /** An agent's real folder: where a variable has moved it, or else under its usual name in the home. */
 export const realFolder = (usual: string, moved: string | undefined): string =>
   moved ? resolve(moved) : join(homedir(), usual);
+
+export const inFolder = (folder: string, ...names: string[]): string[] => names.map((name) => join(folder, name));
+
+/** A folder that is missing or cannot be read has none. */
+export function namesIn(folder: string): string[] {
+  try {
+    return readdirSync(folder).sort();
+  } catch {
+    return [];
+  }
+}
 
 function textOf(path: string): string {
   if (!exists(path)) return "";

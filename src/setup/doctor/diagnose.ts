@@ -5,7 +5,6 @@ import { attempt, caught, Refusal } from "../../core/base/refusal.js";
 import { toRefusal } from "../../core/base/usage.js";
 import type { Chain } from "../../core/token/chain.js";
 import { type TrustFile, watchTrust } from "../../keys/trust-file.js";
-import { notesOn } from "../agent-notes.js";
 import { asksRun, flagValue, type HookLine, homeVariablesIn } from "../hook-line.js";
 import { initCommand, type Project } from "../project.js";
 import { savedSetup } from "../saved.js";
@@ -48,7 +47,7 @@ async function inHomeOf<T>(line: HookLine, work: () => Promise<T>): Promise<T> {
 
 /** What no check can see. Inside a run the agent needs no such step. */
 export function noteOn(project: Project): string {
-  const { step } = notesOn(project.agent);
+  const { step } = project.agent.setup;
   return savedSetup(project)?.flags ? `To block an agent that is started without trustchain run: ${step}` : step;
 }
 

@@ -1,6 +1,6 @@
 /** What one part of a machine comes to, and the ways to look for it. */
 
-import { readdirSync, readFileSync, realpathSync } from "node:fs";
+import { readFileSync, realpathSync } from "node:fs";
 import type { GrantEntry } from "../../core/caveats/entries.js";
 import { folderItem } from "../../grants/places.js";
 import { isIn } from "../../guards/sandbox/boundary/paths.js";
@@ -42,7 +42,6 @@ function unless<T>(look: () => T): T | undefined {
 }
 
 export const realOf = (path: string): string | undefined => unless(() => realpathSync.native(path));
-export const namesIn = (folder: string): string[] => unless(() => readdirSync(folder).sort()) ?? [];
 export const textOf = (file: string): string => unless(() => toText(readFileSync(file))) ?? "";
 
 /** What a program prints, or nothing if it is not installed or fails. */

@@ -2,9 +2,9 @@
 
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { objectAt, readToml } from "../../agents/inside/settings-files.js";
+import { namesIn, objectAt, readToml } from "../../agents/inside/settings-files.js";
 import type { Project } from "../project.js";
-import { type Found, folderUrl, namesIn, outsideOf, printedBy, readsFrom, textOf, under } from "./found.js";
+import { type Found, folderUrl, outsideOf, printedBy, readsFrom, textOf, under } from "./found.js";
 
 interface Registries extends Pick<Found, "env" | "files"> {
   readonly urls: readonly string[];

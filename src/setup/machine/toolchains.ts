@@ -3,10 +3,11 @@
 import { accessSync, constants, existsSync, lstatSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
+import { namesIn } from "../../agents/inside/settings-files.js";
 import { pathKey } from "../../core/caveats/paths-and-hosts.js";
 import { isIn, outermost } from "../../guards/sandbox/boundary/paths.js";
 import type { Project } from "../project.js";
-import { type Found, namesIn, pathFolders, realOf, SANDBOXED, textOf, under } from "./found.js";
+import { type Found, pathFolders, realOf, SANDBOXED, textOf, under } from "./found.js";
 
 /** Every run can read these. */
 const SYSTEM = /^(?:\/usr(?:\/local)?\/(?:s?bin|lib\w*|include|share)|\/s?bin|\/lib\w*)(?:\/|$)/;

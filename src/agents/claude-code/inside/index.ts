@@ -7,7 +7,7 @@ import { OVERRIDES } from "./overrides.js";
 
 export const inside: AgentInside = {
   modelUrls,
-  provide: async (place) => (await import("./provide.js")).provide(place),
+  provide: async (folders) => (await import("./provide.js")).provide(folders),
   // Only a flag outranks the project's settings.
   command: (words) =>
     withFlags(words, [{ words: [`--settings=${JSON.stringify(OVERRIDES)}`], unless: /^--settings(=|$)/ }]),

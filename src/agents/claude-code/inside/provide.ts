@@ -2,7 +2,7 @@
 
 import { join } from "node:path";
 import type { JsonObject } from "../../../core/json/value.js";
-import type { RunPlace } from "../../agent.js";
+import type { RunFolders } from "../../agent.js";
 import { withoutSecrets } from "../../inside/mcp-servers.js";
 import { modelCredentials } from "../../inside/model-access.js";
 import {
@@ -80,7 +80,7 @@ function stateFile(real: JsonObject, project: string): HomeFile {
   return { path: ".claude.json", text };
 }
 
-export function provide({ project }: RunPlace): Provisions {
+export function provide({ project }: RunFolders): Provisions {
   const settings = userSettings();
   const variables = variablesOf(settings);
   const state = readJson(join(realFolder("", process.env.CLAUDE_CONFIG_DIR), ".claude.json"));

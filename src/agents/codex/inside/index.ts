@@ -16,6 +16,6 @@ const FLAGS: readonly AddedFlag[] = [
 
 export const inside: AgentInside = {
   modelUrls,
-  provide: async (place) => (await import("./provide.js")).provide(place),
+  provide: async (folders) => (await import("./provide.js")).provide(folders),
   command: (words) => withFlags(words, FLAGS),
 };

@@ -3,7 +3,7 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import type { JsonObject } from "../../../core/json/value.js";
-import type { RunPlace } from "../../agent.js";
+import type { RunFolders } from "../../agent.js";
 import { withoutSecrets } from "../../inside/mcp-servers.js";
 import { modelCredentials } from "../../inside/model-access.js";
 import { jsonText, objectAt, only, readJson, readToml, toml, without } from "../../inside/settings-files.js";
@@ -57,7 +57,7 @@ function profiles(): HomeFile[] {
   return names.map((name) => fixed(name, toml().stringify(layerOf(readToml(join(folder(), name))))));
 }
 
-export function provide({ project }: RunPlace): Provisions {
+export function provide({ project }: RunFolders): Provisions {
   const config = userConfig();
   const { secret, inside } = findLogin(config);
   const isSubscription = inside?.auth_mode === "chatgpt";

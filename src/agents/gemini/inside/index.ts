@@ -5,6 +5,6 @@ import { modelUrls } from "./model.js";
 
 export const inside: AgentInside = {
   modelUrls,
-  provide: async (place) => (await import("./provide.js")).provide(place),
+  provide: async (folders) => (await import("./provide.js")).provide(folders),
   command: (words) => [...words],
 };

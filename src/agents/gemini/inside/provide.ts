@@ -2,7 +2,7 @@
 
 import { join } from "node:path";
 import { isList, type Json, type JsonObject } from "../../../core/json/value.js";
-import type { RunPlace } from "../../agent.js";
+import type { RunFolders } from "../../agent.js";
 import { withoutSecrets } from "../../inside/mcp-servers.js";
 import { modelCredentials } from "../../inside/model-access.js";
 import { jsonText, objectAt, readJson, variablesNamed } from "../../inside/settings-files.js";
@@ -59,7 +59,7 @@ function settingsInside(settings: JsonObject, project: string, selectedType: str
   };
 }
 
-export function provide({ project }: RunPlace): Provisions {
+export function provide({ project }: RunFolders): Provisions {
   const settings = readJson(join(folder(), "settings.json"));
   const variables = userVariables();
   const { type, secret } = findLogin(settings, variables);
