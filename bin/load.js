@@ -16,13 +16,18 @@ const cacheOf = (file) => `${file}.${process.version}-${process.platform}-${proc
 /** V8 would take damaged code, or the code of any other source of the same length. So a cache starts with this. */
 const checksum = (source, code) => crc32(code, crc32(source));
 
+/** The build writes only ASCII, which is the quickest text to read. */
 const compile = (file, source, cachedData) =>
-  new Script(`(function (module, require, __filename) {${source}\n})`, { filename: file, cachedData });
+  new Script(`(function (module, require, __filename) {${source.toString("latin1")}\n})`, {
+    filename: file,
+    cachedData,
+  });
 
 /** The bundle as it was compiled, unless the cache is missing, damaged, stale or not for this Node and its flags. */
 function cached(file) {
   try {
-    const [cache, source] = [readFileSync(cacheOf(file)), readFileSync(file)];
+    const cache = readFileSync(cacheOf(file));
+    const source = readFileSync(file);
     const code = cache.subarray(8);
     if (cache.readDoubleLE() !== checksum(source, code)) return undefined;
     const script = compile(file, source, code);

@@ -86,6 +86,9 @@ const noAgentSetUp = {
   },
 };
 
+const escaped = (character) =>
+  character.replace(/./gs, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
+
 async function buildCommand(name) {
   const { outputFiles } = await build({
     // Nearly every hook reads a shell line.
@@ -95,8 +98,10 @@ async function buildCommand(name) {
     format: "cjs",
     minifyWhitespace: true,
     minifySyntax: true,
-    define: { TRUSTCHAIN_VERSION: JSON.stringify(version), "import.meta.url": "BUNDLE_URL" },
-    banner: { js: '"use strict"; const BUNDLE_URL = require("node:url").pathToFileURL(__filename).href;' },
+    define: { TRUSTCHAIN_VERSION: JSON.stringify(version), "import.meta.url": "BUNDLE.url" },
+    banner: {
+      js: '"use strict"; const BUNDLE = { get url() { return require("node:url").pathToFileURL(__filename).href } };',
+    },
     plugins: [
       lazyBuiltins,
       nativePackages,
@@ -109,7 +114,8 @@ async function buildCommand(name) {
   });
   // Code that comes from a cache cannot call `import()`, so an ordinary module does that for it.
   const text = outputFiles[0].text.replace(/\bimport(?=\("[\w@:/.-]+"\))/g, 'require("./import.cjs")');
-  writeFileSync(`dist/cli/${name}.cjs`, text);
+  // One other character would make V8 keep the whole source at twice the size. Esbuild leaves them in regular expressions.
+  writeFileSync(`dist/cli/${name}.cjs`, text.replace(/\P{ASCII}/gu, escaped));
 }
 
 const cliOnly = process.argv.includes("--cli");

@@ -9,10 +9,13 @@ const require = createRequire(import.meta.url);
 const NAME = /^(?:sodium-native|@photostructure\/sqlite)$/;
 const LAZY_LOAD = /createRequire\(import\.meta\.url\)(?=\(\s*"(?:sodium-native|@photostructure\/sqlite)")/g;
 
-/** The bundled code belongs to one release's binary, so any other release is loaded as usual. */
+/**
+ * The bundled code belongs to one release's binary, so any other release is loaded as usual.
+ * The package's folder is looked for by name, since reading its `exports` would load Node's resolver of modules.
+ */
 async function moduleFor(name) {
+  const manifest = require.resolve(`${name}/package.json`);
   const entry = require.resolve(name);
-  const manifest = `./${relative(dirname(entry), require.resolve(`${name}/package.json`))}`;
   const { outputFiles } = await build({
     entryPoints: [entry],
     bundle: true,
@@ -21,14 +24,18 @@ async function moduleFor(name) {
     write: false,
   });
   return `
+    const { existsSync } = require("node:fs");
     const { createRequire } = require("node:module");
-    const entry = createRequire(__filename).resolve(${JSON.stringify(name)});
-    const load = createRequire(entry);
+    const { dirname, join } = require("node:path");
+    const name = ${JSON.stringify(name)};
+    const load = createRequire(__filename);
     const start = (require, module, exports, __filename, __dirname) => { ${outputFiles[0].text} };
-    if (load(${JSON.stringify(manifest)}).version === ${JSON.stringify(require(`${name}/package.json`).version)}) {
-      start(load, module, exports, entry, require("node:path").dirname(entry));
+    const manifest = load.resolve.paths(name).map((modules) => join(modules, name, "package.json")).find(existsSync);
+    if (manifest && load(manifest).version === ${JSON.stringify(require(manifest).version)}) {
+      const entry = join(dirname(manifest), ${JSON.stringify(relative(dirname(manifest), entry))});
+      start(createRequire(entry), module, exports, entry, dirname(entry));
     } else {
-      module.exports = load(entry);
+      module.exports = load(name);
     }`;
 }
 

@@ -7,7 +7,8 @@ const source = readFileSync(file);
 const script = cached(file) ?? compile(file, source);
 
 process.on("exit", () => {
-  const [head, code] = [Buffer.alloc(8), script.createCachedData()];
+  const code = script.createCachedData();
+  const head = Buffer.alloc(8);
   head.writeDoubleLE(checksum(source, code));
   writeFileSync(cacheOf(file), Buffer.concat([head, code]));
 });
