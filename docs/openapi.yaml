@@ -69,9 +69,41 @@ paths:
                   type: integer
                   minimum: 0
                   description: How many milliseconds you will wait. A call that is not decided by then is refused.
+                touches:
+                  type: object
+                  additionalProperties: false
+                  description: What the call touches. The token and the kernel judge it, and it can only add a refusal.
+                  properties:
+                    paths:
+                      type: object
+                      description: For an absolute path in the arguments, the places that it leads to. None means anywhere.
+                      additionalProperties: { type: array, items: { type: string } }
+                    folders:
+                      type: object
+                      description: The same for the folders that the token's rules name.
+                      additionalProperties: { type: array, items: { type: string } }
+                    files:
+                      type: array
+                      description: The files that a shell line's words name. No `deny` may match their use.
+                      items:
+                        type: object
+                        additionalProperties: false
+                        required: [word, use, paths]
+                        properties:
+                          word: { type: string }
+                          use: { enum: [read, write] }
+                          paths: { type: array, items: { type: string } }
+                    aliases:
+                      type: array
+                      description: The same call under other names, as in `amounts_to`.
+                      items: { type: object }
+                    variants:
+                      type: array
+                      description: Other arguments that the tool may take the call to have. Each is judged in full.
+                      items: {}
                 amounts_to:
                   type: array
-                  description: Other calls that this one comes to. The kernel must refuse none of them.
+                  description: Other calls that this one comes to. No `deny` of the token or the kernel may match one.
                   items:
                     type: object
                     additionalProperties: false
@@ -791,6 +823,7 @@ components:
         message: { type: string }
         hint: { type: string }
         topic: { type: string, description: "It may change between releases." }
+        yours: { const: true, description: "It is the reason that you gave as `objection` or `unread`." }
         link:
           type: object
           additionalProperties: false

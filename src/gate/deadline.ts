@@ -5,7 +5,6 @@ import type { Json } from "../core/json/value.js";
 import { isList, isObject } from "../core/json/value.js";
 import type { Kernel } from "../core/kernel/policy.js";
 import type { Authenticated } from "../core/statements/proof.js";
-import type { Attempt } from "./gatekeeper.js";
 import { type InTime, timeLimit } from "./time-limit.js";
 
 /** In milliseconds, whatever the caller's deadline. */
@@ -35,11 +34,11 @@ function sizeOfRules(rules: object = []): number {
 
 /** The runner for all the work of deciding one call. */
 export function decisionLimit(
-  { chain, invocation }: Authenticated,
+  { chain, invocation, touches }: Authenticated,
   kernel: Kernel | undefined,
-  { amountsTo, deadline }: Pick<Attempt, "amountsTo" | "deadline">,
+  deadline: number | undefined,
 ): InTime {
-  const call = sizeOf(invocation.args) + sizeOf(amountsTo as Json | undefined);
+  const call = sizeOf(invocation.args) + sizeOf(touches as Json | undefined);
   const rules = chain.links.reduce((sum, { caveats }) => sum + sizeOfRules(caveats), sizeOfRules(kernel?.deny));
   if (call * rules < SMALL) return (work) => work();
   const left = deadline === undefined ? LONGEST_DECISION : deadline - Date.now();

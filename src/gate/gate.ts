@@ -15,6 +15,7 @@ import { callId, termsOf } from "../core/statements/approval.js";
 import type { Authenticated } from "../core/statements/proof.js";
 import { listedAgainst } from "../core/statements/revocation.js";
 import type { Chain } from "../core/token/chain.js";
+import { withEnclosures } from "../core/verify/authenticate.js";
 import { checkTrust, DEFAULT_MAX_AGE, decideUnauthenticated } from "../core/verify/decide.js";
 import type { Call, Policy } from "../core/verify/inputs.js";
 import { checkCallFields } from "../core/verify/inputs.js";
@@ -25,9 +26,10 @@ import { objectionTo } from "../ledger/facts/objection.js";
 import { FactSheet } from "../ledger/facts/sheet.js";
 import { lineAt } from "../ledger/ledger.js";
 import { Recorder, type Transaction } from "../ledger/recorder.js";
-import { claimedAction, NOBODY, Presentation, unsignedEvidence } from "../ledger/records/action.js";
+import { claimedAction, NOBODY, Presentation, touchesOf, unsignedEvidence } from "../ledger/records/action.js";
 import { recordToken } from "../ledger/records/entries.js";
 import { type Attachment, type Body, RUN_ID } from "../ledger/records/kinds.js";
+import { openRecord } from "../ledger/records/record.js";
 import { checkRecorder, type Dated, recordedAgainst } from "../ledger/roots.js";
 import {
   type Admission,
@@ -35,6 +37,7 @@ import {
   checkAttempt,
   checkOutcome,
   type Gatekeeper,
+  hearGuard,
   type Outcome,
   type Refused,
   type UnsignedAdmission,
@@ -118,14 +121,15 @@ export class Gate implements Gatekeeper {
     if (misuse) return { ok: false, error: misuse };
     const policy = attempt(() => this.policyFor(given));
     if (policy instanceof Refusal) return { ok: false, error: policy };
-    const { proof, call, via = "verify", objection, resumes, amountsTo, ticket, deadline } = given;
+    const { proof, call, via = "verify", resumes, ticket, deadline } = given;
     const observe = given.observe && !policy.startsRun;
     const presentation = new Presentation(proof, policy.roots, (chain) =>
       checkTrust(chain, policy, this.options.clock?.() ?? Date.now()),
     );
     const { result } = presentation;
     const genuine = result instanceof Refusal ? undefined : result;
-    const objected = genuine && attempt(() => objection?.(genuine));
+    const { objection: objected, touches } = genuine ? hearGuard(given, genuine) : {};
+    const judged = genuine && touches ? withEnclosures(genuine, { touches }) : genuine;
     let stopped: Stopped | undefined;
     const admission = await this.transact<Admission>(genuine ? usualFacts(genuine) : [], async (transaction) => {
       // The roots may have changed while the call waited for the lock.
@@ -135,15 +139,10 @@ export class Gate implements Gatekeeper {
         error,
         observed,
         recorded: verdict,
-      }: Judgement = genuine
-        ? await judge(
-            { proof: genuine, call, resumes, observe, amountsTo, deadline, objected },
-            current,
-            state,
-            transaction,
-          )
+      }: Judgement = judged
+        ? await judge({ proof: judged, call, resumes, observe, deadline, objected }, current, state, transaction)
         : { error: result as Refusal, recorded: { verdict: (result as Refusal).code, charges: [] } };
-      const { attachment, presented, whole } = presentation.evidence(error, observed);
+      const { attachment, presented, whole } = presentation.evidence(error, observed, touches);
       const cause = error ?? observed;
       if (cause && !this.keeps(cause, genuine, attachment, whole)) return { ok: false, error: cause };
       const stop = error && verdict.call && genuine ? { proof: genuine, stop: error } : undefined;
@@ -214,11 +213,13 @@ export class Gate implements Gatekeeper {
   }
 
   /** What stops a call that is on record as waiting. It records nothing, and rejects if the ledger cannot be read. */
-  async stopOf(proof: Authenticated): Promise<Refusal | undefined> {
+  async stopOf(asked: Authenticated): Promise<Refusal | undefined> {
     const sheet = new FactSheet(this.options.ledger);
-    const call = callId(termsOf(proof));
-    await sheet.load([...this.ownFacts, ...usualFacts(proof), FACT.pending(call), FACT.answers(call)]);
-    if ((await lineAt(this.options.ledger, sheet.get(FACT.pending(call)))) === undefined) return undefined;
+    const call = callId(termsOf(asked));
+    await sheet.load([...this.ownFacts, ...usualFacts(asked), FACT.pending(call), FACT.answers(call)]);
+    const line = await lineAt(this.options.ledger, sheet.get(FACT.pending(call)));
+    if (line === undefined) return undefined;
+    const proof = withEnclosures(asked, { touches: touchesOf(openRecord(line).attachment) });
     const { lists, isRevoked, fault } = this.outside();
     if (fault) throw fault;
     const kernel = await kernelInForce(await freezesFor(this.recorder.signer.did, sheet));

@@ -1,11 +1,15 @@
 /** What a guard needs of a gate. `Gate` does it with a ledger of its own, and `RemoteGate` asks a served one. */
 
 import { closedOptions } from "../core/base/options.js";
-import type { Refusal } from "../core/base/refusal.js";
+import { attempt, Refusal } from "../core/base/refusal.js";
 import type { Document } from "../core/json/input.js";
 import type { Authenticated } from "../core/statements/proof.js";
+import { checkTouches, type Touches } from "../core/statements/touches.js";
 import type { Call } from "../core/verify/inputs.js";
 import type { Body } from "../ledger/records/kinds.js";
+
+/** Plain data, or how to find it for a guard that learns of the call only from the proof. That is asked only of a genuine one. */
+export type FromGuard<T> = T | undefined | ((genuine: Authenticated) => T | undefined);
 
 export interface Attempt {
   /** A refusal in its place records a proof that could not be read. */
@@ -16,13 +20,13 @@ export interface Attempt {
   /** The id of the run that the call is made in. */
   readonly run?: string;
   /** The caller's own reason not to act on a genuine proof. It can refuse, and never allow. */
-  readonly objection?: (authenticated: Authenticated) => Refusal | undefined;
+  readonly objection?: FromGuard<Refusal>;
   /** The hash of the state that this call carries. If an outcome `awaits` it, the call is that action's continuation. */
   readonly resumes?: string;
   /** Admits a call that only its token's limits would refuse, and records it as observed, which is not authorised. */
   readonly observe?: boolean;
-  /** Other calls that this one comes to, such as the same with a path's real path. The kernel must refuse none of them. */
-  readonly amountsTo?: readonly Required<Call>[];
+  /** What the call touches, for the token and the kernel to judge. It can refuse, and never allow. */
+  readonly touches?: FromGuard<Touches>;
   /** The caller's own name, at a gate that has none and serves several. */
   readonly audience?: string;
   /** A maximum age for this proof, in milliseconds. It counts only if it is shorter than the gate's. */
@@ -41,12 +45,28 @@ export const checkAttempt = closedOptions<Attempt>("the attempt", {
   objection: "any",
   resumes: "any",
   observe: "any",
-  amountsTo: "list",
+  touches: "any",
   audience: "any",
   maxAge: "any",
   ticket: "any",
   deadline: "any",
 });
+
+/** What a guard says of a genuine proof. If it cannot say what the call touches, that is its objection. */
+export function hearGuard(
+  given: Pick<Attempt, "objection" | "touches">,
+  genuine: Authenticated,
+): { readonly objection?: Refusal; readonly touches?: Touches } {
+  const heard = <T>(said: FromGuard<T>): T | undefined =>
+    typeof said === "function" ? (said as (genuine: Authenticated) => T)(genuine) : said;
+  const objection = attempt(() => heard(given.objection));
+  const touches = attempt(() => {
+    const said = heard(given.touches);
+    if (said) checkTouches(said);
+    return said;
+  });
+  return touches instanceof Refusal ? { objection: objection ?? touches } : { objection, touches };
+}
 
 /** `record` is missing if the ledger could not be written, if this recorder may not write to it, or if the gate kept none. */
 export type Refused = { readonly ok: false; readonly record?: number; readonly error: Refusal };

@@ -4,17 +4,15 @@ import { caught, graver, Refusal } from "../core/base/refusal.js";
 import type { Kernel } from "../core/kernel/policy.js";
 import { callId, termsOf } from "../core/statements/approval.js";
 import type { Authenticated } from "../core/statements/proof.js";
-import { checkRevocation } from "../core/statements/revocation.js";
-import { allRevoked, decide } from "../core/verify/decide.js";
+import { decide } from "../core/verify/decide.js";
 import type { Policy } from "../core/verify/inputs.js";
-import { continuedBy, judgeOn, spendingOf, standingOf } from "../ledger/facts/facts.js";
+import { continuedBy, judgeOn, spendingOf } from "../ledger/facts/facts.js";
 import type { Transaction } from "../ledger/recorder.js";
 import { addAssessments } from "../ledger/records/entries.js";
 import type { Body } from "../ledger/records/kinds.js";
 import { decisionLimit, isPast, outOfTime } from "./deadline.js";
 import type { Attempt } from "./gatekeeper.js";
 import type { Outside } from "./outside-revocations.js";
-import { checkKernelAlias } from "./tools.js";
 
 export type RecordedVerdict = Pick<
   Body<"action">,
@@ -26,7 +24,7 @@ export interface GateState extends Outside {
   readonly kernel: Kernel | Refusal | undefined;
 }
 
-export interface Case extends Pick<Attempt, "call" | "resumes" | "observe" | "amountsTo" | "deadline"> {
+export interface Case extends Pick<Attempt, "call" | "resumes" | "observe" | "deadline"> {
   readonly proof: Authenticated;
   /** The caller's own reason not to act. */
   readonly objected: Refusal | undefined;
@@ -57,16 +55,8 @@ async function weigh(given: Case, policy: Policy, state: GateState, transaction:
   const { proof, call = {}, resumes, observe, objected } = given;
   const { kernel, fault, lists, isRevoked } = state;
   if (kernel instanceof Refusal) return refused(kernel, proof);
-  const inTime = decisionLimit(proof, kernel, given);
-  const { action } = proof.invocation;
-  const denied =
-    kernel && inTime(() => given.amountsTo?.map((alias) => checkKernelAlias(kernel, action, alias)).find(Boolean));
+  const inTime = decisionLimit(proof, kernel, given.deadline);
   const { facts: sheet, now } = transaction;
-  if (denied) {
-    // A revocation comes first, as in `decide`, so that a revoked token cannot choose another cause.
-    const revoked = allRevoked({ ...(await standingOf(proof.chain, sheet)), lists, isRevoked });
-    return refused(checkRevocation(proof.chain, revoked) ?? denied, proof);
-  }
   await addAssessments(transaction, proof.assessments, kernel);
   const of = await continuedBy(proof, resumes, sheet);
   const spending = await spendingOf(proof, sheet, of !== undefined);

@@ -8,20 +8,19 @@ import { definitionOf } from "../core/caveats/index.js";
 import type { AnySigner } from "../core/crypto/identity.js";
 import type { Json, JsonObject } from "../core/json/value.js";
 import { jsonEqual, writeJson } from "../core/json/write.js";
-import { checkKernelCall } from "../core/kernel/check.js";
 import type { Denial, Kernel } from "../core/kernel/policy.js";
 import { markImitations, masksOf } from "../core/secrets/keyed.js";
 import { type Masks, maskMessage, maskSecrets } from "../core/secrets/mask.js";
+import type { Touches } from "../core/statements/touches.js";
 import { type Chain, caveatsOf } from "../core/token/chain.js";
 import { checkCaveats } from "../core/verify/check-caveats.js";
-import type { Call } from "../core/verify/inputs.js";
+import { checkKernel } from "../core/verify/check-touches.js";
 import type { InTime } from "./time-limit.js";
-import { checkKernelAlias } from "./tools.js";
 
 export interface RealCall {
   readonly action: string;
   readonly args: JsonObject;
-  readonly amountsTo?: readonly Required<Call>[];
+  readonly touches?: Touches;
 }
 
 export interface Masking {
@@ -37,19 +36,34 @@ export interface MaskedCall extends RealCall {
   objection(own: Refusal | undefined): Refusal | undefined;
 }
 
-function limitOn(chain: Chain, action: string, args: Json): Refusal | undefined {
-  const rest = { now: Date.now(), audience: undefined, classes: new Set<never>(), usage: undefined };
+function limitOn(chain: Chain, { action, args, touches }: RealCall): Refusal | undefined {
+  const rest = { touches, now: Date.now(), audience: undefined, classes: new Set<never>(), usage: undefined };
   return checkCaveats(chain, { action, args, ...rest, skips: (caveat) => definitionOf(caveat).needs !== "args" });
 }
 
 const strictness = (limit: Refusal | undefined): number => (!limit ? 0 : limit.kind === "NeedsHuman" ? 1 : 2);
 
-function checkRealKernel(deny: readonly Denial[], { action, args, amountsTo = [] }: RealCall): Refusal | undefined {
-  const kernel = { deny } as Kernel;
-  return (
-    checkKernelCall(kernel, action, args) ??
-    amountsTo.map((alias) => checkKernelAlias(kernel, action, alias)).find(Boolean)
-  );
+/** A path or a word has no name beside it to show that it holds a secret, so those of the arguments are looked for in it. */
+function maskTouches(touches: Touches, secrets: ReadonlySet<string>, mask: Masks["secret"]): Touches {
+  const longestFirst = [...secrets].sort((a, b) => b.length - a.length);
+  const hide = (text: string, [secret, ...rest]: readonly string[] = longestFirst): string =>
+    secret
+      ? text
+          .split(secret)
+          .map((part) => hide(part, rest))
+          .join(mask(secret))
+      : markImitations(text);
+  const hideAll = (paths: readonly string[]): string[] => paths.map((path) => hide(path));
+  const hidePath = (path: string): string => hide(path).replace(/^\/?/, "/");
+  const hideIn = (args: Json): Json => maskSecrets(args, { secret: mask, between: markImitations });
+  const { paths, folders, files, aliases, variants } = touches;
+  return {
+    paths: paths && Object.fromEntries(Object.entries(paths).map(([path, to]) => [hidePath(path), hideAll(to)])),
+    folders,
+    files: files?.map((file) => ({ ...file, word: hide(file.word), paths: hideAll(file.paths) })),
+    aliases: aliases?.map(({ action, args }) => ({ action, args: hideIn(args) })),
+    variants: variants?.map(hideIn),
+  };
 }
 
 const onlyMaskPasses = ({ details: { link, caveat } }: Refusal): Refusal =>
@@ -70,24 +84,25 @@ export async function maskCall(real: RealCall, { signer, chain, denials, inTime 
   if (jsonEqual(under(noting, real.args), real.args) && secrets.size === 0) return { ...real, objection: (own) => own };
 
   const keyed = await masksOf(signer);
-  const strictnessOf = (args: Json): number => inTime(() => strictness(limitOn(chain, action, args)));
-  const limit = inTime(() => limitOn(chain, action, real.args));
-  let mask = keyed;
-  let args = under(mask, real.args);
-  if (strictnessOf(args) > strictness(limit)) {
+  const maskedBy = (mask: Masks["secret"]): RealCall => ({
+    action,
+    args: under(mask, real.args),
+    touches: inTime(() => real.touches && maskTouches(real.touches, secrets, mask)),
+  });
+  const strictnessOf = (call: RealCall): number => inTime(() => strictness(limitOn(chain, call)));
+  const limit = inTime(() => limitOn(chain, real));
+  let masked = maskedBy(keyed);
+  if (strictnessOf(masked) > strictness(limit)) {
     // A rule that spells a secret out allows only that text. The token is on record, so a mask would hide nothing.
     const rules = writeJson(caveatsOf(chain.links) as Json);
-    mask = (secret) => (rules.includes(secret) ? markImitations(secret) : keyed(secret));
-    args = under(mask, real.args);
+    masked = maskedBy((secret) => (rules.includes(secret) ? markImitations(secret) : keyed(secret)));
   }
   const deny = await denials();
   const refusal =
-    inTime(() => checkRealKernel(deny, real)) ??
-    (limit && strictness(limit) > strictnessOf(args) ? onlyMaskPasses(limit) : undefined);
+    inTime(() => checkKernel({ deny } as Kernel, real, real.touches)) ??
+    (limit && strictness(limit) > strictnessOf(masked) ? onlyMaskPasses(limit) : undefined);
   return {
-    action,
-    args,
-    amountsTo: real.amountsTo?.map((alias) => ({ ...alias, args: under(mask, alias.args as JsonObject) })),
+    ...masked,
     objection(own) {
       // A guard that only observes waives a token's limits, so such a limit must not stand in for a graver cause.
       const cause = refusal?.kind === "KernelDenied" ? refusal : (own ?? refusal);

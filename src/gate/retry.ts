@@ -19,8 +19,8 @@ export interface Retry {
 }
 
 /** What an approver is shown of a request, besides the call itself. */
-function shown({ message, approvals, assessments, beliefs, invocation }: Attachment = {}): string {
-  return JSON.stringify([message, approvals, assessments, beliefs, invocation !== undefined]);
+function shown({ message, approvals, assessments, beliefs, touches, invocation }: Attachment = {}): string {
+  return JSON.stringify([message, approvals, assessments, beliefs, touches, invocation !== undefined]);
 }
 
 /**

@@ -11,6 +11,8 @@ import { splitLines } from "../core/json/lines.js";
 import { parseJson } from "../core/json/parse.js";
 import { anyJson, anyObject, shaped } from "../core/json/shape.js";
 import type { Json } from "../core/json/value.js";
+import type { Touches } from "../core/statements/touches.js";
+import { touchesOf } from "../ledger/records/action.js";
 import { startsRun } from "../ledger/records/kinds.js";
 import { isKind } from "../ledger/records/record.js";
 
@@ -25,6 +27,8 @@ export interface SampleCall {
   readonly line?: number;
   readonly record?: number;
   readonly was?: VerdictClass;
+  /** What its guard said that a recorded call touches. */
+  readonly touches?: Touches;
 }
 
 const callShape = v.strictObject({
@@ -54,7 +58,9 @@ export interface RecordedCalls {
 export async function recordedCalls(audit: Audit, filter: Filter = {}): Promise<RecordedCalls> {
   checkFilter(filter);
   audit.rewind();
-  const held = new HeldAnswers<{ action: string; args?: Json; record: number; was: VerdictClass }>(audit.scratch);
+  const held = new HeldAnswers<{ action: string; args?: Json; record: number; was: VerdictClass; touches?: Touches }>(
+    audit.scratch,
+  );
   const result = await audit.run({
     onRecord(reviewed) {
       const { record, invocation } = reviewed;
@@ -67,6 +73,7 @@ export async function recordedCalls(audit: Audit, filter: Filter = {}): Promise<
         args,
         record: record.seq,
         was: classOf(verdict),
+        touches: touchesOf(record.attachment),
       });
     },
   });

@@ -11,14 +11,16 @@ import { grantCaveats } from "../core/mint/grant.js";
 import { delegate, invokeUnder } from "../core/mint/mint.js";
 import { sourcesIn, withSources } from "../core/mint/sources.js";
 import { ruleWarnings } from "../core/mint/warnings.js";
+import { checkTouches } from "../core/statements/touches.js";
 import type { Chain } from "../core/token/chain.js";
-import { authenticate, openToken } from "../core/verify/authenticate.js";
+import { authenticate, openToken, withEnclosures } from "../core/verify/authenticate.js";
 import { charged } from "../core/verify/check-caveats.js";
 import { decide } from "../core/verify/decide.js";
 import { type Identity, type KeyReference, usable } from "../keys/find.js";
 import { isKeyName } from "../keys/store.js";
 import type { GrantVerdict, SampleCall } from "./calls.js";
 import type { GrantFile } from "./file.js";
+import { touchesHere } from "./touches.js";
 
 export type TestedCall = SampleCall & {
   readonly verdict: GrantVerdict;
@@ -59,16 +61,19 @@ function mint({ grant, quorum }: GrantFile, holder: Signer, now: number): Chain 
 
 function entryBehind(
   { grant, lines }: GrantFile,
-  { action, args }: SampleCall,
+  { action, args, touches }: SampleCall,
   verdict: GrantVerdict,
 ): TestedCall["entry"] {
-  const decided = decidingEntry(grant.entries, action, testsOn(new Arguments(args)));
+  const decided = decidingEntry(grant.entries, action, testsOn(new Arguments(args, undefined, [], touches)));
   if (!decided || VERDICT_OF[decided.list] !== verdict) return null;
   const { list, index, entry } = decided;
   return { list, index, line: lines[list]?.[index] as number, text: describeEntry(list, entry) };
 }
 
-/** Decides the calls in order, as one gate would, so that they use up `max_uses` and `budget` between them. */
+/**
+ * Decides the calls in order, as one gate would, so that they use up `max_uses` and `budget` between them. A recorded
+ * call touches what its guard said. For any other, it looks at the current folder as a guard would.
+ */
 export function testGrant(file: GrantFile, calls: readonly SampleCall[]): GrantTest {
   const holder = signerFromSeed(generateSeed());
   const now = Date.now();
@@ -77,23 +82,32 @@ export function testGrant(file: GrantFile, calls: readonly SampleCall[]): GrantT
   const policy = { roots: [chain.root], audience: file.grant.audiences?.[0] };
   const used = new Map<string, Usage>();
 
-  const refusalOf = ({ action, args }: SampleCall): Refusal | undefined => {
+  const refusalOf = ({ action, args, touches }: SampleCall): Refusal | undefined => {
+    if (touches) checkTouches(touches);
     const proof = authenticate(
       invokeUnder(holder, chain, { action, args, audience: policy.audience, now }),
       policy.roots,
     );
-    const decision = decide(proof, {}, policy, { spending: { nonceSpent: false, usage: used } }, now);
+    const decision = decide(
+      withEnclosures(proof, { touches }),
+      {},
+      policy,
+      { spending: { nonceSpent: false, usage: used } },
+      now,
+    );
     if (!decision.ok) return decision.error;
     for (const { link, cost } of decision.effects.charges) used.set(link, charged(used.get(link), cost));
     return undefined;
   };
   const results = calls.map((call): TestedCall => {
-    const refusal = attempt(() => refusalOf(call));
+    const touches = call.touches ?? (call.record === undefined ? attempt(() => touchesHere(chain, call)) : undefined);
+    const judged = touches instanceof Refusal ? call : { ...call, touches };
+    const refusal = touches instanceof Refusal ? touches : attempt(() => refusalOf(judged));
     const verdict = !refusal ? "allow" : refusal.kind === "NeedsHuman" ? "ask" : "refuse";
     return {
       verdict,
       ...call,
-      entry: entryBehind(file, call, verdict),
+      entry: entryBehind(file, judged, verdict),
       code: refusal?.code ?? null,
       reason: refusal?.message ?? null,
     };

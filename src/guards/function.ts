@@ -6,6 +6,7 @@ import type { Document } from "../core/json/input.js";
 import type { Json } from "../core/json/value.js";
 import { type VerificationResult, verificationResult } from "../core/verify/verify.js";
 import type { Gatekeeper } from "../gate/gatekeeper.js";
+import { lookAtProof } from "../gate/look.js";
 import { type Action, type Guarded, runGuarded, type Warn } from "../gate/step.js";
 
 /**
@@ -29,5 +30,5 @@ export function guardFunction<T>(
     }),
     failure: { status: "error" },
   };
-  return (proof) => runGuarded(gate, { proof, call: { action }, via: "function" }, steps, warn);
+  return (proof) => runGuarded(gate, { proof, call: { action }, via: "function", touches: lookAtProof }, steps, warn);
 }

@@ -1,6 +1,8 @@
 import { mkdirSync, symlinkSync } from "node:fs";
 import { expect, test } from "vitest";
-import { escapingPath } from "../../src/gate/argument-checks.js";
+import { Arguments } from "../../src/core/caveats/arguments.js";
+import { decidingEntry, testsOn } from "../../src/core/caveats/entries.js";
+import { lookAt } from "../../src/gate/look.js";
 import { openToken } from "../../src/index.js";
 import { newDesk } from "../support/cli.js";
 import { stranger, tokenOf } from "../support/core.js";
@@ -170,9 +172,16 @@ test("an entry that needs a belief neither hides nor escapes the check of real p
     const chain = openToken(
       tokenOf([{ type: "entries", value: { allow: rules.map((where) => ({ actions: ["send"], where })) } }]),
     );
-    const codeAt = (path: string) =>
-      escapingPath(chain, { action: "send", args: { to: "A", path: desk.path(path) } })?.code;
-    expect([codeAt("docs/plain"), codeAt("docs/link")]).toEqual([undefined, "argument_not_allowed"]);
+    const listAt = (path: string, beliefs: "any" | []) => {
+      const args = { to: "A", path: desk.path(path) };
+      const touches = lookAt(chain, { action: "send", args });
+      const tests = testsOn(new Arguments(args, undefined, beliefs, touches));
+      return decidingEntry(chain.leaf.caveats[0].value, "send", tests)?.list;
+    };
+    expect(listAt("docs/plain", "any")).toBe("allow");
+    expect(listAt("docs/link", [])).toBeUndefined();
+    // In the other lists, an entry with no rule on the path allows any that is vouched for.
+    if (rules.length === 1) expect(listAt("docs/link", "any")).toBeUndefined();
   }
 });
 

@@ -1,4 +1,5 @@
 /** The `arg` caveat: a rule on one argument, or a closed list of argument names, for all actions or for named ones. */
+
 import * as v from "valibot";
 import { quote } from "../base/refusal.js";
 import type { Json } from "../json/value.js";
@@ -7,6 +8,7 @@ import type { AnyCaveat, CaveatDefinition } from "./definition.js";
 import { valueFault } from "./rules/condition.js";
 import { describeRule, ruleAdmits, ruleHolds, ruleWidens, type ValueRule, valueRuleShapes } from "./rules/index.js";
 import { describeOnly, type OnlyRule, onlyObjection, onlyShape, onlyWidens } from "./rules/only.js";
+import { realPathFault } from "./rules/real-paths.js";
 import { listed } from "./scope.js";
 
 export type ArgRule = ValueRule | OnlyRule;
@@ -15,9 +17,13 @@ export function appliesTo(rule: Pick<ArgRule, "actions">, action: string): boole
   return rule.actions?.includes(action) ?? true;
 }
 
-function objection(rule: ArgRule, args: Arguments): string | undefined {
+/** Only `under` is sure to be about paths, unless the call is about a file. */
+const isOnPaths = ({ rule }: ArgRule, action: string): boolean =>
+  rule === "under" || action === "read" || action === "write";
+
+function objection(rule: ArgRule, action: string, args: Arguments): string | undefined {
   if (rule.rule === "only") return onlyObjection(rule, args);
-  if (ruleHolds(rule, args)) return undefined;
+  if (ruleHolds(rule, args)) return isOnPaths(rule, action) ? realPathFault(rule, args) : undefined;
   return args.get(rule.name) === undefined ? `argument ${quote(rule.name)} is missing` : valueFault(rule, args);
 }
 
@@ -43,7 +49,7 @@ export const arg: CaveatDefinition<ArgRule> = {
   shape: v.variant("rule", [...valueRuleShapes, onlyShape]),
   needs: "args",
   check(rule, { action, args }) {
-    const message = appliesTo(rule, action) ? objection(rule, args) : undefined;
+    const message = appliesTo(rule, action) ? objection(rule, action, args) : undefined;
     return message === undefined ? undefined : { code: "argument_not_allowed", message };
   },
   widens(rule, above) {

@@ -12,6 +12,14 @@ export interface Vouching {
   readonly fault?: string;
 }
 
+/** Where paths lead, as a guard saw it. One that is not listed leads to itself, and one with no places could lead anywhere. */
+export type Disk = {
+  /** The absolute paths in the arguments. */
+  readonly paths?: Readonly<Record<string, readonly string[]>>;
+  /** The folders that the token's rules name. */
+  readonly folders?: Readonly<Record<string, readonly string[]>>;
+};
+
 /** A call's arguments. Each scan of each argument runs once, however many caveats ask for it. */
 export class Arguments {
   private readonly scanned = new Map<Scan<unknown>, Map<Json, unknown>>();
@@ -21,6 +29,7 @@ export class Arguments {
     readonly all: Json,
     readonly rules: number = RULES_VERSION,
     readonly beliefs: readonly Vouching[] | "any" = [],
+    readonly disk?: Disk,
   ) {}
 
   get(name: string): Json | undefined {

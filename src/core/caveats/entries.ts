@@ -57,7 +57,7 @@ export function byCommand(signed: Entries): Entries {
   return readByCommand.get(signed) as Entries;
 }
 
-/** How the rules are tried. A guard that sees the disk brings tests of its own, to hold rules to real paths. */
+/** How the rules are tried. */
 export interface RuleTests {
   /** The arguments as they were signed. */
   readonly args: Arguments;

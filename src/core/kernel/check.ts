@@ -2,7 +2,7 @@
 
 import { clip, quote, Refusal } from "../base/refusal.js";
 import { CLOCK_SKEW, formatDuration, instant } from "../base/time.js";
-import { Arguments } from "../caveats/arguments.js";
+import { Arguments, type Disk } from "../caveats/arguments.js";
 import { checkDecay, classIn } from "../caveats/decay.js";
 import type { ActionClass } from "../caveats/definition.js";
 import { type Caveat, valuesOfType } from "../caveats/index.js";
@@ -29,8 +29,9 @@ export function checkKernelCall(
   action: string,
   args: Json | undefined,
   rules?: number,
+  disk?: Disk,
 ): Refusal | undefined {
-  const denial = findDenial(deny, action, args === undefined ? undefined : new Arguments(args, rules), rules);
+  const denial = findDenial(deny, action, args === undefined ? undefined : new Arguments(args, rules, [], disk), rules);
   if (!denial) return undefined;
   const where = denial.where?.length ? ` with ${clip(denial.where.map(describeRule).join(" and "), 400)}` : "";
   return denied(`${quote(action)}${where}${denial.reason ? `: ${clip(denial.reason, 400)}` : ""}`);

@@ -61,6 +61,7 @@ const checkEnclosures = closedOptions<Partial<Enclosures>>("the enclosures", {
   approvals: "list",
   assessments: "list",
   beliefs: "list",
+  touches: "any",
 });
 
 /**
@@ -72,7 +73,15 @@ export function withEnclosures(proof: Authenticated, enclosures: Partial<Enclosu
   const { approvals = proof.approvals, assessments = proof.assessments, beliefs = proof.beliefs } = enclosures;
   if (beliefs.some(({ id }) => !proof.invocation.inputs.includes(id)))
     throw new Refusal("link_mismatch", "the proof has a belief that its invocation was not signed with");
-  return { chain: proof.chain, invocation: proof.invocation, approvals, assessments, beliefs } as Authenticated;
+  const touches = enclosures.touches ?? proof.touches;
+  return {
+    chain: proof.chain,
+    invocation: proof.invocation,
+    approvals,
+    assessments,
+    beliefs,
+    touches,
+  } as Authenticated;
 }
 
 export function openEnclosures(

@@ -39,7 +39,7 @@ export interface Authorised {
 export function authorise(proof: Authenticated, facts: Oversight, context: CallContext): Authorised | Refusal {
   const { kernel, assessed } = facts;
   const { revoked, audience, usage, now, rules } = context;
-  const { chain, invocation } = proof;
+  const { chain, invocation, touches } = proof;
   const { action, args } = invocation;
   const level = kernel && levelOf(proof, kernel, { assessed, revoked, now, rules });
   if (level instanceof Refusal) return level;
@@ -52,7 +52,7 @@ export function authorise(proof: Authenticated, facts: Oversight, context: CallC
   });
   const objection = (consent: Consent): Refusal | undefined =>
     graver(
-      checkCaveats(chain, { action, args, now, audience, classes, usage, consent, rules, skips, beliefs }),
+      checkCaveats(chain, { action, args, now, audience, classes, usage, consent, rules, skips, beliefs, touches }),
       consent.byRoot ? undefined : kernelStop,
     );
 

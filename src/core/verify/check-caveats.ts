@@ -1,12 +1,14 @@
 /** Step 10: every caveat of every link. */
 
 import { clip, graver, Refusal } from "../base/refusal.js";
-import { Arguments, type Vouching } from "../caveats/arguments.js";
+import { Arguments, type Disk, type Vouching } from "../caveats/arguments.js";
 import type { ActionClass, Consent, Fault, Situation, Usage } from "../caveats/definition.js";
 import { type Caveat, definitionOf, describeCaveat } from "../caveats/index.js";
 import { add } from "../json/decimal.js";
 import type { Json } from "../json/value.js";
+import type { Touches } from "../statements/touches.js";
 import { type Chain, holdersFrom, type Link, pointAt } from "../token/chain.js";
+import { checkImpliedCalls } from "./check-touches.js";
 
 export interface CaveatContext {
   readonly action: string;
@@ -18,6 +20,7 @@ export interface CaveatContext {
   readonly usage: ReadonlyMap<string, Usage> | undefined;
   readonly consent?: Consent;
   readonly beliefs?: readonly Vouching[];
+  readonly touches?: Touches;
   /** The version of the rules. The default is the current one. */
   readonly rules?: number;
   /** Which caveats to leave out, for a token without a call or for a call that is only observed. */
@@ -42,9 +45,35 @@ function refusalFor({ code, message, hint, topic, allows }: Fault, link: Link, c
 }
 
 /** Returns the most serious refusal from any caveat. If two are equally serious, the one nearer the root is returned. */
-export function checkCaveats({ links, leaf }: Chain, context: CaveatContext): Refusal | undefined {
+export function checkCaveats(chain: Chain, context: CaveatContext): Refusal | undefined {
+  const written = checkArguments(chain, context, undefined);
+  const { touches } = context;
+  if (!touches || written?.kind === "CaveatViolation") return written;
+  return graver(written, checkTouched(chain, context, touches));
+}
+
+const since = (why: string, refusal: Refusal | undefined): Refusal | undefined =>
+  refusal && new Refusal(refusal.code, `${why}: ${refusal.message}`, refusal.details);
+
+/** What a guard says is judged apart from the call as it was signed, so it can never take a refusal away. */
+function checkTouched(chain: Chain, context: CaveatContext, touches: Touches): Refusal | undefined {
+  const skips = (caveat: Caveat): boolean => definitionOf(caveat).needs !== "args" || context.skips?.(caveat) === true;
+  let gravest = since("going by where its paths lead", checkArguments(chain, { ...context, skips }, touches));
+  for (const args of touches.variants ?? []) {
+    const refusal = checkArguments(chain, { ...context, args, skips }, touches);
+    gravest = graver(gravest, since("the call can be taken in another way", refusal));
+  }
+  for (const link of chain.links) {
+    for (const caveat of link.caveats) {
+      if (!skips(caveat)) gravest = graver(gravest, checkImpliedCalls(link, caveat, touches, context.rules));
+    }
+  }
+  return gravest;
+}
+
+function checkArguments({ links, leaf }: Chain, context: CaveatContext, disk: Disk | undefined): Refusal | undefined {
   const { action, now, audience, classes, usage, skips, consent = NO_CONSENT } = context;
-  const args = new Arguments(context.args, context.rules, context.beliefs);
+  const args = new Arguments(context.args, context.rules, context.beliefs, disk);
   let gravest: Refusal | undefined;
   for (const link of links) {
     const situation: Situation = {

@@ -14,22 +14,18 @@ import { HEX_32_PATTERN } from "../json/shape.js";
 import { field, type Json, type JsonNumber } from "../json/value.js";
 import { jsonEqual } from "../json/write.js";
 import { checkAssessed } from "../kernel/assessments.js";
-import {
-  checkKernelCall,
-  checkKernelDecay,
-  checkKernelToken,
-  classesUnder,
-  leftOutWhenObserving,
-} from "../kernel/check.js";
+import { checkKernelDecay, checkKernelToken, classesUnder, leftOutWhenObserving } from "../kernel/check.js";
 import type { Level } from "../statements/assessment.js";
 import { checkPauses } from "../statements/pause.js";
 import type { Authenticated } from "../statements/proof.js";
 import { checkRevocation, type RevokedOrListed } from "../statements/revocation.js";
 import { checkSeals } from "../statements/revocation-list.js";
+import type { Touches } from "../statements/touches.js";
 import { type Chain, type Invocation, keysOf, type Link } from "../token/chain.js";
 import { untrustedRoot } from "./authenticate.js";
 import { type Authorised, authorise } from "./authorise.js";
 import { checkCaveats } from "./check-caveats.js";
+import { checkKernel } from "./check-touches.js";
 import { type Call, checkInputs, type Facts, type Policy } from "./inputs.js";
 import { checkPurpose } from "./run-start.js";
 
@@ -51,7 +47,7 @@ export type Decision =
 
 export function decide(authenticated: Authenticated, call: Call, given: Policy, facts: Facts, now: number): Decision {
   const policy = withRootDids(given);
-  const { chain, invocation } = authenticated;
+  const { chain, invocation, touches } = authenticated;
   const { spending } = facts;
   const revoked = allRevoked(facts);
   const continues = spending?.continues;
@@ -60,7 +56,7 @@ export function decide(authenticated: Authenticated, call: Call, given: Policy, 
     checkTrust(chain, policy, now) ??
     checkRules(policy) ??
     checkRevocation(chain, revoked) ??
-    checkFloor(chain, policy.startsRun ? {} : invocation, policy, facts, now) ??
+    checkFloor(chain, policy.startsRun ? {} : invocation, policy, facts, now, touches) ??
     checkPurpose(invocation, policy.startsRun) ??
     checkCall(invocation, call) ??
     checkAudience(invocation, policy) ??
@@ -100,7 +96,7 @@ function authoriseRun(chain: Chain, { audience, rules }: Policy, now: number): A
 
 /** A guard may be told to let through calls with no proof. A pause, the kernel and the seals on lists still apply. */
 export function decideUnauthenticated(
-  { action, args }: Call & { readonly action: string },
+  { action, args, touches }: Call & { readonly action: string; readonly touches?: Touches },
   given: Policy,
   facts: Facts,
   now: number,
@@ -111,7 +107,7 @@ export function decideUnauthenticated(
   return (
     checkRules(policy) ??
     checkPauses(pauses, [], roots, terms) ??
-    (kernel && (checkKernelCall(kernel, action, args, rules) ?? checkAssessed(kernel, action, 0, rules))) ??
+    (kernel && (checkKernel(kernel, { action, args }, touches, rules) ?? checkAssessed(kernel, action, 0, rules))) ??
     checkLists(undefined, policy, facts, now)
   );
 }
@@ -193,10 +189,11 @@ function checkFloor(
   { roots, terms, rules }: Policy,
   { pauses, kernel }: Facts,
   now: number,
+  touches?: Touches,
 ): Refusal | undefined {
   return (
     (pauses && checkPauses(pauses, keysOf(chain), roots, terms)) ??
-    (kernel && action !== undefined ? checkKernelCall(kernel, action, args, rules) : undefined) ??
+    (kernel && action !== undefined ? checkKernel(kernel, { action, args }, touches, rules) : undefined) ??
     (kernel && checkKernelToken(kernel, chain, now))
   );
 }

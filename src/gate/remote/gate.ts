@@ -27,6 +27,7 @@ import {
   checkAttempt,
   checkOutcome,
   type Gatekeeper,
+  hearGuard,
   type Outcome,
   type Refused,
   type UnsignedAdmission,
@@ -139,12 +140,13 @@ export class RemoteGate implements Gatekeeper {
 
   private async present(given: Attempt): Promise<Admission> {
     checkAttempt(given);
-    const { proof, call = {}, via = "verify", resumes, observe, amountsTo } = given;
+    const { proof, call = {}, via = "verify", resumes, observe } = given;
     checkCallFields(call);
     const text = proof instanceof Refusal ? proof : attempt(() => documentText(proof));
     const own = text instanceof Refusal ? text : attempt(() => this.authenticate(text));
     const genuine = own instanceof Refusal ? undefined : own;
-    const objection = genuine && ((await this.ownObjection(genuine)) ?? attempt(() => given.objection?.(genuine)));
+    const distrust = genuine && (await this.ownObjection(genuine));
+    const { objection, touches } = genuine && !distrust ? hearGuard(given, genuine) : { objection: distrust };
     // Text that is not even shaped like a proof may be a secret key, given by mistake, and stays here.
     const isSent = genuine || (typeof text === "string" && attempt(() => claimedKind(parseJson(text))) === "proof");
     const isSigned = genuine && call.args !== undefined && jsonEqual(call.args, genuine.invocation.args);
@@ -158,16 +160,15 @@ export class RemoteGate implements Gatekeeper {
       objection: objection && briefly(objection),
       resumes,
       observe,
-      amounts_to: amountsTo?.map(({ action, args }) => ({ action, args })),
+      touches: touches as JsonObject | undefined,
       audience: given.audience ?? this.options.audience,
       max_age: given.maxAge ?? this.options.maxAge,
       ticket: ticket && sha256(ticket),
       within: given.deadline === undefined ? undefined : this.timeToDecide(given.deadline),
     });
     // Where the gate refused for this side's reason, the original still has its hint.
-    const mine = [isSent ? objection : (own as Refusal)].filter((reason) => reason !== undefined);
-    const original = (wire: RefusalWire): Refusal =>
-      mine.find((reason) => jsonEqual(briefly(reason), { code: wire.code, message: wire.message })) ?? refusalOf(wire);
+    const mine = isSent ? objection : (own as Refusal);
+    const original = (wire: RefusalWire): Refusal => (wire.yours && mine) || refusalOf(wire);
     if (!answer.ok) return { ...refused(answer), error: original(answer.error) };
     const { record, observed } = answer;
     if (!genuine || (objection && !observed)) return { ok: false, record, error: objection ?? (own as Refusal) };

@@ -32,7 +32,8 @@ export function answerMessage(route: string, request: Buffer | string, answer: B
   return `trustchain answer 1 ${route} ${sha256(request)} ${sha256(answer)}`;
 }
 
-export type RefusalWire = RefusalDetails & { readonly code: string; readonly message: string };
+/** `yours` says that it is the reason which the caller itself gave. */
+export type RefusalWire = RefusalDetails & { readonly code: string; readonly message: string; readonly yours?: true };
 
 export const wireOf = (refusal: Refusal): RefusalWire => ({ ...refusal.toJSON(), topic: refusal.details.topic });
 

@@ -1,5 +1,7 @@
 /** The gate before a command. */
+
 import type { Attempt, Gatekeeper, Outcome } from "../../gate/gatekeeper.js";
+import { lookAtProof } from "../../gate/look.js";
 import { type Action, type Guarded, runGuarded, type Warn } from "../../gate/step.js";
 import { fileFailure } from "../../system/files.js";
 import { type Ran, runCommand } from "../../system/process/foreground.js";
@@ -33,5 +35,5 @@ export function guardCommand(gate: Gatekeeper, given: CommandCall, warn: Warn): 
     failure: { status: "not started", duration_ms: 0 },
   };
   const objection: Attempt["objection"] = (genuine) => template.objection(genuine, accounted);
-  return runGuarded(gate, { proof, call, via: "exec", objection }, action, warn);
+  return runGuarded(gate, { proof, call, via: "exec", objection, touches: lookAtProof }, action, warn);
 }

@@ -2,10 +2,11 @@
 
 import type { Agent } from "../../agents/agent.js";
 import { AGENTS } from "../../agents/index.js";
-import { attempt } from "../../core/base/refusal.js";
+import { attempt, Refusal } from "../../core/base/refusal.js";
 import type { Denial } from "../../core/kernel/policy.js";
 import { invokeUnder } from "../../core/mint/mint.js";
 import type { Chain } from "../../core/token/chain.js";
+import { withEnclosures } from "../../core/verify/authenticate.js";
 import { decideToken } from "../../core/verify/decide.js";
 import { underOwnRoot } from "../../core/verify/own-root.js";
 import { checkOwnProof } from "../../core/verify/verify.js";
@@ -16,10 +17,10 @@ import { timeLimit } from "../../gate/time-limit.js";
 import { callsIn, type HookCall } from "./calls.js";
 import type { HookEvent } from "./event.js";
 import type { Memories } from "./memory.js";
-import { scrutinise } from "./objections.js";
-import { Fence, type OffLimits } from "./off-limits.js";
+import { type OffLimits, OffLimitsFiles } from "./off-limits.js";
 import { type Holder, type SubGrant, subAgentOf } from "./sub-agent.js";
 import { type HookRun, surroundingsOf } from "./surroundings.js";
+import { examine } from "./touches.js";
 
 export interface AttemptOptions {
   readonly agent: Agent;
@@ -69,27 +70,31 @@ export async function attemptsFor(event: HookEvent, options: AttemptOptions): Pr
   const inTime = timeLimit(Math.min(options.looking, deadline - Date.now()));
   const calls = inTime(() => callsIn(event, agent, chain, around));
   const guarded = AGENTS.flatMap(({ settings }) => settings.guarded());
-  const fence = new Fence({ secret: offLimits.secret, fixed: [...guarded, ...offLimits.fixed] }, event.cwd, around);
+  const forbidden = new OffLimitsFiles(
+    { secret: offLimits.secret, fixed: [...guarded, ...offLimits.fixed] },
+    event.cwd,
+    around,
+  );
   const ranked: (HookAttempt & { rank: number })[] = [];
   for (const call of calls) {
     if (isPast(deadline)) throw outOfTime();
-    const scrutiny = inTime(() => scrutinise(call, fence, around, agent.planning));
-    const real = { action: call.action, args: call.args, amountsTo: scrutiny.amountsTo };
+    const findings = inTime(() => attempt(() => examine(call, chain, forbidden, around, agent.planning)));
+    // A call that cannot be examined is refused on record.
+    const found = findings instanceof Refusal ? { objection: findings, touches: undefined } : findings;
+    const real = { action: call.action, args: call.args, touches: found.touches };
     // A file's call holds only its path, which is never masked.
     const masked: MaskedCall = isOnFile(call)
-      ? { ...real, objection: (found) => found }
+      ? { ...real, objection: (own) => own }
       : await maskCall(real, { signer, chain, denials: () => options.denials(own), inTime });
-    const { action, args, amountsTo } = masked;
-    const objection: Attempt["objection"] = (proof) =>
-      masked.objection(attempt(() => inTime(() => scrutiny.objection(proof))));
+    const { action, args, touches } = masked;
+    const objection = masked.objection(found.objection);
     const proof = await invokeUnder(signer, chain, { action, args, audience, now: Date.now() });
-    const genuine = calls.length > 1 ? underOwnRoot(proof) : undefined;
+    const genuine = calls.length > 1 ? withEnclosures(underOwnRoot(proof), { touches }) : undefined;
     const likely =
-      genuine &&
-      (objection(genuine) ?? decisionLimit(genuine, undefined, { deadline })(() => checkOwnProof(genuine, Date.now())));
+      genuine && (objection ?? decisionLimit(genuine, undefined, deadline)(() => checkOwnProof(genuine, Date.now())));
     ranked.push({
       rank: !likely ? 2 : likely.kind === "NeedsHuman" ? 1 : 0,
-      attempt: { proof, call: { action, args }, via: "hook", run: run?.id, observe, amountsTo, objection, deadline },
+      attempt: { proof, call: { action, args }, via: "hook", run: run?.id, observe, touches, objection, deadline },
       needsRun: () =>
         !run && attempt(() => timeLimit(deadline - Date.now())(() => needsRun(chain, call, audience))) === true,
     });

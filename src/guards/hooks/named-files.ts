@@ -92,6 +92,8 @@ export interface NamedFile {
   readonly word: string;
   /** Absolute, with any `..` still in it. */
   readonly path: string;
+  /** Whether the line may make the file, if it is not there. */
+  readonly mayBeMade: boolean;
 }
 
 export function filesNamedIn(line: string, cwd: string): NamedFile[] {
@@ -103,12 +105,16 @@ export function filesNamedIn(line: string, cwd: string): NamedFile[] {
       ...rest,
       END,
     ]) ?? roughWords(line);
+  const mayBeMade =
+    !commands ||
+    commands.some(([program = ""]) => /(?:^|\/)(?:touch|cp|mv|ln|tee|install|dd|mkdir|rsync)$/.test(program));
   const folders = new Set([cwd]);
   const files = new Map<string, NamedFile>();
   words.forEach((word, at) => {
     const names = new Set(namesIn(word).filter((name) => name !== "" && name.length < 4096 && !name.includes("\0")));
     for (const path of [...names].flatMap((name) => [...folders].map((folder) => fromFolder(folder, name)))) {
-      for (const found of commands ? [path] : [path, ...expand(path)]) files.set(found, { word, path: found });
+      for (const found of commands ? [path] : [path, ...expand(path)])
+        files.set(found, { word, path: found, mayBeMade });
     }
     for (const name of foldersAfter(words, at))
       for (const folder of [...folders].flatMap((from) => readingsOf(fromFolder(from, name)))) folders.add(folder);

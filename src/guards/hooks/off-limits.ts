@@ -15,7 +15,17 @@ export interface OffLimits {
 /** Some systems ignore case and Unicode form in names. */
 const asFolder = (path: string): string => `${foldLoosely(path).replace(/\/$/, "")}/`;
 
-export class Fence {
+/** The path as it is written, and each place that it leads to. One that cannot be followed cannot be opened either. */
+export function placesOf(path: string, disk: RealPaths): string[] {
+  const plain = resolve(path);
+  try {
+    return [...new Set([plain, ...disk.of(path), ...(plain === path ? [] : disk.of(plain))])];
+  } catch {
+    return [plain];
+  }
+}
+
+export class OffLimitsFiles {
   private readonly anywhere: readonly string[];
   private secretPlaces: readonly string[] | undefined;
   private fixedPlaces: readonly string[] | undefined;
@@ -43,7 +53,7 @@ export class Fence {
       .flatMap((path) => holders.map((folder) => `${folder}/${path}`));
     this.fixedPlaces = [
       ...this.ownPlaces(fixed.filter(isAbsolute)),
-      ...settings.flatMap((path) => this.placesOf(path)).map(asFolder),
+      ...settings.flatMap((path) => placesOf(path, this.around.paths)).map(asFolder),
     ];
     return this.fixedPlaces;
   }
@@ -51,22 +61,12 @@ export class Fence {
   /** The user named these, so they are followed on the machine itself, even in a run. */
   private ownPlaces(names: readonly string[]): string[] {
     const paths = this.around.run ? new RealPaths() : this.around.paths;
-    return names.flatMap((path) => this.placesOf(path, paths)).map(asFolder);
-  }
-
-  /** The path as it is written, and each place that it leads to. One that cannot be followed cannot be opened either. */
-  placesOf(path: string, paths = this.around.paths): string[] {
-    const plain = resolve(path);
-    try {
-      return [...new Set([plain, ...paths.of(path), ...(plain === path ? [] : paths.of(plain))])];
-    } catch {
-      return [plain];
-    }
+    return names.flatMap((path) => placesOf(path, paths)).map(asFolder);
   }
 
   /** Says what the path is, if it may not be used in that way. A command that can `move` things may not name their folder. */
   objection(path: string, use: "read" | "write" | "move"): string | undefined {
-    const places = this.placesOf(path).map(asFolder);
+    const places = placesOf(path, this.around.paths).map(asFolder);
     const isIn = (folders: readonly string[]): boolean =>
       places.some((place) => folders.some((folder) => place.startsWith(folder)));
     if (isIn(this.secret)) return "is in trustchain's home, or holds its keys or its ledger";

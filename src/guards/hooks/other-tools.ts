@@ -1,23 +1,14 @@
 /** A tool that is not built in is an action of its own name if the token names it, and otherwise the action `tool`. */
 
-import { clip, quote, Refusal } from "../../core/base/refusal.js";
-import { Arguments } from "../../core/caveats/arguments.js";
-import {
-  conditionsOf,
-  decidingEntry,
-  describeEntry,
-  type GrantEntry,
-  offeredActions,
-} from "../../core/caveats/entries.js";
-import { allEntries, type Caveat } from "../../core/caveats/index.js";
+import { offeredActions } from "../../core/caveats/entries.js";
+import type { Caveat } from "../../core/caveats/index.js";
+
 import { conditionIn } from "../../core/caveats/where.js";
 import type { JsonObject } from "../../core/json/value.js";
 import { type Chain, caveatsOf } from "../../core/token/chain.js";
 import { rightsOf } from "../../core/token/rights.js";
-import { realTests } from "../../gate/real-rules.js";
+import { TOOL } from "../../core/verify/check-touches.js";
 import { runArgumentsIn } from "../../gate/run-arguments.js";
-import { picksToolsByName, TOOL } from "../../gate/tools.js";
-import type { RealPaths } from "../../system/real-path.js";
 
 type ToolCall = { readonly action: string; readonly args: JsonObject };
 
@@ -68,19 +59,4 @@ export function otherToolCall(
   return goesByTool(name, chain)
     ? { ...byTool, other: { name, input, alias: byName } }
     : { ...byName, other: { name, input, alias: byTool } };
-}
-
-/** Refuses a tool that a `deny` entry of any link matches under its other name. */
-export function checkAlias({ links }: Chain, { name, alias }: OtherTool, paths: RealPaths): Refusal | undefined {
-  const applies = (entry: GrantEntry): boolean =>
-    alias.action !== TOOL || picksToolsByName({ actions: entry.actions, where: conditionsOf(entry) });
-  const deny = allEntries(caveatsOf(links)).flatMap((entries) => entries.deny?.filter(applies) ?? []);
-  const entry = decidingEntry({ deny }, alias.action, realTests(paths, new Arguments(alias.args)))?.entry;
-  if (!entry) return undefined;
-  const caveat = { type: "entries", allows: clip(describeEntry("deny", entry), 400) };
-  return entry.where?.length
-    ? new Refusal("argument_not_allowed", `${quote(name)} is denied where ${clip(entry.where.join(" and "), 400)}`, {
-        caveat,
-      })
-    : new Refusal("action_not_allowed", `the tool ${quote(name)} is denied`, { caveat });
 }

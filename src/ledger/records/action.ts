@@ -11,12 +11,13 @@ import { field, type Json } from "../../core/json/value.js";
 import { writeJson } from "../../core/json/write.js";
 import { type Belief, openBelief } from "../../core/statements/belief.js";
 import type { Authenticated, Enclosures } from "../../core/statements/proof.js";
+import { readTouches, type Touches, touchesText } from "../../core/statements/touches.js";
 import type { Chain } from "../../core/token/chain.js";
 import { claimedKind } from "../../core/token/wire.js";
 import { authenticate, openEnclosures } from "../../core/verify/authenticate.js";
 import type { Attachment, Body } from "./kinds.js";
 
-/** Of a genuine proof that is refused and is larger, only the hash and length are kept. */
+/** Of a genuine proof that is refused and is larger, with what it touches, only the hash and length are kept. */
 const KEPT_BYTES = 64 * 1024;
 
 /**
@@ -84,10 +85,14 @@ function claimedNames(proof: Json | undefined): Names {
   };
 }
 
-/** The approvals, assessments and beliefs that a record kept. */
-export function enclosuresOf({ approvals = [], assessments = [], beliefs = [] }: Attachment = {}): Enclosures {
+export const touchesOf = ({ touches }: Attachment = {}): Touches | undefined =>
+  touches === undefined ? undefined : readTouches(parseJson(touches));
+
+/** The approvals, assessments and beliefs that a record kept, and what its guard said. */
+export function enclosuresOf(attachment: Attachment = {}): Enclosures {
+  const { approvals = [], assessments = [], beliefs = [] } = attachment;
   const parsed = (texts: readonly string[]): Json[] => texts.map((text) => parseJson(text));
-  return openEnclosures(parsed(approvals), parsed(assessments), parsed(beliefs));
+  return { ...openEnclosures(parsed(approvals), parsed(assessments), parsed(beliefs)), touches: touchesOf(attachment) };
 }
 
 /** The beliefs that a record's call relied on. One that does not open, or that was not signed for, is left out. */
@@ -138,13 +143,17 @@ export class Presentation {
   evidence(
     refusal: Refusal | undefined,
     observed?: Refusal,
+    touches?: Touches,
   ): {
     attachment: Attachment;
     presented?: Body<"action">["presented"];
     whole: boolean;
   } {
+    const touched = touches && touchesText(touches);
     if (!refusal) {
-      const attachment = observed ? { ...this.signed(), message: clip(observed.message, 1000) } : this.signed();
+      const attachment = observed
+        ? { ...this.signed(touched), message: clip(observed.message, 1000) }
+        : this.signed(touched);
       return { attachment, whole: true };
     }
     const trusted = !(this.result instanceof Refusal);
@@ -156,14 +165,14 @@ export class Presentation {
     const presented = { hash: sha256(text), bytes: Buffer.byteLength(text) };
     // Text that is not even shaped like a proof may be a secret key, given by mistake.
     const small = trusted
-      ? presented.bytes <= KEPT_BYTES
+      ? presented.bytes + Buffer.byteLength(touched ?? "") <= KEPT_BYTES
       : fits(text, UNSIGNED_BYTES.proofAndMessage - loggedBytes(message));
     const whole = small && this.value !== undefined && claimedKind(this.value) === "proof";
-    const kept = !whole ? {} : trusted ? this.signed() : { proof: text };
+    const kept = !whole ? {} : trusted ? this.signed(touched) : { proof: text };
     return { attachment: { ...kept, message }, presented, whole };
   }
 
-  private signed(): Attachment {
+  private signed(touches: string | undefined): Attachment {
     const { invocation, approvals, assessments, beliefs } = this.result as Authenticated;
     const texts = (statements: readonly { wire: Json }[]): string[] | undefined =>
       statements.length > 0 ? statements.map(({ wire }) => writeJson(wire)) : undefined;
@@ -173,6 +182,7 @@ export class Presentation {
       approvals: texts(approvals),
       assessments: texts(assessments),
       beliefs: texts(beliefs),
+      touches,
     };
   }
 }

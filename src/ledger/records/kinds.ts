@@ -20,10 +20,13 @@ const header = {
   attachment: v.nullable(hex32),
 };
 
+/** Who may ask a gate. A record from any other is one that this release cannot decide. */
+const GUARDS = ["verify", "exec", "mcp", "function", "hook", "request", "run"] as const;
+
 const action = {
   kind: v.literal("action"),
   /** What the gate does with an allowed call. All but `verify` go on to record an outcome. `run` starts a run. */
-  gate: v.picklist(["verify", "exec", "mcp", "function", "hook", "request", "run"]),
+  gate: v.picklist(GUARDS),
   /** The run that the call was made in, or that it starts. */
   run: v.optional(text(RUN_ID, "a run's id")),
   /** `claimed`: the names here come from a proof that did not verify. `none`: there were no names to read. */
@@ -128,6 +131,8 @@ export const attachmentShape = v.strictObject({
   approvals: v.optional(v.array(statement)),
   assessments: v.optional(v.array(statement)),
   beliefs: v.optional(v.array(v.string())),
+  /** What the guard said that the call touches. */
+  touches: v.optional(v.string()),
   /** The arguments of a call that had no proof. */
   args: v.optional(v.string()),
   /** A proof that did not verify, as it was presented. */

@@ -7,9 +7,10 @@ import { expand, isCompact } from "../../core/json/compact.js";
 import { anyJson, anyObject, hex32, whole } from "../../core/json/shape.js";
 import type { JsonObject } from "../../core/json/value.js";
 import { writeJson } from "../../core/json/write.js";
+import { touchesShape } from "../../core/statements/touches.js";
 import { authenticate, openToken } from "../../core/verify/authenticate.js";
 import type { Admission, UnsignedAdmission } from "../../gate/gatekeeper.js";
-import { refusalOf, wireOf } from "../../gate/remote/protocol.js";
+import { type RefusalWire, refusalOf, wireOf } from "../../gate/remote/protocol.js";
 import { PAYLOAD_SHAPES } from "../../ledger/records/kinds.js";
 import { SERVER_LIMITS } from "../limits.js";
 import { PRIVATE_CODES, type Result, type Route, route, routeFor, signedRoute } from "../route.js";
@@ -42,13 +43,18 @@ const reason = v.strictObject({
 const { gate: via, run } = PAYLOAD_SHAPES.action.entries;
 const { output, awaits } = PAYLOAD_SHAPES.outcome.entries;
 
-function answerOf(admission: Admission | UnsignedAdmission): Result["answer"] {
+/** `reasons` are those that the caller gave. */
+function answerOf(admission: Admission | UnsignedAdmission, reasons: readonly unknown[] = []): Result["answer"] {
+  const told = (refusal: Refusal): RefusalWire => ({
+    ...wireOf(refusal),
+    ...(reasons.includes(refusal) && { yours: true }),
+  });
   const { record } = admission;
-  if (!admission.ok) return { ok: false, record, error: wireOf(admission.error) };
+  if (!admission.ok) return { ok: false, record, error: told(admission.error) };
   if (!("authenticated" in admission)) return { record };
   const { authenticated, observed } = admission;
   const { invoker, action } = authenticated.invocation;
-  return { record, invoker, root: authenticated.chain.root, action, observed: observed && wireOf(observed) };
+  return { record, invoker, root: authenticated.chain.root, action, observed: observed && told(observed) };
 }
 
 const withoutOwnFiles = (stop: Refusal): Refusal =>
@@ -70,6 +76,7 @@ export const CALL_ROUTES: Readonly<Record<string, Route>> = {
       objection: v.optional(reason),
       resumes: v.optional(hex32),
       observe: v.optional(v.boolean()),
+      touches: v.optional(touchesShape),
       amounts_to: v.optional(v.array(v.strictObject({ action: v.string(), args: anyJson }))),
     },
     async ({ proof, unread, action, args, via = "verify", ticket, objection, ...rest }, { gate }) => {
@@ -78,22 +85,27 @@ export const CALL_ROUTES: Readonly<Record<string, Route>> = {
         throw usage("a call that promises an outcome needs a ticket, and any other takes none");
       const unreadFor = unread && refusalOf(unread);
       const objected = objection && refusalOf(objection);
+      const { touches, amounts_to: aliases } = rest;
       const admission = await gate.admit({
         proof: unreadFor ?? attempt(() => textOf(proof as string)),
         call: { action, args },
         via,
         run: rest.run,
         ticket,
-        objection: () => objected,
+        objection: objected,
         audience: rest.audience,
         maxAge: rest.max_age,
         resumes: rest.resumes,
         observe: rest.observe,
-        amountsTo: rest.amounts_to,
+        touches: aliases ? { ...touches, aliases: [...aliases, ...(touches?.aliases ?? [])] } : touches,
         deadline: rest.within === undefined ? undefined : Date.now() + rest.within,
       });
       const isOwnCause = !admission.ok && [unreadFor, objected].includes(admission.error);
-      return { answer: answerOf(admission), isCredential: admission.record !== undefined, isOwnCause };
+      return {
+        answer: answerOf(admission, [unreadFor, objected]),
+        isCredential: admission.record !== undefined,
+        isOwnCause,
+      };
     },
   ),
 

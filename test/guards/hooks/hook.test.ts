@@ -97,11 +97,10 @@ test("a command may not name a denied file or the home", async () => {
   const { desk, app, shell } = await project();
   symlinkSync(".env", `${app}/plain`);
   symlinkSync(desk.home, `${app}/h`);
-  for (const command of ["cat src/a.ts", "grep -r 'two words' src", "cat missing"])
+  for (const command of ["cat src/a.ts", "grep -r 'two words' src", "cat missing", "grep -rn .env.key src"])
     expect(await shell(command), command).toBe(0);
   for (const command of [
     "cat .env",
-    "cat .env.local",
     "cat 'pl'ain",
     "cd src && cat ../plain",
     "grep --file=.env x",

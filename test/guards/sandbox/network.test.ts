@@ -129,7 +129,7 @@ describe.runIf(needs("bwrap", "socat", "curl", "openssl"))("a run's requests", (
       curl -s --noproxy '' --proxytunnel ${named.url}/tunnel || echo no tunnel
       curl -s --noproxy '' -x "\${HTTP_PROXY/http/socks5h}" ${named.url}/socks || echo no socks`);
     expect(stdout).toMatch(
-      /^own\n.*no rule of the token names this URL.*overrides its method.*no tunnel\nno socks\n$/s,
+      /^own\n.*no rule of the token names this URL.*taken in another way.*no tunnel\nno socks\n$/s,
     );
     expect([...named.seen, ...unnamed.seen].map(({ url }) => url)).toEqual(["/redirect"]);
   });

@@ -7,6 +7,7 @@ import { Arguments, type Scan } from "../arguments.js";
 import { unicodeFormNote } from "../unicode-form.js";
 import { type Condition, causeOf, ruleAdmits, ruleHolds } from "./index.js";
 import { readingsOf } from "./readings.js";
+import { realPathFault } from "./real-paths.js";
 
 /** A long list or an object is not written out, because many caveats may fail on one huge argument. */
 export function shown(value: Json): string {
@@ -43,8 +44,9 @@ export function conditionFault(rule: Condition, args: Arguments): (() => string)
     return () => `${argument} is missing${found ? " from an element of a list" : ""}`;
   if (dead.some(mayHoldFields)) return () => `${argument} may be inside text, where it cannot be read`;
   const given = joined(rule, args);
-  if (!given || ruleHolds(rule, given)) return undefined;
-  return () => valueFault(rule, given);
+  if (given && !ruleHolds(rule, given)) return () => valueFault(rule, given);
+  const fault = realPathFault(rule, args);
+  return fault === undefined ? undefined : () => fault;
 }
 
 /** For a rule that an argument which is present does not meet. */

@@ -10,6 +10,7 @@ import type { Arguments } from "../arguments.js";
 import { foldLoosely, foldName } from "./fold.js";
 import { type Condition, denyTestOf } from "./index.js";
 import { type Readings, readingsOf } from "./readings.js";
+import { deniesRealPath } from "./real-paths.js";
 
 export interface DenyEntry {
   readonly actions?: readonly string[];
@@ -37,7 +38,7 @@ export function ruleDenies(rule: Condition, args: Arguments): boolean {
     args.rules === 1 ? topLevel(args.all, rule.name) : readingsOf(args, rule.name);
   if (rule.optional && (!found || lacking || values.includes(null))) return true;
   // A tool may parse text that stands where an object should, and find the name in it.
-  return dead.length > 0 || values.some(denyTestOf(rule, args.rules));
+  return dead.length > 0 || values.some(denyTestOf(rule, args.rules)) || deniesRealPath(rule, args);
 }
 
 /** The first entry that the call matches. With no `args`, only a refusal of the whole action can be found. */

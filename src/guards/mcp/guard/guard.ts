@@ -3,8 +3,8 @@
 import { attempt, caught, type Hints, Refusal } from "../../../core/base/refusal.js";
 import type { JsonObject } from "../../../core/json/value.js";
 import type { Authenticated } from "../../../core/statements/proof.js";
-import { escapingPath } from "../../../gate/argument-checks.js";
 import type { Gatekeeper, Refused } from "../../../gate/gatekeeper.js";
+import { lookAtProof } from "../../../gate/look.js";
 import { type Pass, passFor } from "../../../gate/step.js";
 import { readCall, type ToolCall } from "../protocol/call.js";
 import {
@@ -118,10 +118,17 @@ export class Guard implements Interceptor {
       return ambiguous ? gate.admit({ proof: ambiguous, via: "mcp" }) : gate.admitUnauthenticated({ action, args });
     }
     const objection = ({ chain }: Authenticated): Refusal | undefined =>
-      ambiguousArguments(call, tool) ??
-      unboundArgument(chain, call, tool, declared) ??
-      (local ? escapingPath(chain, call) : undefined);
-    return gate.admit({ proof: proof ?? noProof(), call: { action, args }, via: "mcp", resumes, objection, observe });
+      ambiguousArguments(call, tool) ?? unboundArgument(chain, call, tool, declared);
+    const touches = local ? lookAtProof : undefined;
+    return gate.admit({
+      proof: proof ?? noProof(),
+      call: { action, args },
+      via: "mcp",
+      resumes,
+      objection,
+      touches,
+      observe,
+    });
   }
 
   private forwarded(forward: Request, { admission, conclude }: Pass<Admitted>): Forwarded {

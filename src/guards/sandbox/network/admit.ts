@@ -2,7 +2,6 @@
 
 import { caught, Refusal } from "../../../core/base/refusal.js";
 import { signCall } from "../../../core/mint/mint.js";
-import type { Chain } from "../../../core/token/chain.js";
 import type { Admission, Refused } from "../../../gate/gatekeeper.js";
 import { maskCall } from "../../../gate/masked-call.js";
 import { type Pass, passFor } from "../../../gate/step.js";
@@ -10,7 +9,7 @@ import { timeLimit } from "../../../gate/time-limit.js";
 import { type Presented, presentAndWait } from "../../../gate/waiting.js";
 import type { Running } from "../running.js";
 import type { FetchArgs } from "./call.js";
-import { listsFor, unnamedService } from "./machine.js";
+import { unnamedService } from "./machine.js";
 
 export interface Asked {
   readonly url: URL;
@@ -26,41 +25,24 @@ const action = "fetch";
 /** In milliseconds. While a run masks a request, it does nothing else. */
 const MASKING = 2000;
 
-const withOverrides = (args: FetchArgs): FetchArgs[] => (args.overrides ?? []).map((method) => ({ ...args, method }));
-
-/** A server may use the method that an override names, so the entries must let that one through as readily. */
-function overridden(chain: Chain, args: FetchArgs): Refusal | undefined {
-  const passes = (other: FetchArgs): boolean => {
-    const own = listsFor(chain, args);
-    return listsFor(chain, other).every((list, at) => list === "allow" || list === own[at]);
-  };
-  if (withOverrides(args).every(passes)) return undefined;
-  return new Refusal(
-    "argument_not_allowed",
-    "the request overrides its method with one that the token treats otherwise",
-  );
-}
-
 async function present(running: Running, { url, args, fault }: Asked): Promise<Presented<Verdict>> {
   const { gate, signer, audience, observe } = running;
   const chain = running.chain();
-  const real = {
-    action,
-    args,
-    amountsTo: args.overrides && withOverrides(args).map((other) => ({ action, args: other })),
-  };
+  // A server may use the method that an override names.
+  const variants = args.overrides?.map((method) => ({ ...args, method }));
+  const real = { action, args, touches: variants && { variants } };
   const masked = await caught(maskCall(real, { signer, chain, denials: running.denials, inTime: timeLimit(MASKING) }));
   if (masked instanceof Refusal) return { verdict: { ok: false, error: masked }, waiting: [] };
   const { proof } = await signCall(signer, chain, { action, args: masked.args, audience, now: Date.now() });
-  const objection = masked.objection(fault ?? unnamedService(chain, url, args, observe) ?? overridden(chain, args));
+  const objection = masked.objection(fault ?? unnamedService(chain, url, args, observe));
   const admitting = gate.admit({
     proof,
     call: { action, args: masked.args },
     via: "request",
     run: running.id,
     observe,
-    objection: objection && (() => objection),
-    amountsTo: masked.amountsTo,
+    objection,
+    touches: masked.touches,
   });
   const pass = await passFor(gate, admitting, running.warn);
   if (pass.ok) return { verdict: pass, waiting: [] };

@@ -93,7 +93,7 @@ export function namedServers(chain: Chain): NamedServer[] {
 }
 
 /** For each of the token's lists of entries: whether it allows the call, asks about it or refuses it. */
-export function listsFor(chain: Chain, args: FetchArgs): string[] {
+function listsFor(chain: Chain, args: FetchArgs): string[] {
   const tests = testsOn(new Arguments(args));
   const all = allEntries(caveatsOf(chain.links));
   return all.map((entries) => decidingEntry(entries, "fetch", tests)?.list ?? "deny");
