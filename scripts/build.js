@@ -66,13 +66,16 @@ const noColourSearch = {
   },
 };
 
-/** The source loads the shell parser through `createRequire`, which the bundler cannot follow. */
-const shellParser = {
-  name: "shell-parser",
-  setup({ onLoad }) {
-    onLoad({ filter: /shell.literal\.ts$/ }, ({ path }) => ({
-      contents: readFileSync(path, "utf8").replace('createRequire(import.meta.url)("unbash")', 'require("unbash")'),
-      loader: "ts",
+/** Loads the shell parser when the first line is read. Most tokens have no rule on one. */
+const lazyShellParser = {
+  name: "lazy-shell-parser",
+  setup({ onResolve, onLoad }) {
+    onResolve({ filter: /^unbash$/ }, ({ path, namespace }) =>
+      namespace === "shell" ? undefined : { path, namespace: "shell" },
+    );
+    onLoad({ filter: /^/, namespace: "shell" }, () => ({
+      contents: 'export const parse = (line) => require("unbash").parse(line);',
+      resolveDir: ".",
     }));
   },
 };
@@ -107,7 +110,7 @@ async function buildCommand(name) {
       nativePackages,
       noCacheClock,
       noColourSearch,
-      shellParser,
+      lazyShellParser,
       ...(name === "hook" ? [noAgentSetUp] : []),
     ],
     write: false,

@@ -10,7 +10,7 @@ import { scalarOf, signedRule } from "../core/caveats/rules/parse.js";
 import { checkIsOneRule, checkTyped } from "../core/caveats/written/traps.js";
 import { compare, normalSpelling } from "../core/json/decimal.js";
 import { isNumber, type Json, type JsonNumber, type Scalar } from "../core/json/value.js";
-import { commandsIn } from "../core/shell/literal.js";
+import { commandsIn } from "../core/shell/index.js";
 
 export interface Guess {
   /** What follows the argument's name. Undefined if the argument is best left free. */

@@ -4,7 +4,7 @@ import { attempt, caught, Refusal, type RefusalCode } from "../core/base/refusal
 import { usage } from "../core/base/usage.js";
 import { Arguments } from "../core/caveats/arguments.js";
 import type { Usage } from "../core/caveats/definition.js";
-import { decidingEntry, describeEntry, type EntryList, testsOn } from "../core/caveats/entries.js";
+import { byCommand, decidingEntry, describeEntry, type EntryList, testsOn } from "../core/caveats/entries.js";
 import { sha256 } from "../core/crypto/hash.js";
 import { didOf, generateSeed, type Signer, signerFromSeed } from "../core/crypto/identity.js";
 import { grantCaveats } from "../core/mint/grant.js";
@@ -64,7 +64,7 @@ function entryBehind(
   { action, args, touches }: SampleCall,
   verdict: GrantVerdict,
 ): TestedCall["entry"] {
-  const decided = decidingEntry(grant.entries, action, testsOn(new Arguments(args, undefined, [], touches)));
+  const decided = decidingEntry(byCommand(grant.entries), action, testsOn(new Arguments(args, undefined, [], touches)));
   if (!decided || VERDICT_OF[decided.list] !== verdict) return null;
   const { list, index, entry } = decided;
   return { list, index, line: lines[list]?.[index] as number, text: describeEntry(list, entry) };

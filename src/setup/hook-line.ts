@@ -5,7 +5,7 @@ import { homedir } from "node:os";
 import { dirname, isAbsolute, resolve } from "node:path";
 import { type Agent, OR_BLOCK } from "../agents/agent.js";
 import { parseDuration } from "../core/base/time.js";
-import { commandsIn } from "../core/shell/literal.js";
+import { commandsIn } from "../core/shell/index.js";
 import { exists } from "../system/files.js";
 import { homeFolders } from "../system/home.js";
 import { shellWord } from "../system/shell-word.js";

@@ -28,8 +28,12 @@ export function tokenAt(path: string): Chain | Refusal {
   return attempt(() => within(path, () => openToken(decode(readBytes(path)))));
 }
 
+/** A token from before the `shell_` types has the same rules, and is renewed like any other. */
+const rightsIn = (caveats: readonly Caveat[]): string =>
+  fingerprint(caveats.map(({ type, value }) => ({ type: type.replace(/^shell_/, ""), value })) as Json);
+
 export async function isMadeFrom({ leaf }: Chain, file: GrantFile, trust?: TrustFile): Promise<boolean> {
-  return fingerprint((await caveatsFrom(file, leaf.issuedAt, trust)) as Json) === fingerprint(leaf.caveats as Json);
+  return rightsIn(await caveatsFrom(file, leaf.issuedAt, trust)) === rightsIn(leaf.caveats);
 }
 
 /** Those of a set-up's tokens whose rights are not the grant's. One that was only renewed serves on, since helpers hang on it. */

@@ -4,8 +4,10 @@
  *
  * In version 1, a deny rule reads only top-level arguments, names are compared without folding `_` and `-`, and a
  * rule's host is compared as it was written.
+ *
+ * Before version 3, a shell line is literal even if zsh would run it differently from Bash.
  */
-export const RULES_VERSION = 2;
+export const RULES_VERSION = 3;
 
 /** Whether this release can decide by that version of the rules. It keeps every version that it has had. */
 export const knowsRules = (version: number): boolean =>

@@ -1,9 +1,14 @@
-/** The `entries` caveat: a grant file's `allow`, `ask` and `deny` lists, with each rule signed as it was written. */
+/**
+ * The `entries` caveat: a grant file's `allow`, `ask` and `deny` lists, with each rule signed as it was written.
+ * `shell_entries` is the same, but it judges each command of a shell line by itself.
+ */
 import * as v from "valibot";
 import { clip, quote } from "../base/refusal.js";
 import { names } from "../json/shape.js";
+import type { Command } from "../shell/index.js";
 import type { Arguments } from "./arguments.js";
 import type { CaveatDefinition, Fault } from "./definition.js";
+import { commandDenial, judgeCommands, shownCommand, unlistedCommand } from "./each-command.js";
 import { conditionFault } from "./rules/condition.js";
 import { concerns, ruleDenies } from "./rules/deny.js";
 import type { Condition } from "./rules/index.js";
@@ -73,10 +78,12 @@ export interface DecidingEntry {
   readonly list: EntryList;
   readonly index: number;
   readonly entry: GrantEntry;
+  /** The command of a shell line that it decided, if it did not decide the whole call. */
+  readonly command?: Command;
 }
 
 /** The first `deny` entry that matches, or else the first `allow` entry that holds, or else the first such `ask` entry. */
-export function decidingEntry(entries: Entries, action: string, tests: RuleTests): DecidingEntry | undefined {
+function forWholeCall(entries: Entries, action: string, tests: RuleTests): DecidingEntry | undefined {
   for (const list of ["deny", "allow", "ask"] as const) {
     const decides = (entry: GrantEntry): boolean =>
       list === "deny"
@@ -89,11 +96,37 @@ export function decidingEntry(entries: Entries, action: string, tests: RuleTests
   return undefined;
 }
 
+/** The entry behind the strictest verdict on the commands of a line, if each has an entry that allows it or asks. */
+function forEachCommand(entries: Entries, action: string, args: Arguments): DecidingEntry | undefined {
+  const candidates = (["allow", "ask"] as const)
+    .flatMap((list) => (entries[list] ?? []).map((entry, index) => ({ list, index, entry })))
+    .filter(({ entry }) => entry.actions.includes(action));
+  const choices = candidates.map(({ entry }) => conditionsOf(entry));
+  if (!choices.some((rules) => rules.some((rule) => rule.byCommand))) return undefined;
+  const judged = judgeCommands(choices, args).find((commands) => commands.every(({ choice }) => choice >= 0));
+  const decided = judged?.map(({ command, choice }) => ({ ...(candidates[choice] as DecidingEntry), command }));
+  return decided?.find(({ list }) => list === "ask") ?? decided?.[0];
+}
+
+/** Undefined if no entry allows the call, asks about it or denies it. */
+export function decidingEntry(entries: Entries, action: string, tests: RuleTests): DecidingEntry | undefined {
+  const whole = forWholeCall(entries, action, tests);
+  if (whole && whole.list !== "ask") return whole;
+  return forEachCommand(entries, action, tests.args) ?? whole;
+}
+
 /** The lists with each typed rule in the spelling that a token signs. */
-export function signedEntries(typed: Entries): Entries {
+function signedEntries(typed: Entries): Entries {
   const respelled = (entry: GrantEntry): GrantEntry =>
     entry.where ? { ...entry, where: entry.where.map(signedSpelling) } : entry;
   return Object.fromEntries(Object.entries(typed).map(([name, list]) => [name, list?.map(respelled)]));
+}
+
+/** Lists with a `runs` rule take the newer type. Others mean the same in both, and more verifiers know the older. */
+export function entriesCaveat(typed: Entries): { type: "entries" | "shell_entries"; value: Entries } {
+  const value = signedEntries(typed);
+  const rules = ENTRY_LISTS.flatMap((name) => value[name] ?? []).flatMap(conditionsOf);
+  return { type: rules.some(({ rule }) => rule === "runs") ? "shell_entries" : "entries", value };
 }
 
 export function describeEntry(list: EntryList, { actions, where = [] }: GrantEntry): string {
@@ -116,7 +149,12 @@ export function offeredActions({ allow = [], ask = [] }: Entries): string[] {
   return [...new Set([...allow, ...ask].flatMap(({ actions }) => actions))];
 }
 
-function deniedBy(entry: GrantEntry, action: string): Fault {
+function deniedBy(entry: GrantEntry, action: string, args: Arguments): Fault {
+  const denial = commandDenial(conditionsOf(entry), args);
+  if (denial) {
+    const allows = describeEntry("deny", { ...entry, where: [denial.where] });
+    return { code: "argument_not_allowed", message: `${denial.subject} denied`, allows };
+  }
   const allows = describeEntry("deny", entry);
   return entry.where?.length
     ? {
@@ -130,6 +168,8 @@ function deniedBy(entry: GrantEntry, action: string): Fault {
 function unmatched(entries: Entries, action: string, args: Arguments): Fault {
   const candidates = offered(entries, action);
   if (candidates.length === 0) return { code: "action_not_allowed", message: `action ${quote(action)} is not allowed` };
+  const unlisted = unlistedCommand(candidates.map(conditionsOf), args);
+  if (unlisted) return unlisted;
   const firstFault = (entry: GrantEntry): string | undefined =>
     conditionsOf(entry)
       .map((rule) => conditionFault(rule, args))
@@ -149,9 +189,10 @@ export const entries: CaveatDefinition<Entries> = {
   check(value, { action, args, consent }) {
     const decided = decidingEntry(value, action, testsOn(args));
     if (!decided) return unmatched(value, action, args);
-    if (decided.list === "deny") return deniedBy(decided.entry, action);
+    if (decided.list === "deny") return deniedBy(decided.entry, action, args);
     if (decided.list === "allow" || consent.byRoot) return undefined;
-    const message = `${quote(action)} needs the root's approval`;
+    const cause = decided.command ? `, for the command ${shownCommand(decided.command)}` : "";
+    const message = `${quote(action)} needs the root's approval${cause}`;
     const allows = describeEntry("ask", decided.entry);
     return { code: "approval_required", topic: "root_approval", message, allows };
   },

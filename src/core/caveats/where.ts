@@ -5,6 +5,7 @@
 
 import { type ArgRule, appliesTo } from "./arg.js";
 import type { CaveatDefinition } from "./definition.js";
+import { unlistedCommand } from "./each-command.js";
 import { conditionFault } from "./rules/condition.js";
 import { type Condition, fitsArg } from "./rules/index.js";
 import { parseCondition, ruleText, signedRule, signedSpelling } from "./rules/parse.js";
@@ -39,7 +40,8 @@ function defineWhere(read: (text: string) => Condition): CaveatDefinition<string
     check(text, { action, args }) {
       const [rule] = ruleFor(text, action);
       const fault = rule && conditionFault(rule, args);
-      return fault && { code: "argument_not_allowed", message: fault() };
+      if (!fault) return undefined;
+      return unlistedCommand([[rule]], args) ?? { code: "argument_not_allowed", message: fault() };
     },
     widens: () => false,
     describe: (text) => text,

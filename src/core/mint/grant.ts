@@ -6,7 +6,7 @@ import { clockReading, formatTime, MILLISECONDS } from "../base/time.js";
 import type { ArgRule } from "../caveats/arg.js";
 import { DEFAULT_DECAY, type DecayTable, strictest } from "../caveats/decay.js";
 import type { ActionClass } from "../caveats/definition.js";
-import { type Entries, offeredActions, signedEntries } from "../caveats/entries.js";
+import { type Entries, entriesCaveat, offeredActions } from "../caveats/entries.js";
 import { type Caveat, describeCaveat, isPortable, readCaveat, valuesOfType } from "../caveats/index.js";
 import { BOUNDS } from "../caveats/resource.js";
 import type { Condition } from "../caveats/rules/index.js";
@@ -141,12 +141,12 @@ function boundsOf({ resources, rules = [], entries, anyResource, caveats = [], p
     if (portable && rule.rule === "equals" && !rule.actions && !("optional" in rule))
       return { type: "custom", value: { key: rule.name, value: rule.value } };
     return given.rule === "written"
-      ? { type: "where", value: signedSpelling(given.text) }
+      ? { type: rule.rule === "runs" ? "shell_where" : "where", value: signedSpelling(given.text) }
       : { type: "arg", value: given };
   };
   return [
     ...(patterns.length > 1 ? stated("resource_in", patterns) : stated("resource", patterns[0])),
-    ...stated("entries", entries && signedEntries(entries)),
+    ...(entries ? [entriesCaveat(entries)] : []),
     ...rules.map(asRule),
     ...caveats,
     ...stated("any_resource", anyResource && !portable ? true : undefined),

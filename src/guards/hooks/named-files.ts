@@ -1,24 +1,13 @@
 /** The files that a shell line's words may name. For a line that is not literal, this is only a best effort. */
 
-import { readdirSync, realpathSync } from "node:fs";
-import { resolve } from "node:path";
+import { existsSync, readdirSync, realpathSync } from "node:fs";
+import { basename, resolve } from "node:path";
 import { Refusal } from "../../core/base/refusal.js";
 import { globTest, segmented } from "../../core/caveats/rules/glob.js";
-import { commandsIn } from "../../core/shell/literal.js";
 import { fromFolder } from "./calls.js";
+import { shellWordsIn } from "./shell-words.js";
 
 const MOST_NAMES = 10_000;
-
-/** Stands after the last word of a command. No word can hold a NUL. */
-const END = "\0";
-
-/** Where a line cannot be read exactly, it is split at all that could end a word, once quotes are gone. */
-function roughWords(line: string): string[] {
-  const expanded = line.replace(/\$\{?(\w+)\}?/g, (written, name: string) => process.env[name] ?? written);
-  const quoted = [...expanded.matchAll(/'([^']*)'|"([^"]*)"/g)].map(([, single, double]) => single ?? double ?? "");
-  const commands = expanded.replace(/['"\\]/g, "").split(/[\n;&|()`]+/);
-  return [...quoted, ...commands.flatMap((command) => [...(command.match(/[^\s<>{},]+/g) ?? []), END])];
-}
 
 /** A name may also stand inside a word, as in `--file=NAME`, `-rfNAME`, `HEAD:NAME`, `:(top)NAME` and `@NAME`. */
 function namesIn(word: string): string[] {
@@ -73,9 +62,9 @@ function foldersAfter(words: readonly string[], at: number): string[] {
   if (!/^(?:cd|pushd|-C|--cwd|--prefix|--directory|--chdir)$/.test(word)) return [];
   let next = at + 1;
   while (/^-[-LPe@n]+$/.test(words[next] ?? "")) next++;
-  const operand = words[next] ?? END;
+  const operand = words[next];
   if (operand === "-") return [process.env.OLDPWD ?? "."];
-  return operand !== END ? [operand] : word === "cd" ? ["~"] : [];
+  return operand !== undefined ? [operand] : word === "cd" ? ["~"] : [];
 }
 
 /** A shell's `cd` takes `link/..` to the link's parent, and other programs take it to its target's. */
@@ -88,6 +77,30 @@ function readingsOf(folder: string): string[] {
   }
 }
 
+/** The folders that a line may be in. Any `cd` may fail or be undone, so none is ever ruled out. */
+class Folders {
+  readonly all: Set<string>;
+  /** Where the line is if every `cd` so far worked. */
+  private last: string;
+  /** The last segments of the names that the line may have made so far. */
+  readonly made = new Set<string>();
+
+  constructor(cwd: string) {
+    this.all = new Set([cwd]);
+    this.last = cwd;
+  }
+
+  /** A folder that is not there counts only if the line may make it. Otherwise each `cd` would double their number. */
+  enter(name: string): void {
+    const reached = [...this.all]
+      .filter((from) => existsSync(from))
+      .flatMap((from) => readingsOf(fromFolder(from, name)));
+    for (const folder of reached) if (existsSync(folder) || this.made.has(basename(folder))) this.all.add(folder);
+    this.last = resolve(fromFolder(this.last, name));
+    this.all.add(this.last);
+  }
+}
+
 export interface NamedFile {
   readonly word: string;
   /** Absolute, with any `..` still in it. */
@@ -97,29 +110,20 @@ export interface NamedFile {
 }
 
 export function filesNamedIn(line: string, cwd: string): NamedFile[] {
-  const commands = commandsIn(line);
-  // A program's bare name is looked for on PATH, and names no file here.
-  const words =
-    commands?.flatMap(([program = "", ...rest]) => [
-      ...(/\/|^(?:cd|pushd)$/.test(program) ? [program] : []),
-      ...rest,
-      END,
-    ]) ?? roughWords(line);
-  const mayBeMade =
-    !commands ||
-    commands.some(([program = ""]) => /(?:^|\/)(?:touch|cp|mv|ln|tee|install|dd|mkdir|rsync)$/.test(program));
-  const folders = new Set([cwd]);
+  const folders = new Folders(cwd);
   const files = new Map<string, NamedFile>();
-  words.forEach((word, at) => {
-    const names = new Set(namesIn(word).filter((name) => name !== "" && name.length < 4096 && !name.includes("\0")));
-    for (const path of [...names].flatMap((name) => [...folders].map((folder) => fromFolder(folder, name)))) {
-      for (const found of commands ? [path] : [path, ...expand(path)])
-        files.set(found, { word, path: found, mayBeMade });
+  for (const command of shellWordsIn(line)) {
+    const texts = command.map(({ word }) => word);
+    for (const [at, { word, mayBeGlob, mayBeMade }] of command.entries()) {
+      const names = new Set(namesIn(word).filter((name) => name !== "" && name.length < 4096 && !name.includes("\0")));
+      const paths = [...names].flatMap((name) => [...folders.all].map((folder) => fromFolder(folder, name)));
+      for (const path of mayBeGlob ? paths.flatMap((one) => [one, ...expand(one)]) : paths)
+        if (!files.get(path)?.mayBeMade) files.set(path, { word, path, mayBeMade });
+      if (mayBeMade) folders.made.add(basename(word));
+      for (const name of foldersAfter(texts, at)) folders.enter(name);
+      if (files.size + folders.all.size > MOST_NAMES)
+        throw new Refusal("too_large", `the command names more than ${MOST_NAMES} files`);
     }
-    for (const name of foldersAfter(words, at))
-      for (const folder of [...folders].flatMap((from) => readingsOf(fromFolder(from, name)))) folders.add(folder);
-    if (files.size + folders.size > MOST_NAMES)
-      throw new Refusal("too_large", `the command names more than ${MOST_NAMES} files`);
-  });
+  }
   return [...files.values()];
 }

@@ -34,9 +34,8 @@ export function checkTogether(rules: readonly Condition[], denies: boolean): voi
 function isCovered(rules: readonly Condition[], allowing: readonly Condition[][]): boolean {
   const byOne = (own: readonly Condition[]): boolean =>
     allowing.some((limits) => limits.every((limit) => own.some((rule) => implies(rule, limit))));
-  // A line may join commands that no one entry allows, so a `runs` rule is not taken apart.
   const byItems = (rule: Condition, at: number): boolean =>
-    rule.rule !== "runs" && itemsOf(rule).length > 1 && itemsOf(rule).every((item) => byOne(rules.with(at, item)));
+    itemsOf(rule).length > 1 && itemsOf(rule).every((item) => byOne(rules.with(at, item)));
   return byOne(rules) || rules.some(byItems);
 }
 

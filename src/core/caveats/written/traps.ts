@@ -5,7 +5,7 @@
 import { attempt, quote } from "../../base/refusal.js";
 import { usage } from "../../base/usage.js";
 import { parseJson } from "../../json/parse.js";
-import { commandsIn } from "../../shell/literal.js";
+import { commandsIn } from "../../shell/index.js";
 import type { Condition } from "../rules/index.js";
 
 type Trap = readonly [pattern: RegExp, advice: string];
@@ -66,10 +66,13 @@ export function checkValue(kind: Condition["rule"], value: string, isQuoted: boo
     );
 }
 
+/** A wildcard may stand for no word, so `cd * *` is no line that zsh would run differently. */
+const BASH_ONLY = { heredocs: false, zsh: false };
+
 /** A pattern must allow the line that it spells. */
 function checkPattern(pattern: string): void {
   if (
-    commandsIn(pattern.replace(/(?<!\S)\*\*?(?!\S)/g, "x"))?.length === 1 &&
+    commandsIn(pattern.replace(/(?<!\S)\*\*?(?!\S)/g, "x"), BASH_ONLY)?.length === 1 &&
     !/(?<!\S)[“‘—–]/.test(pattern.replace(QUOTED, "_"))
   )
     return;

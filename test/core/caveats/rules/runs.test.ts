@@ -5,7 +5,7 @@ import { expect, test } from "vitest";
 import { commandsIn } from "../../../../src/core/shell/literal.js";
 import { BIN, newDesk } from "../../../support/cli.js";
 import { seeded } from "../../../support/core.js";
-import { which } from "../../../support/programs.js";
+import { STRICT, which } from "../../../support/programs.js";
 import { denies, holds } from "../../../support/rules.js";
 
 const RULE = `c runs npm test, "git status", git diff *, grep ** done, git commit -m 'a, b'`;
@@ -90,57 +90,74 @@ test.each([
   ["echo x | xargs rm", false],
 ])("as a deny rule, runs rm * on %j: %s", (c, isDenied) => expect(denies("c runs rm *", { c })).toBe(isDenied));
 
-test("Bash runs exactly the commands that were seen, for each generated line that the rule allows", () => {
-  const desk = newDesk();
-  // Each stub logs its words in one write.
-  for (const name of ["aa", "bb", "evil"]) {
-    const log = `line=${name}; for word; do line="$line\u001f$word"; done; printf '%s\u001e' "$line" >>"$LOG"`;
-    desk.write(`stubs/${name}`, `#!/bin/sh\n${log}\nexit $STATUS\n`, 0o755);
-  }
-  desk.write("cwd/x", "");
-  const bit = fc.constantFrom(
-    ...'x y -z = : , .. / % ^ + @ é ~ # ! { } [ ] * ? $ ` \' " \\ ( ) < > & 2 1 evil $x $(evil) \\\' \\" \\$ \\\\ \'\' "" \'$x\' "\'" \'"\' "\\$" "\\a" "$" \'*\' \\* a='.split(
-      " ",
-    ),
-    ...["\\ ", "' '", '"a b"', "'\n'", '"\n"', "\\\n", "\u00a0", "\t"],
-  );
-  const word = fc.oneof(
-    { weight: 5, arbitrary: fc.array(bit, { minLength: 1, maxLength: 3 }).map((bits) => bits.join("")) },
-    fc.constantFrom("2>&1", ">/dev/null", "&>/dev/null", "2> /dev/null", ">x"),
-  );
-  const command = (...names: string[]) =>
-    fc
-      .tuple(fc.constantFrom(...names), fc.array(word, { maxLength: 3 }))
-      .map(([name, words]) => [name, ...words].join(" "));
-  const simple = command("aa", "bb", "a'a'", '"bb"', "\\aa");
-  const step = fc.tuple(simple, fc.constantFrom(";", "\n", " && ", "&&\n", "|", " | ", " || ", " & ", ";\n\n"));
-  const lines = fc.sample(
-    fc.tuple(fc.array(step, { maxLength: 2 }), simple).map((parts) => parts.flat(2).join("")),
-    seeded(4000),
-  );
-  const allowed = [...new Set(lines)].filter((c) => holds("c runs aa **, bb **", { c }));
-  expect(allowed.length).toBeGreaterThan(500);
-  const bash = which("bash");
-  allowed.forEach((line, at) => {
-    const run = (STATUS: string) => {
-      const env = {
-        PATH: desk.path("stubs"),
-        LOG: desk.path(`log${at}-${STATUS}`),
-        HOME: "/home",
-        x: "expanded",
-        STATUS,
-      };
-      const { status } = spawnSync(bash, ["--norc", "-c", line], { env, cwd: desk.path("cwd"), stdio: "ignore" });
-      expect(status, line).toBe(Number(STATUS));
-      return desk.read(`log${at}-${STATUS}`).split("\u001e").slice(0, -1);
-    };
-    const seen = commandsIn(line).map((words) => words.join("\u001f"));
-    // A pipeline's commands run in any order, and those after || only when the stubs fail.
-    if (line.includes("||")) expect(new Set([...run("0"), ...run("1")]), JSON.stringify(line)).toEqual(new Set(seen));
-    else expect(run("0").sort(), JSON.stringify(line)).toEqual(seen.sort());
-  });
-  expect(readdirSync(desk.path("cwd"))).toEqual(["x"]);
-});
+test.for(["bash", "zsh"])(
+  "%s runs exactly the commands that were seen, in each generated literal line",
+  (shell, { skip }) => {
+    if (!which(shell) && !STRICT) skip();
+    const desk = newDesk();
+    desk.write("cwd/x", "");
+    const bit = fc.constantFrom(
+      ...'x y -z = : , .. / % ^ + @ é ~ # ! { } [ ] * ? $ ` \' " \\ ( ) < > & 2 1 evil $x $(evil) \\\' \\" \\$ \\\\ \'\' "" \'$x\' "\'" \'"\' "\\$" "\\a" "$" \'*\' \\* a='.split(
+        " ",
+      ),
+      ...["\\ ", "' '", '"a b"', "'\n'", '"\n"', "\\\n", "\u00a0", "\t"],
+    );
+    const word = fc.oneof(
+      { weight: 5, arbitrary: fc.array(bit, { minLength: 1, maxLength: 3 }).map((bits) => bits.join("")) },
+      fc.constantFrom("2>&1", ">/dev/null", "&>/dev/null", "2> /dev/null", ">x", "{x}", "''~", "''=sh"),
+      fc.array(bit, { maxLength: 4 }).map((bits) => `"$(cat <<'E'\n${bits.join("")}\nE\n)"`),
+    );
+    const command = (...names: string[]) =>
+      fc
+        .tuple(fc.constantFrom(...names), fc.array(word, { maxLength: 3 }))
+        .map(([name, words]) => [name, ...words].join(" "));
+    const simple = command("aa", "bb", "a'a'", '"bb"', "\\aa");
+    const step = fc.tuple(
+      simple,
+      fc.constantFrom(
+        ";",
+        "\n",
+        " && ",
+        "&&\n",
+        "|",
+        " | ",
+        " || ",
+        " & ",
+        ";\n\n",
+        " <<'E'\n$(evil)\\\nE\n",
+        " <<-\\E &&\n\t`evil`\n\tE\n",
+      ),
+    );
+    const lines = fc.sample(
+      fc.tuple(fc.array(step, { maxLength: 2 }), simple).map((parts) => parts.flat(2).join("")),
+      seeded(4000),
+    );
+    const allowed = [...new Set(lines)].filter((line) => commandsIn(line)?.every(([name]) => /^(?:aa|bb)$/.test(name)));
+    expect(allowed.length).toBeGreaterThan(500);
+    // Each stub logs its words in one write. One shell runs every line, and the lines with || once more as the stubs fail.
+    const stubs = ["aa", "bb", "evil"].map(
+      (name) =>
+        `${name}() { local l=${name} w; for w; do l="$l\u001f$w"; done; printf '%s\u001e' "\${l//$'\\n'/\u001c}" >>"$LOG"; return $STATUS; }`,
+    );
+    const runs = allowed.map((line) => {
+      const run = `eval '${line.replaceAll("'", "'\\''")}'`;
+      return `STATUS=0; ${run}; ${line.includes("||") ? `STATUS=1; ${run};` : ""} printf '\u001d' >>"$LOG"`;
+    });
+    const script = desk.write("script", [...stubs, ...runs].join("\n"));
+    const env = { PATH: "/usr/bin:/bin", LOG: desk.path("log"), HOME: desk.folder, x: "expanded" };
+    const { stderr } = spawnSync(which(shell), [script], { env, cwd: desk.path("cwd"), input: "", encoding: "utf8" });
+    expect(stderr).toBe("");
+    const logs = desk.read("log").replaceAll("\u001c", "\n").split("\u001d");
+    allowed.forEach((line, at) => {
+      const ran = logs[at].split("\u001e").slice(0, -1);
+      const seen = commandsIn(line).map((words) => words.join("\u001f"));
+      // A pipeline's commands run in any order, and those after || only when the stubs fail.
+      if (line.includes("||")) expect(new Set(ran), JSON.stringify(line)).toEqual(new Set(seen));
+      else expect(ran.sort(), JSON.stringify(line)).toEqual(seen.sort());
+    });
+    expect(readdirSync(desk.path("cwd"))).toEqual(["x"]);
+  },
+);
 
 test("the shell parser is loaded only for a token that has a runs rule", async () => {
   const desk = newDesk();
