@@ -1,4 +1,4 @@
-/** The library's public surface. Whatever is exported here keeps working in every later release. */
+/** The library's public names. The manual shows each one, and a name that a release's manual shows keeps working. */
 
 export { withArchives } from "./audit/check/archives.js";
 export { Audit, type AuditOptions, type AuditResult } from "./audit/check/audit.js";
@@ -10,19 +10,16 @@ export { exportEvidence } from "./audit/evidence/export.js";
 export { Cursor } from "./audit/queries/cursor.js";
 export { type Exposure, exposureOf } from "./audit/queries/exposure.js";
 export { type Headline, headlineOf } from "./audit/queries/incident/headline.js";
-export type { Incident } from "./audit/queries/incident/incident.js";
 export { type ListOptions, listRecords } from "./audit/queries/listing.js";
 export { type RecordDetail, recordDetailOf } from "./audit/queries/record-detail.js";
 export type { RecordRow } from "./audit/queries/rows.js";
-export { type Step, traceOf } from "./audit/queries/trace.js";
-export { type Erased, type EraseOptions, eraseRecord } from "./audit/retention/erase.js";
-export { type Pruned, type PruneOptions, pruneLedger } from "./audit/retention/prune.js";
+export { traceOf } from "./audit/queries/trace.js";
+export { type EraseOptions, eraseRecord } from "./audit/retention/erase.js";
+export { type PruneOptions, pruneLedger } from "./audit/retention/prune.js";
 export { LIMITS } from "./core/base/limits.js";
 export { Refusal, type RefusalCode, type RefusalKind } from "./core/base/refusal.js";
-export type { ArgRule } from "./core/caveats/arg.js";
-export { DEFAULT_DECAY, type DecayTable } from "./core/caveats/decay.js";
+export type { DecayTable } from "./core/caveats/decay.js";
 export type { ActionClass } from "./core/caveats/definition.js";
-export type { Entries, GrantEntry } from "./core/caveats/entries.js";
 export { type Caveat, describeCaveat } from "./core/caveats/index.js";
 export { parseRule, type Rule } from "./core/caveats/where.js";
 export {
@@ -34,9 +31,6 @@ export {
   type Signer,
   signerFromSeed,
 } from "./core/crypto/identity.js";
-export type { SignedBy } from "./core/crypto/signing.js";
-export type { Statement } from "./core/crypto/statement.js";
-export type { Term } from "./core/crypto/terms.js";
 export { verifierKey } from "./core/crypto/verifier-key.js";
 export { type Document, toCompact } from "./core/json/input.js";
 export { parseJson } from "./core/json/parse.js";
@@ -47,17 +41,17 @@ export { type BeliefOptions, passBelief, signBelief } from "./core/mint/belief.j
 export { type Grant, grantCaveats } from "./core/mint/grant.js";
 export { attenuate, delegate, type InvokeOptions, invoke, type LinkOptions } from "./core/mint/mint.js";
 export { type AnswerOptions, type Approval, signApproval } from "./core/statements/approval.js";
-export type { Assessment, Level } from "./core/statements/assessment.js";
-export { type Belief, type BeliefWire, openBelief } from "./core/statements/belief.js";
+export type { Assessment } from "./core/statements/assessment.js";
+export type { Belief, BeliefWire } from "./core/statements/belief.js";
 export type { Authenticated } from "./core/statements/proof.js";
 export { type Revocation, revokeKey, revokeLink } from "./core/statements/revocation.js";
 export { parseRevocationList, type RevocationList, sealList } from "./core/statements/revocation-list.js";
 export type { Chain, Invocation, Link } from "./core/token/chain.js";
 export { type Rights, rightsOf } from "./core/token/rights.js";
 export type { Proof, Token } from "./core/token/wire.js";
-export { authenticate, openToken, withEnclosures } from "./core/verify/authenticate.js";
+export { authenticate, openToken } from "./core/verify/authenticate.js";
 export { type BeliefPolicy, verifyBelief } from "./core/verify/belief.js";
-export { type Decision, decide, type Effects } from "./core/verify/decide.js";
+export { type Decision, decide } from "./core/verify/decide.js";
 export type { Call, Facts, Policy } from "./core/verify/inputs.js";
 export {
   type Verdict,
@@ -74,7 +68,7 @@ export { type ConnectionOptions, GateConnection } from "./gate/remote/connection
 export { RemoteGate, type RemoteGateOptions } from "./gate/remote/gate.js";
 export { remoteLedger } from "./gate/remote/ledger.js";
 export type { Guarded } from "./gate/step.js";
-export { parseCalls, recordedCalls, type SampleCall } from "./grants/calls.js";
+export { recordedCalls, type SampleCall } from "./grants/calls.js";
 export { type GrantFile, grantFrom, parseGrantFile, readGrantFile } from "./grants/file.js";
 export { suggestGrant } from "./grants/suggest.js";
 export { type TestedCall, testGrant } from "./grants/test.js";
@@ -87,14 +81,7 @@ export {
   verifyMcpCall,
   verifyMcpToolCall,
 } from "./guards/mcp/guard/verify.js";
-export {
-  createMcpProof,
-  type Extracted,
-  extractProof,
-  injectProof,
-  type Placement,
-  PROOF_META,
-} from "./guards/mcp/protocol/proof.js";
+export { createMcpProof, extractProof, injectProof, PROOF_META } from "./guards/mcp/protocol/proof.js";
 export { REFUSAL_META } from "./guards/mcp/protocol/refusals.js";
 export {
   type McpTransport,
@@ -120,20 +107,19 @@ export {
   type TreeHead,
 } from "./ledger/tree/merkle-proofs.js";
 export { type AssessOptions, assess, type Mediated } from "./mediation/assess.js";
-export { type Comparison, compareFindings, type Disagreement, type Opinion } from "./mediation/compare.js";
-export { type Findings, readFindings } from "./mediation/findings.js";
-export { type Grade, gradeOf } from "./mediation/level.js";
+export { type Comparison, compareFindings } from "./mediation/compare.js";
+export type { Findings } from "./mediation/findings.js";
 export { type Material, materialOf, type Question } from "./mediation/material.js";
 export { challenge, challengeAll, type Model } from "./mediation/model.js";
 export { promptFor } from "./mediation/prompt.js";
 export { answerCall, type Reviewable, reviewProof, signAnswer } from "./oversight/approve.js";
-export { type Carried, carryIn } from "./oversight/carry.js";
+export { carryIn } from "./oversight/carry.js";
 export { type Clerk, clerkOf } from "./oversight/clerk.js";
 export { freezeKernel } from "./oversight/freeze.js";
 export { kernelCopyAt } from "./oversight/kernel-copy.js";
 export { parseKernelFile } from "./oversight/kernel-file.js";
 export { sealListFile, watchLists } from "./oversight/list-file.js";
-export { pauseCalls, pausesInForce, resumeCalls, signPause, signResume } from "./oversight/pause.js";
+export { pauseCalls, pausesInForce, resumeCalls } from "./oversight/pause.js";
 export { type LedgerAccess, storeStatement, storeToken } from "./oversight/recording.js";
 export { waitingCalls } from "./oversight/waiting-list.js";
 export { type Served, type ServeOptions, serveGate } from "./server/serve.js";

@@ -67,8 +67,6 @@ const CLOSED: Record<string, unknown[]> = {
   signApproval: [key, opened, BAD],
   signBelief: [key, "so", BAD],
   signingTransport: [_, BAD],
-  signPause: [key, BAD],
-  signResume: [key, BAD],
   sshAgentSigner: [key.publicKey, bad({ socket: join(PROJECT, "no-such-socket") })],
   suggestGrant: [[], BAD],
   verifyBelief: [belief, BAD],
@@ -78,16 +76,15 @@ const CLOSED: Record<string, unknown[]> = {
   verifyProof: [proof, bad({ roots, now })],
   verifyToken: [token, bad({ roots, now })],
   waitingCalls: [_, BAD],
-  withEnclosures: [opened, BAD],
 };
 
 /** These take only values, and things that the library made or that give access to a ledger. */
 const WITHOUT_OPTIONS =
   `authenticate carryIn checkConsistency checkInclusion clerkOf compareFindings createLedger Cursor
-  describeCaveat didOf extractProof generateSeed gradeOf grantFrom guardFunction injectProof kernelCopyAt ledgerSource
-  logSource openBelief openLedger openToken parseAuthMode parseCalls parseCheckpoint parseJson parseKernelFile
+  describeCaveat didOf extractProof generateSeed grantFrom guardFunction injectProof kernelCopyAt ledgerSource
+  logSource openLedger openToken parseAuthMode parseCheckpoint parseJson parseKernelFile
   parseRevocationList parseRule parseTrustFile pausesInForce promptFor proveConsistency proveInclusion RawNumber
-  readFindings recordDetailOf Refusal remoteClerk remoteLedger remoteRequests rightsOf sealListFile signCheckpoint
+  recordDetailOf Refusal remoteClerk remoteLedger remoteRequests rightsOf sealListFile signCheckpoint
   signerFromSeed storeStatement storeToken testGrant toCompact traceOf treeHeadOf verifierKey watchLists watchTrust
   withArchives writeJson`.split(/\s+/);
 

@@ -1,11 +1,10 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { BELIEF_LINK } from "../../src/core/statements/belief.js";
+import { BELIEF_LINK, openBelief } from "../../src/core/statements/belief.js";
 import {
   attenuate,
   grantCaveats,
   invoke,
-  openBelief,
   openToken,
   parseRule,
   passBelief,

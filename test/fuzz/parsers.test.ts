@@ -14,6 +14,7 @@ import { hostKey } from "../../src/core/caveats/rules/host.js";
 import { LineSplitter, splitLines } from "../../src/core/json/lines.js";
 import { survey } from "../../src/core/json/prescan.js";
 import { commandsIn } from "../../src/core/shell/literal.js";
+import { parseCalls } from "../../src/grants/calls.js";
 import * as library from "../../src/index.js";
 import { publicForms, secretPem } from "../../src/keys/export.js";
 import { readPublicKey, readSeed } from "../../src/keys/formats.js";
@@ -189,13 +190,9 @@ test("a grant file that is read gives a token whose entries are its own, or a re
 });
 
 test("a file of calls that is read is what JSON.parse reads", async () => {
-  await fuzz(
-    mutated('{"action":"a","args":{"b":"c"},"expect":"ask"}\n{"action":"d"}'),
-    library.parseCalls,
-    (calls, text) => {
-      for (const { action, line } of calls) expect(action).toBe(JSON.parse(text.split("\n")[line - 1].trim()).action);
-    },
-  );
+  await fuzz(mutated('{"action":"a","args":{"b":"c"},"expect":"ask"}\n{"action":"d"}'), parseCalls, (calls, text) => {
+    for (const { action, line } of calls) expect(action).toBe(JSON.parse(text.split("\n")[line - 1].trim()).action);
+  });
 });
 
 test("a time is the instant that Date reads, and a duration is a positive whole number", async () => {

@@ -1,7 +1,7 @@
 /** Each limit at its figure. Those that take ten seconds, or a thousand connections, are in limits.soak.test.ts. */
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { compress } from "../../src/core/json/compact.js";
-import { signPause } from "../../src/index.js";
+import { signPause } from "../../src/oversight/pause.js";
 import { Throttle } from "../../src/server/throttle.js";
 import { codeOf, root } from "../support/core.js";
 import { bodyOf, eventually, headOf, proofNow, servedHere, socketTo, tokenNow } from "./support.js";

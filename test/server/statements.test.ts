@@ -14,10 +14,9 @@ import {
   revokeKey,
   revokeLink,
   signApproval,
-  signPause,
-  signResume,
 } from "../../src/index.js";
 import { signFreeze } from "../../src/oversight/freeze.js";
+import { signPause, signResume } from "../../src/oversight/pause.js";
 import { AT_LEVEL } from "../mediation/findings.js";
 import { codeOf, coder, idOf, root, signer, stranger, sub } from "../support/core.js";
 import { recorder } from "../support/custody.js";
