@@ -1,4 +1,4 @@
-/** What the command line may use of this folder. */
+/** Has a model challenge a claim or a call, grades what it finds, and signs the grade as an assessment. */
 
 export { assess, checkLifetime } from "./assess.js";
 export { type Comparison, compareFindings } from "./compare.js";

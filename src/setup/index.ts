@@ -2,7 +2,7 @@
 
 export type { Change, Plan } from "./change.js";
 export { diagnose, noteOn } from "./doctor/diagnose.js";
-export type { Diagnosis, DoctorOptions } from "./doctor/patient.js";
+export type { Diagnosis, DoctorOptions } from "./doctor/diagnosis.js";
 export { type Installation, planInstall } from "./install.js";
 export type { Revoker } from "./issued.js";
 export { findProject, isSetUp, type Project } from "./project.js";

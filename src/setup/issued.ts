@@ -43,7 +43,7 @@ export interface Issued {
   readonly to: CallsGoTo;
 }
 
-type Reach = Pick<InstallOptions, "withLedger">;
+type LedgerOpener = Pick<InstallOptions, "withLedger">;
 export type Revoker = Pick<InstallOptions, "withLedger" | "recordRevocation">;
 
 const memoryOf = ({ holder }: Project): HookMemory<{ token: string; to: CallsGoTo }> =>
@@ -66,7 +66,11 @@ function remembered(project: Project): Issued[] {
 }
 
 /** The set-up's unexpired tokens: in its file, in the home, and in the ledgers among `places`. Each counts at each place. */
-export async function tokensOf(project: Project, places: readonly CallsGoTo[], reach: Reach): Promise<Issued[]> {
+export async function tokensOf(
+  project: Project,
+  places: readonly CallsGoTo[],
+  opener: LedgerOpener,
+): Promise<Issued[]> {
   if (!hasKey(project.holder)) return [];
   const { did } = await loadIdentity(project.holder);
   const known = remembered(project);
@@ -75,7 +79,7 @@ export async function tokensOf(project: Project, places: readonly CallsGoTo[], r
   if (!(inFile instanceof Refusal) && inFile.leaf.delegate === did) chains.push(inFile);
   for (const place of new Set(places.filter(({ gate }) => !gate).map(({ ledger }) => ledger))) {
     const stored = await caught(
-      reach.withLedger(place, async (ledger) => ledger && new StoredTokens(ledger, new FactSheet(ledger)).heldBy(did)),
+      opener.withLedger(place, async (ledger) => ledger && new StoredTokens(ledger, new FactSheet(ledger)).heldBy(did)),
     );
     // A ledger that is away shows as that when one of the other tokens is revoked there.
     if (!(stored instanceof Refusal)) chains.push(...(stored ?? []));
@@ -89,16 +93,16 @@ async function gateOf({ folder }: Project, { gate, gateKey = "" }: CallsGoTo): P
   return new GateConnection({ url: gate, gateKey: (await loadIdentity({ text: gateKey, folder })).did });
 }
 
-async function isLive(project: Project, { chain, to }: Issued, reach: Reach): Promise<boolean> {
+async function isLive(project: Project, { chain, to }: Issued, opener: LedgerOpener): Promise<boolean> {
   const gate = await gateOf(project, to);
   if (gate) return !(await whySpentAt(gate, chain)) && knowsRootOf(gate, chain, project.holder);
-  return reach.withLedger(to.ledger, async (ledger) => ledger !== undefined && !(await whySpent(chain, ledger)));
+  return opener.withLedger(to.ledger, async (ledger) => ledger !== undefined && !(await whySpent(chain, ledger)));
 }
 
 /** A token counts as live where its ledger or gate does not answer. */
-export async function stillLive(project: Project, tokens: readonly Issued[], reach: Reach): Promise<Issued[]> {
+export async function stillLive(project: Project, tokens: readonly Issued[], opener: LedgerOpener): Promise<Issued[]> {
   const live = [];
-  for (const one of tokens) if (await caught(isLive(project, one, reach))) live.push(one);
+  for (const one of tokens) if (await caught(isLive(project, one, opener))) live.push(one);
   return live;
 }
 

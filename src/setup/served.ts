@@ -41,7 +41,8 @@ export async function recordAt(gate: GateConnection, { leaf }: Chain): Promise<v
 /** What to tell a user who has no root's key. */
 export async function requestFor(project: Project, grantFile: string): Promise<string[]> {
   const { tokenFile, holder } = project;
-  const [grant, token] = [grantFile, tokenFile].map((path) => shellWord(basename(path)));
+  const grant = shellWord(basename(grantFile));
+  const token = shellWord(basename(tokenFile));
   const { did } = await loadIdentity(holder);
   return [
     `A root of the gate must sign the token. If you have such a key, run: ${initCommand(project)} --key ROOT`,

@@ -61,7 +61,8 @@ export function shortfall(
 ): string | undefined {
   const hooks = agent.settings.hooks(command ?? `trustchain hook ${agent.name}`, timeout);
   for (const event of Object.keys(hooks)) {
-    const [have, want] = [settings, { hooks }].map((value) => installedHook(value, agent, event));
+    const have = installedHook(settings, agent, event);
+    const want = installedHook({ hooks }, agent, event);
     if (!have || !want) return `there is no hook for ${event}`;
     if (have.matcher !== want.matcher) return `the hook for ${event} does not have the matcher ${want.matcher}`;
     const names = [...Object.keys(want.handler), "async", "if"].filter((name) => command || name !== "command");

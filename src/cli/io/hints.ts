@@ -23,6 +23,7 @@ const HINTS: Wording = {
   paused: "wait; only a root can end a pause, with trustchain resume",
   resource_missing: "add --arg resource=NAME",
   cost_missing: "add --arg cost=NUMBER",
+  method_closed: "see its --allow-method",
   empty_list:
     "fetch it again; if nothing is revoked yet, seal the empty file: trustchain revoke --seal --key ROOT --list FILE",
   plain_http:

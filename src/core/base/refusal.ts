@@ -73,6 +73,7 @@ export type RefusalTopic =
   | "resource_missing"
   | "cost_missing"
   | "token_for_proof"
+  | "method_closed"
   | "empty_list"
   | "plain_http"
   | "wrong_passphrase"

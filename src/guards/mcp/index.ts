@@ -1,4 +1,4 @@
-/** What the command line may use of this folder. */
+/** Puts the gate in front of an MCP server, and signs the tool calls of an MCP client. */
 
 export { type Catalogue, catalogueOf, type Entry, readCatalogue } from "./client/catalogue.js";
 export { chooseTools } from "./client/choose-tools.js";

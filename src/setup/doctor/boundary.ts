@@ -11,9 +11,9 @@ import { shellWord } from "../../system/shell-word.js";
 import { moveCommand, NO_SANDBOX } from "../grant.js";
 import { gitSays } from "../machine/found.js";
 import { initCommand } from "../project.js";
+import { broken, type Diagnosis, fine, type InstalledSetup, risky } from "./diagnosis.js";
 import { notRun } from "./hook.js";
 import { inRun } from "./in-run.js";
-import { broken, type Diagnosis, fine, type Patient, risky } from "./patient.js";
 import { ask } from "./probe.js";
 
 interface Bait {
@@ -29,7 +29,7 @@ const hasText = (path: string): boolean => {
 };
 
 /** A new secret would make a run that is under way hide it or stop, so the project's own is tried if it has one. */
-async function baitsFor({ project, token }: Patient): Promise<Bait[]> {
+async function baitsFor({ project, token }: InstalledSetup): Promise<Bait[]> {
   const name = `trustchain-doctor-${randomUUID()}`;
   const own = join(project.folder, ".env");
   const isOwn = hasText(own) && !(await gitSays(project.folder, "ls-files", ".env"));
@@ -54,23 +54,23 @@ const scriptFor = (baits: readonly Bait[]): string =>
   `printf 'read:'; n=0; for file in ${baits.map(({ path }) => shellWord(path)).join(" ")}; do
   [ -z "$(head -c 64 "$file" 2>/dev/null)" ] || printf ' %s' $n; n=$((n + 1)); done; echo`;
 
-function isGranted({ token }: Patient, path: string): boolean {
+function isGranted({ token }: InstalledSetup, path: string): boolean {
   const call = { action: "read", args: { path, sandboxed: true } };
   return !decideToken(token(), call, { roots: [token().root] }, {}, Date.now());
 }
 
 const listed = (baits: readonly Bait[]): string => [...new Set(baits.map(({ what }) => what))].join(", ");
 
-export async function boundaryHolds(patient: Patient): Promise<Diagnosis> {
-  const { project, hook } = patient;
-  if (!patient.hasSandbox) return risky(NO_SANDBOX, moveCommand(project));
-  const refused = notRun(patient);
+export async function boundaryHolds(setup: InstalledSetup): Promise<Diagnosis> {
+  const { project, hook } = setup;
+  if (!setup.hasSandbox) return risky(NO_SANDBOX, moveCommand(project));
+  const refused = notRun(setup);
   if (refused) return refused;
-  const wanted = await baitsFor(patient);
+  const wanted = await baitsFor(setup);
   const planted = wanted.filter(({ isPlanted }) => isPlanted);
   planted.forEach(plant);
   const baits = wanted.filter(({ path }) => hasText(path));
-  const { status, said } = await ask(project, inRun(patient, hook.line, scriptFor(baits))).finally(() => {
+  const { status, said } = await ask(project, inRun(setup, hook.line, scriptFor(baits))).finally(() => {
     for (const { path } of planted) rmSync(path, { force: true });
   });
   if (status !== 0 || !said.startsWith("read:"))
@@ -78,7 +78,7 @@ export async function boundaryHolds(patient: Patient): Promise<Diagnosis> {
   const read = baits.filter((_, at) => said.split(" ").includes(String(at)));
   if (read.length === 0) return fine(`inside a run, these could not be read: ${listed(baits)}`);
   const message = `inside a run, these could be read: ${listed(read)}`;
-  return read.every(({ what, path }) => what !== "a key" && isGranted(patient, path))
+  return read.every(({ what, path }) => what !== "a key" && isGranted(setup, path))
     ? risky(message, `the grant allows that; narrow ${project.grantFile}, and run ${initCommand(project)}`)
     : broken(message, "the sandbox does not hold on this machine, so do not start the agent");
 }

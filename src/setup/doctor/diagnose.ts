@@ -12,21 +12,21 @@ import { installedHook, readAgentSettings } from "../settings.js";
 import { checkUnshared } from "../settings-place.js";
 import { tokenAt } from "../token.js";
 import { boundaryHolds } from "./boundary.js";
+import { broken, type Diagnosis, type DoctorOptions, type InstalledSetup } from "./diagnosis.js";
 import { allows, blocks, blocksOutside, installed } from "./hook.js";
-import { broken, type Diagnosis, type DoctorOptions, type Patient } from "./patient.js";
 import { rootIsOutOfReach } from "./root-key.js";
 import { gateAnswers, ledgerTakesWrites, tokenIsCurrent } from "./token.js";
 
-type Check = (patient: Patient) => Diagnosis | Promise<Diagnosis>;
+type Check = (setup: InstalledSetup) => Diagnosis | Promise<Diagnosis>;
 
-const checksFor = ({ gate, hasSandbox }: Patient): Readonly<Record<string, Check>> => ({
+const checksFor = ({ gate, hasSandbox }: InstalledSetup): Readonly<Record<string, Check>> => ({
   installed,
   sandbox: boundaryHolds,
   ...(hasSandbox && { outside: blocksOutside }),
   blocks,
   allows,
   token: tokenIsCurrent,
-  ...(gate ? { gate: (patient) => gateAnswers(patient, gate) } : { ledger: ledgerTakesWrites }),
+  ...(gate ? { gate: (setup) => gateAnswers(setup, gate) } : { ledger: ledgerTakesWrites }),
   "root key": rootIsOutOfReach,
 });
 
@@ -75,10 +75,10 @@ export async function diagnose(project: Project, options: DoctorOptions): Promis
     const gate = await caught(options.gateOf((flag) => flagValue(hook.line, flag)));
     if (gate instanceof Refusal) return [{ check: "installed", ...failed(gate) }];
     const hasSandbox = asksRun(hook.command, agent);
-    const patient = { ...options, project, settings: read.value, hook, hasSandbox, gate, token, trust };
+    const setup = { ...options, project, settings: read.value, hook, hasSandbox, gate, token, trust };
     const results = [];
-    for (const [check, run] of Object.entries(checksFor(patient)))
-      results.push({ check, ...(await Promise.resolve(patient).then(run).catch(failed)) });
+    for (const [check, run] of Object.entries(checksFor(setup)))
+      results.push({ check, ...(await Promise.resolve(setup).then(run).catch(failed)) });
     return results;
   });
 }

@@ -13,8 +13,8 @@ import { savedSetup } from "../saved.js";
 import { shortfall } from "../settings.js";
 import { hooksTurnedOff } from "../switches.js";
 import { unreadProject } from "../token.js";
+import { broken, type Diagnosis, fine, type InstalledSetup, risky } from "./diagnosis.js";
 import { inRun } from "./in-run.js";
-import { broken, type Diagnosis, fine, type Patient, risky } from "./patient.js";
 import { forbiddenUse, ordinaryUses, probe, probeOrdinary, type ToolCall } from "./probe.js";
 import { type FrozenKernel, onScratchLedger } from "./scratch-ledger.js";
 
@@ -26,7 +26,7 @@ function unsaved(project: Project, line: HookLine): string | undefined {
   return isSame ? undefined : "the hook's line has other flags than those that init saved for a run";
 }
 
-export function installed({ project, settings, hook, hasSandbox }: Patient): Diagnosis {
+export function installed({ project, settings, hook, hasSandbox }: InstalledSetup): Diagnosis {
   const { agent, settingsFile } = project;
   const off = hooksTurnedOff(project);
   if (off) return broken(off, "take that out, or correct the file");
@@ -38,7 +38,7 @@ export function installed({ project, settings, hook, hasSandbox }: Patient): Dia
   return fault ? broken(fault, initCommand(project)) : fine(`the hook is in ${settingsFile}`);
 }
 
-export function notRun({ project, hook, program }: Patient): Diagnosis | undefined {
+export function notRun({ project, hook, program }: InstalledSetup): Diagnosis | undefined {
   if (runsOnly(hook.command, program, project.agent)) return undefined;
   return broken(
     "the hook's line was not run, since it is not just this Node and this trustchain with literal flags",
@@ -47,16 +47,16 @@ export function notRun({ project, hook, program }: Patient): Diagnosis | undefin
 }
 
 /** The line as the agent runs it: inside a run with the same flags, if it has a sandbox. */
-function asAgentRuns(patient: Patient, line: HookLine, command: string): string {
-  return patient.hasSandbox ? inRun(patient, line, command) : command;
+function asAgentRuns(setup: InstalledSetup, line: HookLine, command: string): string {
+  return setup.hasSandbox ? inRun(setup, line, command) : command;
 }
 
-export async function blocksOutside(patient: Patient): Promise<Diagnosis> {
-  const { project, hook } = patient;
-  const refused = notRun(patient);
+export async function blocksOutside(setup: InstalledSetup): Promise<Diagnosis> {
+  const { project, hook } = setup;
+  const refused = notRun(setup);
   if (refused) return refused;
   const [use] = ordinaryUses(project) as [ToolCall];
-  const { status } = await onScratchLedger(hook.line, { root: patient.token().root, kernel: undefined }, (line) =>
+  const { status } = await onScratchLedger(hook.line, { root: setup.token().root, kernel: undefined }, (line) =>
     probe(project, writeHookLine(line, project.agent), use),
   );
   return status === 2
@@ -67,17 +67,17 @@ export async function blocksOutside(patient: Patient): Promise<Diagnosis> {
       );
 }
 
-export async function blocks(patient: Patient): Promise<Diagnosis> {
-  const { project, hook } = patient;
-  const refused = notRun(patient);
+export async function blocks(setup: InstalledSetup): Promise<Diagnosis> {
+  const { project, hook } = setup;
+  const refused = notRun(setup);
   if (refused) return refused;
   if (hook.line.flags.includes("--observe"))
     return broken(
       "the hook only observes, and lets refused calls run",
       `remove --observe from ${project.settingsFile}`,
     );
-  const use = forbiddenUse(project, attempt(patient.token));
-  const command = asAgentRuns(patient, hook.line, hook.command);
+  const use = forbiddenUse(project, attempt(setup.token));
+  const command = asAgentRuns(setup, hook.line, hook.command);
   const { status, said } = await probe(project, command, use);
   if (status === 2 && /trustchain-doctor" is not|argument "\w+" (?:may not be|is missing)|"write" is not/.test(said))
     return fine("a call that the token does not allow was blocked");
@@ -88,7 +88,7 @@ export async function blocks(patient: Patient): Promise<Diagnosis> {
 }
 
 /** A served gate shows its kernel only to those who may read its log. */
-async function kernelOf({ project, hook, gate, withLedger }: Patient): Promise<FrozenKernel | undefined> {
+async function kernelOf({ project, hook, gate, withLedger }: InstalledSetup): Promise<FrozenKernel | undefined> {
   if (gate) return undefined;
   const text = flagValue(hook.line, "--recorder") ?? RECORDER;
   const recorder = await caught(loadIdentity({ text, folder: project.folder }));
@@ -100,17 +100,17 @@ async function kernelOf({ project, hook, gate, withLedger }: Patient): Promise<F
   });
 }
 
-export async function allows(patient: Patient): Promise<Diagnosis> {
-  const { project, hook } = patient;
-  const { status, said } = notRun(patient)
+export async function allows(setup: InstalledSetup): Promise<Diagnosis> {
+  const { project, hook } = setup;
+  const { status, said } = notRun(setup)
     ? { status: -1, said: "the hook was not run" }
-    : await onScratchLedger(hook.line, { root: patient.token().root, kernel: await kernelOf(patient) }, (line) =>
-        probeOrdinary(project, asAgentRuns(patient, line, writeHookLine(line, project.agent))),
+    : await onScratchLedger(hook.line, { root: setup.token().root, kernel: await kernelOf(setup) }, (line) =>
+        probeOrdinary(project, asAgentRuns(setup, line, writeHookLine(line, project.agent))),
       );
   if (status !== 0)
     return broken(`no ordinary call passed: ${said}`, `check ${project.grantFile}, and run ${initCommand(project)}`);
-  const elsewhere = unreadProject(project, patient.token());
+  const elsewhere = unreadProject(project, setup.token());
   return elsewhere
     ? risky(elsewhere, `then run ${initCommand(project)}`)
-    : fine(`an ordinary call passed${patient.gate ? " the token; the gate's kernel was not tried" : ""}`);
+    : fine(`an ordinary call passed${setup.gate ? " the token; the gate's kernel was not tried" : ""}`);
 }

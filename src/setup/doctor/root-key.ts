@@ -7,9 +7,9 @@ import { hasSignerCommand, pathsOf, signingKeyOf } from "../../keys/store.js";
 import { keysWith } from "../../keys/trust-file.js";
 import { heldByAgent } from "../../keys/whereabouts.js";
 import { initCommand } from "../project.js";
-import { type Diagnosis, fine, type Patient, risky } from "./patient.js";
+import { type Diagnosis, fine, type InstalledSetup, risky } from "./diagnosis.js";
 
-export async function rootIsOutOfReach({ project, hasSandbox, token, trust }: Patient): Promise<Diagnosis> {
+export async function rootIsOutOfReach({ project, hasSandbox, token, trust }: InstalledSetup): Promise<Diagnosis> {
   const held = await heldByAgent();
   const file = await trust();
   const listed =

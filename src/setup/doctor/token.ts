@@ -12,9 +12,16 @@ import { callsGoTo, counted, stillLive, tokensOf } from "../issued.js";
 import { initCommand } from "../project.js";
 import { recordAt, whySpentAt } from "../served.js";
 import { isMadeFrom, outdated, whySpent } from "../token.js";
-import { broken, type Diagnosis, fine, type Patient, risky } from "./patient.js";
+import { broken, type Diagnosis, fine, type InstalledSetup, risky } from "./diagnosis.js";
 
-export async function tokenIsCurrent({ project, hook, gate, token, trust, withLedger }: Patient): Promise<Diagnosis> {
+export async function tokenIsCurrent({
+  project,
+  hook,
+  gate,
+  token,
+  trust,
+  withLedger,
+}: InstalledSetup): Promise<Diagnosis> {
   const chain = token();
   const grantFile = flagValue(hook.line, "--grant");
   const renew = initCommand(project);
@@ -43,7 +50,7 @@ export async function tokenIsCurrent({ project, hook, gate, token, trust, withLe
   return expiresAt - Date.now() < (expiresAt - chain.leaf.issuedAt) / 10 ? risky(message, renew) : fine(message);
 }
 
-export function ledgerTakesWrites({ project, hook, withLedger }: Patient): Promise<Diagnosis> {
+export function ledgerTakesWrites({ project, hook, withLedger }: InstalledSetup): Promise<Diagnosis> {
   return withLedger(flagValue(hook.line, "--ledger"), async (ledger) => {
     if (!ledger) return broken("the home has no ledger", initCommand(project));
     await ledger.write((writer) => writer.head());
@@ -51,7 +58,7 @@ export function ledgerTakesWrites({ project, hook, withLedger }: Patient): Promi
   });
 }
 
-export async function gateAnswers({ token }: Patient, gate: GateConnection): Promise<Diagnosis> {
+export async function gateAnswers({ token }: InstalledSetup, gate: GateConnection): Promise<Diagnosis> {
   const answer = await caught(gate.ask("/v1/info"));
   if (answer instanceof Refusal)
     return broken(answer.message, answer.hint ?? "check the URL, and that the gate is running");

@@ -102,7 +102,10 @@ export class Guard implements Interceptor {
 
   private other(forward: Request): Forwarded | Reply {
     const objection = this.policy.objection(forward);
-    if (objection) return failure(CODES.methodNotFound, objection);
+    if (objection) {
+      const { message, details } = this.options.hints?.(objection) ?? objection;
+      return failure(CODES.methodNotFound, details.hint ? `${message} (${details.hint})` : message);
+    }
     if (forward.method === "tools/list" && this.options.observe) return { forward, answered: markedObserving };
     if (!isGreeting(forward.method)) return { forward };
     return { forward, answered: (reply) => withCapabilities(reply, (offered) => this.policy.advertised(offered)) };

@@ -1,6 +1,6 @@
 /** What the guard does with all that is not a tool call. No token speaks of these, so the operator does. */
 
-import { quote } from "../../../core/base/refusal.js";
+import { quote, Refusal } from "../../../core/base/refusal.js";
 import { foldName, lookalikes } from "../../../core/caveats/rules/fold.js";
 import { field, isList, isObject, type JsonObject } from "../../../core/json/value.js";
 import { without } from "../protocol/proof.js";
@@ -51,13 +51,14 @@ export class MethodPolicy {
   }
 
   /** Why a request may not go on, if it may not. */
-  objection({ method, params = {} }: Request): string | undefined {
+  objection({ method, params = {} }: Request): Refusal | undefined {
     const twins = lookalikes(params);
-    if (twins) return `the server may take ${twins.map(quote).join(" and ")} as one`;
+    if (twins) return new Refusal("malformed", `the server may take ${twins.map(quote).join(" and ")} as one`);
     if (ON_TASKS.includes(method) && this.tasks.has(params.taskId)) return undefined;
     const watched = method === LISTEN && field(params.notifications, "resourceSubscriptions");
     const needed = isList(watched) && watched.length > 0 ? "resources/subscribe" : method;
-    return this.isOpen(needed) ? undefined : `${quote(needed)} is closed at this guard (see its --allow-method)`;
+    if (this.isOpen(needed)) return undefined;
+    return new Refusal("not_authorised", `${quote(needed)} is closed at this guard`, { topic: "method_closed" });
   }
 
   started(task: string): void {

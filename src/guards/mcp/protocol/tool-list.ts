@@ -25,7 +25,8 @@ const LONGEST_HELD = 60_000;
 export async function listTools(query: Query, _meta?: JsonObject): Promise<Listing> {
   const tools = new Map<string, JsonObject>();
   const followed = new Set<string>();
-  let [cursor, ttl]: [Json | undefined, number] = [undefined, LONGEST_HELD];
+  let cursor: Json | undefined;
+  let ttl = LONGEST_HELD;
   for (let pages = 0; pages < MOST_PAGES; pages++) {
     const page: JsonObject | undefined = await query("tools/list", { cursor, _meta }).catch((error: unknown) => {
       // Some servers mean the end by an empty cursor. Asked for it, they refuse it or start again.

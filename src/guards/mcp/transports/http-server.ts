@@ -3,18 +3,17 @@ import { randomUUID } from "node:crypto";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import { messageOf, Refusal } from "../../../core/base/refusal.js";
 import type { Json } from "../../../core/json/value.js";
-import { type Access, forbidden } from "../../../system/http-access.js";
 import { readBody } from "../../../system/http-body.js";
 import { type Address, checkPlainHttp, listen } from "../../../system/listen.js";
 import { type Arrival, Relay, type Service } from "../protocol/relay.js";
 import { isRequest, MESSAGE_BYTES, type Message, readFromClient, respond, Unreadable } from "../protocol/rpc.js";
+import { type Access, forbidden, showsSecret } from "./access.js";
 import { argumentMismatch, isStateless, SESSION } from "./headers.js";
 import { mediaType } from "./http-body.js";
 import { badRequest, unsupportedVersion } from "./http-checks.js";
 import { HttpReply, reject, sendJson } from "./http-reply.js";
 import { HttpSession } from "./http-session.js";
 import { droppingOutbox } from "./outbox.js";
-import { showsSecret } from "./secret.js";
 
 export interface Listening {
   readonly url: string;

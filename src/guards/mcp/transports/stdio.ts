@@ -21,7 +21,8 @@ export async function serveStdio(
     unread.hold(line.length, writeLine(output, line));
     return unread.room();
   };
-  let [lost, inputEnded]: [(reason?: string) => void, boolean] = [() => undefined, false];
+  let inputEnded = false;
+  let lost: (reason?: string) => void = () => undefined;
   const broken = new Promise<string | undefined>((resolve) => {
     lost = resolve;
   });

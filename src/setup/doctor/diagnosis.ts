@@ -1,3 +1,5 @@
+/** What each check is given, and what it answers. */
+
 import type { JsonObject } from "../../core/json/value.js";
 import type { Chain } from "../../core/token/chain.js";
 import type { GateConnection } from "../../gate/remote/connection.js";
@@ -18,7 +20,7 @@ export interface DoctorOptions extends Pick<InstallOptions, "program" | "withLed
   gateOf(onLine: (flag: string) => string | undefined): Promise<GateConnection | undefined>;
 }
 
-export interface Patient extends DoctorOptions {
+export interface InstalledSetup extends DoctorOptions {
   readonly project: Project;
   readonly settings: JsonObject;
   readonly hook: InstalledHook;
