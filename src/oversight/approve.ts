@@ -17,7 +17,7 @@ import type { Recorded } from "./pause.js";
 import type { LedgerAccess } from "./recording.js";
 import type { WaitingCall } from "./requests.js";
 
-export interface Inbox {
+export interface ReviewSources {
   readonly ledger?: Ledger;
   /** Revocations besides the ledger's own. */
   readonly lists?: () => readonly RevocationList[];
@@ -28,7 +28,7 @@ export interface Reviewable extends WaitingCall {
   readonly stop: Refusal | undefined;
 }
 
-function contextOf({ ledger, lists }: Inbox): Circumstances {
+function contextOf({ ledger, lists }: ReviewSources): Circumstances {
   return { sheet: new FactSheet(ledger ?? { facts: async () => new Map() }), lists: lists?.(), now: Date.now() };
 }
 
@@ -40,7 +40,7 @@ export function checkMayAnswer(key: Did, { proof }: WaitingCall): void {
   });
 }
 
-const checkInbox = closedOptions<Parameters<typeof reviewProof>[1]>("the review's options", {
+const checkReviewOptions = closedOptions<Parameters<typeof reviewProof>[1]>("the review's options", {
   ledger: "any",
   lists: "any",
   recorder: "any",
@@ -50,12 +50,12 @@ const checkInbox = closedOptions<Parameters<typeof reviewProof>[1]>("the review'
 /** For a proof that was handed over: what a gate would say to it if nobody had answered. */
 export async function reviewProof(
   proof: Authenticated,
-  inbox: Inbox & { recorder?: Did; kernelCopy?: KernelCopy },
+  sources: ReviewSources & { recorder?: Did; kernelCopy?: KernelCopy },
 ): Promise<Reviewable> {
-  checkInbox(inbox);
-  const context = contextOf(inbox);
-  const freezes = inbox.ledger && (await freezesFor(inbox.recorder, context.sheet));
-  const call = { proof, kernel: freezes && (await kernelInForce(freezes, { copy: inbox.kernelCopy })) };
+  checkReviewOptions(sources);
+  const context = contextOf(sources);
+  const freezes = sources.ledger && (await freezesFor(sources.recorder, context.sheet));
+  const call = { proof, kernel: freezes && (await kernelInForce(freezes, { copy: sources.kernelCopy })) };
   return { ...call, stop: await objectionTo(call, context, false) };
 }
 
@@ -82,8 +82,12 @@ export async function answerCall(
 }
 
 /** What would still stop the call after this approval, such as the rest of a quorum. */
-export async function stillNeeded(call: WaitingCall, answer: Approval, inbox: Inbox): Promise<Refusal | undefined> {
+export async function stillNeeded(
+  call: WaitingCall,
+  answer: Approval,
+  sources: ReviewSources,
+): Promise<Refusal | undefined> {
   if (answer.payload.decision === "deny") return undefined;
   const proof = withEnclosures(call.proof, { approvals: [...call.proof.approvals, answer] });
-  return objectionTo({ ...call, proof }, contextOf(inbox), true);
+  return objectionTo({ ...call, proof }, contextOf(sources), true);
 }

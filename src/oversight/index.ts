@@ -2,8 +2,8 @@
 
 export {
   checkMayAnswer,
-  type Inbox,
   type Reviewable,
+  type ReviewSources,
   reviewProof,
   signAnswer,
   stillNeeded,
@@ -15,7 +15,7 @@ export { kernelCopyAt } from "./kernel-copy.js";
 export { checkKernelMeant } from "./kernel-file.js";
 export { writeStarterKernel } from "./kernel-starter.js";
 export { isStrangerTo } from "./known-roots.js";
-export { Loan, type LoanOptions, type Repaid } from "./lend.js";
+export { HelperToken, type HelperTokenEnd } from "./lend.js";
 export { appendToList, sealListFile, watchLists } from "./list-file.js";
 export {
   openPauses,

@@ -37,6 +37,7 @@ export async function checkMayRemove(key: Did, at: Parameters<typeof knownRootSe
 
 export function notARoot(key: Did, rule: string): Refusal {
   return new Refusal("not_authorised", `${rule}, and ${key} is not a root of this ledger's gates`, {
-    hint: "if your gates do trust it, say so with --root",
+    topic: "unknown_root",
+    hint: "if your gates do trust it, name it as a root",
   });
 }

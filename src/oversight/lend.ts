@@ -3,7 +3,7 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { Refusal } from "../core/base/refusal.js";
-import { toRefusal, usage } from "../core/base/usage.js";
+import { toRefusal } from "../core/base/usage.js";
 import { type AnySigner, generateSeed, signerFromSeed } from "../core/crypto/identity.js";
 import { writeJson } from "../core/json/write.js";
 import { type Grant, grantCaveats } from "../core/mint/grant.js";
@@ -13,20 +13,19 @@ import type { Chain } from "../core/token/chain.js";
 import { openToken } from "../core/verify/authenticate.js";
 import { secretPem } from "../keys/export.js";
 import { fileFailure } from "../system/files.js";
-import { type Clerk, clerkOf } from "./clerk.js";
-import type { LedgerAccess } from "./recording.js";
+import type { Clerk } from "./clerk.js";
 
-export interface LoanOptions {
+export interface HelperTokenOptions {
   readonly parent: Chain;
   /** The parent token's holder. It signs the new link. */
   readonly signer: AnySigner;
   readonly grant: Grant;
   readonly now: number;
-  /** Opens the ledger for one piece of work. A loan may outlast a connection, so none is kept. */
-  reach<T>(work: (access: LedgerAccess | Clerk) => Promise<T>): Promise<T>;
+  /** Opens the gate for one piece of work. A helper may outlast a connection, so none is kept. */
+  reach<T>(work: (gate: Clerk) => Promise<T>): Promise<T>;
 }
 
-export interface Repaid {
+export interface HelperTokenEnd {
   readonly revocation: Revocation;
   /** The revocation's record, or why there is none. */
   readonly record: number | Refusal;
@@ -49,28 +48,30 @@ function keep({ wire }: Revocation): string | undefined {
   }
 }
 
-export class Loan {
+export class HelperToken {
   private folder: string | undefined;
 
   private constructor(
     readonly chain: Chain,
     private readonly seed: Uint8Array,
-    private readonly options: LoanOptions,
+    private readonly options: HelperTokenOptions,
   ) {}
 
   /** Signs the link and records it. That shows, before any key is handed out, that the ledger can take a revocation. */
-  static async open(options: LoanOptions): Promise<Loan> {
+  static async open(options: HelperTokenOptions): Promise<HelperToken> {
     const { parent, signer, grant, now, reach } = options;
     const seed = generateSeed();
     const to = signerFromSeed(seed).did;
     const caveats = grantCaveats(grant, { now, under: { parent, to } });
     const chain = openToken(await attenuate(signer, parent.leaf.token, { to, caveats, now }));
-    await reach(async (access) => {
-      if (access.recorder.did === signer.did)
-        throw usage("the recorder is the parent's key, which a helper may not have", "name another --recorder");
-      await clerkOf(access).storeToken(chain);
+    await reach(async (gate) => {
+      if (gate.recorder.did === signer.did)
+        throw new Refusal("usage", "the recorder is the parent's key, which a helper may not have", {
+          topic: "recorder_is_parent",
+        });
+      await gate.storeToken(chain);
     });
-    return new Loan(chain, seed, options);
+    return new HelperToken(chain, seed, options);
   }
 
   /** Writes the token and its key to a folder that only this user can open, and gives their paths. */
@@ -87,7 +88,7 @@ export class Loan {
   }
 
   /** Removes the key and revokes the token. Each is tried even if the other fails. */
-  async end(): Promise<Repaid> {
+  async end(): Promise<HelperTokenEnd> {
     let leftover: Refusal | undefined;
     try {
       if (this.folder) rmSync(this.folder, { recursive: true, force: true });
@@ -98,7 +99,7 @@ export class Loan {
     const signer = signerFromSeed(this.seed);
     const { reach } = this.options;
     const revocation = revokeLink(signer, this.chain, { now: Date.now(), reason: "its helper ended" });
-    const record = await reach((access) => clerkOf(access).store(revocation)).catch(toRefusal);
+    const record = await reach((gate) => gate.store(revocation)).catch(toRefusal);
     return { revocation, record, leftover, keptAt: record instanceof Refusal ? keep(revocation) : undefined };
   }
 }

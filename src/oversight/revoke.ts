@@ -1,6 +1,6 @@
 /** Revoking a key, and what that will achieve. */
 
-import { usage } from "../core/base/usage.js";
+import { Refusal } from "../core/base/refusal.js";
 import type { AnySigner } from "../core/crypto/identity.js";
 import type { RootSet } from "../core/crypto/terms.js";
 import { type KeyRevocationOptions, type Revocation, revokeKey } from "../core/statements/revocation.js";
@@ -34,6 +34,7 @@ export async function revokeKeyNow(
   options: Omit<KeyRevocationOptions, "now">,
 ): Promise<Revocation> {
   const now = Date.now();
-  if ((options.compromisedAt ?? 0) > now) throw usage("--compromised-at is in the future");
+  if ((options.compromisedAt ?? 0) > now)
+    throw new Refusal("usage", "the time of the compromise is in the future", { topic: "compromise_to_come" });
   return revokeKey(signer, subject, { ...options, now });
 }

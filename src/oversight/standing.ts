@@ -25,8 +25,8 @@ export interface Trusted extends RootSet {
   readonly others: readonly Did[];
 }
 
-/** `chain` is the token that gives the signer its say, if one does. */
-export type Say = { readonly chain?: Chain };
+/** `chain` is the token that gives the signer its authority, if one does. */
+export type Authority = { readonly chain?: Chain };
 
 /** A stranger can ask for a search of the ledger's tokens, so new ones are looked for at most this often. */
 const SEARCH_EVERY = 250;
@@ -53,12 +53,12 @@ export class Standing {
   ) {}
 
   /** Throws unless the statement's signer has a say here. `sent` is a token that came with it. */
-  async check(signed: Signed, sent: Chain | undefined, trusted: Trusted): Promise<Say> {
+  async check(signed: Signed, sent: Chain | undefined, trusted: Trusted): Promise<Authority> {
     const kind = kindOfStatement(signed);
     const { signer } = signed;
     const sheet = new FactSheet(this.ledger);
     const isRoot = isRootAt(trusted, signer, Date.now());
-    const through = async (name: string, grants: (chain: Chain) => boolean): Promise<Say | undefined> => {
+    const through = async (name: string, grants: (chain: Chain) => boolean): Promise<Authority | undefined> => {
       const gives = (chain: Chain | undefined): boolean =>
         !!chain && trusted.roots.includes(chain.root) && grants(chain);
       const chain = gives(sent) ? sent : isRoot ? undefined : await this.tokenWith(name);
@@ -67,26 +67,27 @@ export class Standing {
     const mediates = async (): Promise<boolean> =>
       (await kernelInForce(await freezesFor(this.recorder, sheet)))?.mediation?.mediators.includes(signer) === true;
 
-    let say: Say | boolean | undefined;
+    let authority: Authority | boolean | undefined;
     if (kind === "revocation") {
       const { subject } = REVOCATION.read(signed).payload;
       const isKnown = [this.recorder, ...trusted.roots, ...trusted.others].includes(signer);
       if (subject === signer)
-        say = isKnown || (await mediates()) || (await through(signer, (chain) => namedBy(chain).includes(signer)));
+        authority =
+          isKnown || (await mediates()) || (await through(signer, (chain) => namedBy(chain).includes(signer)));
       else if (subject.startsWith("did:"))
-        say =
+        authority =
           trusted.roots.includes(signer) ||
           (await through(asSource(signer), (chain) => sourcesOf(chain).includes(signer)));
-      else say = await through(subject, (chain) => mayRevoke(signer, chain, subject));
+      else authority = await through(subject, (chain) => mayRevoke(signer, chain, subject));
     } else if (kind === "approval") {
       const { token, action } = APPROVAL.read(signed).payload;
-      say = await through(
+      authority = await through(
         token,
         (chain) => chain.leaf.id === token && withSay({ chain, invocation: { action } }).has(signer),
       );
-    } else say = kind === "assessment" ? await mediates() : kind === "pause" && signer === this.recorder;
+    } else authority = kind === "assessment" ? await mediates() : kind === "pause" && signer === this.recorder;
 
-    if (say || isRoot) return typeof say === "object" ? say : {};
+    if (authority || isRoot) return typeof authority === "object" ? authority : {};
     throw new Refusal("not_authorised", `the gate does not store this ${kind} from ${signer}: ${RULES[kind]}`);
   }
 
@@ -94,16 +95,16 @@ export class Standing {
    * Whether a key or its chain is revoked, expired or retired. It may still speak, but it is trusted no longer. Links
    * below the key's own do not count, so that nobody can keep those above from revoking.
    */
-  async hasLapsed(signer: Did, say: Say, trusted: Trusted): Promise<boolean> {
+  async hasLapsed(signer: Did, authority: Authority, trusted: Trusted): Promise<boolean> {
     const sheet = new FactSheet(this.ledger);
     const now = Date.now();
     const { roots, terms } = trusted;
     const revocations = await revocationsOf([signer], sheet);
     if (roots.some((root) => isKeyRevoked(signer, root, { revocations }))) return true;
     if (roots.includes(signer)) return !isRootAt(trusted, signer, now);
-    if (!say.chain) return false;
-    const own = say.chain.links.find(({ delegate }) => delegate === signer);
-    const chain = own ? openToken(own.token) : say.chain;
+    if (!authority.chain) return false;
+    const own = authority.chain.links.find(({ delegate }) => delegate === signer);
+    const chain = own ? openToken(own.token) : authority.chain;
     const { revocations: against } = await standingOf(chain, sheet);
     return decideToken(chain, {}, { roots, terms }, { revocations: against }, now) !== undefined;
   }

@@ -9,6 +9,7 @@ import { rightsOf } from "../core/token/rights.js";
 import { standingOf } from "../ledger/facts/facts.js";
 import { FactSheet } from "../ledger/facts/sheet.js";
 import type { Ledger } from "../ledger/ledger.js";
+
 /** What the issuer of a new token should know: limits that will not work as they may expect. */
 export function warningsFor(chain: Chain, { portable }: Pick<Grant, "portable">): string[] {
   const { actions = [], audiences } = rightsOf(chain);
@@ -23,18 +24,28 @@ export function warningsFor(chain: Chain, { portable }: Pick<Grant, "portable">)
       `at hop ${chain.leaf.hop}, scope decay will send each call of ${stopped.join(", ")} to a human`,
     counts &&
       audiences?.length !== 1 &&
-      "uses and budgets are counted by each ledger apart; name one --audience so that only one gate can spend them",
+      "uses and budgets are counted by each ledger apart; name one audience so that only one gate can spend them",
     portable && "a portable token has no limit on depth and no scope decay: its holder can pass it on without end",
   ].filter((warning) => typeof warning === "string");
+}
+
+function refusalWarning(chain: Chain, standing: Awaited<ReturnType<typeof standingOf>>): string | undefined {
+  const refusal = checkRevocation(chain, standing) ?? checkPauses(standing.pauses ?? [], keysOf(chain), [chain.root]);
+  return refusal && `this ledger's gates will refuse the token: ${refusal.message}`;
+}
+
+/** Says so if a revocation or a pause in the ledger stops the token. */
+export async function ledgerRefusalOf(chain: Chain, ledger: Ledger): Promise<string | undefined> {
+  return refusalWarning(chain, await standingOf(chain, new FactSheet(ledger)));
 }
 
 /** What a ledger already holds against a new token: a revoked key or link, a revoked approver, or a pause. */
 export async function ledgerWarningsFor(chain: Chain, ledger: Ledger): Promise<string[]> {
   const standing = await standingOf(chain, new FactSheet(ledger));
-  const refusal = checkRevocation(chain, standing) ?? checkPauses(standing.pauses ?? [], keysOf(chain), [chain.root]);
+  const refusal = refusalWarning(chain, standing);
   const approvers = new Set(valuesOfType(caveatsOf(chain.links), "approval").flatMap((quorum) => quorum.approvers));
   return [
-    ...(refusal ? [`this ledger's gates will refuse the token: ${refusal.message}`] : []),
+    ...(refusal ? [refusal] : []),
     ...[...approvers]
       .filter((approver) => isKeyRevoked(approver, chain.root, standing))
       .map((approver) => `approver ${approver} is revoked, so its approvals will not count`),

@@ -5,10 +5,10 @@ import { closedOptions } from "../core/base/options.js";
 import type { Refusal } from "../core/base/refusal.js";
 import { toDid } from "../core/crypto/identity.js";
 import type { Ledger } from "../ledger/ledger.js";
-import type { Inbox, Reviewable } from "./approve.js";
+import type { Reviewable, ReviewSources } from "./approve.js";
 import { type StoppedCall, StoppedCalls } from "./stopped-calls.js";
 
-export interface WaitingOptions extends Pick<Inbox, "lists"> {
+export interface WaitingOptions extends Pick<ReviewSources, "lists"> {
   /** Only the calls that this key may answer and has not answered. A DID or a hex key. */
   readonly approver?: string;
   /** Only calls under these roots. */

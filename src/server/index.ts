@@ -1,3 +1,3 @@
-/** What the command line may use of this folder. */
+/** Serves a gate over HTTP, so that guards, approvers and auditors on other machines share one ledger. */
 
 export { type ServeOptions, serveGate } from "./serve.js";

@@ -14,10 +14,8 @@ export class Metrics {
 
   add(name: keyof typeof COUNTERS, labels: Readonly<Record<string, string | number | boolean>> = {}, amount = 1): void {
     const pairs = Object.entries(labels).map(([label, value]) => `${label}="${value}"`);
-    const [key, values] = [
-      pairs.length > 0 ? `{${pairs.join()}}` : "",
-      this.series.get(name) ?? new Map<string, number>(),
-    ];
+    const key = pairs.length > 0 ? `{${pairs.join()}}` : "";
+    const values = this.series.get(name) ?? new Map<string, number>();
     this.series.set(name, values.set(key, (values.get(key) ?? 0) + amount));
   }
 

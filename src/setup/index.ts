@@ -4,7 +4,6 @@ export type { Change, Plan } from "./change.js";
 export { diagnose, noteOn } from "./doctor/diagnose.js";
 export type { Diagnosis, DoctorOptions } from "./doctor/diagnosis.js";
 export { type Installation, planInstall } from "./install.js";
-export type { Revoker } from "./issued.js";
 export { findProject, isSetUp, type Project } from "./project.js";
 export { type SavedRun, savedRun } from "./saved.js";
 export { planUndo } from "./undo.js";

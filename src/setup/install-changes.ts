@@ -11,11 +11,11 @@ import { readBytes } from "../system/files.js";
 import { type Change, ignoring, remember, saveText, writing } from "./change.js";
 import type { Draft } from "./draft.js";
 import { excluding } from "./git-exclude.js";
+import { recordToken } from "./hook-gate.js";
 import { flagTexts, type HookLine, writeHookLine } from "./hook-line.js";
 import { callsGoTo, keepTrackOf, revoking, stillLive } from "./issued.js";
 import { type Project, textIfAny } from "./project.js";
 import { type SavedSetup, savedFile, savedSetup, saveSetup } from "./saved.js";
-import { recordAt } from "./served.js";
 import { shortfall, withHook } from "./settings.js";
 import { hasKey, ROOT } from "./signing.js";
 import { caveatsFrom, outdated } from "./token.js";
@@ -54,7 +54,7 @@ function signingToken(
       const now = Date.now();
       const token = await delegate(signer, { to: did, caveats: await caveatsFrom(grant, now, trust), now });
       const chain = openToken(token);
-      await (destination.gate ? recordAt(destination.gate, chain) : options.record(destination, chain));
+      await recordToken(destination, options, chain);
       keepTrackOf(project, [{ chain, to: callsGoTo(line) }]);
       await saveText(project.tokenFile, `${writeJson(token)}\n`);
     },

@@ -1,21 +1,24 @@
 /** From nothing to a guarded agent, or from a stale guard to a current one. */
 
+import { basename } from "node:path";
 import type { Caveat } from "../core/caveats/index.js";
 import { rightsOf } from "../core/token/rights.js";
 import { openToken } from "../core/verify/authenticate.js";
+import { loadIdentity } from "../keys/find.js";
 import { termWarnings } from "../keys/trust-file.js";
-import { ledgerWarningsFor, warningsFor } from "../oversight/token-warnings.js";
+import { warningsFor } from "../oversight/token-warnings.js";
+import { shellWord } from "../system/shell-word.js";
 import type { Plan } from "./change.js";
 import type { Destination } from "./destination.js";
 import { type Draft, draftFor } from "./draft.js";
 import { gitWarning } from "./git-exclude.js";
 import { moveCommand, NO_SANDBOX } from "./grant.js";
+import { askGate } from "./hook-gate.js";
 import { type HookLine, withFlags } from "./hook-line.js";
 import { changesFor } from "./install-changes.js";
 import { keepTrackOf } from "./issued.js";
 import type { InstallOptions } from "./options.js";
 import { initCommand, type Project, runCommand, textIfAny } from "./project.js";
-import { requestFor } from "./served.js";
 import { hooksTurnedOff } from "./switches.js";
 import { outdated, unreadProject } from "./token.js";
 import { sandboxWarnings } from "./warnings.js";
@@ -76,15 +79,28 @@ async function requestWarnings({ project, signing, issued, grant, trust, stays }
 
 async function tokenWarnings({ project, options, destination, trust }: Draft): Promise<string[]> {
   const chain = openToken(textIfAny(project.tokenFile) ?? "");
-  const inLedger = destination.gate
-    ? []
-    : await options.withLedger(destination.ledger, async (ledger) => (ledger ? ledgerWarningsFor(chain, ledger) : []));
+  const atGate = await askGate(destination, options, (gate) => gate.warningsFor(chain));
   return [
     unreadProject(project, chain) ?? [],
-    inLedger,
+    atGate ?? [],
     termWarnings(trust, chain.root, Date.now(), rightsOf(chain).expiresAt),
     warningsFor(chain, {}),
   ].flat();
+}
+
+/** What to tell a user who has no root's key. */
+async function requestFor(project: Project, grantFile: string): Promise<string[]> {
+  const { tokenFile, holder } = project;
+  const grant = shellWord(basename(grantFile));
+  const token = shellWord(basename(tokenFile));
+  const { did } = await loadIdentity(holder);
+  return [
+    `A root of the gate must sign the token. If you have such a key, run: ${initCommand(project)} --key ROOT`,
+    `Otherwise send ${grantFile} to someone who has, to read it and run:`,
+    `  trustchain delegate --key ROOT --to ${did} --grant ${grant} -o ${token}`,
+    `Save their token as ${tokenFile}`,
+    `Then run ${initCommand(project)} again, which revokes any earlier token that has other rights.`,
+  ];
 }
 
 export async function planInstall(project: Project, options: InstallOptions): Promise<Installation> {

@@ -8,11 +8,10 @@ import { caught, Refusal } from "../core/base/refusal.js";
 import { toRefusal } from "../core/base/usage.js";
 import { sha256 } from "../core/crypto/hash.js";
 import { writeJson } from "../core/json/write.js";
-import { type Revocation, revokeLink } from "../core/statements/revocation.js";
+import { revokeLink } from "../core/statements/revocation.js";
 import type { Chain } from "../core/token/chain.js";
 import { rightsOf } from "../core/token/rights.js";
 import { openToken } from "../core/verify/authenticate.js";
-import { remoteClerk } from "../gate/handle/served.js";
 import { GateConnection } from "../gate/remote/connection.js";
 import { HookMemory } from "../guards/hooks/memory.js";
 import { loadIdentity } from "../keys/find.js";
@@ -21,12 +20,12 @@ import { FactSheet } from "../ledger/facts/sheet.js";
 import { StoredTokens } from "../oversight/stored-tokens.js";
 import { hookFolder } from "../system/home.js";
 import type { Change } from "./change.js";
+import type { Destination } from "./destination.js";
+import { askGate, type GateDefaults, recordAt } from "./hook-gate.js";
 import { flagValue, type HookLine } from "./hook-line.js";
-import type { InstallOptions } from "./options.js";
 import type { Project } from "./project.js";
-import { knowsRootOf, whySpentAt } from "./served.js";
 import { hasKey } from "./signing.js";
-import { tokenAt, whySpent } from "./token.js";
+import { tokenAt } from "./token.js";
 
 /** Where a hook sends its calls, as its line says. With no gate and no ledger, the settings say. */
 export type CallsGoTo = { gate?: string; gateKey?: string; ledger?: string; recorder?: string };
@@ -42,9 +41,6 @@ export interface Issued {
   readonly chain: Chain;
   readonly to: CallsGoTo;
 }
-
-type LedgerOpener = Pick<InstallOptions, "withLedger">;
-export type Revoker = Pick<InstallOptions, "withLedger" | "recordRevocation">;
 
 const memoryOf = ({ holder }: Project): HookMemory<{ token: string; to: CallsGoTo }> =>
   new HookMemory(join(hookFolder(), "issued", holder));
@@ -69,7 +65,7 @@ function remembered(project: Project): Issued[] {
 export async function tokensOf(
   project: Project,
   places: readonly CallsGoTo[],
-  opener: LedgerOpener,
+  defaults: GateDefaults,
 ): Promise<Issued[]> {
   if (!hasKey(project.holder)) return [];
   const { did } = await loadIdentity(project.holder);
@@ -79,7 +75,7 @@ export async function tokensOf(
   if (!(inFile instanceof Refusal) && inFile.leaf.delegate === did) chains.push(inFile);
   for (const place of new Set(places.filter(({ gate }) => !gate).map(({ ledger }) => ledger))) {
     const stored = await caught(
-      opener.withLedger(place, async (ledger) => ledger && new StoredTokens(ledger, new FactSheet(ledger)).heldBy(did)),
+      askGate({ ledger: place }, defaults, ({ ledger }) => new StoredTokens(ledger, new FactSheet(ledger)).heldBy(did)),
     );
     // A ledger that is away shows as that when one of the other tokens is revoked there.
     if (!(stored instanceof Refusal)) chains.push(...(stored ?? []));
@@ -88,33 +84,28 @@ export async function tokensOf(
   return [...new Map(all.map((one) => [idOf(one), one])).values()].filter((one) => !hasExpired(one));
 }
 
-async function gateOf({ folder }: Project, { gate, gateKey = "" }: CallsGoTo): Promise<GateConnection | undefined> {
-  if (gate === undefined) return undefined;
-  return new GateConnection({ url: gate, gateKey: (await loadIdentity({ text: gateKey, folder })).did });
+async function targetOf({ folder }: Project, to: CallsGoTo): Promise<Omit<Destination, "flags">> {
+  const { gate: url, gateKey = "", ledger, recorder } = to;
+  if (url === undefined) return { ledger, recorder: recorder ? { text: recorder } : undefined };
+  return { gate: new GateConnection({ url, gateKey: (await loadIdentity({ text: gateKey, folder })).did }) };
 }
 
-async function isLive(project: Project, { chain, to }: Issued, opener: LedgerOpener): Promise<boolean> {
-  const gate = await gateOf(project, to);
-  if (gate) return !(await whySpentAt(gate, chain)) && knowsRootOf(gate, chain, project.holder);
-  return opener.withLedger(to.ledger, async (ledger) => ledger !== undefined && !(await whySpent(chain, ledger)));
+async function isLive(project: Project, { chain, to }: Issued, defaults: GateDefaults): Promise<boolean | undefined> {
+  return askGate(await targetOf(project, to), defaults, async (gate) => {
+    if (hasExpired({ chain, to }) || (await gate.whySpent(chain))) return false;
+    return gate.acceptsRootOf(chain, () => loadSigner(project.holder));
+  });
 }
 
 /** A token counts as live where its ledger or gate does not answer. */
-export async function stillLive(project: Project, tokens: readonly Issued[], opener: LedgerOpener): Promise<Issued[]> {
-  const live = [];
-  for (const one of tokens) if (await caught(isLive(project, one, opener))) live.push(one);
-  return live;
-}
-
-async function record(
+export async function stillLive(
   project: Project,
-  { chain, to }: Issued,
-  revocation: Revocation,
-  revoker: Revoker,
-): Promise<void> {
-  const gate = await gateOf(project, to);
-  if (gate) await (await remoteClerk(gate)).store(revocation, chain);
-  else await revoker.recordRevocation(to, revocation);
+  tokens: readonly Issued[],
+  defaults: GateDefaults,
+): Promise<Issued[]> {
+  const live = [];
+  for (const one of tokens) if (await caught(isLive(project, one, defaults))) live.push(one);
+  return live;
 }
 
 export const counted = (tokens: readonly Issued[]): string => {
@@ -123,14 +114,19 @@ export const counted = (tokens: readonly Issued[]): string => {
 };
 
 /** Each is tried even if another fails. One that fails stays in the home, so that the same command tries it again. */
-export function revoking(project: Project, tokens: readonly Issued[], reason: string, revoker: Revoker): Change[] {
+export function revoking(
+  project: Project,
+  tokens: readonly Issued[],
+  reason: string,
+  defaults: GateDefaults,
+): Change[] {
   const apply = async (): Promise<void> => {
     const signer = await loadSigner(project.holder);
     let failure: Refusal | undefined;
     for (const one of tokens) {
       const revocation = await revokeLink(signer, one.chain, { now: Date.now(), reason });
       try {
-        await record(project, one, revocation, revoker);
+        await recordAt(await targetOf(project, one.to), defaults, (gate) => gate.store(revocation, one.chain));
         memoryOf(project).remove(idOf(one));
       } catch (error) {
         failure ??= toRefusal(error);

@@ -7,16 +7,17 @@ import type { Chain } from "../core/token/chain.js";
 import { rightsOf } from "../core/token/rights.js";
 import type { GrantFile } from "../grants/file.js";
 import type { KeyReference } from "../keys/find.js";
+import { loadSigner } from "../keys/load-signer.js";
 import { pathsOf, signingKeyOf } from "../keys/store.js";
 import type { TrustFile } from "../keys/trust-file.js";
 import { trustedIdentity } from "../keys/trusted-names.js";
 import { checkIsRoot } from "../oversight/known-roots.js";
 import { exists } from "../system/files.js";
 import type { Destination } from "./destination.js";
+import { askGate } from "./hook-gate.js";
 import type { InstallOptions } from "./options.js";
 import type { Project } from "./project.js";
-import { knowsRootOf, whySpentAt } from "./served.js";
-import { isMadeFrom, tokenAt, whySpent } from "./token.js";
+import { isMadeFrom, tokenAt } from "./token.js";
 
 export const ROOT = "root";
 export const hasKey = (name: string): boolean => Object.values(pathsOf(name)).some(exists);
@@ -52,11 +53,10 @@ function rootAtGate(known: Chain | undefined): KeyReference | undefined {
 }
 
 /** A token is kept through the first half of its life, since approvals and helpers' tokens hang on it. */
-async function isFresh(chain: Chain, { gate, ledger: place }: Destination, options: InstallOptions): Promise<boolean> {
+async function isFresh(chain: Chain, destination: Destination, options: InstallOptions): Promise<boolean> {
   const { expiresAt = 0 } = rightsOf(chain);
   if (Date.now() >= (chain.leaf.issuedAt + expiresAt) / 2) return false;
-  if (gate) return !(await whySpentAt(gate, chain));
-  return options.withLedger(place, async (ledger) => ledger !== undefined && !(await whySpent(chain, ledger)));
+  return (await askGate(destination, options, async (gate) => !(await gate.whySpent(chain)))) ?? false;
 }
 
 export async function signingFor(
@@ -69,7 +69,9 @@ export async function signingFor(
   const found = tokenAt(tokenFile);
   const held = !(found instanceof Refusal) && signingKeyOf(found.leaf.delegate) === holder ? found : undefined;
   const { gate } = destination;
-  const known = held && (!gate || (await knowsRootOf(gate, held, holder))) ? held : undefined;
+  const isAccepted =
+    held && (await askGate(destination, options, (at) => at.acceptsRootOf(held, () => loadSigner(holder))));
+  const known = isAccepted === false ? undefined : held;
   const root = options.key ?? (gate ? rootAtGate(known) : rootFor(held));
   const trusted = root && trustedIdentity(trust, root);
   const isNewRoot = root && !options.key && !trusted && !hasKey(root.text);

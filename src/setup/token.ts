@@ -1,7 +1,6 @@
 /** Whether the token in a project still serves. */
 
 import { attempt, caught, type Refusal, within } from "../core/base/refusal.js";
-import { formatTime } from "../core/base/time.js";
 import { conditionsOf } from "../core/caveats/entries.js";
 import { allEntries, type Caveat } from "../core/caveats/index.js";
 import type { Condition } from "../core/caveats/rules/index.js";
@@ -9,13 +8,10 @@ import type { Json } from "../core/json/value.js";
 import { fingerprint } from "../core/json/write.js";
 import { grantCaveats } from "../core/mint/grant.js";
 import { type Chain, caveatsOf } from "../core/token/chain.js";
-import { rightsOf } from "../core/token/rights.js";
 import { openToken } from "../core/verify/authenticate.js";
 import { type GrantFile, grantFrom } from "../grants/file.js";
 import type { TrustFile } from "../keys/trust-file.js";
 import { identityWith } from "../keys/trusted-names.js";
-import type { Ledger } from "../ledger/ledger.js";
-import { tokenStanding } from "../oversight/inspect.js";
 import { decode, readBytes } from "../system/files.js";
 import type { Project } from "./project.js";
 
@@ -44,14 +40,6 @@ export async function outdated<T extends { chain: Chain }>(
 ): Promise<T[]> {
   const isCurrent = await Promise.all(tokens.map(({ chain }) => caught(isMadeFrom(chain, file, trust))));
   return tokens.filter((_, at) => isCurrent[at] !== true);
-}
-
-/** Says why no call under the token can pass any more, if that is so. A pause is not such a reason, since it ends. */
-export async function whySpent(chain: Chain, ledger: Ledger | undefined): Promise<string | undefined> {
-  const { expiresAt = Number.POSITIVE_INFINITY } = rightsOf(chain);
-  if (expiresAt < Date.now()) return `the token expired at ${formatTime(expiresAt)}`;
-  const standing = ledger && (await tokenStanding(chain, ledger));
-  return standing?.revoked?.message ?? (standing?.remaining.uses === 0 ? "the token has no uses left" : undefined);
 }
 
 /** A grant names folders in full, so one from another checkout, or from before a move, is about another place. */

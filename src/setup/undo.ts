@@ -6,7 +6,8 @@ import { writeJson } from "../core/json/write.js";
 import { decode, exists } from "../system/files.js";
 import { type Change, IGNORED, ignoreFileOf, originals, type Plan, REQUESTS_IGNORED, writing } from "./change.js";
 import { unexcluding } from "./git-exclude.js";
-import { callsGoTo, keepTrackOf, type Revoker, revoking, stillLive, tokensOf } from "./issued.js";
+import type { GateDefaults } from "./hook-gate.js";
+import { callsGoTo, keepTrackOf, revoking, stillLive, tokensOf } from "./issued.js";
 import { commentsIn } from "./json-edits.js";
 import { type Project, textIfAny } from "./project.js";
 import { savedFile, savedSetup } from "./saved.js";
@@ -46,7 +47,7 @@ function settingsChange(project: Project): Change | undefined {
   return writing(settingsFile, "takes the hook out", rest);
 }
 
-export async function planUndo(project: Project, revoker: Revoker): Promise<Plan> {
+export async function planUndo(project: Project, defaults: GateDefaults): Promise<Plan> {
   const { agent, holder, grantFile, tokenFile, requestFile } = project;
   const grant = textIfAny(grantFile);
   const ignoreFile = ignoreFileOf(project);
@@ -55,7 +56,7 @@ export async function planUndo(project: Project, revoker: Revoker): Promise<Plan
     readdirSync(dirname(tokenFile)).every((name) => !name.endsWith(".token") || name === basename(tokenFile));
   const line = installedHook(readAgentSettings(project).value, agent, agent.events.before)?.line;
   const to = callsGoTo(checkUnshared(project, line) ? undefined : line);
-  const live = await stillLive(project, await tokensOf(project, [to], revoker), revoker);
+  const live = await stillLive(project, await tokensOf(project, [to], defaults), defaults);
   const changes = [
     settingsChange(project) ?? [],
     (await unexcluding(project)) ?? [],
@@ -66,7 +67,7 @@ export async function planUndo(project: Project, revoker: Revoker): Promise<Plan
       ? removing(grantFile, "the starter grant, which was not edited")
       : [],
     isIgnoreOurs ? removing(ignoreFile, "no token is left") : [],
-    revoking(project, live, "the set-up is undone", revoker),
+    revoking(project, live, "the set-up is undone", defaults),
   ].flat();
   return { changes, prepare: () => keepTrackOf(project, live) };
 }

@@ -13,8 +13,8 @@ import {
 import type { GateHandle } from "../../gate/handle/index.js";
 import {
   checkMayAnswer,
-  type Inbox,
   type Reviewable,
+  type ReviewSources,
   reviewProof,
   signAnswer,
   stillNeeded,
@@ -92,9 +92,9 @@ async function answerProof(
     roots.length > 0 ? authenticate(json, roots) : underOwnRoot(parseJson(json)),
   );
   const signer = await signerOf(flags, proof.chain.root);
-  const inbox = { ledger, lists: await listsOf(flags) };
+  const sources = { ledger, lists: await listsOf(flags) };
   if (flags.kernel && !ledger) throw kernelNeedsLedger();
-  const call = await reviewProof(proof, { ...inbox, ...(ledger && (await consultOptionsOf(flags))) });
+  const call = await reviewProof(proof, { ...sources, ...(ledger && (await consultOptionsOf(flags))) });
   if (call.stop && call.stop.kind !== "NeedsHuman") return out.fail(call.stop, {}, "no approval could allow this call");
   checkMayAnswer(signer.did, call);
   if (roots.length === 0 && signer.did !== proof.chain.root) out.warn("the chain's root was not checked; give --root");
@@ -110,7 +110,7 @@ async function answerProof(
   }
   const isFollowed = gate && !flags.noRecord && (await gate.canFollow(proof));
   const receipt = await deliver(flags.output, out, jsonLine(answer.wire), () => record(flags, answer, call));
-  const left = await (isFollowed ? gate.stillNeeded(call, answer, inbox.lists) : stillNeeded(call, answer, inbox));
+  const left = await (isFollowed ? gate.stillNeeded(call, answer, sources.lists) : stillNeeded(call, answer, sources));
   out.result({ ...report(answer, left, out), ...receipt });
   out.note(...receiptLines(receipt));
   return 0;
@@ -119,7 +119,7 @@ async function answerProof(
 const unkeptWarning = (records: number[]): string =>
   `record(s) ${records.slice(-10).join(", ")} did not keep their calls; approve those from their proofs`;
 
-interface Answering extends Pick<Inbox, "lists"> {
+interface Answering extends Pick<ReviewSources, "lists"> {
   readonly gate: GateHandle;
   /** With this, an answer is kept until the ledger or the gate is there to take it. */
   readonly patience?: Patience;

@@ -1,19 +1,11 @@
 import { relative } from "node:path";
-import { type Caveat, type Chain, caught, caveatLines, Refusal } from "../../core/index.js";
+import { type Caveat, caveatLines } from "../../core/index.js";
 import { loadIdentity } from "../../keys/index.js";
-import {
-  type Change,
-  findProject,
-  type Installation,
-  type Project,
-  planInstall,
-  planUndo,
-  type Revoker,
-} from "../../setup/index.js";
+import { type Change, findProject, type Installation, type Project, planInstall, planUndo } from "../../setup/index.js";
 import { trustPath } from "../config/trust.js";
 import { GATE_FLAGS } from "../flags/gate.js";
 import { unlockedBy } from "../flags/keys.js";
-import { RECORDER_FLAGS, recordMinted, withGateToRecord } from "../flags/ledger.js";
+import { RECORDER_FLAGS } from "../flags/ledger.js";
 import { AGENT_NAMES, agentNamed, setupOptions } from "../flags/setup.js";
 import { SIGNER_FLAGS, signerOf } from "../flags/signer.js";
 import { DURATION, FILE } from "../flags/values.js";
@@ -40,40 +32,16 @@ const FLAGS = {
   ...GATE_FLAGS,
 };
 
-/** The hook cannot work without a ledger, so init has no way to go on without a record. */
-async function recordToken(flags: Given<typeof RECORDER_FLAGS>, chain: Chain): Promise<void> {
-  const recorded = await caught(recordMinted(flags, (gate) => gate.storeToken(chain)));
-  if (!(recorded instanceof Refusal)) return;
-  const { code, message, hint } = recorded;
-  const own = "the hook records every call, so mend this or name another ledger with --ledger, and run init again";
-  throw new Refusal(code, message, { hint: hint?.includes("--no-record") ? own : hint });
-}
-
-function revokerFor(flags: Given<typeof FLAGS>): Revoker {
-  return {
-    ...setupOptions(flags),
-    recordRevocation(to, revocation) {
-      const ledger = to.ledger ?? flags.ledger;
-      const recorder = to.recorder ? { text: to.recorder } : flags.recorder;
-      return withGateToRecord({ ledger, recorder, passphraseFile: flags.passphraseFile }, (gate) =>
-        gate.store(revocation),
-      );
-    },
-  };
-}
-
 function planFor(project: Project, flags: Given<typeof FLAGS>): Promise<Installation> {
   excludes(flags, "sandbox", "noSandbox");
   return planInstall(project, {
     ...flags,
     sandbox: flags.noSandbox ? false : flags.sandbox || undefined,
     ...setupOptions(flags),
-    ...revokerFor(flags),
     trust: trustPath(),
     publicKeyOf: async (key) => (await loadIdentity(key, unlockedBy(flags.passphraseFile))).publicKey,
     signerOf: (key) => signerOf({ ...flags, key }),
     newPassphrase: () => newPassphrase(flags.passphraseFile, !flags.yes),
-    record: ({ ledger, recorder }, chain) => recordToken({ ...flags, ledger, recorder }, chain),
   });
 }
 
@@ -107,7 +75,7 @@ export const init = defineCommand({
   async run(flags, [name = ""], out) {
     const project = findProject(process.cwd(), agentNamed(name));
     const plan = flags.undo ? undefined : await planFor(project, flags);
-    const { changes, prepare } = plan ?? (await planUndo(project, revokerFor(flags)));
+    const { changes, prepare } = plan ?? (await planUndo(project, setupOptions(flags)));
     const rights = plan?.caveats?.flatMap(caveatLines);
     if (rights) out.note(`The token will give ${name}:`, ...shortened(plan?.caveats ?? []), "");
     if (plan?.keptFlags.length) out.note(`The hook keeps these flags from its line: ${plan.keptFlags.join(" ")}`, "");

@@ -4,7 +4,7 @@ import { closing, type GateHandle, openGate } from "../../gate/handle/index.js";
 import { grantFrom } from "../../grants/index.js";
 import { keyFileOf } from "../../keys/index.js";
 import { databaseUrl } from "../../ledger/index.js";
-import { Loan, ledgerWarningsFor, type Repaid, warningsFor } from "../../oversight/index.js";
+import { HelperToken, type HelperTokenEnd, warningsFor } from "../../oversight/index.js";
 import {
   afterDeath,
   type Ended,
@@ -60,7 +60,7 @@ function revokeAfterDeath({ token, key }: { token: string; key: string }, env: N
   return afterDeath(`${revoke.map(shellWord).join(" ")} && rm -r -- ${shellWord(dirname(key))}`, env);
 }
 
-function unrevoked({ revocation, keptAt }: Repaid, { code, message }: Refusal): Refusal {
+function unrevoked({ revocation, keptAt }: HelperTokenEnd, { code, message }: Refusal): Refusal {
   const hint = keptAt
     ? `once the ledger works, run: trustchain audit add ${shellWord(keptAt)}`
     : `save this line to a file, and give it to trustchain audit add: ${writeJson(revocation.wire)}`;
@@ -107,29 +107,27 @@ export const spawn = defineCommand({
 
     // From here on, no signal that can be caught ends this process before the token is revoked.
     const relay = new SignalRelay();
-    const loan = await signTyped(() => Loan.open({ parent, signer, grant, now, reach }));
+    const helper = await signTyped(() => HelperToken.open({ parent, signer, grant, now, reach }));
     let callOff: (() => void) | undefined;
     const help = async (): Promise<Ended> => {
-      const known = await closing(openGate(location), async ({ ownLedger }) =>
-        ownLedger ? ledgerWarningsFor(loan.chain, ownLedger) : [],
-      );
-      for (const warning of [...known, ...warningsFor(loan.chain, {})]) out.warn(warning);
+      const known = await closing(openGate(location), (gate) => gate.warningsFor(helper.chain));
+      for (const warning of [...known, ...warningsFor(helper.chain, {})]) out.warn(warning);
       const settings = gateSettings(flags, gateKey);
-      const lent = loan.handOut();
+      const lent = helper.handOut();
       const env = helperEnvironment(lent, settings);
       callOff = revokeAfterDeath(lent, { ...env, TRUSTCHAIN_PASSPHRASE_FILE: flags.passphraseFile });
       return runAttached(command, env, out.json ? process.stderr : process.stdout, relay);
     };
     const ended = await help().catch(toRefusal);
-    const repaid = await loan.end().finally(callOff);
+    const end = await helper.end().finally(callOff);
 
-    const { record, revocation, keptAt = null, leftover } = repaid;
+    const { record, revocation, keptAt = null, leftover } = end;
     if (leftover) out.warn(`the helper's key is still on disk: ${leftover.message}`);
     const status = ended instanceof Refusal ? null : ended.status;
-    const result = { token_id: loan.chain.leaf.id, exit_status: status, revocation: revocation.wire, ...where };
+    const result = { token_id: helper.chain.leaf.id, exit_status: status, revocation: revocation.wire, ...where };
     if (record instanceof Refusal) {
       if (ended instanceof Refusal) out.explain(ended);
-      out.fail(unrevoked(repaid, record), { ...result, record: null, kept_at: keptAt });
+      out.fail(unrevoked(end, record), { ...result, record: null, kept_at: keptAt });
       return status === null ? NOT_STARTED : NOT_REVOKED;
     }
     if (ended instanceof Refusal) {

@@ -4,10 +4,11 @@ import { quote, usage } from "../../core/index.js";
 import { GateConnection } from "../../gate/remote/index.js";
 import { AGENTS, type Agent } from "../../guards/hooks/index.js";
 import type { DoctorOptions } from "../../setup/index.js";
-import { longName } from "../framework/flag.js";
+import { type Given, longName } from "../framework/flag.js";
 import { readFlags } from "../framework/program.js";
 import { connectionOptionsOf, GATE_FLAGS, type GateFlags } from "./gate.js";
-import { LEDGER_FLAG, withLedgerIfAny } from "./ledger.js";
+import { findRoots } from "./keys.js";
+import { findRecorder, LEDGER_FLAG, type RECORDER_FLAGS } from "./ledger.js";
 import { PROGRAM } from "./program.js";
 
 export const AGENT_NAMES = AGENTS.map(({ name }) => name);
@@ -28,10 +29,12 @@ const gateOf: DoctorOptions["gateOf"] = async (onLine) => {
   return flags.gate ? new GateConnection(await connectionOptionsOf(flags)) : undefined;
 };
 
-export function setupOptions(flags: { ledger?: string }): DoctorOptions {
+export function setupOptions(flags: Given<typeof RECORDER_FLAGS>): DoctorOptions {
   return {
     program: PROGRAM,
     gateOf,
-    withLedger: (place, work) => withLedgerIfAny({ ledger: place ?? flags.ledger }, work),
+    ledger: flags.ledger,
+    recorderOf: (key) => findRecorder({ ...flags, recorder: key ?? flags.recorder }),
+    knownRoots: () => findRoots(),
   };
 }

@@ -26,6 +26,8 @@ const HINTS: Wording = {
   method_closed: "see its --allow-method",
   empty_list:
     "fetch it again; if nothing is revoked yet, seal the empty file: trustchain revoke --seal --key ROOT --list FILE",
+  unknown_root: "if your gates do trust it, say so with --root",
+  recorder_is_parent: "name another --recorder",
   plain_http:
     "if a proxy in front ends TLS, give --behind-tls; otherwise listen on loopback, or give serve --tls-cert and --tls-key",
   seal_unusable: "fetch the current list, or have the root seal it: trustchain revoke --seal --key ROOT --list FILE",
@@ -35,7 +37,10 @@ const HINTS: Wording = {
   no_bounds: "add --resource PATTERN or --where RULE, or choose --any-resource",
 };
 
-const MESSAGES: Wording = { bounds_contradict: "--any-resource contradicts --resource" };
+const MESSAGES: Wording = {
+  compromise_to_come: "--compromised-at is in the future",
+  bounds_contradict: "--any-resource contradicts --resource",
+};
 
 /** The refusal in the command line's words. It is looked up by its topic if it has one, and otherwise by its code. */
 export function withHints(refusal: Refusal): Refusal {

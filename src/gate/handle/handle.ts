@@ -7,7 +7,7 @@ import type { Authenticated } from "../../core/statements/proof.js";
 import type { Chain } from "../../core/token/chain.js";
 import type { KernelCopy } from "../../ledger/facts/kernel-in-force.js";
 import type { Ledger } from "../../ledger/ledger.js";
-import type { Inbox } from "../../oversight/approve.js";
+import type { ReviewSources } from "../../oversight/approve.js";
 import type { Clerk } from "../../oversight/clerk.js";
 import type { LedgerAccess } from "../../oversight/recording.js";
 import type { WaitingCall } from "../../oversight/requests.js";
@@ -58,6 +58,12 @@ export interface GateHandle extends GuardHandle, Clerk {
   readonly ownLedger: Ledger | undefined;
   /** The recorder's secret key, if this process has it. */
   readonly ownRecorder: Signer | undefined;
+  /** Why no call under a token can pass here any more. A served gate publishes revocations, but not the uses left. */
+  whySpent(chain: Chain): Promise<string | undefined>;
+  /** Whether the gate can take the token's root for one of its own. A local gate trusts the roots that it is given. */
+  acceptsRootOf(chain: Chain, holder: () => Promise<AnySigner>): Promise<boolean>;
+  /** What the gate holds against a new token. A served gate does not tell a holder. */
+  warningsFor(chain: Chain): Promise<string[]>;
   /** How long a watch rests before it asks again, in milliseconds. */
   readonly poll: number;
   /** The calls that wait for a human. Asking again costs what has changed since. */
@@ -65,5 +71,5 @@ export interface GateHandle extends GuardHandle, Clerk {
   /** Whether `stillNeeded` can speak of this call. Ask before the answer is recorded. */
   canFollow(proof: Authenticated): Promise<boolean>;
   /** What still stops a call, once this answer to it is on record. */
-  stillNeeded(call: WaitingCall, answer: Approval, lists?: Inbox["lists"]): Promise<Refusal | undefined>;
+  stillNeeded(call: WaitingCall, answer: Approval, lists?: ReviewSources["lists"]): Promise<Refusal | undefined>;
 }

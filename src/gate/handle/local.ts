@@ -5,6 +5,8 @@ import type { Signer } from "../../core/crypto/identity.js";
 import type { Ledger } from "../../ledger/ledger.js";
 import { stillNeeded } from "../../oversight/approve.js";
 import { clerkOf } from "../../oversight/clerk.js";
+import { tokenStanding } from "../../oversight/inspect.js";
+import { ledgerWarningsFor } from "../../oversight/token-warnings.js";
 import { WaitingList, waitingCalls } from "../../oversight/waiting-list.js";
 import { Gate } from "../gate.js";
 import type { GateOptions } from "../options.js";
@@ -54,6 +56,12 @@ export function localHandle(parts: LocalParts): GateHandle {
     storeErasure: async (erasure) => clerk().storeErasure(erasure),
     carry: async (statements) => clerk().carry(statements),
     checkpoint: async () => clerk().checkpoint(),
+    async whySpent(chain) {
+      const { revoked, remaining } = await tokenStanding(chain, ledger);
+      return revoked?.message ?? (remaining.uses === 0 ? "the token has no uses left" : undefined);
+    },
+    acceptsRootOf: async () => true,
+    warningsFor: (chain) => ledgerWarningsFor(chain, ledger),
     poll: 200,
     waiting: (options) => (options.record === undefined ? list.waiting(options) : waitingCalls(ledger, options)),
     canFollow: async () => true,

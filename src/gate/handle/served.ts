@@ -1,13 +1,20 @@
 /** The handle of a served gate. What people sign is its own credential there, and reading needs the connection's reader. */
 
 import { Refusal } from "../../core/base/refusal.js";
+import type { AnySigner } from "../../core/crypto/identity.js";
 import type { Signed } from "../../core/crypto/statement.js";
+import { writeJson } from "../../core/json/write.js";
 import { kernelText } from "../../core/kernel/policy.js";
+import { invokeUnder } from "../../core/mint/mint.js";
+import { checkRevocation } from "../../core/statements/revocation.js";
 import type { Chain } from "../../core/token/chain.js";
+import { allRevoked } from "../../core/verify/decide.js";
 import type { Carried } from "../../oversight/carry.js";
+import { watchLists } from "../../oversight/list-file.js";
 import type { GateConnection } from "../remote/connection.js";
 import { RemoteGate, stopOf } from "../remote/gate.js";
 import { ledgerAt } from "../remote/ledger.js";
+import { refusalOf } from "../remote/protocol.js";
 import { waitingAt } from "../remote/requests.js";
 import type { GateHandle, GatePolicy, GuardHandle } from "./handle.js";
 
@@ -24,6 +31,14 @@ export function servedGuardHandle(connection: GateConnection, policy?: GatePolic
     standing: (chain, holder) => gate.standing(chain, holder),
     close: async () => undefined,
   };
+}
+
+/** Asks whether a call waits there, which a gate answers only for a proof under one of its roots. It records nothing. */
+async function acceptsRoot(connection: GateConnection, chain: Chain, holder: AnySigner): Promise<boolean> {
+  const proof = await invokeUnder(holder, chain, { action: "probe", now: Date.now() });
+  const answer = await connection.send("/v1/pending", { proof: writeJson(proof) });
+  if (!answer.ok && answer.error.code !== "untrusted_root") throw refusalOf(answer.error);
+  return answer.ok;
 }
 
 export function servedHandle(connection: GateConnection, policy?: GatePolicy): GateHandle {
@@ -50,6 +65,12 @@ export function servedHandle(connection: GateConnection, policy?: GatePolicy): G
     storeErasure: ({ wire }) => connection.ask("/v1/erasures", { statement: wire }),
     carry: (statements) => carry(statements),
     checkpoint: () => connection.read("/v1/checkpoint"),
+    async whySpent(chain) {
+      const lists = (await watchLists([`${connection.place}/v1/revocations`]))();
+      return checkRevocation(chain, allRevoked({ lists }))?.message;
+    },
+    acceptsRootOf: async (chain, holder) => acceptsRoot(connection, chain, await holder()),
+    warningsFor: async () => [],
     poll: 1000,
     waiting: waitingAt(connection),
     // The gate says what is left only of a call that waits there.

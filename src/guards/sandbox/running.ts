@@ -26,7 +26,7 @@ export interface Running {
   readonly wait: number;
   /** Hides each denied file that has appeared. It resolves with a refusal if the run is ending. */
   settle(): Promise<Refusal | undefined>;
-  /** What stops the token now, a pause included: `stop` of `OpenGate.standing`. It rejects if the gate cannot be asked. */
+  /** What stops the token now, a pause included: `stop` of `GateHandle.standing`. It rejects if the gate cannot be asked. */
   standing(): Promise<Refusal | undefined>;
   /** The `deny` entries of the gate's kernel. It rejects if the gate cannot be asked. */
   denials(): Promise<readonly Denial[]>;

@@ -20,7 +20,7 @@ import { storeErasure } from "../../oversight/erasure.js";
 import { freezeKernel } from "../../oversight/freeze.js";
 import { checkIsRoot } from "../../oversight/known-roots.js";
 import { storeToken } from "../../oversight/recording.js";
-import type { Say } from "../../oversight/standing.js";
+import type { Authority } from "../../oversight/standing.js";
 import type { Context } from "../context.js";
 import { SERVER_LIMITS } from "../limits.js";
 import { type Route, route } from "../route.js";
@@ -30,10 +30,10 @@ import { document, textOf } from "./calls.js";
 const RECORD_BYTES = 1200;
 
 /** Throws if a lapsed key has used up its share of the ledger. */
-async function checkSpace(context: Context, signer: Did, say: Say, ...records: Json[]): Promise<void> {
-  if (!(await context.standing.hasLapsed(signer, say, await context.trusted()))) return;
+async function checkSpace(context: Context, signer: Did, authority: Authority, ...records: Json[]): Promise<void> {
+  if (!(await context.standing.hasLapsed(signer, authority, await context.trusted()))) return;
   const bytes = RECORD_BYTES * records.length + Buffer.byteLength(writeJson(records));
-  if (context.space.keepsLapsed(say.chain ?? signer, bytes)) return;
+  if (context.space.keepsLapsed(authority.chain ?? signer, bytes)) return;
   throw new Refusal("server_unavailable", "this key or its token has lapsed, and has stored too much this hour");
 }
 
@@ -60,16 +60,17 @@ export const STATEMENT_ROUTES: Readonly<Record<string, Route>> = {
         throw usage(`the gate takes at most ${SERVER_LIMITS.statements} statements at once`);
       const trusted = await context.trusted();
       const sent = token === undefined ? undefined : openToken(textOf(token));
-      const said: [Signed, Say][] = [];
+      const said: [Signed, Authority][] = [];
       // One at a time, so that a stranger's request costs one signature check.
       for (const wire of statements) {
         const signed = openStatement(wire, "a statement");
         said.push([signed, await context.standing.check(signed, sent, trusted)]);
       }
-      for (const [signed, say] of said) {
+      for (const [signed, authority] of said) {
         if (!(await isNews(signed, context.options.ledger))) continue;
-        const unseen = say.chain && (await recordOf(context, say.chain)) === undefined ? say.chain : undefined;
-        await checkSpace(context, signed.signer, say, signed.wire, ...(unseen ? [unseen.leaf.token] : []));
+        const unseen =
+          authority.chain && (await recordOf(context, authority.chain)) === undefined ? authority.chain : undefined;
+        await checkSpace(context, signed.signer, authority, signed.wire, ...(unseen ? [unseen.leaf.token] : []));
         if (unseen) await storeToken(await context.access(), unseen);
       }
       const results = await carryIn(

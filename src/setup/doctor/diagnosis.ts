@@ -2,8 +2,11 @@
 
 import type { JsonObject } from "../../core/json/value.js";
 import type { Chain } from "../../core/token/chain.js";
+import type { GateHandle } from "../../gate/handle/handle.js";
 import type { GateConnection } from "../../gate/remote/connection.js";
 import type { TrustFile } from "../../keys/trust-file.js";
+import { askGate, type GateDefaults } from "../hook-gate.js";
+import { flagValue } from "../hook-line.js";
 import type { InstallOptions } from "../options.js";
 import type { Project } from "../project.js";
 import type { InstalledHook } from "../settings.js";
@@ -15,7 +18,7 @@ export interface Diagnosis {
   readonly mend?: string;
 }
 
-export interface DoctorOptions extends Pick<InstallOptions, "program" | "withLedger"> {
+export interface DoctorOptions extends GateDefaults, Pick<InstallOptions, "program"> {
   /** The served gate of a hook that has these flags, whether they name it or a setting does. */
   gateOf(onLine: (flag: string) => string | undefined): Promise<GateConnection | undefined>;
 }
@@ -32,6 +35,14 @@ export interface InstalledSetup extends DoctorOptions {
   token(): Chain;
   /** The trust file that the hook names, if it names one. */
   trust(): Promise<TrustFile | undefined>;
+}
+
+/** Asks the hook's gate. Gives undefined if that is the home's ledger, and the home has none. */
+export function askGateOf<T>(
+  setup: InstalledSetup,
+  question: (gate: GateHandle) => Promise<T>,
+): Promise<T | undefined> {
+  return askGate({ gate: setup.gate, ledger: flagValue(setup.hook.line, "--ledger") }, setup, question);
 }
 
 export const fine = (message: string): Diagnosis => ({ status: "ok", message });

@@ -13,7 +13,7 @@ import { savedSetup } from "../saved.js";
 import { shortfall } from "../settings.js";
 import { hooksTurnedOff } from "../switches.js";
 import { unreadProject } from "../token.js";
-import { broken, type Diagnosis, fine, type InstalledSetup, risky } from "./diagnosis.js";
+import { askGateOf, broken, type Diagnosis, fine, type InstalledSetup, risky } from "./diagnosis.js";
 import { inRun } from "./in-run.js";
 import { forbiddenUse, ordinaryUses, probe, probeOrdinary, type ToolCall } from "./probe.js";
 import { type FrozenKernel, onScratchLedger } from "./scratch-ledger.js";
@@ -88,12 +88,12 @@ export async function blocks(setup: InstalledSetup): Promise<Diagnosis> {
 }
 
 /** A served gate shows its kernel only to those who may read its log. */
-async function kernelOf({ project, hook, gate, withLedger }: InstalledSetup): Promise<FrozenKernel | undefined> {
-  if (gate) return undefined;
+async function kernelOf(setup: InstalledSetup): Promise<FrozenKernel | undefined> {
+  const { project, hook } = setup;
   const text = flagValue(hook.line, "--recorder") ?? RECORDER;
   const recorder = await caught(loadIdentity({ text, folder: project.folder }));
   const did = recorder instanceof Refusal ? undefined : recorder.did;
-  return withLedger(flagValue(hook.line, "--ledger"), async (ledger) => {
+  return askGateOf(setup, async ({ ownLedger: ledger }) => {
     const freezes = ledger && (await freezesFor(did, new FactSheet(ledger)));
     const policy = freezes && (await kernelInForce(freezes));
     return policy && { policy, file: freezes?.own?.file ?? undefined };
