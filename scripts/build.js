@@ -2,7 +2,7 @@
 import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
-import { parse } from "node:path";
+import { join, parse } from "node:path";
 import { build } from "esbuild";
 import { nativePackages } from "./native-packages.js";
 import { warm } from "./warm.js";
@@ -48,12 +48,12 @@ const lazyBuiltins = {
   },
 };
 
-/** lru-cache would load Node's performance timers for its expiry times, which are never used. */
-const noCacheClock = {
-  name: "no-cache-clock",
+/** lru-cache would load Node's timers and diagnostics, for expiry times and metrics that are never used. */
+const plainCache = {
+  name: "plain-cache",
   setup({ onLoad }) {
-    onLoad({ filter: /lru-cache.dist.*index\.min\.js$/ }, ({ path }) => ({
-      contents: `const performance = Date;${readFileSync(path, "utf8")}`,
+    onLoad({ filter: /lru-cache.dist.esm.node.index\.min\.js$/ }, ({ path }) => ({
+      contents: `const performance = Date;${readFileSync(join(path, "../../browser/index.min.js"), "utf8")}`,
     }));
   },
 };
@@ -108,7 +108,7 @@ async function buildCommand(name) {
     plugins: [
       lazyBuiltins,
       nativePackages,
-      noCacheClock,
+      plainCache,
       noColourSearch,
       lazyShellParser,
       ...(name === "hook" ? [noAgentSetUp] : []),

@@ -1,5 +1,5 @@
 // Node takes longer to load the small files of a package that has a binary than trustchain takes to give a verdict.
-// So the package's public entry is bundled unchanged, and runs as if it lay where the package is installed.
+// So the package's public entry is bundled, and runs as if it lay where the package is installed.
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, relative } from "node:path";
@@ -8,6 +8,17 @@ import { build } from "esbuild";
 const require = createRequire(import.meta.url);
 const NAME = /^(?:sodium-native|@photostructure\/sqlite)$/;
 const LAZY_LOAD = /createRequire\(import\.meta\.url\)(?=\(\s*"(?:sodium-native|@photostructure\/sqlite)")/g;
+
+/** sodium-native calls `assert` on its arguments. Node's is loaded only to fail. */
+const lazyAssert = {
+  name: "lazy-assert",
+  setup({ onResolve, onLoad }) {
+    onResolve({ filter: /^assert$/ }, ({ path }) => ({ path, namespace: "lazy" }));
+    onLoad({ filter: /^/, namespace: "lazy" }, () => ({
+      contents: 'module.exports = (holds, message) => holds || require("node:assert")(holds, message);',
+    }));
+  },
+};
 
 /**
  * The bundled code belongs to one release's binary, so any other release is loaded as usual.
@@ -21,6 +32,8 @@ async function moduleFor(name) {
     bundle: true,
     platform: "node",
     format: "cjs",
+    minify: true,
+    plugins: [lazyAssert],
     write: false,
   });
   return `

@@ -1,4 +1,4 @@
-/** What the command line may use of this folder. */
+/** Keeps keys in the home, and reads them in the forms that other tools write, wherever they are held. */
 
 export { createKey, importKey } from "./create.js";
 export { PUBLIC_FORMS, publicForms } from "./export.js";

@@ -1,4 +1,4 @@
-/** What the command line may use of this folder. */
+/** Stores the signed records of a custody log, and the facts that follow from them, in SQLite or PostgreSQL. */
 
 export { checkFrozenInTerm } from "./facts/kernel-in-force.js";
 export type { Ledger } from "./ledger.js";

@@ -28,6 +28,9 @@ export function fileFailure(verb: string, path: string, error: unknown): Refusal
   return new Refusal("unreadable", `cannot ${verb} ${nameOf(path)}: ${cause}`);
 }
 
+/** Most files are keys and settings, and a buffer of this size comes from a pool. */
+const SMALL_FILE = 2048;
+
 /** Reads a file, a pipe or a device, and stops once it is past the limit. */
 export function readBytes(path: string, limit: number = LIMITS.bytes): Buffer {
   const chunks: Buffer[] = [];
@@ -35,7 +38,7 @@ export function readBytes(path: string, limit: number = LIMITS.bytes): Buffer {
   try {
     descriptor = openSync(path, "r");
     for (let size = 0, read = -1; read !== 0 && size <= limit; size += read) {
-      const chunk = Buffer.allocUnsafe(65_536);
+      const chunk = Buffer.allocUnsafe(size < SMALL_FILE ? SMALL_FILE : 65_536);
       read = readSync(descriptor, chunk);
       chunks.push(chunk.subarray(0, read));
     }

@@ -1,4 +1,4 @@
-/** What the command line may use of this folder. */
+/** Reaches the machine: files, the home, other processes and HTTP. It knows nothing of tokens. */
 
 export { childEnvironment, helperEnvironment, withhold } from "./child-env.js";
 export { EventFile } from "./event-file.js";

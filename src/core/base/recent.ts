@@ -9,8 +9,9 @@ export function recent<K extends {}, V extends {}>(capacity: number): Recent<K, 
 
 /** A pure function of short text, which keeps its latest answers. */
 export function memoize<T>(work: (text: string) => T): (text: string) => T {
-  const answers = recent<string, NonNullable<T>>(1024);
+  let answers: Recent<string, NonNullable<T>> | undefined;
   return (text) => {
+    answers ??= recent(1024);
     const known = answers.get(text);
     if (known !== undefined) return known;
     const answer = work(text);

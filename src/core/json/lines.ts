@@ -71,7 +71,8 @@ export class LineSplitter {
       return undefined;
     }
     open.length += line.length + 1;
-    if (open.lines.push(line) > INDENTED_LINES) {
+    open.lines.push(line);
+    if (open.lines.length > INDENTED_LINES) {
       throw new Refusal("too_large", `a document runs over more than ${INDENTED_LINES} lines`);
     }
     if (line.trimEnd() !== "}") return undefined;
@@ -87,7 +88,8 @@ export function splitLines(text: string, maxBytes: number): Entry[] {
   for (let at = 0; at < text.length && entries.length <= LIMITS.values; at += PIECE) {
     for (const entry of splitter.push(text.slice(at, at + PIECE))) entries.push(entry);
   }
-  if (entries.push(...splitter.end()) > LIMITS.values) {
+  entries.push(...splitter.end());
+  if (entries.length > LIMITS.values) {
     throw new Refusal("too_large", `more than ${LIMITS.values} lines`);
   }
   return entries;
