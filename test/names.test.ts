@@ -74,6 +74,8 @@ describe("tokens and proofs", () => {
     ["intent", "a"],
     ["where", "a!=1"],
     ["entries", { allow: [{ actions: ["a"], where: ["b=1"] }], ask: [], deny: [] }],
+    ["shell_where", "c runs ls"],
+    ["shell_entries", { allow: [{ actions: ["a"], where: ["c runs ls"] }], ask: [], deny: [] }],
     ["any_resource", true],
     ["context", { key: "a", value: "b" }],
     ["custom", { key: "a", value: 1 }],

@@ -12,8 +12,7 @@ import {
   MOST_RULES,
 } from "../core/caveats/entries.js";
 import { signedRule, signedSpelling } from "../core/caveats/rules/parse.js";
-import { checkEntry } from "../core/caveats/written/entries.js";
-import { checkIsOneRule, checkTyped } from "../core/caveats/written/traps.js";
+import { checkEntry, checkEntryRule, EXACT_ACTION } from "../core/caveats/written/entries.js";
 import type { Grant } from "../core/mint/grant.js";
 import { parseClass } from "../core/mint/typed.js";
 import type { YamlNode } from "../system/yaml-file.js";
@@ -31,7 +30,7 @@ export function someItems(node: YamlNode, what: string): YamlNode[] {
 }
 
 export function actionsIn(node: YamlNode): string[] {
-  const exact = (name: string): string | undefined => (/[*,]/.test(name) ? undefined : name);
+  const exact = (name: string): string | undefined => (EXACT_ACTION.test(name) ? name : undefined);
   return someItems(node, "the list of actions").map((item) =>
     item.as("an action's exact name, with no * or comma", exact),
   );
@@ -41,14 +40,13 @@ function ruleIn(node: YamlNode, isListed: boolean, places: Places, denies: boole
   const text = signedSpelling(node.read((written) => places.rule(written, denies)));
   const rule = signedRule(text);
   if (rule instanceof Refusal) {
-    const wasSplit = isListed && rule.message.startsWith("cannot read the rule");
+    const wasSplit = isListed && rule.details.topic === "not_a_rule";
     throw node.fault(
       rule.message,
       wasSplit ? `between [ and ], put a rule that holds a comma in quotes; ${rule.hint}` : rule.hint,
     );
   }
-  node.read((written) => checkIsOneRule(rule, written));
-  node.check(() => checkTyped(rule, text, denies));
+  node.check(() => checkEntryRule(rule, text, denies));
   if (rule.actions) throw node.fault("a rule in an entry cannot name actions, since the entry does");
   return text;
 }

@@ -103,9 +103,9 @@ function pinnedIn(type: "context" | "custom", node?: YamlNode): Caveat[] {
 
 /** A list of names is one closed list. An item that names its action is a list of its own. */
 function onlyArgsIn(node?: YamlNode): Rule[] {
-  const [aimedLists, plain] = [true, false].map((isAimed) =>
-    each(node).filter((item) => /:\s/.test(item.text()) === isAimed),
-  ) as [YamlNode[], YamlNode[]];
+  const isAimed = (item: YamlNode): boolean => /:\s/.test(item.text());
+  const aimedLists = each(node).filter(isAimed);
+  const plain = each(node).filter((item) => !isAimed(item));
   const names = plain.flatMap((item) => item.read(parseOnlyArgs).names);
   return [
     ...aimedLists.map((item) => item.read(parseOnlyArgs)),

@@ -7,7 +7,7 @@ import { foldName } from "../core/caveats/rules/fold.js";
 import { hostKey } from "../core/caveats/rules/host.js";
 import type { Condition } from "../core/caveats/rules/index.js";
 import { scalarOf, signedRule } from "../core/caveats/rules/parse.js";
-import { checkIsOneRule, checkTyped } from "../core/caveats/written/traps.js";
+import { checkEntryRule } from "../core/caveats/written/entries.js";
 import { compare, normalSpelling } from "../core/json/decimal.js";
 import { isNumber, type Json, type JsonNumber, type Scalar } from "../core/json/value.js";
 import { commandsIn } from "../core/shell/index.js";
@@ -88,10 +88,7 @@ const patternWord = (word: string): string =>
 export function acceptedRule(text: string): Condition | undefined {
   const rule = signedRule(text);
   if (rule instanceof Refusal || rule.actions) return undefined;
-  const fault = attempt(() => {
-    checkIsOneRule(rule, text);
-    checkTyped(rule, text, false);
-  });
+  const fault = attempt(() => checkEntryRule(rule, text, false));
   return fault instanceof Refusal ? undefined : rule;
 }
 

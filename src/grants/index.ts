@@ -1,4 +1,4 @@
-/** What the command line may use of this folder. */
+/** Reads a grant file, tries calls against it, and suggests one from the calls that an agent made. */
 
 export { GRANT_VERDICTS, parseCalls, recordedCalls, type SampleCall } from "./calls.js";
 export { type GrantFile, grantFrom, readGrantFile, withSourcesFound } from "./file.js";

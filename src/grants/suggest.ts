@@ -39,12 +39,18 @@ const listItem = (name: string): string => (/[, ]/.test(name) ? escapeControls(J
 
 const comment = (text: string): string => `# ${escapeControls(text)}`;
 
+function addTo<T>(lists: Map<string, T[]>, key: string, item: T): void {
+  const list = lists.get(key) ?? [];
+  list.push(item);
+  lists.set(key, list);
+}
+
 /** Gathers each value in the arguments under its dotted name. */
 function gather(value: Json | undefined, name: string, into: Map<string, Scalar[]>): void {
   if (isList(value)) for (const item of value) gather(item, name, into);
   else if (isObject(value))
     for (const [key, inner] of Object.entries(value)) gather(inner, name ? `${name}.${key}` : key, into);
-  else if (name && value != null && !into.get(name)?.push(value)) into.set(name, [value]);
+  else if (name && value != null) addTo(into, name, value);
 }
 
 /** The strictest form of a rule that every call meets, as the verifier reads it. */
@@ -96,7 +102,7 @@ function byCommand(calls: readonly SampleCall[]): SampleCall[][] {
     const seen = new Map<string, Scalar[]>();
     gather(call.args, "", seen);
     const key = fingerprint([...seen].filter(([name]) => isCommandName(name)));
-    if (!groups.get(key)?.push(call)) groups.set(key, [call]);
+    addTo(groups, key, call);
   }
   const bare = groups.get(fingerprint([])) ?? [];
   const [first = [], ...rest] = [...groups.values()].filter((group) => group !== bare);
@@ -141,7 +147,7 @@ export function suggestGrant(calls: readonly SampleCall[], options: SuggestOptio
   const groups = new Map<string, SampleCall[]>();
   for (const call of calls.filter(({ action }) => !read.includes(action))) {
     const key = `${hasOddCommand(call)} ${call.action}`;
-    if (!groups.get(key)?.push(call)) groups.set(key, [call]);
+    addTo(groups, key, call);
   }
   if (groups.size + read.length === 0) throw usage("there are no calls to learn from, and no actions that only read");
   const entries = [...groups.values()].flatMap((group) =>

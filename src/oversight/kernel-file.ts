@@ -8,8 +8,8 @@ import { classesShape, tableShape } from "../core/caveats/decay.js";
 import { concerns } from "../core/caveats/rules/deny.js";
 import type { Condition } from "../core/caveats/rules/index.js";
 import { parseCondition, signedSpelling } from "../core/caveats/rules/parse.js";
-import { checkTogether } from "../core/caveats/written/entries.js";
-import { checkAction, checkIsOneRule, checkTyped } from "../core/caveats/written/traps.js";
+import { checkEntryRule, checkTogether, EXACT_ACTION } from "../core/caveats/written/entries.js";
+import { checkAction } from "../core/caveats/written/traps.js";
 import { toDid } from "../core/crypto/identity.js";
 import { anyObject, DID_PATTERN, shaped, text, whole } from "../core/json/shape.js";
 import { type Kernel, readKernel, thresholdShape } from "../core/kernel/policy.js";
@@ -22,7 +22,7 @@ const oneOrMore = (item: v.GenericSchema<string>, what: string): v.GenericSchema
     `must be ${what}, or a list of them`,
   );
 
-const actions = oneOrMore(text(/^[^*,]+$/, "a name"), "an action's exact name, with no * or comma");
+const actions = oneOrMore(text(EXACT_ACTION, "a name"), "an action's exact name, with no * or comma");
 const mediator = v.union([text(DID_PATTERN, "a DID"), text(/^[0-9a-f]{64}$/i, "a key")]);
 
 const fileShape = v.strictObject({
@@ -76,8 +76,7 @@ export function checkKernelMeant(kernel: Kernel): void {
       actions.forEach(checkAction);
       for (const [at, rule] of where.entries()) {
         const text = texts[index]?.[at] ?? "";
-        checkIsOneRule(rule, text);
-        checkTyped(rule, text, true);
+        checkEntryRule(rule, text, true);
         if (actions.length > 0 && rule.actions && !actions.some((action) => concerns(rule.actions, action)))
           throw usage(`${quote(text)} is aimed at none of its entry's actions`);
         rule.actions?.forEach(checkAction);

@@ -185,7 +185,8 @@ test("a grant file that is read gives a token whose entries are its own, or a re
   await fuzz(
     mutated(yaml, '{"version":1,"allow":[{"actions":["a"],"where":"c runs ls *"}]}'),
     mint,
-    ({ grant, caveats }) => expect(caveats).toContainEqual({ type: "entries", value: grant.entries }),
+    ({ grant, caveats }) =>
+      expect(caveats).toContainEqual({ type: expect.stringMatching(/^(?:shell_)?entries$/), value: grant.entries }),
   );
 });
 

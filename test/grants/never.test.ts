@@ -91,7 +91,7 @@ test.each<[string | string[]]>([
   [["command runs curl *", "command runs sh"]],
 ])("a deny of %j is signed", async (where) => {
   expect(grantCaveats((await fileOf(denying(where))).grant, { now })).toContainEqual({
-    type: "entries",
+    type: String(where).includes(" runs ") ? "shell_entries" : "entries",
     value: denying(where),
   });
   expect((await freeze(where)).payload.policy).toBe(kernelHash(await kernelOf(where)));

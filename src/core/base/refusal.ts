@@ -84,6 +84,7 @@ export type RefusalTopic =
   | "two_classes"
   | "no_actions"
   | "no_bounds"
+  | "not_a_rule"
   | "root_approval"
   | "bounds_contradict";
 

@@ -1,4 +1,4 @@
-/** The table of caveat types. A released type never changes its meaning: a change takes a new name. */
+/** The limits that a link can carry, and the table of their types. A released type never changes its meaning: a change takes a new name. */
 import * as v from "valibot";
 import { quote, Refusal } from "../base/refusal.js";
 import { anyJson, shaped } from "../json/shape.js";
@@ -6,7 +6,8 @@ import { approval } from "./approval.js";
 import { arg } from "./arg.js";
 import { scopeDecay } from "./decay.js";
 import type { CaveatDefinition } from "./definition.js";
-import { byCommand, type Entries, entries, shellEntries } from "./entries.js";
+import { byCommand, type Entries } from "./entries.js";
+import { entries, shellEntries } from "./entries-caveat.js";
 import { context, custom } from "./equality.js";
 import { intent } from "./intent.js";
 import { expiresAt, notBefore } from "./lifetime.js";

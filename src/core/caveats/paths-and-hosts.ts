@@ -14,7 +14,8 @@ function percentDecode(text: string): string {
   let length = 0;
   for (let at = 0; at < bytes.length; at++) {
     const byte = bytes[at] as number;
-    const [high, low] = byte === PERCENT ? [hexDigit(bytes[at + 1]), hexDigit(bytes[at + 2])] : [-1, -1];
+    const high = byte === PERCENT ? hexDigit(bytes[at + 1]) : -1;
+    const low = byte === PERCENT ? hexDigit(bytes[at + 2]) : -1;
     const escaped = high >= 0 && low >= 0;
     bytes[length++] = escaped ? high * 16 + low : byte;
     if (escaped) at += 2;

@@ -124,8 +124,8 @@ export function readLinks(token: Json): Token[] {
   expectKind(token, "token");
   const links: Json[] = [token];
   for (let parent = field(token, "parent_proof"); parent != null; parent = field(parent, "parent_proof")) {
-    if (links.unshift(parent) > LIMITS.links)
-      throw new Refusal("too_large", `the chain has more than ${LIMITS.links} links`);
+    links.unshift(parent);
+    if (links.length > LIMITS.links) throw new Refusal("too_large", `the chain has more than ${LIMITS.links} links`);
   }
   return links.map((link, index) => within(`link ${index + 1}`, () => readLink(link)));
 }

@@ -3,7 +3,9 @@ import { Arguments } from "../../../src/core/caveats/arguments.js";
 import { definitionOf } from "../../../src/core/caveats/index.js";
 import { parseRule } from "../../../src/core/caveats/where.js";
 import { grantCaveats } from "../../../src/core/mint/grant.js";
+import { grantFrom, parseGrantFile } from "../../../src/grants/file.js";
 import { filesNamedIn } from "../../../src/guards/hooks/named-files.js";
+import { isMadeFrom } from "../../../src/setup/token.js";
 import { newDesk } from "../../support/cli.js";
 
 const entry = (...where: string[]) => ({ actions: ["shell"], where });
@@ -117,6 +119,14 @@ test("only a grant with a runs rule takes the newer types", () => {
   expect(types({ entries: LISTS })).toContain("shell_entries");
   expect(types({ entries: { allow: [entry("a=1")] } })).toContain("entries");
   expect(types({ actions: ["shell"], rules: [parseRule("c runs ls")] })).toContain("shell_where");
+});
+
+test("a token of the older type is still known to be made from its grant", async () => {
+  const file = await parseGrantFile(JSON.stringify({ version: 1, ...LISTS }));
+  const signed = grantCaveats(await grantFrom(file, 0), { now: 0 });
+  const caveats = signed.map((one) => (one.type === "shell_entries" ? { ...one, type: "entries" } : one));
+  expect(caveats).not.toEqual(signed);
+  expect(await isMadeFrom({ leaf: { issuedAt: 0, caveats } } as never, file)).toBe(true);
 });
 
 test("the files that a line names", () => {

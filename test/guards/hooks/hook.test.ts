@@ -64,7 +64,7 @@ test("a refusal exits 2, is on record, and tells the model what to do", async ()
   expect(await hook("Bash", { command: "npm test; rm x" }, "--auto-approve")).toMatchObject({
     status: 2,
     stdout: "",
-    stderr: expect.stringMatching(/did not run[\s\S]*command runs cat[\s\S]*ask the user/),
+    stderr: expect.stringMatching(/did not run[\s\S]*"rm x" is not allowed[\s\S]*ask the user/),
   });
   expect((await hook("CronCreate", {})).status).toBe(2);
   expect((await records()).map(({ action, code }) => `${action} ${code}`)).toEqual([

@@ -185,7 +185,10 @@ export function parseCondition(text: string): Condition {
   const rule = withAim(text, (rest) => {
     const read = unaimed(rest);
     if (read) return read;
-    throw usage(`cannot read the rule ${quote(text)}`, `${FORMS}; to aim it at an action, start with "ACTION: "`);
+    throw new Refusal("usage", `cannot read the rule ${quote(text)}`, {
+      hint: `${FORMS}; to aim it at an action, start with "ACTION: "`,
+      topic: "not_a_rule",
+    });
   });
   const fault = attempt(() => shaped(conditionShape, rule, "rule"));
   if (fault instanceof Refusal) throw usage(`${quote(text)}: ${fault.message.replace(/^.*?: (\w+)s\.\d+/, "each $1")}`);

@@ -28,7 +28,9 @@ const newKeyIndex: Scan<KeyIndex> = () => {
     const index = new Map<string, string[]>();
     for (const key of Object.keys(object)) {
       const name = foldName(key);
-      if (!index.get(name)?.push(key)) index.set(name, [key]);
+      const keys = index.get(name) ?? [];
+      keys.push(key);
+      index.set(name, keys);
     }
     indexes.set(object, index);
     return index;
@@ -61,7 +63,8 @@ function read(name: string, all: Json, keysOf: KeyIndex): Readings {
       if (end === -1) end = rest.length;
       const head = rest.slice(0, end);
       for (const key of index.get(foldName(head)) ?? []) {
-        const [inner = null, exact] = [value[key], isExact && key === head];
+        const inner = value[key] ?? null;
+        const exact = isExact && key === head;
         if (end === rest.length) result.values.push(inner);
         if (end === rest.length ? exact : visit(inner, rest.slice(end + 1), exact)) isThere = true;
       }

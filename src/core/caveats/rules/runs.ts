@@ -50,7 +50,7 @@ function whyUnread(rule: Runs, line: string, rules: number): string | undefined 
   if (commandsIn(line, { ...readingFor(rule, rules), zsh: false }))
     return "which zsh would run differently from Bash: put its odd words in single quotes, and give cd one folder";
   if (commandsIn(line))
-    return "which holds a heredoc, and this token was signed before those counted as text: sign its grant again";
+    return "which holds a heredoc, and this token was signed before those counted as text: ask for a new token";
   return "which is not only simple commands with literal words: it may hold no expansion, unquoted glob, assignment or comment, and no redirection but 2>&1, to /dev/null and a quoted heredoc";
 }
 

@@ -12,7 +12,16 @@ import {
 import { foldName } from "../rules/fold.js";
 import { type Condition, describeRule, itemsOf } from "../rules/index.js";
 import { contradict, implies } from "./overlap.js";
-import { checkAction, checkTyped } from "./traps.js";
+import { checkAction, checkIsOneRule, checkTyped } from "./traps.js";
+
+/** An action's name in an entry, of a grant or of a kernel. */
+export const EXACT_ACTION = /^[^*,]+$/;
+
+/** Throws for a rule of an entry, in a grant file or a kernel, that does not say what its writer meant by `text`. */
+export function checkEntryRule(rule: Condition, text: string, denies: boolean): void {
+  checkIsOneRule(rule, text);
+  checkTyped(rule, text, denies);
+}
 
 /** Throws if rules that must all hold never can. */
 export function checkTogether(rules: readonly Condition[], denies: boolean): void {
