@@ -27,7 +27,7 @@ const exported = [...read("src/index.ts").matchAll(/^export (?:type )?\{([^}]*)\
 );
 
 test("every name that a released manual shows is exported", () => {
-  expect(RELEASED_VALUES.filter((name) => library[name] === undefined)).toEqual([]);
+  expect(RELEASED_VALUES.filter((name) => !Object.keys(library).includes(name))).toEqual([]);
   expect(RELEASED_TYPES.filter((name) => !exported.includes(name))).toEqual([]);
 });
 

@@ -1,7 +1,6 @@
 /** What the hook needs to know about one coding agent. Each agent's tools come down to the same four actions. */
 
 import { quote, Refusal } from "../core/base/refusal.js";
-import { usage } from "../core/base/usage.js";
 import { field, type Json, type JsonObject } from "../core/json/value.js";
 import type { Provisions } from "./provisions.js";
 
@@ -109,13 +108,11 @@ export interface Agent {
   readonly sandbox: AgentSandbox;
 }
 
-/** What `--auto-approve` prints. The flag is refused for an agent on which it would have no effect. */
+/** What a hook prints to skip the agent's own prompt. It throws for an agent on which that would have no effect. */
 export function approvalFor({ name, approval }: Agent): JsonObject {
   if (approval) return approval;
-  throw usage(
-    `a hook cannot skip ${name}'s own prompt, so --auto-approve would have no effect`,
-    "take it off the hook's line",
-  );
+  const message = `a hook cannot skip ${name}'s own prompt, so approving for it would have no effect`;
+  throw new Refusal("usage", message, { topic: "cannot_approve" });
 }
 
 export function textIn(input: JsonObject, name: string): string {

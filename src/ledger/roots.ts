@@ -49,7 +49,7 @@ export async function mayRemove(key: Did, set: RootSet, sheet: FactSheet, time: 
 
 /** A recorder that is revoked, or outside its term, writes nothing, not even a refusal. An audit would believe none of it. */
 export function checkRecorder(recorder: Did, revocations: readonly Dated[], set: RootSet, now: number): void {
-  const hint = "make a new key, and name it with --recorder or the recorder setting";
+  const hint = "make a new key, and make it the recorder";
   if (revocations.some(([{ signer, payload }, time]) => payload.subject === recorder && isRootAt(set, signer, time)))
     throw new Refusal(
       "recorder_revoked",

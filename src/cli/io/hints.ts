@@ -1,4 +1,4 @@
-/** The core knows no flags or commands, so the hints that name them are added here. */
+/** The library names no flags, so the hints that name them are added here. */
 
 import { Refusal, type RefusalCode, type RefusalTopic } from "../../core/index.js";
 
@@ -18,6 +18,9 @@ const HINTS: Wording = {
   audience_not_allowed: "both invoke and verify take --audience NAME",
   audience_mismatch: "both invoke and verify take --audience NAME",
   depth_exceeded: "ask the link's issuer for a token with a greater --depth",
+  unfrozen: "a root must freeze it: trustchain kernel freeze FILE --key ROOT",
+  recorder_revoked: "make a new key, and name it with --recorder or the recorder setting",
+  cannot_approve: "leave out --auto-approve",
   needs_ledger: "use verify --record, exec or mcp guard",
   too_old: "sign a fresh proof; to examine an old one, use verify --at TIME",
   paused: "wait; only a root can end a pause, with trustchain resume",

@@ -81,6 +81,8 @@ export type RefusalTopic =
   | "plain_http"
   | "wrong_passphrase"
   | "seal_unusable"
+  | "unfrozen"
+  | "cannot_approve"
   | "two_classes"
   | "no_actions"
   | "no_bounds"

@@ -11,8 +11,8 @@ import type { FactSheet } from "./sheet.js";
 /** Reads the gate's own copy of its policy, given the file that the freeze names. Undefined if it keeps none. */
 export type KernelCopy = (file: string | null) => Promise<Kernel | undefined>;
 
-const hint = "a root must freeze it: trustchain kernel freeze FILE --key ROOT";
-const unusable = (message: string): Refusal => new Refusal("kernel_unusable", message, { hint });
+const hint = "a root must freeze it, with trustchain kernel freeze";
+const unusable = (message: string): Refusal => new Refusal("kernel_unusable", message, { hint, topic: "unfrozen" });
 
 let lastRead: { readonly policy: string; readonly kernel: Kernel } | undefined;
 
