@@ -123,3 +123,16 @@ test("one module starts programs, and the core reads no file, clock or network",
   const outside = /"node:(?:fs|net|http|https|os)\b|\bDate\.now\(\)(?!["`])/;
   expect(filesWith(outside).filter((file) => isIn(file, "core"))).toEqual([]);
 });
+
+test('each folder says what it is for: its index opens with that, or one file\'s opening comment has "This folder"', () => {
+  const openingOf = (file: string) => /^\/\*\*.*?\*\//s.exec(sources.get(file) ?? "")?.[0] ?? "";
+  const files = [...sources.keys()];
+  const explained = files.filter((file) =>
+    file.endsWith("index.ts")
+      ? /^(?!.*may use of this folder)./s.test(openingOf(file))
+      : /This folder/.test(openingOf(file)),
+  );
+  const folders = new Set(files.map(posix.dirname));
+  for (const file of explained) folders.delete(posix.dirname(file));
+  expect([...folders]).toEqual([]);
+});

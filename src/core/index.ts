@@ -1,4 +1,4 @@
-/** What the command line may use of this folder. */
+/** The protocol: tokens, statements and the verifier. It reads no file, clock or network. */
 
 export { LIMITS } from "./base/limits.js";
 export {

@@ -1,4 +1,8 @@
-/** The gate before a function of your own. */
+/**
+ * This folder has the guards. Each turns its own events into calls, and asks the gate before anything runs.
+ *
+ * The gate before a function of your own.
+ */
 
 import { usage } from "../core/base/usage.js";
 import { sha256 } from "../core/crypto/hash.js";

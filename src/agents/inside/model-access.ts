@@ -1,4 +1,8 @@
-/** Where an agent's model is, and the one login with which it may be reached. */
+/**
+ * This folder has what the agents share for working inside a sandbox: their settings, logins and model's address.
+ *
+ * Where an agent's model is, and the one login with which it may be reached.
+ */
 
 import { Refusal } from "../../core/base/refusal.js";
 import { isWebUrl } from "../../system/http-request.js";

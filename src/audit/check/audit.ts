@@ -1,4 +1,8 @@
-/** An audit of one or more logs: are they intact, does every allowed call hold, and what else do they show? */
+/**
+ * This folder checks a custody log: its chain, its signatures and checkpoints, and each verdict.
+ *
+ * An audit of one or more logs: are they intact, does every allowed call hold, and what else do they show?
+ */
 
 import { closedOptions } from "../../core/base/options.js";
 import { quote } from "../../core/base/refusal.js";

@@ -1,4 +1,8 @@
-/** An evidence file: chosen records, each with a proof that a checkpoint includes it. It never shows completeness. */
+/**
+ * This folder exports a part of a log, with the proofs that let someone else check it.
+ *
+ * An evidence file: chosen records, each with a proof that a checkpoint includes it. It never shows completeness.
+ */
 
 import { LIMITS } from "../../core/base/limits.js";
 import { Refusal } from "../../core/base/refusal.js";

@@ -1,4 +1,8 @@
-/** Listing records: each verified one that passes a filter is handed to a writer. */
+/**
+ * This folder answers questions about a log while it is audited.
+ *
+ * Listing records: each verified one that passes a filter is handed to a writer.
+ */
 
 import { closedOptions } from "../../core/base/options.js";
 import { usage } from "../../core/base/usage.js";

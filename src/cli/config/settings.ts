@@ -1,4 +1,6 @@
 /**
+ * This folder finds the settings and the trust file that a command works under.
+ *
  * Values for flags that were not given: from `TRUSTCHAIN_*`, then `--config`, then the user's file. Never from the
  * working directory, because `verify` runs inside checkouts that it does not trust.
  */

@@ -1,4 +1,8 @@
-/** The kinds of value that flags take. Each is parsed or refused; nothing is signed as it was typed. */
+/**
+ * This folder has the flags that several commands share, and reads them into what the library takes.
+ *
+ * The kinds of value that flags take. Each is parsed or refused; nothing is signed as it was typed.
+ */
 import { resolve } from "node:path";
 import {
   compare,

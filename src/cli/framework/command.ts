@@ -1,4 +1,8 @@
-/** What a command declares. `program.ts` runs these, and help, man pages and completions describe them. */
+/**
+ * This folder turns the commands' definitions into a program, with its help and completions.
+ *
+ * What a command declares. `program.ts` runs these, and help, man pages and completions describe them.
+ */
 import { caught, Refusal, usage } from "../../core/index.js";
 import { FILE } from "../flags/values.js";
 import type { Output } from "../io/output.js";

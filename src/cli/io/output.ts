@@ -1,4 +1,8 @@
-/** All that a command says. Results go to stdout and messages to stderr; with `--json`, stdout holds one object. */
+/**
+ * This folder is how a command reads files, asks a person and prints.
+ *
+ * All that a command says. Results go to stdout and messages to stderr; with `--json`, stdout holds one object.
+ */
 import { type Json, Refusal, type RefusalDetails, writeJson } from "../../core/index.js";
 import { localNames } from "../views/names.js";
 import { withHints } from "./hints.js";

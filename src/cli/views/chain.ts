@@ -1,4 +1,8 @@
-/** A chain as a tree, and the call at its end. */
+/**
+ * This folder puts the library's results into lines for a person.
+ *
+ * A chain as a tree, and the call at its end.
+ */
 
 import {
   type Caveat,

@@ -1,3 +1,5 @@
+/** This folder has what all the rest uses: refusals, limits, options, time and text. */
+
 import { escapeControls } from "./text.js";
 
 /** Every refusal code, with its kind. A code never changes, because scripts and stored records rely on it. */

@@ -1,3 +1,5 @@
+/** This folder has keys, hashes and signatures, and the envelope that they sign. */
+
 import { randomBytes } from "node:crypto";
 import { memoize } from "../base/recent.js";
 import { Refusal } from "../base/refusal.js";

@@ -1,4 +1,8 @@
-/** JSON values that remember what a signature may depend on: how each number was spelled, and the order of keys. */
+/**
+ * This folder reads and writes JSON exactly, and checks its shape.
+ *
+ * JSON values that remember what a signature may depend on: how each number was spelled, and the order of keys.
+ */
 
 /** A number whose text is not what JavaScript would print for it, such as `500.0` or `9007199254740993`. */
 export class RawNumber {

@@ -1,4 +1,8 @@
-/** A kernel: a gate's own policy, which only tightens. A root freezes it by signing its hash. */
+/**
+ * This folder has a gate's own policy, which holds whatever a token says.
+ *
+ * A kernel: a gate's own policy, which only tightens. A root freezes it by signing its hash.
+ */
 import * as v from "valibot";
 import { LIMITS } from "../base/limits.js";
 import { classesShape, tableShape } from "../caveats/decay.js";

@@ -1,4 +1,8 @@
-/** Signing links and invocations. What is signed here is read back by the verifier's own code before it is returned. */
+/**
+ * This folder signs tokens, calls and beliefs.
+ *
+ * Signing links and invocations. What is signed here is read back by the verifier's own code before it is returned.
+ */
 
 import { closedOptions } from "../base/options.js";
 import { type Caveat, readCaveat } from "../caveats/index.js";

@@ -1,4 +1,6 @@
 /**
+ * This folder finds secrets in a text and masks them.
+ *
  * Masks the secrets in a call. Only a run of plain characters is ever replaced, and by plain characters, so a shell line
  * keeps its commands and its words, and a URL keeps its host.
  */

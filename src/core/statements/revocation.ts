@@ -1,4 +1,8 @@
-/** Revocations, and who may make them. Anyone can sign one; it affects only a chain in which its signer may revoke. */
+/**
+ * This folder has each kind of signed statement besides a token's link.
+ *
+ * Revocations, and who may make them. Anyone can sign one; it affects only a chain in which its signer may revoke.
+ */
 import * as v from "valibot";
 import { closedOptions } from "../base/options.js";
 import { clip, Refusal } from "../base/refusal.js";

@@ -1,4 +1,8 @@
-/** What authentication establishes. Only `authenticate.ts` makes these, and only from signed payloads. */
+/**
+ * This folder has a token's links, and the rights that they add up to.
+ *
+ * What authentication establishes. Only `authenticate.ts` makes these, and only from signed payloads.
+ */
 
 import type { RefusalDetails } from "../base/refusal.js";
 import type { Caveat } from "../caveats/index.js";

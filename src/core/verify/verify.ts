@@ -1,4 +1,8 @@
-/** Verification in one call, for a verifier that records nothing. */
+/**
+ * This folder is the one verifier: it checks who signed a call, and then whether the call is allowed.
+ *
+ * Verification in one call, for a verifier that records nothing.
+ */
 
 import { closedOptions } from "../base/options.js";
 import { attempt, Refusal, within } from "../base/refusal.js";

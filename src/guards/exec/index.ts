@@ -1,4 +1,4 @@
-/** What the command line may use of this folder. */
+/** Puts the gate in front of a command. */
 
 export { guardCommand, outcomeOf } from "./guard.js";
 export { Template } from "./template.js";

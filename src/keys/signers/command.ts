@@ -1,4 +1,8 @@
-/** Signing with a command, for a key in Vault, a cloud KMS or any other store. */
+/**
+ * This folder signs with keys that are kept elsewhere.
+ *
+ * Signing with a command, for a key in Vault, a cloud KMS or any other store.
+ */
 
 import * as v from "valibot";
 import { closedOptions } from "../../core/base/options.js";

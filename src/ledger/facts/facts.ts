@@ -1,4 +1,8 @@
-/** What a ledger knows about one chain or one proof, in the form that `decide` takes. */
+/**
+ * This folder keeps what a gate must know of its records, such as what is spent, revoked or paused.
+ *
+ * What a ledger knows about one chain or one proof, in the form that `decide` takes.
+ */
 
 import { within } from "../../core/base/refusal.js";
 import { valuesOfType } from "../../core/caveats/index.js";

@@ -1,4 +1,8 @@
-/** Signing and opening custody records. An opened record is genuine; whether its recorder is trusted is another matter. */
+/**
+ * This folder writes and opens the signed records of a custody log.
+ *
+ * Signing and opening custody records. An opened record is genuine; whether its recorder is trusted is another matter.
+ */
 import * as v from "valibot";
 import { LIMITS } from "../../core/base/limits.js";
 import { Refusal } from "../../core/base/refusal.js";

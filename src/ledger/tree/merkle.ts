@@ -1,4 +1,6 @@
 /**
+ * This folder has the Merkle tree over a log, its proofs and its checkpoints.
+ *
  * The RFC 6962 tree over record ids. Each append yields the hashes of the subtrees that it completes; with those
  * stored, any root or proof costs O(log n) reads. Hashes are hex.
  */

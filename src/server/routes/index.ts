@@ -1,3 +1,5 @@
+/** Each route of a served gate. */
+
 import type { Route } from "../route.js";
 import { CALL_ROUTES } from "./calls.js";
 import { READING_ROUTES } from "./reading.js";

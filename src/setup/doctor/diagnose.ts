@@ -1,4 +1,8 @@
-/** The checks of a set-up. To add one, write it and list it in `checksFor`. */
+/**
+ * This folder checks that a set-up guards its agent, and says how to mend what does not.
+ *
+ * The checks of a set-up. To add one, write it and list it in `checksFor`.
+ */
 
 import { resolve } from "node:path";
 import { attempt, caught, Refusal } from "../../core/base/refusal.js";

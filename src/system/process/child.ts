@@ -1,4 +1,8 @@
-/** The one place that starts a program. */
+/**
+ * This folder starts other programs, passes signals on to them and ends them.
+ *
+ * The one place that starts a program.
+ */
 
 import { type ChildProcess, type SpawnOptions, spawn } from "node:child_process";
 

@@ -1,4 +1,8 @@
-/** One thing that happened, as an audit tells it: in a sentence, with the calls behind it and what to do next. */
+/**
+ * This folder turns an audit's findings into what happened, and what to do next.
+ *
+ * One thing that happened, as an audit tells it: in a sentence, with the calls behind it and what to do next.
+ */
 import type { Did } from "../../../core/crypto/identity.js";
 import type { FindingType } from "../../check/findings.js";
 import type { Place } from "../trace.js";

@@ -1,4 +1,8 @@
-/** The first screen: what happened, what those calls did, whether the key is stopped, and what to do next. */
+/**
+ * This folder has one file for each section of the report.
+ *
+ * The first screen: what happened, what those calls did, whether the key is stopped, and what to do next.
+ */
 import { clip } from "../../../core/base/refusal.js";
 import type { Did } from "../../../core/crypto/identity.js";
 import type { Headline } from "../../queries/incident/headline.js";

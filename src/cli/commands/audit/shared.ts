@@ -1,4 +1,8 @@
-/** What every audit command does first: work out whom to trust, and set up an audit of what was named. */
+/**
+ * This folder has the `audit` commands, which check, question and keep a custody log.
+ *
+ * What every audit command does first: work out whom to trust, and set up an audit of what was named.
+ */
 import { availableParallelism } from "node:os";
 import {
   Audit,

@@ -1,3 +1,5 @@
+/** This folder has the `belief` commands, which sign a claim and check where it came from. */
+
 import { openBelief, passBelief, signBelief, usage } from "../../../core/index.js";
 import { hashOfInput, readText } from "../../../system/index.js";
 import { OUTPUT_FLAG, SIGNER_FLAGS, signerOf } from "../../flags/signer.js";

@@ -1,4 +1,8 @@
-/** Where `grant test` and `grant suggest` get their calls. */
+/**
+ * This folder has the `grant` commands, which test a grant file or suggest one.
+ *
+ * Where `grant test` and `grant suggest` get their calls.
+ */
 
 import { Refusal, usage } from "../../../core/index.js";
 import { parseCalls, recordedCalls, type SampleCall } from "../../../grants/index.js";

@@ -1,4 +1,8 @@
-/** One event's answer, in the form that agents read. The hook command and a run both give it. */
+/**
+ * This folder has the parts of `hook`, which answers one event of a coding agent.
+ *
+ * One event's answer, in the form that agents read. The hook command and a run both give it.
+ */
 
 import { formatDuration, Refusal, toRefusal } from "../../../core/index.js";
 import { explainToModel } from "../../../gate/index.js";

@@ -1,3 +1,5 @@
+/** This folder has the `kernel` commands, which write, check and freeze a gate's own policy. */
+
 import { FREEZE, type Freeze, usage } from "../../../core/index.js";
 import { usable } from "../../../keys/index.js";
 import { freezeKernel, kernelState, signFreeze } from "../../../oversight/index.js";

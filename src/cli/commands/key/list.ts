@@ -1,3 +1,5 @@
+/** This folder has the `key` commands, which manage the keys in the home. */
+
 import { locateKeys, type Whereabouts } from "../../../keys/index.js";
 import { keysFolder } from "../../../system/index.js";
 import { defineCommand } from "../../framework/command.js";

@@ -1,4 +1,8 @@
-/** What `mcp guard` and `mcp sign` share: serving clients until they leave, or a signal comes. */
+/**
+ * This folder has the `mcp` commands, which guard a server or sign for a client.
+ *
+ * What `mcp guard` and `mcp sign` share: serving clients until they leave, or a signal comes.
+ */
 import { Refusal, usage } from "../../../core/index.js";
 import type { Service } from "../../../guards/mcp/index.js";
 import { takeStdin } from "../../../system/index.js";

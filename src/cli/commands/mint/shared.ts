@@ -1,4 +1,8 @@
-/** What `delegate` and `attenuate` do: work out a link's caveats, ask where need be, sign, record, then write. */
+/**
+ * This folder has `delegate` and `attenuate`, which sign tokens.
+ *
+ * What `delegate` and `attenuate` do: work out a link's caveats, ask where need be, sign, record, then write.
+ */
 
 import {
   attenuate,

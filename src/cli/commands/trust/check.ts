@@ -1,3 +1,5 @@
+/** This folder has the `trust` commands, which work on a trust file. */
+
 import { formatTime, usage } from "../../../core/index.js";
 import { parseTrustFile, type TrustedKey, trustWarnings } from "../../../keys/index.js";
 import { nameOf, readText } from "../../../system/index.js";

@@ -1,4 +1,8 @@
-/** The command definitions, reduced to what a shell needs in order to complete them. */
+/**
+ * This folder writes the completion script for each shell.
+ *
+ * The command definitions, reduced to what a shell needs in order to complete them.
+ */
 import { COMMON_FLAGS, type Command, type Operand } from "../command.js";
 import { type Completes, type Flags, longName } from "../flag.js";
 

@@ -1,4 +1,8 @@
-/** The command line with every command. */
+/**
+ * This folder has the entry of each bundle.
+ *
+ * The command line with every command.
+ */
 import { SECTIONS } from "../../commands/index.js";
 import { main } from "../main.js";
 

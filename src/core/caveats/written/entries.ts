@@ -1,4 +1,8 @@
-/** Entries that could never decide a call. They are refused when they are written, and still read once they are signed. */
+/**
+ * This folder checks rules as a person wrote them, before they are signed.
+ *
+ * Entries that could never decide a call. They are refused when they are written, and still read once they are signed.
+ */
 import { clip, quote } from "../../base/refusal.js";
 import { usage } from "../../base/usage.js";
 import {

@@ -1,3 +1,5 @@
+/** Makes and checks Ed25519 signatures. */
+
 import { Refusal } from "../../base/refusal.js";
 import type { Backend } from "./backend.js";
 import { noble } from "./noble.js";

@@ -1,4 +1,6 @@
 /**
+ * This folder is the client's side: it lists a server's tools and signs each call.
+ *
  * The client's side: each tool call is signed and sent on. A call that the token does not allow is sent too, so that
  * the guard's ledger shows the attempt.
  */

@@ -1,4 +1,9 @@
-/** The server's side: each tool call is verified and recorded, then forwarded without its proof, and its outcome recorded. */
+/**
+ * This folder is the server's side: it lets a tool call through only if the gate admits it.
+ *
+ * The server's side: each tool call is verified and recorded, then forwarded without its proof, and its outcome
+ * recorded.
+ */
 
 import { attempt, caught, type Hints, Refusal } from "../../../core/base/refusal.js";
 import type { JsonObject } from "../../../core/json/value.js";

@@ -1,4 +1,8 @@
-/** Reads JSON-RPC messages with the project's own parser, so that the relay forwards exactly what it checked. */
+/**
+ * This folder has MCP's messages and their relay, which the guard and the signing proxy share.
+ *
+ * Reads JSON-RPC messages with the project's own parser, so that the relay forwards exactly what it checked.
+ */
 import * as v from "valibot";
 import { LIMITS } from "../../../core/base/limits.js";
 import { attempt, quote, Refusal } from "../../../core/base/refusal.js";

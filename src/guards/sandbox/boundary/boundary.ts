@@ -1,4 +1,8 @@
-/** The files of a run: what the token shares, less what it denies and what no token may give. */
+/**
+ * This folder works out from a token which files a sandbox may read and write.
+ *
+ * The files of a run: what the token shares, less what it denies and what no token may give.
+ */
 
 import { readdirSync } from "node:fs";
 import { join } from "node:path";

@@ -1,4 +1,8 @@
-/** What a run needs to know of the project's repository. The git commands here run none of its programs. */
+/**
+ * This folder lets git work inside a sandbox.
+ *
+ * What a run needs to know of the project's repository. The git commands here run none of its programs.
+ */
 
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";

@@ -1,4 +1,8 @@
-/** One program in its sandbox: starting it, passing signals on, adding mounts, and ending all that it started. */
+/**
+ * This folder starts the sandbox and its program, and cleans up after them.
+ *
+ * One program in its sandbox: starting it, passing signals on, adding mounts, and ending all that it started.
+ */
 
 import { once } from "node:events";
 import { closeSync, openSync } from "node:fs";

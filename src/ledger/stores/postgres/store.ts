@@ -1,4 +1,6 @@
 /**
+ * This folder keeps a ledger in PostgreSQL, where several gates can share it.
+ *
  * The store that gates on several machines share. An open ledger reconnects as needed, so it survives a restart of the
  * server.
  */
