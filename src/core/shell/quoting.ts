@@ -33,7 +33,7 @@ export function isQuotedHeredoc({ pos, end, body, closing }: HereDoc, line: stri
   return quotedText(line.slice(pos, end), line.slice(body.pos, closing.end).split("\n")) !== undefined;
 }
 
-/** The value of `"$(cat <<'EOF' … EOF)"`, which may follow an option such as `--body=`. Undefined for any other word. */
+/** The value of `"$(cat <<'EOF' … EOF)"`, which may follow an option and its `=`. Undefined for any other word. */
 export function heredocWord(written: string): string | undefined {
   const [, option, opening, rest] = /^(-[\w-]+=?|)"\$\(cat[ \t]*(<<[^\n]*)\n(.*)\)"$/s.exec(written) ?? [];
   const lines = rest?.split("\n") ?? [];
