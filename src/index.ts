@@ -114,7 +114,7 @@ export { challenge, challengeAll, type Model } from "./mediation/model.js";
 export { promptFor } from "./mediation/prompt.js";
 export { answerCall, type Reviewable, reviewProof, signAnswer } from "./oversight/approve.js";
 export { carryIn } from "./oversight/carry.js";
-export { type Clerk, clerkOf } from "./oversight/clerk.js";
+export type { Clerk } from "./oversight/clerk.js";
 export { freezeKernel } from "./oversight/freeze.js";
 export { kernelCopyAt } from "./oversight/kernel-copy.js";
 export { parseKernelFile } from "./oversight/kernel-file.js";
