@@ -1,11 +1,12 @@
 /** Presents a request's call to the gate, and holds it while a human may answer. */
 
 import { caught, Refusal } from "../../../core/base/refusal.js";
+import { writeJson } from "../../../core/json/write.js";
 import { signCall } from "../../../core/mint/mint.js";
 import type { Admission, Refused } from "../../../gate/gatekeeper.js";
 import { maskCall } from "../../../gate/masked-call.js";
 import { type Pass, passFor } from "../../../gate/step.js";
-import { timeLimit } from "../../../gate/time-limit.js";
+import { type InTime, timeLimit } from "../../../gate/time-limit.js";
 import { type Presented, presentAndWait } from "../../../gate/waiting.js";
 import type { Running } from "../running.js";
 import type { FetchArgs } from "./call.js";
@@ -25,13 +26,19 @@ const action = "fetch";
 /** In milliseconds. While a run masks a request, it does nothing else. */
 const MASKING = 2000;
 
+/** In characters. Masking so little cannot take long, and a time limit starts a thread each time that it is used. */
+const SHORT = 2048;
+
+const maskingLimit = (args: FetchArgs): InTime =>
+  writeJson(args).length <= SHORT ? (work) => work() : timeLimit(MASKING);
+
 async function present(running: Running, { url, args, fault }: Asked): Promise<Presented<Verdict>> {
   const { gate, signer, audience, observe } = running;
   const chain = running.chain();
   // A server may use the method that an override names.
   const variants = args.overrides?.map((method) => ({ ...args, method }));
   const real = { action, args, touches: variants && { variants } };
-  const masked = await caught(maskCall(real, { signer, chain, denials: running.denials, inTime: timeLimit(MASKING) }));
+  const masked = await caught(maskCall(real, { signer, chain, denials: running.denials, inTime: maskingLimit(args) }));
   if (masked instanceof Refusal) return { verdict: { ok: false, error: masked }, waiting: [] };
   const { proof } = await signCall(signer, chain, { action, args: masked.args, audience, now: Date.now() });
   const objection = masked.objection(fault ?? unnamedService(chain, url, args, observe));
