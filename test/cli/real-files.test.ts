@@ -42,7 +42,10 @@ test("a list in UTF-16 becomes UTF-8 as it is added to, by one command at a time
   const revoke = "revoke --subject coder --key root --list list --no-record";
   desk.write("list", utf16(first));
   desk.write("list.utf8", "");
-  expectFailure(await desk.run(revoke), 2, "another command is saving");
+  expect(await desk.run(revoke)).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining("another command is saving"),
+  });
   await desk.sh("rm list.utf8");
   await desk.ok(revoke);
   expect(desk.read("list").split(/\r?\n/)).toEqual([first.trim(), expect.stringContaining("revocation/1"), ""]);
