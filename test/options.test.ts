@@ -79,8 +79,7 @@ const CLOSED: Record<string, unknown[]> = {
 };
 
 /** These take only values, and things that the library made or that give access to a ledger. */
-const WITHOUT_OPTIONS =
-  `authenticate carryIn checkConsistency checkInclusion compareFindings createLedger Cursor
+const WITHOUT_OPTIONS = `authenticate carryIn checkConsistency checkInclusion compareFindings createLedger Cursor
   describeCaveat didOf extractProof generateSeed grantFrom guardFunction injectProof kernelCopyAt ledgerSource
   logSource openLedger openToken parseAuthMode parseCheckpoint parseJson parseKernelFile
   parseRevocationList parseRule parseTrustFile pausesInForce promptFor proveConsistency proveInclusion RawNumber
