@@ -69,38 +69,7 @@ paths:
                   type: integer
                   minimum: 0
                   description: How many milliseconds you will wait. A call that is not decided by then is refused.
-                touches:
-                  type: object
-                  additionalProperties: false
-                  description: What the call touches. The token and the kernel judge it, and it can only add a refusal.
-                  properties:
-                    paths:
-                      type: object
-                      description: For an absolute path in the arguments, the places that it leads to. None means anywhere.
-                      additionalProperties: { type: array, items: { type: string } }
-                    folders:
-                      type: object
-                      description: The same for the folders that the token's rules name.
-                      additionalProperties: { type: array, items: { type: string } }
-                    files:
-                      type: array
-                      description: The files that a shell line's words name. No `deny` may match their use.
-                      items:
-                        type: object
-                        additionalProperties: false
-                        required: [word, use, paths]
-                        properties:
-                          word: { type: string }
-                          use: { enum: [read, write] }
-                          paths: { type: array, items: { type: string } }
-                    aliases:
-                      type: array
-                      description: The same call under other names, as in `amounts_to`.
-                      items: { type: object }
-                    variants:
-                      type: array
-                      description: Other arguments that the tool may take the call to have. Each is judged in full.
-                      items: {}
+                touches: { $ref: "#/components/schemas/Touches" }
                 amounts_to:
                   type: array
                   description: Other calls that this one comes to. No `deny` of the token or the kernel may match one.
@@ -840,6 +809,38 @@ components:
           properties:
             type: { type: string }
             allows: { type: string }
+    Touches:
+      type: object
+      additionalProperties: false
+      description: What the call touches. The token and the kernel judge it, and it can only add a refusal.
+      properties:
+        paths:
+          type: object
+          description: For an absolute path in the arguments, the places that it leads to. None means anywhere.
+          additionalProperties: { type: array, items: { type: string } }
+        folders:
+          type: object
+          description: The same for the folders that the token's rules name.
+          additionalProperties: { type: array, items: { type: string } }
+        files:
+          type: array
+          description: The files that a shell line's words name. No `deny` may match their use.
+          items:
+            type: object
+            additionalProperties: false
+            required: [word, use, paths]
+            properties:
+              word: { type: string }
+              use: { enum: [read, write] }
+              paths: { type: array, items: { type: string } }
+        aliases:
+          type: array
+          description: The same call under other names, as in `amounts_to`.
+          items: { type: object }
+        variants:
+          type: array
+          description: Other arguments that the tool may take the call to have. Each is judged in full.
+          items: {}
     Stored:
       type: object
       additionalProperties: false
@@ -925,6 +926,7 @@ components:
       additionalProperties: false
       required: [action, args, ticket]
       properties:
+        touches: { $ref: "#/components/schemas/Touches" }
         action: { type: string }
         args: {}
         ticket:

@@ -17,8 +17,7 @@ import { listedAgainst } from "../core/statements/revocation.js";
 import type { Chain } from "../core/token/chain.js";
 import { withEnclosures } from "../core/verify/authenticate.js";
 import { checkTrust, DEFAULT_MAX_AGE, decideUnauthenticated } from "../core/verify/decide.js";
-import type { Call, Policy } from "../core/verify/inputs.js";
-import { checkCallFields } from "../core/verify/inputs.js";
+import type { Policy } from "../core/verify/inputs.js";
 import { pausesOf, usualFacts } from "../ledger/facts/facts.js";
 import { checkFrozenFor, freezesFor, kernelInForce } from "../ledger/facts/kernel-in-force.js";
 import { FACT, type Ticket } from "../ledger/facts/keys.js";
@@ -36,11 +35,13 @@ import {
   type Attempt,
   checkAttempt,
   checkOutcome,
+  checkUnsignedCall,
   type Gatekeeper,
   hearGuard,
   type Outcome,
   type Refused,
   type UnsignedAdmission,
+  type UnsignedCall,
 } from "./gatekeeper.js";
 import { type GateState, type Judgement, judge } from "./judge.js";
 import { checkGateOptions, type GateOptions, type Stopped } from "./options.js";
@@ -165,9 +166,8 @@ export class Gate implements Gatekeeper {
   }
 
   /** Records a call that a guard was told to accept with no proof. The kernel and a pause still apply. */
-  async admitUnauthenticated(call: Required<Call>, ticket?: string): Promise<UnsignedAdmission> {
-    checkCallFields(call);
-    const unread = this.options.trust && (await this.refresh());
+  async admitUnauthenticated(call: UnsignedCall, ticket?: string): Promise<UnsignedAdmission> {
+    const unread = checkUnsignedCall(call) ?? (this.options.trust && (await this.refresh()));
     if (unread) return { ok: false, error: unread };
     return this.transact([FACT.paused(null)], async (transaction) => {
       const state = await this.state(transaction);
@@ -177,7 +177,7 @@ export class Gate implements Gatekeeper {
         kernel instanceof Refusal
           ? kernel
           : graver(fault, decideUnauthenticated(call, this.policy, { kernel, pauses, lists }, transaction.now));
-      const { attachment, presented } = unsignedEvidence(call.args, error);
+      const { attachment, presented } = unsignedEvidence(call.args, error, call.touches);
       const names = { ...NOBODY, action: claimedAction(call.action) };
       const verdict = { verdict: error?.code ?? "unauthenticated", charges: [], presented, ...(!error && { ticket }) };
       const { seq: record } = await transaction.add(

@@ -5,7 +5,7 @@ import { attempt, Refusal } from "../core/base/refusal.js";
 import type { Document } from "../core/json/input.js";
 import type { Authenticated } from "../core/statements/proof.js";
 import { checkTouches, type Touches } from "../core/statements/touches.js";
-import type { Call } from "../core/verify/inputs.js";
+import { type Call, checkCallFields } from "../core/verify/inputs.js";
 import type { Body } from "../ledger/records/kinds.js";
 
 /** Plain data, or how to find it for a guard that learns of the call only from the proof. That is asked only of a genuine one. */
@@ -92,6 +92,14 @@ export const checkOutcome = closedOptions<Outcome>("the outcome", {
   awaits: "any",
 });
 
+/** A call that has no proof. Only the kernel judges what it touches. */
+export type UnsignedCall = Required<Call> & { readonly touches?: Touches };
+
+export function checkUnsignedCall({ touches, ...call }: UnsignedCall): Refusal | undefined {
+  checkCallFields(call);
+  return attempt(() => touches && checkTouches(touches)) ?? undefined;
+}
+
 export type UnsignedAdmission = { readonly ok: true; readonly record: number; readonly ticket?: string } | Refused;
 
 export interface Gatekeeper {
@@ -100,7 +108,7 @@ export interface Gatekeeper {
   /** Decides a call and records the verdict. It resolves with `ok` only after the record is durable. */
   admit(attempt: Attempt): Promise<Admission>;
   /** The same for a call that a guard was told to accept with no proof. */
-  admitUnauthenticated(call: Required<Call>): Promise<UnsignedAdmission>;
+  admitUnauthenticated(call: UnsignedCall): Promise<UnsignedAdmission>;
   /** Records how an admitted call ended. It rejects if the record cannot be written. */
   recordOutcome(of: number, outcome: Outcome, ticket?: string): Promise<number>;
   /** What stops a call that is on record as waiting, given the answers so far. For any other call, nothing. */

@@ -59,7 +59,7 @@ const unlessEmpty = (places: Places): Places | undefined => (Object.keys(places)
  * token's rules do. Undefined if there is nothing to say, as when every path is just where it seems to be.
  */
 export function lookAt(
-  chain: Chain,
+  chain: Chain | undefined,
   { action, args }: { readonly action: string; readonly args: Json },
   known?: Touches,
   disk?: RealPaths,
@@ -71,7 +71,7 @@ export function lookAt(
   const followed = [...named].filter((path) => path.length <= LONGEST_PATH);
   const all = followed.map((path) => [path, orNowhere(() => real.of(path))] as const);
   const paths = unlessEmpty(Object.fromEntries(all.filter(([path, places]) => leadsElsewhere(path, places))));
-  const folders = unlessEmpty(realFolders(foldersNamedBy(chain, action), real));
+  const folders = chain && unlessEmpty(realFolders(foldersNamedBy(chain, action), real));
   const isPlain = !paths && !folders && followed.length === named.size;
   return isPlain ? known : { ...known, paths, folders };
 }

@@ -7,7 +7,7 @@ import { type AnswerOptions, type Approval, signApproval } from "../core/stateme
 import type { Authenticated } from "../core/statements/proof.js";
 import type { RevocationList } from "../core/statements/revocation-list.js";
 import { withEnclosures } from "../core/verify/authenticate.js";
-import { withSay } from "../core/verify/weigh-approvals.js";
+import { whoMayAnswer } from "../core/verify/weigh-approvals.js";
 import { freezesFor, type KernelCopy, kernelInForce } from "../ledger/facts/kernel-in-force.js";
 import { type Circumstances, objectionTo } from "../ledger/facts/objection.js";
 import { FactSheet } from "../ledger/facts/sheet.js";
@@ -34,7 +34,7 @@ function contextOf({ ledger, lists }: ReviewSources): Circumstances {
 
 /** Throws unless this key's answer could count: it is the root, or an approver who does not hold the token. */
 export function checkMayAnswer(key: Did, { proof }: WaitingCall): void {
-  if (withSay(proof).has(key)) return;
+  if (whoMayAnswer(proof).has(key)) return;
   throw new Refusal("not_authorised", `${key} may not answer this call`, {
     hint: "the chain's root may, and so may a listed approver who does not hold the token",
   });

@@ -10,7 +10,7 @@ import { APPROVAL, type Approval, callId } from "../core/statements/approval.js"
 import { ASSESSMENT } from "../core/statements/assessment.js";
 import { inForce, PAUSE, RESUME } from "../core/statements/pause.js";
 import { checkRevocation, isKeyRevoked, mayRevokeLink, REVOCATION } from "../core/statements/revocation.js";
-import { withSay } from "../core/verify/weigh-approvals.js";
+import { whoMayAnswer } from "../core/verify/weigh-approvals.js";
 import { revocationsOf, standingOf, stored } from "../ledger/facts/facts.js";
 import { FACT, type Frozen } from "../ledger/facts/keys.js";
 import { FactSheet } from "../ledger/facts/sheet.js";
@@ -92,7 +92,7 @@ async function ofApproval(signed: Signed, known: Known): Promise<Effect> {
     return none(`its signer, ${signer}, was revoked`);
   const chain = await tokens.endingIn(token);
   if (!chain && signer !== root) return unknown("this ledger does not hold its token, which says who may answer");
-  if (chain && !(chain.root === root && withSay({ chain, invocation: { action } }).has(signer)))
+  if (chain && !(chain.root === root && whoMayAnswer({ chain, invocation: { action } }).has(signer)))
     return none(`its signer, ${signer}, has no say in this call`);
   const revoked = chain && checkRevocation(chain, await standingOf(chain, sheet));
   return revoked ? none(revoked.message) : asRoot(root, "its token must come from a root", known);

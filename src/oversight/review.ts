@@ -12,7 +12,7 @@ import type { RevocationList } from "../core/statements/revocation-list.js";
 import { type Chain, caveatsOf } from "../core/token/chain.js";
 import { checkCaveats } from "../core/verify/check-caveats.js";
 import { allRevoked } from "../core/verify/decide.js";
-import { withSay } from "../core/verify/weigh-approvals.js";
+import { whoMayAnswer } from "../core/verify/weigh-approvals.js";
 import { answersOf, standingOf, usageOf } from "../ledger/facts/facts.js";
 import { freezesFor, kernelInForce } from "../ledger/facts/kernel-in-force.js";
 import { objectionTo } from "../ledger/facts/objection.js";
@@ -106,7 +106,7 @@ export class Review {
     const stands = ({ id, signedAt, payload }: Approval): boolean =>
       (!spentApprovals?.has(id) && now <= instant(payload.expires_at)) ||
       (payload.decision === "deny" && signedAt >= time);
-    const awaits = withSay(proof);
+    const awaits = whoMayAnswer(proof);
     for (const { signer } of answers.filter(stands)) awaits.delete(signer);
     const until = Math.min(...turningPoints(proof, answers).filter((point) => point > now));
     return { kernel, stop, answers: answers.map(({ id }) => id), awaits, reads: [...sheet.reads], until };

@@ -11,7 +11,7 @@ import { type Chain, keysOf } from "../core/token/chain.js";
 import { approversOf, sourcesOf } from "../core/token/named.js";
 import { openToken } from "../core/verify/authenticate.js";
 import { decideToken } from "../core/verify/decide.js";
-import { withSay } from "../core/verify/weigh-approvals.js";
+import { whoMayAnswer } from "../core/verify/weigh-approvals.js";
 import { revocationsOf, standingOf } from "../ledger/facts/facts.js";
 import { freezesFor, kernelInForce } from "../ledger/facts/kernel-in-force.js";
 import { FACT } from "../ledger/facts/keys.js";
@@ -83,7 +83,7 @@ export class Standing {
       const { token, action } = APPROVAL.read(signed).payload;
       authority = await through(
         token,
-        (chain) => chain.leaf.id === token && withSay({ chain, invocation: { action } }).has(signer),
+        (chain) => chain.leaf.id === token && whoMayAnswer({ chain, invocation: { action } }).has(signer),
       );
     } else authority = kind === "assessment" ? await mediates() : kind === "pause" && signer === this.recorder;
 

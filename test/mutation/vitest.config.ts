@@ -1,4 +1,4 @@
-/** The tests that Stryker runs for each mutant: those of the core and the gate that start no process. */
+/** The tests that Stryker runs for each mutant: those of the core, the gate and the sandbox's boundary that start no process. */
 import { defineConfig } from "vitest/config";
 import { BaseSequencer, type Reporter, type TestModule, type TestSpecification, type Vitest } from "vitest/node";
 
@@ -36,7 +36,13 @@ class LoadFailures implements Reporter {
 
 export default defineConfig({
   test: {
-    include: ["test/core/**/*.test.ts", "test/gate/*.test.ts", "test/ledger/{records/,}*.test.ts"],
+    include: [
+      "test/core/**/*.test.ts",
+      "test/gate/*.test.ts",
+      "test/ledger/{records/,}*.test.ts",
+      "test/guards/function.test.ts",
+      "test/guards/sandbox/boundary.test.ts",
+    ],
     // The properties are too slow to run for each mutant.
     exclude: ["test/core/*properties.test.ts", "**/*.soak.test.ts"],
     isolate: false,

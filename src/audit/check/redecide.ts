@@ -13,7 +13,7 @@ import { continuedBy, judgeOn, pausesOf, spendingOf, standingOf } from "../../le
 import { checkFrozenFor, freezesFor, kernelInForce } from "../../ledger/facts/kernel-in-force.js";
 import { FACT } from "../../ledger/facts/keys.js";
 import type { FactSheet } from "../../ledger/facts/sheet.js";
-import { enclosuresOf, type Names, namesOf } from "../../ledger/records/action.js";
+import { enclosuresOf, type Names, namesOf, touchesOf } from "../../ledger/records/action.js";
 import { spentProof, startsRun } from "../../ledger/records/kinds.js";
 import { type CustodyRecord, isRedacted } from "../../ledger/records/record.js";
 import { isUnknown } from "../../ledger/records/unknown.js";
@@ -67,6 +67,7 @@ const refuteUnauthenticated: Refute = async (
   const call = {
     action: payload.action ?? "",
     args: attachment?.args === undefined ? undefined : parseJson(attachment.args),
+    touches: touchesOf(attachment),
   };
   return decideUnauthenticated(
     call,

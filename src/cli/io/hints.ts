@@ -24,6 +24,10 @@ const HINTS: Wording = {
   needs_ledger: "use verify --record, exec or mcp guard",
   too_old: "sign a fresh proof; to examine an old one, use verify --at TIME",
   paused: "wait; only a root can end a pause, with trustchain resume",
+  unbound_by_command:
+    "pass it as '{NAME}', pin the whole call with --args, or accept it as a claim with --declared NAME",
+  unbound_by_tool:
+    "aim the rule at the tools that take the argument, or start the guard with --declared NAME to accept it as a claim",
   resource_missing: "add --arg resource=NAME",
   cost_missing: "add --arg cost=NUMBER",
   method_closed: "see its --allow-method",

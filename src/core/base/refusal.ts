@@ -90,6 +90,8 @@ export type RefusalTopic =
   | "no_bounds"
   | "not_a_rule"
   | "root_approval"
+  | "unbound_by_command"
+  | "unbound_by_tool"
   | "bounds_contradict";
 
 export interface RefusalDetails {

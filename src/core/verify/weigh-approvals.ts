@@ -32,7 +32,7 @@ export function supersedes(answer: Approval, other: Approval | undefined): boole
 }
 
 /** The root, and whoever can count towards a quorum for this action. Nobody else goes on record as approving it. */
-export function withSay({
+export function whoMayAnswer({
   chain: { root, links },
   invocation: { action },
 }: {
@@ -52,7 +52,7 @@ export function weighAnswers(proof: Authenticated, facts: Answers, revoked: Revo
   const call = callId(termsOf(proof));
   const given = [...proof.approvals, ...(facts.answers ?? [])];
   const relevant = given.filter(({ payload }) => callId(payload) === call);
-  const heard = withSay(proof);
+  const heard = whoMayAnswer(proof);
   const fault = ({ id, signer, signedAt, payload }: Approval): string | undefined => {
     if (!heard.has(signer)) return `its signer, ${signer}, has no say in this call`;
     if (isKeyRevoked(signer, root, revoked)) return `its signer, ${signer}, was revoked`;

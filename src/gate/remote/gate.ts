@@ -19,18 +19,20 @@ import type { Chain } from "../../core/token/chain.js";
 import { claimedKind } from "../../core/token/wire.js";
 import { authenticate } from "../../core/verify/authenticate.js";
 import { allRevoked, checkLists, checkTrust } from "../../core/verify/decide.js";
-import { type Call, checkCallFields } from "../../core/verify/inputs.js";
+import { checkCallFields } from "../../core/verify/inputs.js";
 import { underOwnRoot } from "../../core/verify/own-root.js";
 import {
   type Admission,
   type Attempt,
   checkAttempt,
   checkOutcome,
+  checkUnsignedCall,
   type Gatekeeper,
   hearGuard,
   type Outcome,
   type Refused,
   type UnsignedAdmission,
+  type UnsignedCall,
 } from "../gatekeeper.js";
 import type { GateOptions } from "../options.js";
 import { type Outside, outsideRevocations } from "../outside-revocations.js";
@@ -89,16 +91,20 @@ export class RemoteGate implements Gatekeeper {
   }
 
   /** The request is signed with `reader`, which the gate must trust as a recorder or a root. */
-  async admitUnauthenticated(call: Required<Call>): Promise<UnsignedAdmission> {
-    checkCallFields(call);
-    const { action, args } = call;
+  async admitUnauthenticated(call: UnsignedCall): Promise<UnsignedAdmission> {
+    const unfit = checkUnsignedCall(call);
+    if (unfit) return { ok: false, error: unfit };
+    const { action, args, touches } = call;
     const route = "/v1/unsigned-calls";
     const ticket = newTicket();
     const ask = async (): Promise<Answer<Verdict>> => {
       const { fault, lists } = this.outside();
       const stale = fault ?? checkLists(undefined, await this.ownPolicy([]), { lists }, Date.now());
       if (stale) throw stale;
-      return this.connection.send(route, await this.connection.signed(route, { action, args, ticket: sha256(ticket) }));
+      return this.connection.send(
+        route,
+        await this.connection.signed(route, { action, args, touches, ticket: sha256(ticket) }),
+      );
     };
     const answer = await caught(ask());
     if (answer instanceof Refusal) return { ok: false, error: answer };
@@ -160,7 +166,7 @@ export class RemoteGate implements Gatekeeper {
       objection: objection && briefly(objection),
       resumes,
       observe,
-      touches: touches as JsonObject | undefined,
+      touches,
       audience: given.audience ?? this.options.audience,
       max_age: given.maxAge ?? this.options.maxAge,
       ticket: ticket && sha256(ticket),

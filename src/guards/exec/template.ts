@@ -70,7 +70,8 @@ export class Template {
       "argument_unbound",
       `the token limits argument ${quote(loose)}, which never reaches the command`,
       {
-        hint: `pass it as '{${loose}}', pin the whole call with --args, or accept it as a claim with --declared ${loose}`,
+        topic: "unbound_by_command",
+        hint: `pass it as '{${loose}}', state the whole call, or declare it to be a claim`,
       },
     );
   }

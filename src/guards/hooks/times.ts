@@ -30,7 +30,7 @@ export function hookTimes(timeout: number, wait = 0): HookTimes {
   if (wait > longest)
     throw usage(
       `the hook has ${formatDuration(timeout)} to answer, so it cannot wait ${formatDuration(wait)} for a human`,
-      `give a --wait of at most ${longest >= 1000 ? `${Math.floor(longest / 1000)}s` : `${longest}ms`}, or raise both --timeout and the timeout in the agent's settings, as trustchain init does`,
+      `wait at most ${longest >= 1000 ? `${Math.floor(longest / 1000)}s` : `${longest}ms`}, or raise the timeout both for the hook and in the agent's settings, as trustchain init does`,
     );
   return { work, looking: 0.8 * work, wait, windingUp: 0.4 * work };
 }

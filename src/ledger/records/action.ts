@@ -105,11 +105,14 @@ export function beliefsOf({ beliefs = [] }: Attachment = {}, inputs: readonly st
 export function unsignedEvidence(
   args: Json,
   refusal: Refusal | undefined,
+  touches?: Touches,
 ): Pick<Body<"action">, "presented"> & { attachment: Attachment } {
   const text = writeJson(args);
   const presented = { hash: sha256(text), bytes: Buffer.byteLength(text) };
   const message = refusal && clipLogged(refusal.message, UNSIGNED_BYTES.message);
-  return { presented, attachment: { args: fits(text, UNSIGNED_BYTES.args) ? text : undefined, message } };
+  const touched = touches && touchesText(touches);
+  const kept = fits(text + (touched ?? ""), UNSIGNED_BYTES.args) ? { args: text, touches: touched } : {};
+  return { presented, attachment: { ...kept, message } };
 }
 
 /** A proof as it arrived, and the result of authenticating it. */

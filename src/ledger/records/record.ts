@@ -39,7 +39,7 @@ export interface CustodyRecord<K extends RecordKind = RecordKind> {
   readonly wire: Statement;
 }
 
-export type Place = Pick<Payload, "ledger" | "seq" | "prev" | "kernel">;
+type RecordPosition = Pick<Payload, "ledger" | "seq" | "prev" | "kernel">;
 
 const lineShape = v.strictObject({ ...statementFields, attachment: v.optional(anyObject) });
 const kindShape = v.string();
@@ -66,7 +66,7 @@ const BLANKS = new Map(
 
 export function signRecord(
   recorder: Signer,
-  place: Place,
+  place: RecordPosition,
   body: Body,
   attachment: Attachment | undefined,
   now: number,

@@ -111,8 +111,9 @@ export const CALL_ROUTES: Readonly<Record<string, Route>> = {
 
   "/v1/unsigned-calls": routeFor(
     { roles: ["recorder", "root"], rule: "only a recorder or a root may put a call with no proof on record" },
-    { action: v.string(), args: anyJson, ticket: hex32 },
-    async ({ action, args, ticket }, { gate }) => answerOf(await gate.admitUnauthenticated({ action, args }, ticket)),
+    { action: v.string(), args: anyJson, touches: v.optional(touchesShape), ticket: hex32 },
+    async ({ action, args, touches, ticket }, { gate }) =>
+      answerOf(await gate.admitUnauthenticated({ action, args, touches }, ticket)),
   ),
 
   "/v1/outcomes": route(

@@ -9,7 +9,7 @@ import { attempt, caught, type Hints, Refusal } from "../../../core/base/refusal
 import type { JsonObject } from "../../../core/json/value.js";
 import type { Authenticated } from "../../../core/statements/proof.js";
 import type { Gatekeeper, Refused } from "../../../gate/gatekeeper.js";
-import { lookAtProof } from "../../../gate/look.js";
+import { lookAt, lookAtProof } from "../../../gate/look.js";
 import { type Pass, passFor } from "../../../gate/step.js";
 import { readCall, type ToolCall } from "../protocol/call.js";
 import {
@@ -123,7 +123,8 @@ export class Guard implements Interceptor {
     if (!proof && mode !== "required") {
       // A kernel's rules on arguments hold for these calls too.
       const ambiguous = ambiguousArguments(call, tool);
-      return ambiguous ? gate.admit({ proof: ambiguous, via: "mcp" }) : gate.admitUnauthenticated({ action, args });
+      if (ambiguous) return gate.admit({ proof: ambiguous, via: "mcp" });
+      return gate.admitUnauthenticated({ action, args, touches: local ? lookAt(undefined, call) : undefined });
     }
     const objection = ({ chain }: Authenticated): Refusal | undefined =>
       ambiguousArguments(call, tool) ?? unboundArgument(chain, call, tool, declared);

@@ -7,6 +7,7 @@ import type { Authenticated } from "../../../core/statements/proof.js";
 import { DEFAULT_MAX_AGE } from "../../../core/verify/decide.js";
 import { type VerificationResult, verificationResult } from "../../../core/verify/verify.js";
 import type { Gatekeeper, Refused } from "../../../gate/gatekeeper.js";
+import { lookAt, lookAtProof } from "../../../gate/look.js";
 import { passFor, type Warn } from "../../../gate/step.js";
 import { awaitedState, readCall, resumedState } from "../protocol/call.js";
 import { presentedProof } from "../protocol/proof.js";
@@ -70,8 +71,8 @@ export function admitAtGate(options: GatedTransportOptions, warn: Warn): Admit {
     const proof = mode === "disabled" ? undefined : presentedProof(request.params?.arguments, request.params?._meta);
     const admitting =
       !proof && (mode === "optional" || mode === "disabled")
-        ? gate.admitUnauthenticated({ action, args })
-        : gate.admit({ proof: proof ?? noProof(), call: { action, args }, via: "mcp", resumes });
+        ? gate.admitUnauthenticated({ action, args, touches: lookAt(undefined, call) })
+        : gate.admit({ proof: proof ?? noProof(), call: { action, args }, via: "mcp", resumes, touches: lookAtProof });
     const pass = await passFor<Admitted>(gate, admitting, warn);
     if (!pass.ok) return pass;
     const { authenticated } = pass.admission;

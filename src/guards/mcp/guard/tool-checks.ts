@@ -88,6 +88,7 @@ export function unboundArgument(
   if (tool instanceof Refusal) return tool;
   const cause = tool ? `tool ${quote(action)} takes no such argument` : `the server lists no tool ${quote(action)}`;
   return new Refusal("argument_unbound", `the token limits ${quote(name)}, and ${cause}`, {
-    hint: "aim the rule at the tools that take the argument, or start the guard with --declared NAME to accept it as a claim",
+    topic: "unbound_by_tool",
+    hint: "aim the rule at the tools that take the argument, or declare it to be a claim",
   });
 }
