@@ -5,8 +5,8 @@ import { field, type Json } from "../core/json/value.js";
 import type { Touches } from "../core/statements/touches.js";
 import type { Chain } from "../core/token/chain.js";
 import { TOOL } from "../core/verify/check-touches.js";
-import { lookAt } from "../gate/look.js";
-import { filesNamedIn } from "../guards/hooks/named-files.js";
+import { lookAt } from "../gate/look/paths.js";
+import { filesNamedIn } from "../gate/look/named-files.js";
 import { filesTouched } from "../guards/hooks/touches.js";
 import { RealPaths } from "../system/real-path.js";
 

@@ -8,11 +8,11 @@ import { isList, isObject, type Json } from "../../core/json/value.js";
 import type { NamedFiles, Touches } from "../../core/statements/touches.js";
 import type { Chain } from "../../core/token/chain.js";
 import { TOOL } from "../../core/verify/check-touches.js";
-import { lookAt } from "../../gate/look.js";
+import { lookAt } from "../../gate/look/paths.js";
 import { checkRunArguments } from "../../gate/run-arguments.js";
 import type { RealPaths } from "../../system/real-path.js";
 import { fromFolder, type HookCall } from "./calls.js";
-import { filesNamedIn, type NamedFile } from "./named-files.js";
+import { filesNamedIn, type NamedFile } from "../../gate/look/named-files.js";
 import { type OffLimitsFiles, placesOf } from "./off-limits.js";
 import type { Surroundings } from "./surroundings.js";
 

@@ -3,8 +3,8 @@ import { Arguments } from "../../../src/core/caveats/arguments.js";
 import { definitionOf } from "../../../src/core/caveats/index.js";
 import { parseRule } from "../../../src/core/caveats/where.js";
 import { grantCaveats } from "../../../src/core/mint/grant.js";
+import { filesNamedIn } from "../../../src/gate/look/named-files.js";
 import { grantFrom, parseGrantFile } from "../../../src/grants/file.js";
-import { filesNamedIn } from "../../../src/guards/hooks/named-files.js";
 import { isMadeFrom } from "../../../src/setup/token.js";
 import { newDesk } from "../../support/cli.js";
 

@@ -9,7 +9,7 @@ import { attempt, caught, type Hints, Refusal } from "../../../core/base/refusal
 import type { JsonObject } from "../../../core/json/value.js";
 import type { Authenticated } from "../../../core/statements/proof.js";
 import type { Gatekeeper, Refused } from "../../../gate/gatekeeper.js";
-import { lookAt, lookAtProof } from "../../../gate/look.js";
+import { lookAt, lookAtProof } from "../../../gate/look/paths.js";
 import { type Pass, passFor } from "../../../gate/step.js";
 import { readCall, type ToolCall } from "../protocol/call.js";
 import {

@@ -7,7 +7,7 @@ import type { Authenticated } from "../../../core/statements/proof.js";
 import { DEFAULT_MAX_AGE } from "../../../core/verify/decide.js";
 import { type VerificationResult, verificationResult } from "../../../core/verify/verify.js";
 import type { Gatekeeper, Refused } from "../../../gate/gatekeeper.js";
-import { lookAt, lookAtProof } from "../../../gate/look.js";
+import { lookAt, lookAtProof } from "../../../gate/look/paths.js";
 import { passFor, type Warn } from "../../../gate/step.js";
 import { awaitedState, readCall, resumedState } from "../protocol/call.js";
 import { presentedProof } from "../protocol/proof.js";

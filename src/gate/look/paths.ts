@@ -1,14 +1,14 @@
 /** Looks at where a call's paths lead on this machine. It judges nothing: the verifier does that with what it finds. */
 
-import { conditionsOf } from "../core/caveats/entries.js";
-import { definitionOf, entriesOf } from "../core/caveats/index.js";
-import { pathKey } from "../core/caveats/paths-and-hosts.js";
-import { foldersOf, LONGEST_PATH } from "../core/caveats/rules/real-paths.js";
-import { isList, isObject, type Json } from "../core/json/value.js";
-import type { Authenticated } from "../core/statements/proof.js";
-import type { Touches } from "../core/statements/touches.js";
-import { type Chain, caveatsOf } from "../core/token/chain.js";
-import { RealPaths } from "../system/real-path.js";
+import { conditionsOf } from "../../core/caveats/entries.js";
+import { definitionOf, entriesOf } from "../../core/caveats/index.js";
+import { pathKey } from "../../core/caveats/paths-and-hosts.js";
+import { foldersOf, LONGEST_PATH } from "../../core/caveats/rules/real-paths.js";
+import { isList, isObject, type Json } from "../../core/json/value.js";
+import type { Authenticated } from "../../core/statements/proof.js";
+import type { Touches } from "../../core/statements/touches.js";
+import { type Chain, caveatsOf } from "../../core/token/chain.js";
+import { RealPaths } from "../../system/real-path.js";
 
 type Places = Record<string, readonly string[]>;
 
