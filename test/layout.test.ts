@@ -33,7 +33,7 @@ const MAY_IMPORT: Record<string, string[]> = {
   server: ["core", "system", "ledger", "gate", "oversight"],
   "audit/retention": ["core", "system", "ledger", "oversight", "audit"],
   audit: ["core", "system", "ledger"],
-  grants: ["core", "system", "keys", "ledger", "gate", "audit", "agents", "guards/hooks"],
+  grants: ["core", "system", "keys", "ledger", "gate", "audit", "agents"],
   mediation: ["core", "system"],
   agents: ["core", "system"],
   "guards/function.ts": GUARD,

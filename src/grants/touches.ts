@@ -5,10 +5,7 @@ import { field, type Json } from "../core/json/value.js";
 import type { Touches } from "../core/statements/touches.js";
 import type { Chain } from "../core/token/chain.js";
 import { TOOL } from "../core/verify/check-touches.js";
-import { lookAt } from "../gate/look/paths.js";
-import { filesNamedIn } from "../gate/look/named-files.js";
-import { filesTouched } from "../guards/hooks/touches.js";
-import { RealPaths } from "../system/real-path.js";
+import { lookAt } from "../gate/look/index.js";
 
 function aliasOf(action: string, args: Json): Touches | undefined {
   if (HOOK_ACTIONS.some((name) => name === action)) return undefined;
@@ -19,10 +16,9 @@ function aliasOf(action: string, args: Json): Touches | undefined {
 
 export function touchesHere(chain: Chain, call: { action: string; args: Json }): Touches | undefined {
   const { action, args } = call;
-  const disk = new RealPaths();
-  const command = field(args, "command");
-  if (action !== "shell" || typeof command !== "string") return lookAt(chain, call, aliasOf(action, args), disk);
   // A sandbox holds a command to the token's paths, whatever its words are.
-  if (field(args, "sandboxed") === true) return undefined;
-  return lookAt(chain, { action, args: {} }, filesTouched(filesNamedIn(command, process.cwd()), disk), disk);
+  if (action === "shell" && field(args, "sandboxed") === true) return undefined;
+  const alias = aliasOf(action, args);
+  const touches = lookAt(chain, call);
+  return alias ? { ...touches, ...alias } : touches;
 }

@@ -10,7 +10,7 @@ import type { Document } from "../core/json/input.js";
 import type { Json } from "../core/json/value.js";
 import { type VerificationResult, verificationResult } from "../core/verify/verify.js";
 import type { Gatekeeper } from "../gate/gatekeeper.js";
-import { lookAtProof } from "../gate/look/paths.js";
+import { lookAtProof } from "../gate/look/index.js";
 import { type Action, type Guarded, runGuarded, type Warn } from "../gate/step.js";
 
 /**

@@ -2,7 +2,7 @@ import { mkdirSync, symlinkSync } from "node:fs";
 import { expect, test } from "vitest";
 import { Arguments } from "../../src/core/caveats/arguments.js";
 import { decidingEntry, testsOn } from "../../src/core/caveats/entries.js";
-import { lookAt } from "../../src/gate/look/paths.js";
+import { lookAt } from "../../src/gate/look/index.js";
 import { openToken } from "../../src/index.js";
 import { newDesk } from "../support/cli.js";
 import { stranger, tokenOf } from "../support/core.js";

@@ -4,7 +4,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { readKernel } from "../../src/core/kernel/policy.js";
 import { authenticate, withEnclosures } from "../../src/core/verify/authenticate.js";
 import { decide, decideUnauthenticated } from "../../src/core/verify/decide.js";
-import { lookAt } from "../../src/gate/look/paths.js";
+import { lookAt } from "../../src/gate/look/index.js";
 import { maskCall } from "../../src/gate/masked-call.js";
 import { createLedger, Gate, openLedger, openToken } from "../../src/index.js";
 import { newDesk } from "../support/cli.js";

@@ -104,6 +104,10 @@ test("grant test looks at the current folder, and goes by the record for a recor
   expect(await verdicts("--calls ../calls.jsonl", "app")).toEqual(expected);
   await desk.sh("rm -r app");
   expect(await verdicts("--root root", "review")).toEqual(expected);
+  desk.write(".env", "text");
+  const shell =
+    "exec --token coder.token --key coder --root root --action shell --arg 'command=cat .env' -- true {command}";
+  expect((await desk.json(shell)).error.message).toContain("may not be read");
 }, 60_000);
 
 test("a guarded function does not follow a link out of its folder", async () => {

@@ -4,7 +4,7 @@ import { existsSync, readdirSync, realpathSync } from "node:fs";
 import { basename, resolve } from "node:path";
 import { Refusal } from "../../core/base/refusal.js";
 import { globTest, segmented } from "../../core/caveats/rules/glob.js";
-import { fromFolder } from "../../guards/hooks/calls.js";
+import { fromFolder } from "./names.js";
 import { shellWordsIn } from "./shell-words.js";
 
 const MOST_NAMES = 10_000;

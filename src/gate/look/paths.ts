@@ -1,11 +1,10 @@
-/** Looks at where a call's paths lead on this machine. It judges nothing: the verifier does that with what it finds. */
+/** Where the paths in a call's arguments lead, and the folders in its token's rules. */
 
 import { conditionsOf } from "../../core/caveats/entries.js";
 import { definitionOf, entriesOf } from "../../core/caveats/index.js";
 import { pathKey } from "../../core/caveats/paths-and-hosts.js";
 import { foldersOf, LONGEST_PATH } from "../../core/caveats/rules/real-paths.js";
 import { isList, isObject, type Json } from "../../core/json/value.js";
-import type { Authenticated } from "../../core/statements/proof.js";
 import type { Touches } from "../../core/statements/touches.js";
 import { type Chain, caveatsOf } from "../../core/token/chain.js";
 import { RealPaths } from "../../system/real-path.js";
@@ -58,7 +57,7 @@ const unlessEmpty = (places: Places): Places | undefined => (Object.keys(places)
  * Adds to what a guard already knows of a call: where the paths in its arguments lead, and where the folders in its
  * token's rules do. Undefined if there is nothing to say, as when every path is just where it seems to be.
  */
-export function lookAt(
+export function lookAtPaths(
   chain: Chain | undefined,
   { action, args }: { readonly action: string; readonly args: Json },
   known?: Touches,
@@ -75,6 +74,3 @@ export function lookAt(
   const isPlain = !paths && !folders && followed.length === named.size;
   return isPlain ? known : { ...known, paths, folders };
 }
-
-/** For a guard whose call is only what the proof says. */
-export const lookAtProof = ({ chain, invocation }: Authenticated): Touches | undefined => lookAt(chain, invocation);

@@ -1,7 +1,7 @@
 /** The gate before a command. */
 
 import type { Attempt, Gatekeeper, Outcome } from "../../gate/gatekeeper.js";
-import { lookAtProof } from "../../gate/look/paths.js";
+import { lookAtProof } from "../../gate/look/index.js";
 import { type Action, type Guarded, runGuarded, type Warn } from "../../gate/step.js";
 import { fileFailure } from "../../system/files.js";
 import { type Ran, runCommand } from "../../system/process/foreground.js";

@@ -1,13 +1,13 @@
 /** The calls that one event comes to. */
 
-import { homedir } from "node:os";
-import { isAbsolute, resolve } from "node:path";
+import { resolve } from "node:path";
 import { type Agent, HOOK_ACTIONS, type ToolReader, type ToolUse } from "../../agents/agent.js";
 import { quote, Refusal } from "../../core/base/refusal.js";
 import { foldName } from "../../core/caveats/rules/fold.js";
 import { sha256 } from "../../core/crypto/hash.js";
 import type { JsonObject } from "../../core/json/value.js";
 import type { Chain } from "../../core/token/chain.js";
+import { fromFolder, unclear } from "../../gate/look/names.js";
 import type { HookEvent } from "./event.js";
 import { type OtherTool, otherToolCall } from "./other-tools.js";
 import type { Surroundings } from "./surroundings.js";
@@ -19,20 +19,6 @@ export interface HookCall {
   readonly cwd: string;
   /** For a tool that is not one of the agent's built-in ones. */
   readonly other?: OtherTool;
-}
-
-const unclear = (name: string): Refusal =>
-  new Refusal("argument_unsafe", `the path ${quote(name)} could mean more than one place`, {
-    hint: "give its plain, absolute path",
-  });
-
-/** A name as a shell or a tool would read it, with any `..` still in it. */
-export function fromFolder(cwd: string, name: string, home?: string): string {
-  if (/^~(?:\/|$)/.test(name)) return (home ?? homedir()) + name.slice(1);
-  const path = isAbsolute(name) ? name : `${cwd}/${name}`;
-  // The hook would follow `/proc/self/cwd` to its own folder, and the tool to another.
-  if (!/^\/(?:proc|dev)\/(?:.*\/)?cwd(?:\/|$)/s.test(resolve(path.replace(/\/cwd\/.*/s, "/cwd")))) return path;
-  throw unclear(name);
 }
 
 /** Tools differ over whether `link/..` leads to the link's parent or to its target's, so the two must agree. */

@@ -1,7 +1,8 @@
 /** The files that an agent is kept from whatever its token says, since with them it could turn its own guard off. */
 
-import { dirname, isAbsolute, resolve } from "node:path";
+import { dirname, isAbsolute } from "node:path";
 import { foldLoosely } from "../../core/caveats/rules/fold.js";
+import { placesOf } from "../../gate/look/names.js";
 import { RealPaths } from "../../system/real-path.js";
 import type { Surroundings } from "./surroundings.js";
 
@@ -14,16 +15,6 @@ export interface OffLimits {
 
 /** Some systems ignore case and Unicode form in names. */
 const asFolder = (path: string): string => `${foldLoosely(path).replace(/\/$/, "")}/`;
-
-/** The path as it is written, and each place that it leads to. One that cannot be followed cannot be opened either. */
-export function placesOf(path: string, disk: RealPaths): string[] {
-  const plain = resolve(path);
-  try {
-    return [...new Set([plain, ...disk.of(path), ...(plain === path ? [] : disk.of(plain))])];
-  } catch {
-    return [plain];
-  }
-}
 
 export class OffLimitsFiles {
   private readonly anywhere: readonly string[];

@@ -1,41 +1,23 @@
 /** What one of a hook's calls touches, and the hook's own reasons to refuse it, which are no rule of a token. */
 
-import { existsSync } from "node:fs";
 import { quote, Refusal } from "../../core/base/refusal.js";
-import { pathKey } from "../../core/caveats/paths-and-hosts.js";
 import { lookalikes } from "../../core/caveats/rules/fold.js";
 import { isList, isObject, type Json } from "../../core/json/value.js";
-import type { NamedFiles, Touches } from "../../core/statements/touches.js";
+import type { Touches } from "../../core/statements/touches.js";
 import type { Chain } from "../../core/token/chain.js";
 import { TOOL } from "../../core/verify/check-touches.js";
-import { lookAt } from "../../gate/look/paths.js";
-import { checkRunArguments } from "../../gate/run-arguments.js";
-import type { RealPaths } from "../../system/real-path.js";
-import { fromFolder, type HookCall } from "./calls.js";
+import { lookAtFiles } from "../../gate/look/index.js";
 import { filesNamedIn, type NamedFile } from "../../gate/look/named-files.js";
-import { type OffLimitsFiles, placesOf } from "./off-limits.js";
+import { fromFolder } from "../../gate/look/names.js";
+import { lookAtPaths } from "../../gate/look/paths.js";
+import { checkRunArguments } from "../../gate/run-arguments.js";
+import type { HookCall } from "./calls.js";
+import type { OffLimitsFiles } from "./off-limits.js";
 import type { Surroundings } from "./surroundings.js";
 
 export interface Findings {
   readonly touches: Touches | undefined;
   readonly objection: Refusal | undefined;
-}
-
-/** Most words name no file. One counts if its file is there, or if the line may make it. */
-export function filesTouched(named: readonly NamedFile[], disk: RealPaths): Touches | undefined {
-  const files = new Map<string, NamedFiles & { paths: string[] }>();
-  for (const { word, path, mayBeMade } of named) {
-    const places = placesOf(path, disk);
-    const there = places.filter((place) => existsSync(place));
-    const use = there.length > 0 ? "read" : "write";
-    const paths = use === "read" ? there : places.filter((place) => mayBeMade && pathKey(place) !== undefined);
-    if (paths.length === 0) continue;
-    const key = `${use} ${word}`;
-    const file = files.get(key) ?? { word, use, paths: [] };
-    file.paths.push(...paths);
-    files.set(key, file);
-  }
-  return files.size > 0 ? { files: [...files.values()] } : undefined;
 }
 
 function firstOffLimits(
@@ -80,10 +62,10 @@ export function examine(
     // A sandbox holds a command to the token's paths, whatever its words are.
     if (run) return { touches: undefined, objection: undefined };
     const named = filesNamedIn(args.command as string, cwd);
-    const touches = lookAt(chain, { action, args: {} }, filesTouched(named, paths), paths);
+    const touches = lookAtFiles(chain, named, paths);
     return { touches, objection: firstOffLimits(named, "move", offLimits) };
   }
-  const touches = lookAt(chain, call, other && { aliases: [other.alias] }, paths);
+  const touches = lookAtPaths(chain, call, other && { aliases: [other.alias] }, paths);
   if (action === "read" || action === "write") {
     const path = args.path as string;
     return { touches, objection: firstOffLimits([{ word: path, path }], action, offLimits) };

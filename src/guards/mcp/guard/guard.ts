@@ -9,7 +9,7 @@ import { attempt, caught, type Hints, Refusal } from "../../../core/base/refusal
 import type { JsonObject } from "../../../core/json/value.js";
 import type { Authenticated } from "../../../core/statements/proof.js";
 import type { Gatekeeper, Refused } from "../../../gate/gatekeeper.js";
-import { lookAt, lookAtProof } from "../../../gate/look/paths.js";
+import { lookAtProof } from "../../../gate/look/index.js";
 import { type Pass, passFor } from "../../../gate/step.js";
 import { readCall, type ToolCall } from "../protocol/call.js";
 import {
@@ -26,6 +26,7 @@ import type { ToolList } from "../protocol/tool-list.js";
 import { MethodPolicy, taskOf } from "./methods.js";
 import type { McpAuthMode } from "./modes.js";
 import { conclusionOf } from "./outcome.js";
+import { admitUnsigned } from "./own-server.js";
 import { ambiguousArguments, type Definition, needsDefinition, unboundArgument } from "./tool-checks.js";
 import { noProof } from "./verify.js";
 
@@ -124,7 +125,7 @@ export class Guard implements Interceptor {
       // A kernel's rules on arguments hold for these calls too.
       const ambiguous = ambiguousArguments(call, tool);
       if (ambiguous) return gate.admit({ proof: ambiguous, via: "mcp" });
-      return gate.admitUnauthenticated({ action, args, touches: local ? lookAt(undefined, call) : undefined });
+      return local ? admitUnsigned(gate, call) : gate.admitUnauthenticated({ action, args });
     }
     const objection = ({ chain }: Authenticated): Refusal | undefined =>
       ambiguousArguments(call, tool) ?? unboundArgument(chain, call, tool, declared);

@@ -7,9 +7,9 @@ import type { Authenticated } from "../../../core/statements/proof.js";
 import { DEFAULT_MAX_AGE } from "../../../core/verify/decide.js";
 import { type VerificationResult, verificationResult } from "../../../core/verify/verify.js";
 import type { Gatekeeper, Refused } from "../../../gate/gatekeeper.js";
-import { lookAt, lookAtProof } from "../../../gate/look/paths.js";
+import { lookAt, lookAtProof } from "../../../gate/look/index.js";
 import { passFor, type Warn } from "../../../gate/step.js";
-import { awaitedState, readCall, resumedState } from "../protocol/call.js";
+import { awaitedState, readCall, resumedState, type ToolCall } from "../protocol/call.js";
 import { presentedProof } from "../protocol/proof.js";
 import type { Reply, Request } from "../protocol/rpc.js";
 import type { McpAuthMode } from "./modes.js";
@@ -61,6 +61,13 @@ const asSent = (reply: Reply): Reply => JSON.parse(JSON.stringify(reply));
 
 type Admitted = { readonly ok: true; readonly record: number; readonly authenticated?: Authenticated };
 
+/** For a call with no proof, to a server that sees this machine's files. */
+export function admitUnsigned(gate: Gatekeeper, { action, args }: ToolCall): Promise<Admitted | Refused> {
+  const touches = attempt(() => lookAt(undefined, { action, args }));
+  if (touches instanceof Refusal) return gate.admit({ proof: touches, via: "mcp" });
+  return gate.admitUnauthenticated({ action, args, touches });
+}
+
 export function admitAtGate(options: GatedTransportOptions, warn: Warn): Admit {
   checkGated(options);
   const { gate, mode } = options;
@@ -71,7 +78,7 @@ export function admitAtGate(options: GatedTransportOptions, warn: Warn): Admit {
     const proof = mode === "disabled" ? undefined : presentedProof(request.params?.arguments, request.params?._meta);
     const admitting =
       !proof && (mode === "optional" || mode === "disabled")
-        ? gate.admitUnauthenticated({ action, args, touches: lookAt(undefined, call) })
+        ? admitUnsigned(gate, call)
         : gate.admit({ proof: proof ?? noProof(), call: { action, args }, via: "mcp", resumes, touches: lookAtProof });
     const pass = await passFor<Admitted>(gate, admitting, warn);
     if (!pass.ok) return pass;
