@@ -35,7 +35,7 @@ export const DEFAULT_MAX_AGE = 5 * MILLISECONDS.m;
 export type Charge = { readonly link: string; readonly cost: string };
 
 /** What an allowed call spends, besides its nonce. */
-export interface Effects {
+export interface Spent {
   readonly charges: readonly Charge[];
   readonly approvals: readonly { readonly id: string; readonly by: Did }[];
   /** The worst assessment that applied. */
@@ -43,7 +43,7 @@ export interface Effects {
 }
 
 export type Decision =
-  { readonly ok: true; readonly effects: Effects } | { readonly ok: false; readonly error: Refusal };
+  { readonly ok: true; readonly effects: Spent } | { readonly ok: false; readonly error: Refusal };
 
 export function decide(authenticated: Authenticated, call: Call, given: Policy, facts: Facts, now: number): Decision {
   const policy = withRootDids(given);
