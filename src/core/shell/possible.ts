@@ -3,6 +3,7 @@
 import type * as Bash from "unbash";
 import { commandsIn } from "./literal.js";
 import { forLastLine, isQuickToParse, readParsed } from "./parse.js";
+import { isLiteral } from "./quoting.js";
 import { anyWords, readWord, type ShellWord } from "./words.js";
 import { programDiffers } from "./zsh.js";
 
@@ -60,7 +61,7 @@ function commandsOf(script: Bash.ParsedScript, line: string): PossibleCommand[] 
     let command = owner;
     let taken: readonly (Bash.SyntaxNode | undefined)[] = [];
     if (node.type === "Command" && node.name) {
-      const program = programDiffers(node.name.text) && !node.name.parts ? anyWords(node.name.text) : read(node.name);
+      const program = programDiffers(node.name.text) ? anyWords(node.name.text) : read(node.name);
       const operands = node.args.map((word) => (word.type === "Word" ? read(word) : anyWords(word.text)));
       command = commandOf(source.slice(node.pos, node.end), [program, ...operands]);
       taken = [node.name, ...node.args];
@@ -77,7 +78,7 @@ function commandsOf(script: Bash.ParsedScript, line: string): PossibleCommand[] 
     } else if (node.type === "Word") {
       const word = read(node);
       if (!isRead) owner.others.push(word);
-      if (typeof word === "string") return;
+      if (typeof word === "string" || isLiteral(node.text)) return;
     }
     if (command !== owner) found.push(command);
     const known = new Set(taken);
@@ -114,11 +115,15 @@ function linesRunBy([program, ...rest]: readonly ShellWord[], inputs: readonly S
     .slice(0, 1);
 }
 
+/** Words that are literal to Bash cost nothing to look into, however many brackets they hold. */
+const isReadable = (line: string): boolean =>
+  isQuickToParse(line) || commandsIn(line, { heredocs: false, zsh: false }) !== undefined;
+
 function read(line: string, depth: number): PossibleCommand[] | undefined {
   const literal = line.includes("<<") ? undefined : commandsIn(line);
   const own = literal
     ? literal.map((words) => commandOf(words.join(" "), words))
-    : isQuickToParse(line) && readParsed(line, (script) => commandsOf(script, line));
+    : isReadable(line) && readParsed(line, (script) => commandsOf(script, line));
   if (!own) return undefined;
   const all: PossibleCommand[] = [];
   const inputs = own.flatMap((command) => command.inputs);

@@ -85,6 +85,7 @@ test.each([
   ...["A=1 @", "! @", "time @", "@ &", "@ >x", "command @", "exec -a x @", "eval '@'", "sh -c '@'", "bash <<'E'\n@\nE"],
   ...[
     "{@}",
+    "{git reset --hard $x}",
     "''=@",
     "=@",
     "noglob @",
