@@ -19,7 +19,7 @@ export { exportLog, importLog } from "./evidence/transfer.js";
 export { Cursor } from "./queries/cursor.js";
 export { type Exposure, exposureOf, type Reach } from "./queries/exposure.js";
 export { type Headline, headlineOf } from "./queries/incident/headline.js";
-export type { Deed, Incident } from "./queries/incident/incident.js";
+export type { ActionCalls, Incident } from "./queries/incident/incident.js";
 export { isIndexed, type Listed, type ListOptions, listIndexed, listRecords } from "./queries/listing.js";
 export { type RecordDetail, recordDetailOf } from "./queries/record-detail.js";
 export { type Filter, type RecordRow, rowOf } from "./queries/rows.js";

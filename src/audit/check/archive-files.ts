@@ -84,7 +84,7 @@ export class LaterArchive {
   end(): Problem {
     const { first, last } = this.span;
     const message = `it is an archive of records ${first} to ${last}. They are signed and in order, but can be judged only after the records before them`;
-    const hint = "name the earlier archives too, or audit the ledger with --archive";
+    const hint = "name the earlier archives too, or audit the ledger with its archives";
     return cutShortOf(this.span, this.latest?.seq ?? first - 1) ?? problem("archived", message, { hint });
   }
 }

@@ -66,7 +66,7 @@ export function checkAuditOptions(options: AuditOptions): void {
 export function prunedGaps(logs: readonly Pick<LogSummary, "name" | "pruned">[]): string[] {
   return logs.flatMap(({ name, pruned }) =>
     pruned
-      ? `${name} starts at record ${pruned.to + 1}: a root moved those before it to archives (give --archive)`
+      ? `${name} starts at record ${pruned.to + 1}: a root moved those before it to archives, which were not given`
       : [],
   );
 }
@@ -261,7 +261,7 @@ export class Audit {
       "redacted",
       `${name}: ${counts.redacted} allowed call(s) are redacted, so they cannot be decided again`,
       {
-        hint: "audit the full log, or accept this with --allow-redacted",
+        hint: "audit the full log, or allow redacted calls",
       },
     );
   }
@@ -290,7 +290,7 @@ export class Audit {
       const own = this.logs.filter(({ sequence }) => sequence.ledger === checkpoint.origin);
       return own.length > 0 && !own.some(({ sequence }) => sequence.own().includes(checkpoint));
     });
-    const hint = "give --archive, or a later checkpoint";
+    const hint = "give the archives, or a later checkpoint";
     return (
       old && problem("archived", `the checkpoint at ${old.size} records ends among those that were pruned`, { hint })
     );
@@ -302,7 +302,7 @@ export class Audit {
       const own = this.logs.filter(({ sequence }) => sequence.ledger === origin);
       return own.length > 0 && own.every(({ source, sequence }) => source.span && sequence.tree.size < size);
     });
-    const hint = "audit the ledger with --archive";
+    const hint = "audit the ledger with its archives";
     return later && problem("archived", `the checkpoint at ${later.size} records ends after these archives`, { hint });
   }
 
@@ -332,6 +332,6 @@ export class Audit {
     }
     return this.recorders.roots.length > 0
       ? gaps
-      : [...gaps, "no --root was given, so each call was decided again under the roots that its gate trusted"];
+      : [...gaps, "no root was given, so each call was decided again under the roots that its gate trusted"];
   }
 }

@@ -33,14 +33,21 @@ async function openBatch(
   options: OpenerOptions,
 ): Promise<Opened> {
   if (!pool && !options.hasAudited) return batch.map((entry) => [entry, plainly(entry)]);
-  const [claims, owners]: [Claim[], number[]] = [[], []];
+  const claims: Claim[] = [];
+  const owners: number[] = [];
   const lines = batch.map((entry, at) => {
     const own: Claim[] = [];
-    const putOff: SignatureCheck = (signature, message, publicKey) => own.push(signature + publicKey + message) > 0;
+    const putOff: SignatureCheck = (signature, message, publicKey) => {
+      own.push(signature + publicKey + message);
+      return true;
+    };
     const opened = attempt(() => openLine(entry.text, putOff));
     if (!(opened instanceof Refusal) && options.isAudited(opened)) return opened;
     if (opened instanceof Refusal || !pool) return plainly(entry);
-    for (const claim of own) owners[claims.push(claim) - 1] = at;
+    for (const claim of own) {
+      claims.push(claim);
+      owners.push(at);
+    }
     return opened;
   });
   const failed = (await pool?.check(claims).catch(() => claims.keys())) ?? [];
@@ -54,7 +61,8 @@ export async function* openAll(
   options: OpenerOptions,
 ): AsyncGenerator<Opened> {
   const ahead: Promise<Opened>[] = [];
-  let [pool, read]: [SignaturePool | undefined, number] = [undefined, 0];
+  let pool: SignaturePool | undefined;
+  let read = 0;
   try {
     for await (const batch of batches) {
       if (read >= THREADS_FROM && options.threads > 0) pool ??= new SignaturePool(options.threads);

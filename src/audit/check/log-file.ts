@@ -2,7 +2,7 @@
 import { type FileHandle, open, stat } from "node:fs/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import { closedOptions } from "../../core/base/options.js";
-import { Refusal } from "../../core/base/refusal.js";
+import { Refusal, type RefusalDetails } from "../../core/base/refusal.js";
 import type { Entry } from "../../core/json/lines.js";
 import { databaseUrl } from "../../ledger/stores/location.js";
 import { fileFailure, nameOf, takeStdin } from "../../system/files.js";
@@ -38,13 +38,14 @@ async function* bytesOf(path: string, follow: boolean): AsyncGenerator<Uint8Arra
   }
 }
 
-function wrongKind(path: string, what: string, hint: string): Refusal {
-  return new Refusal("unreadable", `${nameOf(path)} is ${what}, not a custody log`, { hint });
+function wrongKind(path: string, what: string, details: RefusalDetails): Refusal {
+  return new Refusal("unreadable", `${nameOf(path)} is ${what}, not a custody log`, details);
 }
 
 /** Reads as far as the first document, so that a file of another kind is named as that and not as tampering. */
 async function openLog(path: string, follow: boolean): Promise<Source & { first: string }> {
-  if (databaseUrl(path)) throw new Refusal("usage", "a ledger's URL is given with --ledger");
+  if (databaseUrl(path))
+    throw new Refusal("usage", "that is a ledger's URL, not a custody log", { topic: "ledger_for_log" });
   const { name, batches } = logSource(nameOf(path), path === "-" ? takeStdin() : bytesOf(path, follow));
   const rest = batches[Symbol.asyncIterator]();
   const start = await rest.next().catch((error: unknown) => {
@@ -52,11 +53,11 @@ async function openLog(path: string, follow: boolean): Promise<Source & { first:
   });
   const entries: readonly Entry[] = start.value ?? [];
   const first = entries[0]?.text ?? "";
-  if (first.startsWith("SQLite format 3")) throw wrongKind(path, "a ledger", "give it with --ledger");
+  if (first.startsWith("SQLite format 3")) throw wrongKind(path, "a ledger", { topic: "ledger_for_log" });
   if (/^(?:tc1\.|-----BEGIN|\{\s*"(?:invocation|issuer_did|caveats)")/.test(first)) {
-    throw wrongKind(path, "a token, a proof or a key", "trustchain inspect shows what it holds");
+    throw wrongKind(path, "a token, a proof or a key", { hint: "trustchain inspect shows what it holds" });
   }
-  if (/^trustchain\/[\w-]+$/.test(first)) throw wrongKind(path, "a checkpoint", "give it with --checkpoint");
+  if (/^trustchain\/[\w-]+$/.test(first)) throw wrongKind(path, "a checkpoint", { topic: "checkpoint_for_log" });
   async function* all(): Source["batches"] {
     yield entries;
     yield* { [Symbol.asyncIterator]: () => rest };
@@ -87,7 +88,7 @@ export async function openLogs(
   const sources = await Promise.all([...new Set(paths)].map((path) => openLog(path, follow)));
   const evidence = sources.find(({ first }) => isEvidence(first));
   if (evidence && !(takesEvidence && paths.length === 1)) {
-    throw wrongKind(evidence.name, "an evidence file", "check it by itself, with trustchain audit verify");
+    throw wrongKind(evidence.name, "an evidence file", { hint: "check it by itself, with trustchain audit verify" });
   }
   return { sources: joinArchives(sources), evidence: evidence?.first };
 }

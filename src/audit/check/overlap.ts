@@ -42,7 +42,8 @@ export class Overlap {
     const ranked = [...logs.entries()].sort(
       ([, a], [, b]) => b.verified - a.verified || (a.counts?.redacted ?? 0) - (b.counts?.redacted ?? 0),
     );
-    const [shares, forks] = [new Map<number, Shared>(), [] as Problem[]];
+    const shares = new Map<number, Shared>();
+    const forks: Problem[] = [];
     for (const [rank, [log, own]] of ranked.entries()) {
       for (const [other, longer] of ranked.slice(0, rank).filter(([, { ledger }]) => ledger === own.ledger)) {
         const { from, to, fork } = this.scratch.first<Compared>(COMPARE, other, log, own.verified) as Compared;

@@ -64,7 +64,9 @@ export class Sequence {
     if (seq > record)
       return problem("record_missing", `record ${record} was removed or moved: record ${seq} is in its place`, {
         record,
-        ...(record === 1 && { hint: "if this is one of a pruned ledger's archives, audit that ledger with --archive" }),
+        ...(record === 1 && {
+          hint: "if this is one of a pruned ledger's archives, audit that ledger with its archives",
+        }),
       });
     if (seq < record)
       return problem("record_misplaced", `record ${seq} was inserted again where record ${record} should be`, {

@@ -13,7 +13,7 @@ import { type AuditState, resumeFrom, Snapshot } from "./snapshot.js";
 import type { Source } from "./source.js";
 import type { Recorders } from "./trust.js";
 
-const WHOLE = "or give --archive, to check the whole history without the snapshot";
+const WHOLE = "or give the archives, to check the whole history without the snapshot";
 
 function unsigned(cause: string, hint = `restore the log, ${WHOLE}`): Problem {
   return problem("snapshot_unsigned", `it starts from a snapshot of pruned records, and ${cause}`, { record: 1, hint });
@@ -21,7 +21,7 @@ function unsigned(cause: string, hint = `restore the log, ${WHOLE}`): Problem {
 
 function notByRoot({ signer }: Prune): Problem {
   const cause = `${signer}, which signed that, did not count as a root`;
-  return unsigned(cause, `if it was one, name it with --root; ${WHOLE}`);
+  return unsigned(cause, `if it was one, name it as a root; ${WHOLE}`);
 }
 
 export class Start {

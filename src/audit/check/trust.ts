@@ -112,7 +112,7 @@ export class Recorders {
         `record ${first} is signed by ${recorder}, which is not a trusted recorder`,
         {
           record: first,
-          hint: "if that is your gate's key, name it with --recorder, or name with --root the root that froze its kernel",
+          hint: "if that is your gate's key, name it as a recorder, or name the root that froze its kernel",
         },
       );
     }

@@ -104,14 +104,14 @@ function checkpointProblem(
 ): Problem | undefined {
   if (!keys.some((key) => isSignedBy(own, key))) {
     return problem("checkpoint_unsigned", "its checkpoint was altered, or is not signed by a trusted recorder", {
-      hint: "name the gate's public key with --recorder",
+      hint: "name the gate's public key as a recorder",
     });
   }
   const other = others.find(({ text }) => text !== own.text);
   if (!other) return undefined;
   return other.origin === own.origin && other.size !== own.size
     ? problem("unreadable", `it is proved against ${own.size} records, and the checkpoint given is of ${other.size}`, {
-        hint: "ask for the evidence to be exported with that --checkpoint",
+        hint: "ask for the evidence to be exported with that checkpoint",
       })
     : problem("history_rewritten", "its checkpoint is not the one given: history was rewritten");
 }
@@ -121,8 +121,11 @@ export function checkEvidence(text: string, options: AuditOptions): EvidenceResu
   const evidence = within("the evidence", () => shaped(evidenceShape, parseJson(text), "evidence file"), "unreadable");
   const checkpoint = parseCheckpoint(evidence.checkpoint);
   const { origin: ledger, size } = checkpoint;
-  const [recorders, chains] = [new Recorders(options), new Map<string, Chain>()];
-  const [opened, rows, problems]: [OpenedLine[], RecordRow[], (Problem | undefined)[]] = [[], [], []];
+  const recorders = new Recorders(options);
+  const chains = new Map<string, Chain>();
+  const opened: OpenedLine[] = [];
+  const rows: RecordRow[] = [];
+  const problems: (Problem | undefined)[] = [];
   /** Every record whose signature holds, whether or not this release can read it. */
   const genuine: (SignedRecord & { seq: number })[] = [];
   let hasUnknown = false;
@@ -186,8 +189,10 @@ export function checkEvidence(text: string, options: AuditOptions): EvidenceResu
     ...(earlier.length > 0
       ? [`that the log holds the ${earlier.length} token(s), freeze(s) and revocation(s) from before its prune`]
       : []),
-    ...(recorders.roots.length > 0 ? [] : ["that the calls descend from a root that you trust (give --root)"]),
-    ...(options.checkpoints?.length ? [] : ["that this is the history which others were shown (give --checkpoint)"]),
+    ...(recorders.roots.length > 0 ? [] : ["that the calls descend from a root that you trust (no root was given)"]),
+    ...(options.checkpoints?.length
+      ? []
+      : ["that this is the history which others were shown (no checkpoint was given)"]),
   ];
   return { ok: !error, error, ledger, checkpoint: size, records: error ? [] : rows, not_checked };
 }

@@ -47,7 +47,8 @@ function subjectOf({ payload }: CustodyRecord): string | null | undefined {
 
 export function tooMuchEvidence(): Refusal {
   return new Refusal("usage", "that is more than an evidence file holds", {
-    hint: "narrow it with --since, --until or --action, or hand over the whole log",
+    hint: "narrow it by time or by action, or hand over the whole log",
+    topic: "too_much_evidence",
   });
 }
 

@@ -36,10 +36,12 @@ export async function exportLog(
 }
 
 function* batched<T>(items: Iterable<T>, sizeOf: (item: T) => number): Generator<T[]> {
-  let [batch, size]: [T[], number] = [[], 0];
+  let batch: T[] = [];
+  let size = 0;
   for (const item of items) {
     size += sizeOf(item);
-    if (batch.push(item) < PAGE.records && size < PAGE.bytes) continue;
+    batch.push(item);
+    if (batch.length < PAGE.records && size < PAGE.bytes) continue;
     yield batch;
     batch = [];
     size = 0;

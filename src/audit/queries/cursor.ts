@@ -12,19 +12,19 @@ import { replaceFile } from "../../system/save.js";
 import type { LogSummary } from "../check/log-audit.js";
 import { type Problem, problem } from "../check/problem.js";
 
-const placeShape = v.strictObject({ ledger: v.string(), seq: whole, id: hex32 });
+const positionShape = v.strictObject({ ledger: v.string(), seq: whole, id: hex32 });
 
-type Place = v.InferInput<typeof placeShape>;
+type Position = v.InferInput<typeof positionShape>;
 
 export class Cursor {
   /** The first record of the log, and the id of the one that has the cursor's number. */
   private first: number | undefined;
   private idThere: string | undefined;
-  private saved: Place | undefined;
+  private saved: Position | undefined;
 
   private constructor(
     private readonly path: string,
-    private readonly start: Place | undefined,
+    private readonly start: Position | undefined,
     private readonly delivered: () => Promise<void>,
   ) {
     this.saved = start;
@@ -34,7 +34,7 @@ export class Cursor {
   static async open(path: string, delivered: () => Promise<void> = async () => undefined): Promise<Cursor> {
     if (path === "-") throw usage("a cursor must be a file");
     const text = exists(path) ? await readText(path, 2 ** 16) : undefined;
-    const read = (): Place => shaped(placeShape, parseJson(text as string), "cursor");
+    const read = (): Position => shaped(positionShape, parseJson(text as string), "cursor");
     return new Cursor(
       path,
       text === undefined ? undefined : within(`${path} is not a cursor`, read, "usage"),
@@ -60,7 +60,7 @@ export class Cursor {
       });
     if (first > record + 1)
       return problem("unreadable", `${path} stopped at record ${record}, and ${name} starts at ${first}`, {
-        hint: "give --archive, so that no record is skipped",
+        hint: "give the ledger's archives, so that no record is skipped",
       });
     if (verified < record)
       return problem(
@@ -76,12 +76,12 @@ export class Cursor {
     );
   }
 
-  async save(place: Place): Promise<void> {
-    if (place.seq === this.saved?.seq) return;
+  async save(position: Position): Promise<void> {
+    if (position.seq === this.saved?.seq) return;
     await this.delivered();
-    await replaceFile(this.path, (write) => write(`${writeJson(place)}\n`)).catch((error: unknown) => {
+    await replaceFile(this.path, (write) => write(`${writeJson(position)}\n`)).catch((error: unknown) => {
       throw fileFailure("write", this.path, error);
     });
-    this.saved = place;
+    this.saved = position;
   }
 }

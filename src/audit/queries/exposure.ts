@@ -146,7 +146,8 @@ export async function exposureOf(audit: Audit, key: Did, options: { since?: numb
       if (role) kept.add(reviewed, { ...rowOf(reviewed), role });
     },
   });
-  const [activity, calls] = [new Map<string, Activity>(), [] as RecordRow[]];
+  const activity = new Map<string, Activity>();
+  const calls: RecordRow[] = [];
   const relying = new Set<string>();
   for (const row of kept.believed(result.logs)) {
     const { role, token } = row;

@@ -16,7 +16,7 @@ import { type Problem, problem, unopened } from "../check/problem.js";
 import type { Recorders } from "../check/trust.js";
 
 export const INDEX_GAP =
-  "that no record is missing and that each verdict holds: only this agent's records were read (leave out --quick)";
+  "that no record is missing and that each verdict holds: only this agent's records were read, and a full audit reads them all";
 
 /** Tells `recorders` what the ledger's roots have signed about one of them. */
 async function vet(recorder: string, ledger: Ledger, recorders: Recorders): Promise<void> {

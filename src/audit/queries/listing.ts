@@ -78,7 +78,8 @@ export async function listRecords(audit: Audit, filter: ListOptions, emit: Emit)
     const log = logs[0] as LogSummary;
     const misfit = cursor?.misfit(logs[0] as LogSummary);
     if (misfit) return misfit;
-    let [last, count]: [RecordRow | undefined, number] = [undefined, 0];
+    let last: RecordRow | undefined;
+    let count = 0;
     const save = async (): Promise<void> =>
       last && cursor?.save({ ledger: log.ledger as string, seq: last.seq, id: last.id });
     for (const { row, event } of kept.believed(logs)) {

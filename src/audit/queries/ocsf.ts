@@ -16,11 +16,9 @@ type Choice = readonly [id: number, name: string];
 
 /** OCSF keeps 99 for what its lists lack, and the name then says what it was. */
 const OTHER = 99;
-const [CREATE, UPDATE, DELETE]: [Choice, Choice, Choice] = [
-  [1, "Create"],
-  [3, "Update"],
-  [4, "Delete"],
-];
+const CREATE: Choice = [1, "Create"];
+const UPDATE: Choice = [3, "Update"];
+const DELETE: Choice = [4, "Delete"];
 
 const ACTIVITIES: Readonly<Record<RecordKind, Choice>> = {
   action: [OTHER, "Invoke"],
@@ -36,11 +34,9 @@ const ACTIVITIES: Readonly<Record<RecordKind, Choice>> = {
   prune: DELETE,
 };
 
-const [ALLOWED, DENIED, OBSERVED]: [Choice, Choice, Choice] = [
-  [1, "Allowed"],
-  [2, "Denied"],
-  [3, "Observed"],
-];
+const ALLOWED: Choice = [1, "Allowed"];
+const DENIED: Choice = [2, "Denied"];
+const OBSERVED: Choice = [3, "Observed"];
 
 const ACTIONS: Readonly<Record<VerdictClass, Choice>> = {
   allowed: ALLOWED,

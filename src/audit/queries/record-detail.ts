@@ -1,6 +1,6 @@
 /** One record, with all that the rest of its log says about it. */
 
-import { usage } from "../../core/base/usage.js";
+import { Refusal } from "../../core/base/refusal.js";
 import { archiveOf } from "../../core/statements/retention.js";
 import type { Payload } from "../../ledger/records/kinds.js";
 import type { Reviewed } from "../../ledger/records/open.js";
@@ -29,7 +29,11 @@ export async function recordDetailOf(
   const { subject, ending } = found;
   const file = archiveOf(audit.logs[0]?.prune, seq);
   const verified = result.logs[0]?.verified ?? 0;
-  if (file && !result.error) throw usage(`record ${seq} is in the archive ${file}`, "give its folder with --archive");
+  if (file && !result.error)
+    throw new Refusal("usage", `record ${seq} is in the archive ${file}`, {
+      hint: "audit the ledger with its archives",
+      topic: "in_archive",
+    });
   if (!subject || seq > verified) return { result };
   const findings = [...audit.scratch.each<Finding>("SELECT * FROM findings WHERE record = ?", seq)];
   return {

@@ -13,7 +13,7 @@ import { dropUncounted, type Extent } from "../check/overlap.js";
 import type { TempStore } from "../check/temp-store.js";
 import { maskedRow, type RecordRow, rowOf } from "./rows.js";
 
-export type Place = { readonly log: number; readonly seq: number };
+export type RecordRef = { readonly log: number; readonly seq: number };
 
 export type Step = Omit<RecordRow, "args"> & {
   /** 0 for a call that produced the input, 1 for one that cited it, and so on. */
@@ -21,7 +21,7 @@ export type Step = Omit<RecordRow, "args"> & {
   /** The hash by which it was first reached; null for a call that produced the input, or whose citations are gone. */
   readonly cites: string | null;
   /** The call that this hash came from; null if it is the input itself. */
-  readonly after: Place | null;
+  readonly after: RecordRef | null;
   readonly output: string | null;
 };
 
@@ -38,7 +38,7 @@ type How = Pick<Step, "distance" | "cites" | "after">;
 /** Stands among the citations for those that a record no longer holds. */
 const LOST = "lost";
 
-type Stored = Place & { readonly instruction: string | null; readonly row: string; readonly output: string | null };
+type Stored = RecordRef & { readonly instruction: string | null; readonly row: string; readonly output: string | null };
 
 /** Whether a log has all of its history here: in itself, or in another log that is whole up to its start. */
 function isCovered({ ledger, pruned }: LogSummary, logs: readonly LogSummary[]): boolean {

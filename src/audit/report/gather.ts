@@ -7,8 +7,8 @@ import type { Finding } from "../check/findings.js";
 import type { TempStore } from "../check/temp-store.js";
 import { BY_GRAVITY, GRAVE } from "../queries/incident/from-findings.js";
 import { type Headline, headlineOf } from "../queries/incident/headline.js";
-import type { Telling } from "../queries/incident/incident.js";
-import { type Coverage, type Place, type Step, Tracer } from "../queries/trace.js";
+import type { HeadlineOptions } from "../queries/incident/incident.js";
+import { type Coverage, type RecordRef, type Step, Tracer } from "../queries/trace.js";
 import { CALL_COUNTS, type Calls, type Graph, graphOf } from "./graph.js";
 import { briefAt, LATEST, type Listing, listingOf } from "./listed.js";
 import { type Brief, briefOf, Notes } from "./notes.js";
@@ -36,7 +36,7 @@ export interface Trace {
   readonly possible: Part<TracedCall>;
 }
 
-export interface Report extends Telling, Listing {
+export interface Report extends HeadlineOptions, Listing {
   readonly result: AuditResult;
   readonly headline: Headline;
   readonly roots: readonly Did[];
@@ -57,7 +57,9 @@ function eventsOf(scratch: TempStore): Report["events"] {
   const events = "SELECT log, seq FROM noted WHERE kind NOT IN ('action', 'outcome', 'grant', 'assessment')";
   // Approvals can be many, and must not crowd out a revocation.
   const order = LATEST.replace("BY", "BY kind = 'approval',");
-  const items = [...scratch.each<Place>(`${events} ${order}`, SHOWN.events)].map((place) => briefAt(scratch, place));
+  const items = [...scratch.each<RecordRef>(`${events} ${order}`, SHOWN.events)].map((place) =>
+    briefAt(scratch, place),
+  );
   items.sort((a, b) => Date.parse(a.time) - Date.parse(b.time) || a.log - b.log || a.seq - b.seq);
   return { items, total: countOf(scratch, events) };
 }
@@ -96,7 +98,12 @@ function shownTrace(tracer: Tracer, { logs }: AuditResult, input: string, alias?
 }
 
 /** `input` is the hash to trace, if any, and `alias` a second name for it. */
-export async function gatherReport(audit: Audit, telling: Telling, input?: string, alias?: string): Promise<Report> {
+export async function gatherReport(
+  audit: Audit,
+  telling: HeadlineOptions,
+  input?: string,
+  alias?: string,
+): Promise<Report> {
   audit.rewind();
   const { scratch } = audit;
   const notes = new Notes(scratch);

@@ -1,3 +1,3 @@
-/** The HTML report. The command line loads it only to write one. */
+/** Tells what an audit found as one HTML page, for someone who has no terminal. It is loaded only to write one. */
 export { gatherReport } from "./gather.js";
 export { pageOf } from "./page.js";

@@ -6,7 +6,7 @@ import type { FindingType } from "../check/findings.js";
 import type { VerdictClass } from "../check/tally.js";
 import type { TempStore } from "../check/temp-store.js";
 import { BY_GRAVITY, GRAVE } from "../queries/incident/from-findings.js";
-import type { Place } from "../queries/trace.js";
+import type { RecordRef } from "../queries/trace.js";
 import type { Brief } from "./notes.js";
 
 /** The list holds `usual` records. It grows up to `most` to hold those that are grave, and those that the page cites. */
@@ -37,14 +37,14 @@ export interface Listing {
   readonly leftOut: readonly { kind: RecordKind; verdict: VerdictClass | null; count: number }[];
 }
 
-export const anchorOf = ({ log, seq }: Place): string => `record-${log + 1}-${seq}`;
+export const anchorOf = ({ log, seq }: RecordRef): string => `record-${log + 1}-${seq}`;
 
-export function briefAt(scratch: TempStore, { log, seq }: Place): Brief {
+export function briefAt(scratch: TempStore, { log, seq }: RecordRef): Brief {
   const row = scratch.first<{ brief: string }>("SELECT brief FROM briefs WHERE log = ? AND seq = ?", log, seq);
   return JSON.parse(row?.brief as string);
 }
 
-function listedAt(scratch: TempStore, { log, seq }: Place): Listed {
+function listedAt(scratch: TempStore, { log, seq }: RecordRef): Listed {
   const brief = briefAt(scratch, { log, seq });
   const isFound = "SELECT 1 FROM findings WHERE type = ? AND log = ? AND record = ?";
   const approvals = `SELECT approver AS "by", time, reason FROM spent LEFT JOIN approvals USING (id)
@@ -63,12 +63,12 @@ function listedAt(scratch: TempStore, { log, seq }: Place): Listed {
  * Takes the records with a grave finding before any other. Then come those that the page cites, the latest calls that
  * were not allowed, and the latest records of any kind.
  */
-export function listingOf(scratch: TempStore, cited: readonly Place[]): Listing {
+export function listingOf(scratch: TempStore, cited: readonly RecordRef[]): Listing {
   scratch.exec("CREATE TABLE listed (log INTEGER, seq INTEGER, PRIMARY KEY (log, seq)) WITHOUT ROWID");
   // A finding can be about a record that was pruned, of which there is no note.
   const add = "INSERT OR IGNORE INTO listed SELECT log, seq FROM noted WHERE log = ? AND seq = ?";
   let size = 0;
-  const take = (places: Iterable<Place>, limit: number): void => {
+  const take = (places: Iterable<RecordRef>, limit: number): void => {
     for (const { log, seq } of [...places]) {
       if (size < limit) size += scratch.run(add, log, seq);
     }
@@ -79,7 +79,7 @@ export function listingOf(scratch: TempStore, cited: readonly Place[]): Listing 
   take(cited, most);
   take(scratch.each(`SELECT log, seq FROM noted WHERE verdict != 'allowed' ${LATEST}`, stopped), usual);
   take(scratch.each(`SELECT log, seq FROM noted ${LATEST}`, usual), usual);
-  const places = [...scratch.each<Place>("SELECT log, seq FROM listed ORDER BY log, seq")];
+  const places = [...scratch.each<RecordRef>("SELECT log, seq FROM listed ORDER BY log, seq")];
   const rest = `SELECT kind, verdict, count(*) AS count FROM noted WHERE (log, seq) NOT IN (SELECT log, seq FROM listed)
     GROUP BY kind, verdict ORDER BY kind, count DESC`;
   return {

@@ -12,7 +12,7 @@ import type { LogSummary } from "../check/log-audit.js";
 import { dropUncounted } from "../check/overlap.js";
 import type { TempStore } from "../check/temp-store.js";
 import { maskedRow, type RecordRow, rowOf } from "../queries/rows.js";
-import type { Place } from "../queries/trace.js";
+import type { RecordRef } from "../queries/trace.js";
 
 /** A row whose texts are short. */
 export type Brief = Omit<RecordRow, "args"> & { readonly args: string | null };
@@ -68,13 +68,13 @@ export class Notes {
     // A call in a pruned log may use a token whose own record is in an archive.
     const older = `SELECT token, log, min(seq) AS seq FROM noted
       WHERE token NOTNULL AND token NOT IN (SELECT id FROM links) GROUP BY token, log`;
-    for (const { token, ...place } of [...this.scratch.each<Place & { token: string }>(older)]) {
+    for (const { token, ...place } of [...this.scratch.each<RecordRef & { token: string }>(older)]) {
       const chain = this.scratch.chain(token);
       if (chain) this.takeLinks(chain, place);
     }
   }
 
-  private takeLinks({ links, leaf }: Chain, { log, seq }: Place): void {
+  private takeLinks({ links, leaf }: Chain, { log, seq }: RecordRef): void {
     for (const { id, number, delegate } of links)
       this.scratch.run(
         "INSERT OR IGNORE INTO links VALUES (?, ?, ?, ?, ?, ?)",

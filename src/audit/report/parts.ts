@@ -5,7 +5,7 @@ import type { Did } from "../../core/crypto/identity.js";
 import type { FindingType } from "../check/findings.js";
 import type { VerdictClass } from "../check/tally.js";
 import { figure, nameIn } from "../queries/incident/incident.js";
-import type { Place } from "../queries/trace.js";
+import type { RecordRef } from "../queries/trace.js";
 import type { Report } from "./gather.js";
 import { type Content, type Html, html } from "./html.js";
 import { anchorOf } from "./listed.js";
@@ -53,11 +53,11 @@ export function message(report: Report, text: string): Html {
 }
 
 /** Labels a record. If the audit has several logs, the label gives the log's number and then the record's. */
-export const numberOf = ({ result }: Report, { log, seq }: Place): string =>
+export const numberOf = ({ result }: Report, { log, seq }: RecordRef): string =>
   result.logs.length > 1 ? `${log + 1}:${seq}` : String(seq);
 
 /** A record's number, as a link if the page lists that record. */
-export const recordLink = (report: Report, place: Place): Content =>
+export const recordLink = (report: Report, place: RecordRef): Content =>
   report.records.has(anchorOf(place))
     ? html`<a href="#${anchorOf(place)}">${numberOf(report, place)}</a>`
     : numberOf(report, place);

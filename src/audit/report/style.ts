@@ -46,9 +46,9 @@ h1 + .note { margin-top: 12px }
 .incident { display: flex; gap: 14px 28px }
 .incident > * { flex: 1; min-width: 0 }
 #state + #next { margin-top: 12px }
-#deeds ul { padding: 0; list-style: none }
-#deeds li { padding: 6px 0; border-top: 1px solid var(--rule) }
-#deeds li > p:first-child small { display: inline-block }
+#calls ul { padding: 0; list-style: none }
+#calls li { padding: 6px 0; border-top: 1px solid var(--rule) }
+#calls li > p:first-child small { display: inline-block }
 .example { overflow: hidden; white-space: nowrap; text-overflow: ellipsis; line-height: 1.35 }
 #next li + li { margin-top: 4px }
 #next code { display: block; padding: 3px 8px; border-radius: 4px; background: var(--page); user-select: all }
@@ -143,7 +143,7 @@ footer { margin: 18px 2px 0; color: var(--dim); font-size: 13px }
   .mid { width: 17% }
   .tag, .example { white-space: normal }
   .incident, .diagram .across + .outline { display: block }
-  #deeds { margin-bottom: 12px }
+  #calls { margin-bottom: 12px }
   .figures { grid-template-columns: repeat(5, 1fr) }
   .diagram .across, nav, #filters > :not(output) { display: none }
   section { padding: 16px 0 0; border-width: 1px 0 0; border-radius: 0 }

@@ -49,10 +49,10 @@ async function placeOf(ledger: Ledger, { seq, archive }: EraseOptions): Promise<
   const file = archiveOf(prune, seq);
   if (!file) return undefined;
   if (archive === undefined)
-    throw usage(
-      `record ${seq} is in the archive ${file}`,
-      "give its folder with --archive, and do so for each copy of it",
-    );
+    throw new Refusal("usage", `record ${seq} is in the archive ${file}`, {
+      hint: "give its folder, and do so for each copy of it",
+      topic: "erase_archived",
+    });
   return { path: join(archive, file), after: prune?.payload.archives.findLast(({ last }) => last < seq)?.last ?? 0 };
 }
 

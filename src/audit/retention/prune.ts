@@ -104,7 +104,10 @@ async function auditInto(
       throw new Refusal("ledger_unavailable", "the ledger changed while it was audited");
     // Later audits will count the same roots, and would otherwise not believe the snapshot.
     if (!audit.recorders.rootSet.roots.includes(root.did))
-      throw usage(`${RULE}, and no call in this ledger shows that ${root.did} is one`, "say so with --root");
+      throw new Refusal("usage", `${RULE}, and no call in this ledger shows that ${root.did} is one`, {
+        hint: "name it as one of the audit's roots",
+        topic: "unknown_root",
+      });
   });
   const failure = await caught(work);
   if (failure && !found.result?.error) throw failure;

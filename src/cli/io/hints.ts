@@ -40,6 +40,11 @@ const HINTS: Wording = {
   seal_unusable: "fetch the current list, or have the root seal it: trustchain revoke --seal --key ROOT --list FILE",
   token_for_proof: "sign a call with trustchain invoke, or check the token alone with verify --token",
   two_classes: "name it under only one of --action, --read and --reversible",
+  erase_archived: "give its folder with --archive, and do so for each copy of it",
+  in_archive: "give its folder with --archive",
+  too_much_evidence: "narrow it with --since, --until or --action, or hand over the whole log",
+  ledger_for_log: "give it with --ledger",
+  checkpoint_for_log: "give it with --checkpoint",
   no_actions: "add --action, --read or --reversible",
   no_bounds: "add --resource PATTERN or --where RULE, or choose --any-resource",
 };
@@ -48,6 +53,21 @@ const MESSAGES: Wording = {
   compromise_to_come: "--compromised-at is in the future",
   bounds_contradict: "--any-resource contradicts --resource",
 };
+
+/** The flags with which to follow the hint of an audit's problem, by its code. */
+const PROBLEM_FLAGS: Readonly<Record<string, string>> = {
+  archived: "--archive",
+  record_missing: "--archive",
+  redacted: "--allow-redacted",
+  checkpoint_unsigned: "--recorder",
+  untrusted_recorder: "--recorder or --root",
+  snapshot_unsigned: "--archive or --root",
+};
+
+export function withFlags<T extends { readonly code: string; readonly hint?: string }>(problem: T): T {
+  const flags = PROBLEM_FLAGS[problem.code];
+  return flags && problem.hint ? { ...problem, hint: `${problem.hint} (use ${flags})` } : problem;
+}
 
 /** The refusal in the command line's words. It is looked up by its topic if it has one, and otherwise by its code. */
 export function withHints(refusal: Refusal): Refusal {

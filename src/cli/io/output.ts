@@ -5,7 +5,7 @@
  */
 import { type Json, Refusal, type RefusalDetails, writeJson } from "../../core/index.js";
 import { localNames } from "../views/names.js";
-import { withHints } from "./hints.js";
+import { withFlags, withHints } from "./hints.js";
 import { Stdout } from "./stdout.js";
 import { escapeControls, type Line, painterFor, styled, withoutSecrets } from "./terminal.js";
 
@@ -17,7 +17,7 @@ export function exitStatusOf({ kind }: Pick<Failure, "kind">): number {
 }
 
 export function plainFailure(failure: Failure | Refusal): Failure {
-  const plain = failure instanceof Refusal ? withHints(failure).toJSON() : failure;
+  const plain = failure instanceof Refusal ? withHints(failure).toJSON() : withFlags(failure);
   return { ...plain, message: withoutSecrets(plain.message) };
 }
 

@@ -1,7 +1,7 @@
 /** An audit's headline and summary. */
 import {
+  type ActionCalls,
   type AuditResult,
-  type Deed,
   FINDINGS,
   type FindingType,
   type Headline,
@@ -73,7 +73,7 @@ const STYLES: Readonly<Record<Headline["level"], Style>> = {
   quiet: "green",
 };
 
-function deedText({ action, calls, agents, agent_count: count }: Deed, who: Names): string {
+function actionText({ action, calls, agents, agent_count: count }: ActionCalls, who: Names): string {
   const names = [...agents.map(who.briefly), ...(count > agents.length ? [`${count - agents.length} more`] : [])];
   return `${calls} × ${action || "unnamed"}${count > 0 ? `, by ${names.join(", ")}` : ""}`;
 }
@@ -84,7 +84,7 @@ function incidentRows({ count, deeds, state, next }: Incident, who: Names): stri
   const rest = count - deeds.reduce((sum, { calls }) => sum + calls, 0);
   const more = deeds.length > 0 && rest > 0 ? [`and ${rest} more`] : [];
   return [
-    ...labelled("calls", [...deeds.map((deed) => deedText(deed, who)), ...more]),
+    ...labelled("calls", [...deeds.map((group) => actionText(group, who)), ...more]),
     ...labelled("stopped", state ? [`${state.stopped}: ${state.text}`] : []),
     ...labelled(
       "next",

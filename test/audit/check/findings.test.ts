@@ -96,7 +96,7 @@ describe("a call that its recorder wrongly allowed fails the audit", () => {
     const log = await logOf(proofOf(tokenOf()));
     await expectWrong(log, /root/, { roots: [stranger.did] });
     const rootless = await auditLog(log, { roots: [] });
-    expect([rootless.ok, rootless.not_checked.at(-1)]).toEqual([true, expect.stringContaining("no --root")]);
+    expect([rootless.ok, rootless.not_checked.at(-1)]).toEqual([true, expect.stringContaining("no root was given")]);
   });
 });
 

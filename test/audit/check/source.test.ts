@@ -63,6 +63,12 @@ describe("a log that was cut short", () => {
     expect((await auditLog(log, { checkpoints: [checkpointOf(lines)] })).error?.code).toBe("tail_cut");
   });
 
+  test("is not what a line can claim to be, by putting those words in its refusal", async () => {
+    const { lines } = await smallLog();
+    const { error } = await auditLog(lines.with(5, '{"cut short":1,"cut short":2}'));
+    expect(error).toMatchObject({ kind: "Tampered", record: 6 });
+  });
+
   test("does not excuse an earlier record", async () => {
     const { lines } = await smallLog();
     const { error } = await auditLog(textOf(lines.toSpliced(2, 1)).slice(0, -50));

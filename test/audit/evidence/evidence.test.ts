@@ -28,7 +28,7 @@ test.each([false, true])("redacted: %s; it holds under its own root only", async
   expect((await check(lines, redact, [stranger.did])).error?.message).toMatch(
     /^record 2 does not hold: .* trusted root/,
   );
-  expect((await check(lines, redact, [])).not_checked).toContainEqual(expect.stringContaining("give --root"));
+  expect((await check(lines, redact, [])).not_checked).toContainEqual(expect.stringContaining("no root was given"));
 });
 
 test.each([

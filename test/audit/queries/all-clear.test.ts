@@ -102,7 +102,7 @@ test("a trace says what an erasure or a prune hides from it", async () => {
 
   await desk.ok(PRUNE);
   expect(await trace()).toMatchObject({ complete: false, calls: [], possible: [] });
-  expect(await page()).toMatch(/cannot tell whether any call is downstream[\s\S]*give --archive/);
+  expect(await page()).toMatch(/cannot tell whether any call is downstream[\s\S]*were not given/);
   expect((await trace("--archive archive")).possible).toHaveLength(2);
 });
 

@@ -41,7 +41,7 @@ for (const [name, program, use] of [
 
     it("tells the story on the first screen, with the log's integrity below it", async () => {
       const { page, texts } = await reportOn(await leakLog());
-      expect(await texts("h1, #deeds li > p:first-child, #state h3, #next code, #integrity b")).toEqual([
+      expect(await texts("h1, #calls li > p:first-child, #state h3, #next code, #integrity b")).toEqual([
         "coder's key leaked: 6 calls were allowed after 12:30 UTC on 1 Jan 2030",
         "1 × ship the login fix by coder 2030-01-01 12:35",
         "5 × logs by intruder, on coder's authority 2030-01-01 12:45",

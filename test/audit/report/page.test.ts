@@ -76,7 +76,7 @@ describe.runIf(needs("chromium"))("the report in Chromium", () => {
     const [{ page }, plain] = [await reportOn(await leakLog({ words: HOSTILE })), await reportOn(await leakLog())];
     const elements = (of) => of.evaluate(() => [...document.querySelectorAll("*")].map(({ tagName }) => tagName));
     expect(await elements(page)).toEqual(await elements(plain.page));
-    for (const place of ["#deeds b", "#record-1-2 .chain li:nth-child(2)", "#record-1-2 .chain li:nth-child(3)"]) {
+    for (const place of ["#calls b", "#record-1-2 .chain li:nth-child(2)", "#record-1-2 .chain li:nth-child(3)"]) {
       expect(await page.locator(place).first().textContent()).toContain(HOSTILE.replace("\u202e", "\\u202e"));
     }
   });

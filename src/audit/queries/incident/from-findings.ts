@@ -1,6 +1,6 @@
 /** Each type of finding as an incident. */
 import { FINDINGS, type FindingType } from "../../check/findings.js";
-import type { Deeds } from "./deeds.js";
+import type { Calls } from "./calls.js";
 import { BLANK, counted, countedWere, type Incident } from "./incident.js";
 
 /** These findings mean that a call ran which should not have. The gravest is first. */
@@ -48,12 +48,12 @@ export const BY_GRAVITY = [...new Set([...Object.keys(TOLD), ...Object.keys(FIND
 
 export const listCommand = (type: FindingType): string => `trustchain audit log --finding ${type}`;
 
-export function findingIncident(type: FindingType, count: number, deeds: Deeds): Incident {
+export function findingIncident(type: FindingType, count: number, calls: Calls): Incident {
   const { says, advice } = TOLD[type] ?? {};
   const grave = GRAVE.includes(type);
   return {
     ...BLANK,
-    ...deeds.withFinding(type),
+    ...calls.withFinding(type),
     type,
     grave,
     count,

@@ -7,10 +7,10 @@ import { FACT } from "../../../ledger/facts/keys.js";
 import { FactSheet } from "../../../ledger/facts/sheet.js";
 import { ROLES, type Role } from "../../check/reliance.js";
 import { namingsOf } from "../named.js";
-import type { Under } from "./deeds.js";
+import type { Under } from "./calls.js";
 import { listCommand } from "./from-findings.js";
 import { BLANK, counted, countedWere, type Incident, moment, nameIn } from "./incident.js";
-import { keyWord, type Scene, stateOf } from "./key-state.js";
+import { type Audited, keyWord, stateOf } from "./key-state.js";
 
 /** Of each kind of incident about a key, no more than this many are told. */
 const KEYS_TOLD = 5;
@@ -19,7 +19,7 @@ const leakTime = ({ payload: { compromised_at: at }, signedAt }: Revocation): nu
   at === undefined ? Number.POSITIVE_INFINITY : Math.min(instant(at), signedAt + 1);
 
 /** Whether a root signed it. With no roots given, the root of any recorded chain through the key counts. */
-function isByRoot({ audit, result }: Scene, { signer, payload }: Revocation): boolean {
+function isByRoot({ audit, result }: Audited, { signer, payload }: Revocation): boolean {
   const { roots } = audit.recorders;
   if (roots.length > 0 && !roots.includes(signer)) return false;
   // A leak is worth telling even if the key has no token on record. A recorder's routine replacement is not.
@@ -34,11 +34,11 @@ function isByRoot({ audit, result }: Scene, { signer, payload }: Revocation): bo
 }
 
 /** For each key that a root revoked, the revocation that dates its leak earliest, or else the first one. */
-function revokedKeys(scene: Scene): Revocation[] {
+function revokedKeys(audited: Audited): Revocation[] {
   const chosen = new Map<Did, Revocation>();
-  for (const revocation of scene.audit.revocations.values()) {
+  for (const revocation of audited.audit.revocations.values()) {
     const { subject } = revocation.payload;
-    if (!subject.startsWith("did:") || !isByRoot(scene, revocation)) continue;
+    if (!subject.startsWith("did:") || !isByRoot(audited, revocation)) continue;
     const other = chosen.get(subject);
     if (!other || leakTime(revocation) < leakTime(other)) chosen.set(subject, revocation);
   }
@@ -46,7 +46,7 @@ function revokedKeys(scene: Scene): Revocation[] {
 }
 
 /** Says what the key did for calls outside its own chains, since it leaked. */
-function roleText({ audit }: Scene, { key, since }: Under): string {
+function roleText({ audit }: Audited, { key, since }: Under): string {
   const sql =
     "SELECT role, count(DISTINCT log || ' ' || seq) AS calls FROM reliance WHERE key = ? AND time >= ? GROUP BY role";
   const roles = [...audit.scratch.each<{ role: Role; calls: number }>(sql, key, since)];
@@ -55,22 +55,22 @@ function roleText({ audit }: Scene, { key, since }: Under): string {
 }
 
 /** An erased or redacted call no longer shows who assessed it or vouched for it. */
-function mayBeHidden({ audit, result }: Scene, key: Did): boolean {
+function mayBeHidden({ audit, result }: Audited, key: Did): boolean {
   if (!result.logs.some(({ counts }) => counts?.erased || counts?.redacted)) return false;
   return namingsOf(audit, result, key).some(({ role }) => role === "mediator" || role === "belief");
 }
 
-async function leak(scene: Scene, revocation: Revocation): Promise<Incident> {
+async function leak(audited: Audited, revocation: Revocation): Promise<Incident> {
   const under = { key: revocation.payload.subject, since: leakTime(revocation) };
-  const calls = scene.deeds.withFinding("after-compromise", under);
-  const refused = scene.deeds.count("refused", under);
-  const { state, next } = await stateOf(scene, revocation);
-  const name = nameIn(scene, under.key);
-  const word = keyWord(scene, under.key);
+  const calls = audited.calls.withFinding("after-compromise", under);
+  const refused = audited.calls.count("refused", under);
+  const { state, next } = await stateOf(audited, revocation);
+  const name = nameIn(audited, under.key);
+  const word = keyWord(audited, under.key);
   const leakedAt = formatTime(under.since);
-  const verified = scene.result.logs.some(({ problem }) => problem) ? "verified call" : "call";
-  const isCut = scene.result.logs.some(({ pruned, counts }) => pruned && !(counts?.from && counts.from < leakedAt));
-  const isHidden = mayBeHidden(scene, under.key);
+  const verified = audited.result.logs.some(({ problem }) => problem) ? "verified call" : "call";
+  const isCut = audited.result.logs.some(({ pruned, counts }) => pruned && !(counts?.from && counts.from < leakedAt));
+  const isHidden = mayBeHidden(audited, under.key);
   const damage =
     calls.count > 0
       ? `${isCut || isHidden ? "at least " : ""}${countedWere(calls.count, verified)} allowed after ${moment(under.since)}`
@@ -90,7 +90,7 @@ async function leak(scene: Scene, revocation: Revocation): Promise<Incident> {
     type: "leak",
     text: `${name}'s key leaked: ${damage}`,
     key: under.key,
-    state: { ...state, text: state.text + tries + roleText(scene, under) },
+    state: { ...state, text: state.text + tries + roleText(audited, under) },
     leaked_at: leakedAt,
     revoked_at: formatTime(revocation.signedAt),
     next: [
@@ -103,49 +103,49 @@ async function leak(scene: Scene, revocation: Revocation): Promise<Incident> {
   };
 }
 
-const dating = (scene: Scene, key: Did, root: Did | undefined): string =>
-  `trustchain revoke --subject ${keyWord(scene, key)} --key ${root ? keyWord(scene, root, "ROOT.key") : "ROOT.key"} --compromised-at TIME --list revoked.jsonl`;
+const dating = (audited: Audited, key: Did, root: Did | undefined): string =>
+  `trustchain revoke --subject ${keyWord(audited, key)} --key ${root ? keyWord(audited, root, "ROOT.key") : "ROOT.key"} --compromised-at TIME --list revoked.jsonl`;
 
-async function undated(scene: Scene, revocation: Revocation): Promise<Incident> {
+async function undated(audited: Audited, revocation: Revocation): Promise<Incident> {
   const { signer, signedAt, payload } = revocation;
-  const { state, next } = await stateOf(scene, revocation);
+  const { state, next } = await stateOf(audited, revocation);
   const does = "If it leaked, say since when, and the audit will list the calls to undo";
   return {
     ...BLANK,
     type: "revocation",
-    text: `${nameIn(scene, payload.subject)}'s key was revoked at ${moment(signedAt)}`,
+    text: `${nameIn(audited, payload.subject)}'s key was revoked at ${moment(signedAt)}`,
     key: payload.subject,
     state,
     revoked_at: formatTime(signedAt),
-    next: [...next, { does, command: dating(scene, payload.subject, signer) }],
+    next: [...next, { does, command: dating(audited, payload.subject, signer) }],
   };
 }
 
 /** The leaks that let the most calls through come first. */
-export async function revocationIncidents(scene: Scene): Promise<Incident[]> {
-  const revoked = revokedKeys(scene);
+export async function revocationIncidents(audited: Audited): Promise<Incident[]> {
+  const revoked = revokedKeys(audited);
   const leaks = revoked
     .filter(({ payload }) => payload.compromised_at !== undefined)
-    .map((one) => ({ one, calls: scene.deeds.count("allowed", { key: one.payload.subject, since: leakTime(one) }) }))
+    .map((one) => ({ one, calls: audited.calls.count("allowed", { key: one.payload.subject, since: leakTime(one) }) }))
     .sort((a, b) => b.calls - a.calls);
   const others = revoked.filter(({ payload }) => payload.compromised_at === undefined);
   return Promise.all([
-    ...leaks.slice(0, KEYS_TOLD).map(({ one }) => leak(scene, one)),
-    ...others.slice(0, KEYS_TOLD).map((one) => undated(scene, one)),
+    ...leaks.slice(0, KEYS_TOLD).map(({ one }) => leak(audited, one)),
+    ...others.slice(0, KEYS_TOLD).map((one) => undated(audited, one)),
   ]);
 }
 
-function paused(scene: Scene, { subject, by, at }: Pause, root: Did | undefined, isEverywhere: boolean): Incident {
+function paused(audited: Audited, { subject, by, at }: Pause, root: Did | undefined, isEverywhere: boolean): Incident {
   const extent = isEverywhere ? "The pause holds until a root ends it." : "Not every ledger here holds the pause.";
-  const text = `${nameIn(scene, by)} paused it at ${moment(at)}. ${extent}`;
+  const text = `${nameIn(audited, by)} paused it at ${moment(at)}. ${extent}`;
   const review = (key: Did): Incident["next"] => [
-    { does: "See what the key did", command: `trustchain audit exposure ${keyWord(scene, key)}` },
-    { does: "If it leaked, end it and say since when", command: dating(scene, key, root) },
+    { does: "See what the key did", command: `trustchain audit exposure ${keyWord(audited, key)}` },
+    { does: "If it leaked, end it and say since when", command: dating(audited, key, root) },
   ];
   return {
     ...BLANK,
     type: "pause",
-    text: `${subject ? nameIn(scene, subject) : "Every gate"} has been paused since ${moment(at)}`,
+    text: `${subject ? nameIn(audited, subject) : "Every gate"} has been paused since ${moment(at)}`,
     key: subject,
     state: { stopped: isEverywhere ? "yes" : "unknown", text },
     next: [
@@ -156,9 +156,9 @@ function paused(scene: Scene, { subject, by, at }: Pause, root: Did | undefined,
 }
 
 /** The pauses that are in force at the end of each ledger. A log that does not verify to its end cannot show those. */
-export async function pauseIncidents(scene: Scene): Promise<Incident[]> {
-  const { scratch, recorders } = scene.audit;
-  const { logs } = scene.result;
+export async function pauseIncidents(audited: Audited): Promise<Incident[]> {
+  const { scratch, recorders } = audited.audit;
+  const { logs } = audited.result;
   const found = new Map<Did | null, { pause: Pause; root: Did | undefined; ledgers: Set<string | null> }>();
   for (const [log, { ledger, records, problem }] of logs.entries()) {
     if (problem || logs.some((other) => other.ledger === ledger && other.records > records)) continue;
@@ -175,7 +175,7 @@ export async function pauseIncidents(scene: Scene): Promise<Incident[]> {
   }
   return [...found.values()].slice(0, KEYS_TOLD).map(({ pause, root, ledgers }) =>
     paused(
-      scene,
+      audited,
       pause,
       root,
       logs.every(({ ledger }) => ledgers.has(ledger)),

@@ -3,11 +3,11 @@ import { closedOptions } from "../../../core/base/options.js";
 import type { Audit, AuditResult } from "../../check/audit.js";
 import type { Observer } from "../../check/log-audit.js";
 import { gravest, type Problem } from "../../check/problem.js";
-import { Deeds } from "./deeds.js";
+import { Calls } from "./calls.js";
 import { BY_GRAVITY, findingIncident } from "./from-findings.js";
 import { pauseIncidents, revocationIncidents } from "./from-keys.js";
-import { counted, countedWere, figure, type Incident, type Telling } from "./incident.js";
-import type { Scene } from "./key-state.js";
+import { counted, countedWere, figure, type HeadlineOptions, type Incident } from "./incident.js";
+import type { Audited } from "./key-state.js";
 
 export type Headline = {
   /** `broken` and `incomplete` are about a log itself. With `grave` and `review`, the text is the first incident's. */
@@ -45,27 +45,27 @@ function integrityOf({ logs, records }: AuditResult, fault: Problem | undefined)
     : `${verified} verified, but not every call could be decided again.`;
 }
 
-function quietText({ result, deeds }: Scene): string {
+function quietText({ result, calls }: Audited): string {
   if (result.records === 0) return "All quiet: there are no records yet";
-  const allowed = deeds.count("allowed");
-  const refused = deeds.count("refused");
-  const calls = allowed > 0 ? countedWere(allowed, "call") : "no call was";
+  const allowed = calls.count("allowed");
+  const refused = calls.count("refused");
+  const went = allowed > 0 ? countedWere(allowed, "call") : "no call was";
   const since = result.logs.some(({ pruned }) => pruned) ? " since the prune" : "";
-  return `All quiet${since}: ${calls} allowed${refused > 0 ? ` and ${figure(refused)} refused` : ""}, with no findings`;
+  return `All quiet${since}: ${went} allowed${refused > 0 ? ` and ${figure(refused)} refused` : ""}, with no findings`;
 }
 
-async function incidentsOf(scene: Scene): Promise<Incident[]> {
-  const counts = scene.result.finding_counts;
-  const revoked = scene.result.records > 0 ? await revocationIncidents(scene) : [];
+async function incidentsOf(audited: Audited): Promise<Incident[]> {
+  const counts = audited.result.finding_counts;
+  const revoked = audited.result.records > 0 ? await revocationIncidents(audited) : [];
   const damaging = revoked.filter(({ grave }) => grave);
   const found = BY_GRAVITY.flatMap((type) => {
     const count = counts[type] ?? 0;
     if (count === 0) return [];
-    if (type !== "after-compromise") return findingIncident(type, count, scene.deeds);
+    if (type !== "after-compromise") return findingIncident(type, count, audited.calls);
     const isTold = damaging.reduce((sum, leak) => sum + leak.count, 0) >= count;
-    return isTold ? damaging : [...damaging, findingIncident(type, count, scene.deeds)];
+    return isTold ? damaging : [...damaging, findingIncident(type, count, audited.calls)];
   });
-  const paused = (await pauseIncidents(scene)).filter((pause) => revoked.every(({ key }) => key !== pause.key));
+  const paused = (await pauseIncidents(audited)).filter((pause) => revoked.every(({ key }) => key !== pause.key));
   return [
     ...found.filter(({ grave }) => grave),
     ...revoked.filter(({ grave, type }) => !grave && type === "leak"),
@@ -75,34 +75,34 @@ async function incidentsOf(scene: Scene): Promise<Incident[]> {
   ];
 }
 
-const checkOptions = closedOptions<Telling>("the headline's options", { nameOf: "any", now: "any" });
+const checkOptions = closedOptions<HeadlineOptions>("the headline's options", { nameOf: "any", now: "any" });
 
 /** Runs the audit. `onRecord` is for a caller that gathers more in the same run. */
 export async function headlineOf(
   audit: Audit,
-  options: Telling,
+  options: HeadlineOptions,
   onRecord?: Observer["onRecord"],
 ): Promise<{ result: AuditResult; headline: Headline }> {
   checkOptions(options);
   const { nameOf, now } = options;
   audit.rewind();
-  const deeds = new Deeds(audit.scratch);
+  const calls = new Calls(audit.scratch);
   const result = await audit.run({
     onRecord(reviewed) {
-      deeds.take(reviewed);
+      calls.take(reviewed);
       onRecord?.(reviewed);
     },
-    tables: onRecord ? undefined : ["deeds"],
+    tables: onRecord ? undefined : ["callers"],
   });
-  deeds.settle(result.logs);
-  const scene = { audit, result, deeds, nameOf, now };
+  calls.settle(result.logs);
+  const audited = { audit, result, calls, nameOf, now };
   const fault = faultOf(result);
-  const incidents = await incidentsOf(scene);
+  const incidents = await incidentsOf(audited);
   const [first] = incidents;
   const lead: Pick<Headline, "level" | "text"> = fault
     ? { level: fault.kind === "Tampered" ? "broken" : "incomplete", text: faultText(result, fault) }
     : first
       ? { level: first.grave ? "grave" : "review", text: first.text }
-      : { level: "quiet", text: quietText(scene) };
+      : { level: "quiet", text: quietText(audited) };
   return { result, headline: { ...lead, integrity: integrityOf(result, fault), incidents } };
 }

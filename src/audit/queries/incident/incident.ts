@@ -5,10 +5,10 @@
  */
 import type { Did } from "../../../core/crypto/identity.js";
 import type { FindingType } from "../../check/findings.js";
-import type { Place } from "../trace.js";
+import type { RecordRef } from "../trace.js";
 
 /** The calls of one action that are part of an incident. */
-export type Deed = {
+export type ActionCalls = {
   readonly action: string;
   readonly calls: number;
   readonly first: string;
@@ -17,7 +17,7 @@ export type Deed = {
   readonly agents: readonly Did[];
   readonly agent_count: number;
   /** The earliest few. */
-  readonly records: readonly Place[];
+  readonly records: readonly RecordRef[];
 };
 
 export type NextStep = { readonly does: string; readonly command: string | null };
@@ -33,8 +33,8 @@ export type Incident = {
   /** The finding that marks its records, and how many of them are part of it. */
   readonly finding: FindingType | null;
   readonly count: number;
-  /** The first few actions of those records. */
-  readonly deeds: readonly Deed[];
+  /** The first few actions of those records. The field's name is part of the JSON output. */
+  readonly deeds: readonly ActionCalls[];
   /** For a leak, a revocation or a pause. A pause of every gate has a state and no key. */
   readonly key: Did | null;
   readonly state: KeyState | null;
@@ -55,13 +55,13 @@ export const BLANK = {
   next: [],
 } as const satisfies Partial<Incident>;
 
-export interface Telling {
+export interface HeadlineOptions {
   /** A key's name on this machine. It never comes from the log. */
   nameOf(did: Did): string | undefined;
   readonly now: number;
 }
 
-export const nameIn = ({ nameOf }: Telling, did: Did): string => nameOf(did) ?? `${did.slice(0, 18)}…`;
+export const nameIn = ({ nameOf }: HeadlineOptions, did: Did): string => nameOf(did) ?? `${did.slice(0, 18)}…`;
 
 export const figure = (value: number): string => String(value).replace(/\B(?=(?:\d{3})+$)/g, ",");
 export const counted = (value: number, noun: string): string => `${figure(value)} ${noun}${value === 1 ? "" : "s"}`;

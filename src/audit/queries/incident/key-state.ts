@@ -6,22 +6,22 @@ import { FactSheet } from "../../../ledger/facts/sheet.js";
 import { shellWord } from "../../../system/index.js";
 import type { Audit, AuditResult } from "../../check/audit.js";
 import { reachOf, stillNamed } from "../exposure.js";
-import type { Deeds } from "./deeds.js";
-import { counted, type KeyState, moment, type NextStep, nameIn, type Telling } from "./incident.js";
+import type { Calls } from "./calls.js";
+import { counted, type HeadlineOptions, type KeyState, moment, type NextStep, nameIn } from "./incident.js";
 
 /** An audit that has run, and how to tell of it. */
-export interface Scene extends Telling {
+export interface Audited extends HeadlineOptions {
   readonly audit: Audit;
   readonly result: AuditResult;
-  readonly deeds: Deeds;
+  readonly calls: Calls;
 }
 
 /** A key as a command takes it. */
-export const keyWord = ({ nameOf }: Telling, did: Did, otherwise: string = did): string =>
+export const keyWord = ({ nameOf }: HeadlineOptions, did: Did, otherwise: string = did): string =>
   shellWord(nameOf(did) ?? otherwise);
 
 /** The names of the logs whose ledgers do not hold this signer's revocation of the key. */
-async function unaware({ audit, result: { logs } }: Scene, { signer, payload }: Revocation): Promise<string[]> {
+async function unaware({ audit, result: { logs } }: Audited, { signer, payload }: Revocation): Promise<string[]> {
   const aware = new Set<string | null>();
   for (const [log, { ledger }] of logs.entries()) {
     const held = await revocationsOf([payload.subject], new FactSheet(audit.scratch.factsOf(log)));
@@ -31,10 +31,13 @@ async function unaware({ audit, result: { logs } }: Scene, { signer, payload }: 
 }
 
 /** A revocation ends only the chains of the root that signed it, and only at a gate that knows of it. */
-export async function stateOf(scene: Scene, revocation: Revocation): Promise<{ state: KeyState; next: NextStep[] }> {
-  const { audit, result, now } = scene;
+export async function stateOf(
+  audited: Audited,
+  revocation: Revocation,
+): Promise<{ state: KeyState; next: NextStep[] }> {
+  const { audit, result, now } = audited;
   const key = revocation.payload.subject;
-  const revoked = `${nameIn(scene, revocation.signer)} revoked it at ${moment(revocation.signedAt)}`;
+  const revoked = `${nameIn(audited, revocation.signer)} revoked it at ${moment(revocation.signedAt)}`;
   const tokens = await reachOf(audit, result, key, now);
   const held = tokens.filter(({ standing }) => !["expired", "revoked", "too-deep"].includes(standing));
   const open = [...held, ...stillNamed(audit, result, key, now)].flatMap(({ chain }) => chain ?? []);
@@ -42,8 +45,8 @@ export async function stateOf(scene: Scene, revocation: Revocation): Promise<{ s
     const roots = [...new Set(open.map(({ root }) => root))].slice(0, 3);
     const since = revocation.payload.compromised_at ? ` --compromised-at ${revocation.payload.compromised_at}` : "";
     const next = roots.map((root) => ({
-      does: `Have ${nameIn(scene, root)} revoke it too`,
-      command: `trustchain revoke --subject ${keyWord(scene, key)} --key ${keyWord(scene, root, "ROOT.key")}${since} --list revoked.jsonl`,
+      does: `Have ${nameIn(audited, root)} revoke it too`,
+      command: `trustchain revoke --subject ${keyWord(audited, key)} --key ${keyWord(audited, root, "ROOT.key")}${since} --list revoked.jsonl`,
     }));
     const text = `${revoked}, but that does not end ${counted(open.length, "token")} under another root.`;
     return { state: { stopped: "no", text }, next };
@@ -52,7 +55,7 @@ export async function stateOf(scene: Scene, revocation: Revocation): Promise<{ s
     const text = `${revoked}, but a log that does not verify to its end cannot show that its gate refuses the key.`;
     return { state: { stopped: "unknown", text }, next: [] };
   }
-  const behind = await unaware(scene, revocation);
+  const behind = await unaware(audited, revocation);
   if (behind.length > 0) {
     const text = `${revoked}, but the revocation is not in ${behind.join(" or ")}. A gate that has not seen it still accepts the key.`;
     const next = [{ does: "Record the revocation at each gate", command: "trustchain audit add revoked.jsonl" }];

@@ -6,7 +6,7 @@
 import { clip } from "../../../core/base/refusal.js";
 import type { Did } from "../../../core/crypto/identity.js";
 import type { Headline } from "../../queries/incident/headline.js";
-import type { Deed, Incident, KeyState } from "../../queries/incident/incident.js";
+import type { ActionCalls, Incident, KeyState } from "../../queries/incident/incident.js";
 import { counted, figure, nameIn } from "../../queries/incident/incident.js";
 import type { Report } from "../gather.js";
 import { type Content, type Html, html } from "../html.js";
@@ -33,14 +33,14 @@ const AFTER_TAMPERING =
 const toneOf = ({ grave }: Incident): Tone => (grave ? "bad" : "warn");
 
 /** The end of the span leaves out the date if that is the same. */
-function spanOf({ first, last }: Deed): string {
+function spanOf({ first, last }: ActionCalls): string {
   const from = when(first).slice(0, 16);
   const to = when(last).slice(0, 16);
   return from === to ? from : `${from} to ${to.startsWith(from.slice(0, 10)) ? to.slice(11) : to}`;
 }
 
-function deedItem(report: Report, deed: Deed, leaked: Did | null): Html {
-  const { action, calls, agents, agent_count: count, records } = deed;
+function actionItem(report: Report, group: ActionCalls, leaked: Did | null): Html {
+  const { action, calls, agents, agent_count: count, records } = group;
   const names = agents.map((did) => nameIn(report, did));
   const below =
     leaked && agents.length === count && !agents.includes(leaked) && `, on ${nameIn(report, leaked)}'s authority`;
@@ -51,14 +51,14 @@ function deedItem(report: Report, deed: Deed, leaked: Did | null): Html {
       ${args && args !== "{}" && html`<code>${clip(args, 120)}</code>`}</p>`;
   });
   return html`<li><p><b>${figure(calls)} × <bdi>${action || "unnamed"}</bdi></b>${count > 0 && ` by ${names.join(", ")}`}${below}
-    <small>${spanOf(deed)}</small></p>${examples}</li>`;
+    <small>${spanOf(group)}</small></p>${examples}</li>`;
 }
 
-function deedsPart(report: Report, { deeds, count, finding, grave, key }: Incident): Content {
+function callsPart(report: Report, { deeds, count, finding, grave, key }: Incident): Content {
   if (!finding || deeds.length === 0) return undefined;
   const rest = count - deeds.reduce((sum, { calls }) => sum + calls, 0);
-  return html`<div id="deeds"><h3>${grave ? "What those calls did" : "The calls"}</h3>
-    <ul>${deeds.map((deed) => deedItem(report, deed, key))}</ul>
+  return html`<div id="calls"><h3>${grave ? "What those calls did" : "The calls"}</h3>
+    <ul>${deeds.map((group) => actionItem(report, group, key))}</ul>
     <p>${rest > 0 && `${counted(rest, "more record")} with other actions. `}${findingLink(finding, `Show the ${finding} records`)}</p></div>`;
 }
 
@@ -72,7 +72,7 @@ function incidentPart(report: Report, incident: Incident): Html {
   const steps = incident.next.map(
     ({ does, command }) => html`<li>${does}${command ? html`:<code>${command}</code>` : "."}</li>`,
   );
-  return html`<div class="incident">${deedsPart(report, incident)}<div>${statePart(incident)}
+  return html`<div class="incident">${callsPart(report, incident)}<div>${statePart(incident)}
     <div id="next"><h3>What to do next</h3><ol>${steps}</ol></div></div></div>`;
 }
 

@@ -136,6 +136,11 @@ export function noteGaps(gaps: readonly string[], out: Output): void {
   out.note(...gaps.map((gap) => [styled("dim", "not checked: "), gap]));
 }
 
+export function noteArchives(logs: AuditResult["logs"], out: Output): void {
+  if (logs.some(({ pruned }) => pruned))
+    out.note([styled("dim", "hint: "), "give --archive to read the whole history"]);
+}
+
 /** Ends a question. Its answer holds verified records only; a log with a problem gives that problem's exit status. */
 export function answered(
   { error, records, logs }: Pick<AuditResult, "error" | "records" | "logs">,
@@ -146,6 +151,7 @@ export function answered(
   const pruned = prunedGaps(logs);
   const answer = pruned.length > 0 ? { ...given, pruned } : given;
   noteGaps([...new Set([...gaps, ...pruned])], out);
+  noteArchives(logs, out);
   if (!error) {
     out.result(answer);
     return 0;

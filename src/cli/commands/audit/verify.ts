@@ -16,7 +16,7 @@ import type { Output } from "../../io/output.js";
 import { type Line, styled } from "../../io/terminal.js";
 import { summaryLines } from "../../views/audit.js";
 import { rowLine, TABLE_HEAD } from "../../views/rows.js";
-import { AUDIT_EXITS, auditOf, auditOptionsOf, noteGaps, withSources } from "./shared.js";
+import { AUDIT_EXITS, auditOf, auditOptionsOf, noteArchives, noteGaps, withSources } from "./shared.js";
 
 declare const TRUSTCHAIN_VERSION: string;
 
@@ -58,6 +58,7 @@ export function summarise(flags: AuditFlags, logs: readonly string[], out: Outpu
       if (result.error) return out.fail(result.error, result);
       out.result(result);
       noteGaps(result.not_checked, out);
+      if ("logs" in result) noteArchives(result.logs, out);
       return 0;
     },
     true,

@@ -10,8 +10,8 @@ import { dropUncounted, type Extent } from "../../check/overlap.js";
 import { classOf, type VerdictClass } from "../../check/tally.js";
 import type { TempStore } from "../../check/temp-store.js";
 import { RUN_START_NAME } from "../rows.js";
-import type { Place } from "../trace.js";
-import type { Deed, Incident } from "./incident.js";
+import type { RecordRef } from "../trace.js";
+import type { ActionCalls, Incident } from "./incident.js";
 
 const ACTIONS_TOLD = 5;
 const EXAMPLES = 3;
@@ -23,15 +23,15 @@ export interface Under {
 }
 
 const UNDER = `time >= ? AND (token IN (SELECT token FROM members WHERE subject = ?)
-  OR (deeds.log, deeds.seq) IN (SELECT log, seq FROM reliance WHERE key = ?))`;
+  OR (callers.log, callers.seq) IN (SELECT log, seq FROM reliance WHERE key = ?))`;
 
 const valuesOf = (under: Under | undefined): (number | string)[] => (under ? [under.since, under.key, under.key] : []);
 
 type Group = { action: string; calls: number; first: number; last: number; agent_count: number };
 
-export class Deeds {
+export class Calls {
   constructor(private readonly scratch: TempStore) {
-    scratch.exec(`CREATE TABLE deeds (log INTEGER, seq INTEGER, time INTEGER, verdict TEXT, caller TEXT, token TEXT,
+    scratch.exec(`CREATE TABLE callers (log INTEGER, seq INTEGER, time INTEGER, verdict TEXT, caller TEXT, token TEXT,
       action TEXT, PRIMARY KEY (log, seq)) WITHOUT ROWID`);
   }
 
@@ -42,23 +42,23 @@ export class Deeds {
     const agent = agentOf(record);
     // If the proof did not verify, the call counts against neither the agent that it names nor the token.
     const call = [classOf(verdict), agent, agent && token, clip(action ?? "", 80)];
-    this.scratch.run("INSERT INTO deeds VALUES (?, ?, ?, ?, ?, ?, ?)", log, record.seq, record.time, ...call);
+    this.scratch.run("INSERT INTO callers VALUES (?, ?, ?, ?, ?, ?, ?)", log, record.seq, record.time, ...call);
   }
 
   /** Drops the calls that did not verify, or that count in another log. Call this before asking anything. */
   settle(logs: Extent): void {
-    dropUncounted(this.scratch, "deeds", logs);
+    dropUncounted(this.scratch, "callers", logs);
   }
 
   count(verdict: VerdictClass, under?: Under): number {
-    const sql = `SELECT count(*) AS calls FROM deeds WHERE verdict = ? ${under ? `AND ${UNDER}` : ""}`;
+    const sql = `SELECT count(*) AS calls FROM callers WHERE verdict = ? ${under ? `AND ${UNDER}` : ""}`;
     return this.scratch.first<{ calls: number }>(sql, verdict, ...valuesOf(under))?.calls ?? 0;
   }
 
   /** The calls that have this finding, by action, in the order in which each action was first called. */
   withFinding(finding: FindingType, under?: Under): Pick<Incident, "finding" | "count" | "deeds"> {
     const { scratch } = this;
-    const calls = `FROM findings JOIN deeds ON deeds.log = findings.log AND seq = record
+    const calls = `FROM findings JOIN callers ON callers.log = findings.log AND seq = record
       WHERE type = ? ${under ? `AND ${UNDER}` : ""}`;
     const values = [finding, ...valuesOf(under)];
     const groups = scratch.each<Group>(
@@ -69,7 +69,7 @@ export class Deeds {
     const examples = <T>(columns: string, action: string, rest: string): T[] => [
       ...scratch.each<T>(`SELECT ${columns} ${calls} AND action = ? ${rest} LIMIT ${EXAMPLES}`, ...values, action),
     ];
-    const deeds = [...groups].map(({ action, first, last, ...counts }): Deed => {
+    const deeds = [...groups].map(({ action, first, last, ...counts }): ActionCalls => {
       const agents = examples<{ caller: Did }>("caller", action, "AND caller NOTNULL GROUP BY 1 ORDER BY min(time)");
       return {
         action,
@@ -77,7 +77,10 @@ export class Deeds {
         first: formatTime(first),
         last: formatTime(last),
         agents: agents.map(({ caller }) => caller),
-        records: examples<Place>("deeds.log, seq", action, "ORDER BY time, 1, 2").map(({ log, seq }) => ({ log, seq })),
+        records: examples<RecordRef>("callers.log, seq", action, "ORDER BY time, 1, 2").map(({ log, seq }) => ({
+          log,
+          seq,
+        })),
       };
     });
     const count = scratch.first<{ calls: number }>(`SELECT count(*) AS calls ${calls}`, ...values)?.calls ?? 0;
