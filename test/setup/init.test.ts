@@ -13,7 +13,7 @@ test.each([
   ["codex", "Bash", "update_plan"],
   ["gemini", "run_shell_command", "write_todos"],
 ])("%s is guarded by one command, in a folder whose name a shell would misread", async (name, shell, plan) => {
-  const project = newProject(name, {}, `it's "a" $(b), é`);
+  const project = newProject(name, { ".env": "A=1\n" }, `it's "a" $(b), é`);
   project.desk.env.TRUSTCHAIN_HOME = undefined;
   await project.init();
   expect(await project.use(plan, {})).toMatchObject({ status: 0, stdout: "", stderr: "" });
@@ -22,7 +22,7 @@ test.each([
   expect(await project.doctor()).toEqual({ exit: 0, "root key": expect.stringContaining("unencrypted") });
   expect((await project.init()).changes).toEqual([]);
   await project.init("--undo");
-  expect(readdirSync(project.folder)).toEqual([".git"]);
+  expect(readdirSync(project.folder)).toEqual([".env", ".git"]);
 });
 
 test("a dry run shows the rights and the changes, and makes nothing", async () => {
