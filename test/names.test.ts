@@ -189,7 +189,7 @@ describe("records", () => {
       Object.fromEntries(Object.entries(PAYLOAD_SHAPES).map(([kind, { entries }]) => [kind, fieldsOf(entries)])),
     ).toEqual(Object.fromEntries(Object.entries(own).map(([kind, fields]) => [kind, words(`${header} ${fields}`)])));
     expect(fieldsOf(attachmentShape.entries)).toEqual(
-      words("invocation invoker_key approvals assessments beliefs args proof message"),
+      words("invocation invoker_key approvals assessments beliefs args touches proof message"),
     );
   });
 
