@@ -81,7 +81,7 @@ test("the commands of docs/grants.md run as written", async () => {
   expect(desk.read("learned.yaml")).toContain("resource=staging/web");
 });
 
-test.runIf(needs("bwrap", "socat", "rg"))("the commands of docs/coding-agents.md run as written", async () => {
+test.runIf(needs("bwrap", "socat"))("the commands of docs/coding-agents.md run as written", async () => {
   const [desk, page] = [newDesk(), "docs/coding-agents.md"];
   desk.write("project/reviewer.yaml", blocks(page, "yaml").join("\n"));
   const env = { HOME: desk.path("user"), CLAUDE_CONFIG_DIR: undefined };

@@ -6,7 +6,7 @@ import { basename, dirname, isAbsolute, resolve } from "node:path";
 import { attempt, quote } from "../core/base/refusal.js";
 import { usage } from "../core/base/usage.js";
 import { globTest, segmented } from "../core/caveats/rules/glob.js";
-import { checkValue } from "../core/caveats/written/traps.js";
+import { checkIsOneRule, checkValue } from "../core/caveats/written/traps.js";
 import { parseJson } from "../core/json/parse.js";
 import { exists } from "../system/files.js";
 
@@ -85,6 +85,8 @@ export class Places {
     const isAmbiguous = /\s(?:and|or|&&|\|\|)\s/i.test(item) || (isGlob ? /[?[\]{}\\]|\/$/ : /\*$/).test(item);
     if (!isQuoted && isAmbiguous) return item;
     checkValue(isGlob ? "matches" : "under", path.replace(/^~/, "."), isQuoted, takesAway);
+    // Once the path is in quotes, a second rule that ran on into it would pass as part of its name.
+    checkIsOneRule({ rule: "under", name: "path" }, `path under ${item}`);
     const full = inFull(path, this.project, isGlob);
     return isGlob ? itemFor(full) : folderItem(full);
   }

@@ -48,7 +48,7 @@ test("an unedited starter follows a change of mode, and no grant takes the sandb
   expect(project.read(project.settingsFile)).not.toContain("TRUSTCHAIN_RUN");
 });
 
-test.runIf(needs("bwrap", "socat", "rg"))("a root on another machine signs a token that works in a run", async () => {
+test.runIf(needs("bwrap", "socat"))("a root on another machine signs a token that works in a run", async () => {
   const project = sandboxedProject();
   const { desk } = project;
   const elsewhere = { HOME: desk.path("boss"), TRUSTCHAIN_HOME: desk.path("boss/home") };

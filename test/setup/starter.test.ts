@@ -18,7 +18,7 @@ async function expectOutcomes(cases: Record<string, Use[]>, outcomesOf: (uses: U
   expect(wanted.map(({ use }, at) => ({ use, outcome: outcomes[at] }))).toEqual(wanted);
 }
 
-describe.runIf(needs("bwrap", "socat", "rg", "git", "zsh"))("with a sandbox", () => {
+describe.runIf(needs("bwrap", "socat", "git", "zsh"))("with a sandbox", () => {
   test("ordinary work runs, what leaves the machine waits, and secrets and the guard are refused", async () => {
     // The folder's name is one that the starter's exceptions have, and that a shell and a list would misread.
     const project = sandboxedProject("claude-code", { ".env": "KEY=1" }, `vendor/it's "a" $(b), é`);

@@ -42,8 +42,7 @@ export interface Spent {
   readonly level?: Level;
 }
 
-export type Decision =
-  { readonly ok: true; readonly effects: Spent } | { readonly ok: false; readonly error: Refusal };
+export type Decision = { readonly ok: true; readonly effects: Spent } | { readonly ok: false; readonly error: Refusal };
 
 export function decide(authenticated: Authenticated, call: Call, given: Policy, facts: Facts, now: number): Decision {
   const policy = withRootDids(given);

@@ -62,7 +62,7 @@ async function inRun(flags = "", kind = "local") {
   return { desk, app, served, gate, sh, event, hook, records, last, end };
 }
 
-describe.runIf(needs("bwrap", "socat", "rg"))("inside a run", () => {
+describe.runIf(needs("bwrap", "socat"))("inside a run", () => {
   test.each(["local", "served"])(
     "with a %s gate, calls are sandboxed, wait for a human and obey a pause",
     async (kind) => {

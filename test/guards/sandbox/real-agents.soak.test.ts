@@ -7,7 +7,7 @@ import { needs } from "../../support/programs.js";
 import { hasTerminal } from "../../support/terminal.js";
 import { ledgerOf } from "../hooks/agents/ledger.js";
 
-const canRun = hasAgents() && needs("bwrap", "socat", "rg");
+const canRun = hasAgents() && needs("bwrap", "socat");
 
 /** The form that Claude Code's instructions prescribe. */
 const COMMIT = `git add -A && git commit -qm "$(cat <<'EOF'\nAdd a note\nEOF\n)"`;

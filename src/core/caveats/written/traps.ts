@@ -141,7 +141,10 @@ export function checkAction(name: string): void {
 }
 
 /** YAML joins lines that have no dash before them, and the second rule would then be read as part of the first's value. */
-export function checkIsOneRule({ rule, name, optional }: Condition, text: string): void {
+export function checkIsOneRule(
+  { rule, name, optional }: Pick<Condition, "rule" | "name" | "optional">,
+  text: string,
+): void {
   const value = text
     .trim()
     .slice(text.trim().indexOf(name, optional ? "optional".length : 0) + name.length)
