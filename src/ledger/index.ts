@@ -3,7 +3,7 @@
 export { checkFrozenInTerm } from "./facts/kernel-in-force.js";
 export type { Ledger } from "./ledger.js";
 export { beliefsOf } from "./records/action.js";
-export { WENT_AHEAD } from "./records/kinds.js";
+export { RUN_ID, WENT_AHEAD } from "./records/kinds.js";
 export { isRedacted } from "./records/record.js";
 export { createLedger, openLedger, placeOf } from "./stores/index.js";
 export { databaseUrl } from "./stores/location.js";

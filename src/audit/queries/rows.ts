@@ -17,6 +17,7 @@ import { type Payload, type RecordKind, startsRun } from "../../ledger/records/k
 import type { Reviewed } from "../../ledger/records/open.js";
 import { agentOf, type CustodyRecord } from "../../ledger/records/record.js";
 import { classOf, type VerdictClass } from "../check/tally.js";
+import { ruleOf } from "./rule.js";
 
 export type RecordRow = {
   /** Which of the logs it is from, counting from 0. */
@@ -42,6 +43,8 @@ export type RecordRow = {
   readonly recorder: Did;
   /** The run that the call was made in, or that the record starts. */
   readonly run?: string;
+  /** The entry or rule that stopped the call, or that would have stopped an observed one. */
+  readonly rule?: string;
 };
 
 const because = (reason: string | undefined): string => (reason ? `: ${reason}` : "");
@@ -96,7 +99,9 @@ function detailOf({ payload, attachment }: CustodyRecord): string | undefined {
   }
 }
 
-export function rowOf({ log, record, invocation }: Omit<Reviewed, "chain">): RecordRow {
+export function rowOf(reviewed: Omit<Reviewed, "chain"> & Partial<Pick<Reviewed, "chain">>): RecordRow {
+  const { log, record, invocation } = reviewed;
+  const rule = ruleOf(reviewed);
   const { payload, attachment, seq, time, id, recorder } = record;
   const call = payload.kind === "action" ? payload : undefined;
   const grant = payload.kind === "grant" ? payload : undefined;
@@ -118,6 +123,7 @@ export function rowOf({ log, record, invocation }: Omit<Reviewed, "chain">): Rec
     id,
     recorder,
     ...(call?.run !== undefined && { run: call.run }),
+    ...(rule !== undefined && { rule }),
   };
 }
 

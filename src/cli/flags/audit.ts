@@ -1,7 +1,8 @@
 /** The flags that say what an audit trusts, and which records a question is about. */
 
-import { FINDINGS, type Filter, type FindingType, VERDICT_CLASSES } from "../../audit/index.js";
+import { FINDINGS, type Filter, type FindingType, type Selection, VERDICT_CLASSES } from "../../audit/index.js";
 import { kindOf, usage } from "../../core/index.js";
+import { RUN_ID } from "../../ledger/index.js";
 import type { Operand } from "../framework/command.js";
 import { type Given, many, one, setting, toggle, type Value } from "../framework/flag.js";
 import { readToken } from "../io/documents.js";
@@ -65,8 +66,23 @@ const VERDICT: Value<string> = {
   completes: VERDICT_CLASSES,
 };
 
-export const FILTER_FLAGS = {
+const RUN: Value<string> = parsed("id", "a run's id, the start of one, or last", (word) =>
+  RUN_ID.test(word) ? word : undefined,
+);
+
+/** These choose a part of a log. */
+export const SELECTION_FLAGS = {
+  run: one(RUN, "only this run: its id, the start of its id, or last"),
   agent: one(KEY, "only this agent's calls and tokens"),
+  since: one(PAST, "only records from this time on: a time, a date, or how long ago"),
+};
+
+export async function selectionOf({ run, agent, since }: Given<typeof SELECTION_FLAGS>): Promise<Selection> {
+  return { run, agent: agent && (await findIdentity(agent)).did, since };
+}
+
+export const FILTER_FLAGS = {
+  agent: SELECTION_FLAGS.agent,
   descendants: toggle("with --agent: those of every agent below it too"),
   action: many<string>(NAMES, "only calls of these actions"),
   token: one({ ...FILE, name: "token" }, "only this token and those below it: a file, or 8 or more digits of its id"),
@@ -74,7 +90,7 @@ export const FILTER_FLAGS = {
     listOf(VERDICT),
     `only calls that were ${VERDICT_CLASSES.join(", ")}, or had this refusal code`,
   ),
-  since: one(PAST, "only records from this time on: a time, a date, or how long ago"),
+  since: SELECTION_FLAGS.since,
   until: one(PAST, "only records up to this time"),
 };
 
