@@ -83,7 +83,6 @@ export async function chooseGrant(project: Project, { sandbox, rescan }: GrantOp
 }
 
 /** The grant in this file, with the machine's parts as they were when `init` last ran. */
-export async function grantAsSaved(project: Project, path: string): Promise<GrantFile> {
-  const file = await readGrantFile(path);
+export function withSavedParts(project: Project, file: GrantFile): Promise<GrantFile> {
   return settled(file, entriesOf(savedSetup(project)?.machine, file.machine));
 }

@@ -1,5 +1,6 @@
 /** Sets a coding agent up in a project, checks the set-up, and takes it out again. */
 
+export { type Always, planAlways } from "./always.js";
 export type { Change, Plan } from "./change.js";
 export { diagnose, noteOn } from "./doctor/diagnose.js";
 export type { Diagnosis, DoctorOptions } from "./doctor/diagnosis.js";

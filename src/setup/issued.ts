@@ -55,7 +55,7 @@ export function keepTrackOf(project: Project, tokens: readonly Issued[]): void {
   for (const one of remembered(project).filter(hasExpired)) memory.remove(idOf(one));
 }
 
-function remembered(project: Project): Issued[] {
+export function remembered(project: Project): Issued[] {
   return memoryOf(project)
     .values()
     .map(({ token, to }) => ({ chain: openToken(token), to }));

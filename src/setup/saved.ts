@@ -5,11 +5,13 @@ import { basename, dirname, join } from "node:path";
 import type { Agent } from "../agents/agent.js";
 import { AGENTS } from "../agents/index.js";
 import type { Provisions } from "../agents/provisions.js";
+import type { Did } from "../core/crypto/identity.js";
 import { HookMemory } from "../guards/hooks/memory.js";
+import { signingKeyOf } from "../keys/store.js";
 import { hookFolder, ifHome } from "../system/home.js";
 import type { Machine } from "./machine/index.js";
 import { provisionsOf } from "./machine/provisions.js";
-import { type Project, projectAt } from "./project.js";
+import { findProject, type Project, projectAt } from "./project.js";
 
 export type SavedSetup = {
   readonly folder: string;
@@ -31,6 +33,14 @@ export function savedSetup({ holder, folder }: Project): SavedSetup | undefined 
 export function saveSetup({ holder }: Project, setup: SavedSetup): void {
   setups().remove(holder);
   setups().add(holder, setup);
+}
+
+/** The set-up whose agent has this key. One with no sandbox is found only from inside its project. */
+export function projectHeldBy(did: Did): Project | undefined {
+  const holder = signingKeyOf(did);
+  if (!holder) return undefined;
+  const folder = setups().get(holder)?.folder ?? realpathSync(process.cwd());
+  return AGENTS.map((agent) => findProject(folder, agent)).find((project) => project.holder === holder);
 }
 
 export interface SavedRun {

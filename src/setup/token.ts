@@ -1,18 +1,22 @@
 /** Whether the token in a project still serves. */
 
+import { join } from "node:path";
 import { attempt, caught, type Refusal, within } from "../core/base/refusal.js";
 import { conditionsOf } from "../core/caveats/entries.js";
 import { allEntries, type Caveat } from "../core/caveats/index.js";
 import type { Condition } from "../core/caveats/rules/index.js";
+import { sha256 } from "../core/crypto/hash.js";
 import type { Json } from "../core/json/value.js";
 import { fingerprint } from "../core/json/write.js";
 import { grantCaveats } from "../core/mint/grant.js";
 import { type Chain, caveatsOf } from "../core/token/chain.js";
 import { openToken } from "../core/verify/authenticate.js";
 import { type GrantFile, grantFrom } from "../grants/file.js";
+import { HookMemory } from "../guards/hooks/memory.js";
 import type { TrustFile } from "../keys/trust-file.js";
 import { identityWith } from "../keys/trusted-names.js";
 import { decode, readBytes } from "../system/files.js";
+import { hookFolder } from "../system/home.js";
 import type { Project } from "./project.js";
 
 /** The caveats that the file's grant comes to, if it is signed at `now`. */
@@ -32,13 +36,31 @@ export async function isMadeFrom({ leaf }: Chain, file: GrantFile, trust?: Trust
   return rightsIn(await caveatsFrom(file, leaf.issuedAt, trust)) === rightsIn(leaf.caveats);
 }
 
-/** Those of a set-up's tokens whose rights are not the grant's. One that was only renewed serves on, since helpers hang on it. */
+/** For each token to which only "always" has added since, the token that has all those entries. */
+const widenings = (): HookMemory<{ issuedAt: number; rights: string }> => new HookMemory(join(hookFolder(), "widened"));
+
+export function noteWidening(earlier: Chain, { leaf }: Chain): void {
+  const name = sha256(earlier.leaf.id);
+  widenings().remove(name);
+  widenings().add(name, { issuedAt: leaf.issuedAt, rights: sha256(rightsIn(leaf.caveats)) });
+}
+
+async function servesOn(chain: Chain, file: GrantFile, trust?: TrustFile): Promise<boolean> {
+  if (await isMadeFrom(chain, file, trust)) return true;
+  const wider = widenings().get(sha256(chain.leaf.id));
+  return wider !== undefined && wider.rights === sha256(rightsIn(await caveatsFrom(file, wider.issuedAt, trust)));
+}
+
+/**
+ * Those of a set-up's tokens whose rights are not the grant's. One that was only renewed, or added to by "always", serves
+ * on, since helpers hang on it.
+ */
 export async function outdated<T extends { chain: Chain }>(
   tokens: readonly T[],
   file: GrantFile,
   trust?: TrustFile,
 ): Promise<T[]> {
-  const isCurrent = await Promise.all(tokens.map(({ chain }) => caught(isMadeFrom(chain, file, trust))));
+  const isCurrent = await Promise.all(tokens.map(({ chain }) => caught(servesOn(chain, file, trust))));
   return tokens.filter((_, at) => isCurrent[at] !== true);
 }
 

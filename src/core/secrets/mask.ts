@@ -96,6 +96,9 @@ export const kindOfSecret = (secret: string): string => (secret.length >= 30 && 
 
 const isMasked = (text: string): boolean => /^(?:[a-z_]{2,10}[_-])?masked_(?:[\da-f]{1,32}|secret)$/.test(text);
 
+/** Whether a text has a mask in it, or what was marked as looking like one. No rule should be made from it. */
+export const holdsMask = (text: string): boolean => /masked_(?:not_)*(?:[\da-f]{32}|secret)/.test(text);
+
 const unkeyed = (secret: string): string => (isMasked(secret) ? secret : `${kindOfSecret(secret)}masked_secret`);
 
 /** For showing a call that may be on record in clear, with a message about it. Masks that it has already are kept. */

@@ -5,8 +5,9 @@ import { caught, Refusal } from "../../core/base/refusal.js";
 import { formatDuration } from "../../core/base/time.js";
 import { rightsOf } from "../../core/token/rights.js";
 import type { GateConnection } from "../../gate/remote/connection.js";
+import { readGrantFile } from "../../grants/file.js";
 import { ledgerRefusalOf } from "../../oversight/token-warnings.js";
-import { grantAsSaved } from "../grant.js";
+import { withSavedParts } from "../grant.js";
 import { recordToken, whyExpired } from "../hook-gate.js";
 import { flagValue } from "../hook-line.js";
 import { callsGoTo, counted, stillLive, tokensOf } from "../issued.js";
@@ -24,7 +25,7 @@ export async function tokenIsCurrent(setup: InstalledSetup): Promise<Diagnosis> 
   const paused = await askGateOf(setup, async ({ ownLedger }) => ownLedger && ledgerRefusalOf(chain, ownLedger));
   if (paused) return broken(paused, "lift the pause with trustchain resume");
   if (grantFile) {
-    const grant = await grantAsSaved(project, resolve(project.folder, grantFile));
+    const grant = await withSavedParts(project, await readGrantFile(resolve(project.folder, grantFile)));
     if (!(await isMadeFrom(chain, grant, await trust())))
       return broken(`${grantFile} has changed since the token was signed, and the old rights still apply`, renew);
     const issued = await tokensOf(project, [callsGoTo(hook.line)], setup);
