@@ -78,7 +78,7 @@ async function wideningFor(call: WaitingCall): Promise<Widening> {
   const { chain, invocation, touches } = call.proof;
   if (chain.links.length > 1) throw usage("the call is under a token that the agent passed on");
   const project = projectHeldBy(chain.leaf.delegate);
-  if (!project) throw usage("the call is not from an agent that init set up here");
+  if (!project) throw usage("the call is not from an agent that init set up here", "answer from its project's folder");
   const { agent, folder, grantFile } = project;
   const held = heldIn(project, chain);
   const line = installedHook(readAgentSettings(project).value, agent, agent.events.before)?.line;
