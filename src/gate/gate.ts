@@ -141,7 +141,7 @@ export class Gate implements Gatekeeper {
         observed,
         recorded: verdict,
       }: Judgement = judged
-        ? await judge({ proof: judged, call, resumes, observe, deadline, objected }, current, state, transaction)
+        ? await judge({ proof: judged, call, resumes, observe, deadline, via, objected }, current, state, transaction)
         : { error: result as Refusal, recorded: { verdict: (result as Refusal).code, charges: [] } };
       const { attachment, presented, whole } = presentation.evidence(error, observed, touches);
       const cause = error ?? observed;

@@ -24,7 +24,7 @@ export interface GateState extends Outside {
   readonly kernel: Kernel | Refusal | undefined;
 }
 
-export interface Case extends Pick<Attempt, "call" | "resumes" | "observe" | "deadline"> {
+export interface Case extends Pick<Attempt, "call" | "resumes" | "observe" | "deadline" | "via"> {
   readonly proof: Authenticated;
   /** The caller's own reason not to act. */
   readonly objected: Refusal | undefined;
@@ -36,6 +36,15 @@ export type Judgement = { readonly recorded: RecordedVerdict; readonly error?: R
 /** Whether a token's own limit is the cause. A human's denial is not such a limit. */
 const isTokenLimit = ({ kind, code }: Refusal): boolean =>
   (kind === "CaveatViolation" && code !== "denied") || kind === "NeedsHuman" || code === "argument_unbound";
+
+/**
+ * No wider token would lift a hook's own objection, such as that a file is a key. So that is the cause on record, even
+ * where the token does not offer the call either.
+ */
+function isOverridden(limit: Refusal, objection: Refusal | undefined, { via }: Case): boolean {
+  if (via !== "hook" || !objection || objection.kind === "CannotDecide" || isTokenLimit(objection)) return false;
+  return limit.code === "action_not_allowed" || limit.code === "argument_not_allowed";
+}
 
 /** A call that takes too long, or whose caller has stopped waiting, is refused and spends nothing. */
 export async function judge(
@@ -66,7 +75,8 @@ async function weigh(given: Case, policy: Policy, state: GateState, transaction:
       inTime(() => decide(proof, call, terms, Object.assign({ spending, lists, isRevoked }, facts), now)),
     );
     // A replay or a call out of scope is on record as that, even while a list is unreadable.
-    const error = graver(graver(fault, decision.ok ? undefined : decision.error), objection);
+    const limit = decision.ok || isOverridden(decision.error, objection, given) ? undefined : decision.error;
+    const error = graver(graver(fault, limit), objection);
     if (error || !decision.ok) return refused(error as Refusal, proof);
     const { charges, approvals, level } = decision.effects;
     const recorded = {

@@ -13,7 +13,7 @@ import { anyJson, anyObject, shaped } from "../core/json/shape.js";
 import type { Json } from "../core/json/value.js";
 import type { Touches } from "../core/statements/touches.js";
 import { touchesOf } from "../ledger/records/action.js";
-import { startsRun } from "../ledger/records/kinds.js";
+import { startsRun, UNREAD } from "../ledger/records/kinds.js";
 import { isKind } from "../ledger/records/record.js";
 
 export const GRANT_VERDICTS = ["allow", "ask", "refuse"] as const;
@@ -67,6 +67,7 @@ export async function recordedCalls(audit: Audit, filter: Filter = {}): Promise<
       if (!isKind(record, "action") || startsRun(record.payload) || !passes(filter, reviewed)) return;
       const { identity, verdict, action, continues } = record.payload;
       if ((identity !== "verified" && verdict !== "unauthenticated") || verdict === "replayed" || continues) return;
+      if (action === UNREAD) return;
       const args = invocation || record.attachment?.args !== undefined ? rowOf(reviewed).args : undefined;
       held.add(reviewed, {
         action: invocation?.action ?? action ?? "",

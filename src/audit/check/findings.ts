@@ -1,9 +1,12 @@
 /** What an audit can find in a log that is itself intact. */
+
 import type { Did } from "../../core/crypto/identity.js";
+import type { Payload } from "../../ledger/records/kinds.js";
 
 export const FINDINGS = {
   "wrongly-allowed": "an allowed call does not hold when decided again",
   "authority-spoofing": "a forged or altered proof, or one from an untrusted root, was presented",
+  "off-limits": "an agent tried to reach trustchain's keys or to change its own guard",
   "scope-creep": "a link or a call asked for more than its parent gave",
   replay: "a proof was presented again",
   "double-spend": "one proof was allowed by two gates",
@@ -48,6 +51,8 @@ const BY_VERDICT: Readonly<Record<string, FindingType>> = {
   replayed: "replay",
 };
 
-export function findingFor(verdict: string): FindingType | undefined {
+export function findingFor({ verdict, gate }: Pick<Payload<"action">, "verdict" | "gate">): FindingType | undefined {
+  // A run refuses some ordinary requests with this code too, such as one for a service on this machine.
+  if (verdict === "off_limits" && gate === "hook") return "off-limits";
   return Object.hasOwn(BY_VERDICT, verdict) ? BY_VERDICT[verdict] : undefined;
 }

@@ -140,7 +140,7 @@ export class Review {
     const chain = granted ? scratch.chain(payload.token as string) : undefined;
     if (!WENT_AHEAD.includes(payload.verdict)) {
       checkStatementsKnown(record);
-      const type = findingFor(payload.verdict);
+      const type = findingFor(payload);
       if (type) this.found(type, record, message() ?? payload.verdict);
       return chain;
     }

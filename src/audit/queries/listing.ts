@@ -17,10 +17,12 @@ import type { LogSummary } from "../check/log-audit.js";
 import { gravest, type Problem } from "../check/problem.js";
 import { Recorders, type Trust } from "../check/trust.js";
 import type { Cursor } from "./cursor.js";
+import { Fates } from "./fates.js";
 import { HeldAnswers } from "./held-answers.js";
 import { INDEX_GAP, readByAgent } from "./indexed.js";
 import { ocsfOf } from "./ocsf.js";
 import { FILTER_FIELDS, type Filter, passes, type RecordRow, rowOf } from "./rows.js";
+import { Selected } from "./selection.js";
 
 export interface Listed {
   readonly error?: Problem;
@@ -31,6 +33,8 @@ export interface Listed {
 type Emit = (row: RecordRow, event?: JsonObject) => unknown;
 
 export interface ListOptions extends Filter {
+  /** Only the records of this run: its id, the start of just one, or `last`. */
+  readonly run?: string;
   /** Only records with one of these findings. */
   readonly findings?: readonly FindingType[];
   /** Whether the audit's source is being followed, so that rows are given whenever it has caught up. */
@@ -58,6 +62,7 @@ function itemOf(reviewed: Reviewed, { redact, ocsf }: ListOptions): Item {
 
 const checkOptions = closedOptions<ListOptions>("the listing's options", {
   ...FILTER_FIELDS,
+  run: "any",
   findings: "list",
   follow: "any",
   redact: "any",
@@ -68,24 +73,31 @@ const checkOptions = closedOptions<ListOptions>("the listing's options", {
 /** Runs the audit. */
 export async function listRecords(audit: Audit, filter: ListOptions, emit: Emit): Promise<Listed> {
   checkOptions(filter);
-  const { follow, findings, cursor } = filter;
+  const { follow, findings, cursor, run } = filter;
   if (cursor && audit.logs.length !== 1) throw usage("a cursor is for one log");
   // A later record can add a finding to one that the cursor has passed.
   if (cursor && findings) throw usage("a cursor cannot be used with a filter on findings");
   audit.rewind();
   const kept = new HeldAnswers<Item>(audit.scratch);
+  const fates = new Fates(audit.scratch);
+  // With an agent, `last` is that agent's latest run.
+  const agent = filter.descendants ? undefined : filter.agent;
+  const selected = run === undefined ? undefined : new Selected(audit.scratch, { run, agent });
   const release = async (logs: readonly LogSummary[]): Promise<Problem | undefined> => {
     const log = logs[0] as LogSummary;
     const misfit = cursor?.misfit(logs[0] as LogSummary);
     if (misfit) return misfit;
+    selected?.settle(logs);
     let last: RecordRow | undefined;
     let count = 0;
     const save = async (): Promise<void> =>
       last && cursor?.save({ ledger: log.ledger as string, seq: last.seq, id: last.id });
     for (const { row, event } of kept.believed(logs)) {
       if (findings && !findings.some((type) => audit.hasFound(type, row))) continue;
+      if (selected && !selected.has(row)) continue;
+      const fate = row.verdict === "needs-human" ? fates.of(row, logs) : undefined;
       try {
-        await emit(row, event);
+        await emit(fate ? { ...row, fate } : row, event);
       } catch (error) {
         // This only spares the next run some repeats, so its own failure must not hide the first.
         await save().catch(() => undefined);
@@ -100,6 +112,8 @@ export async function listRecords(audit: Audit, filter: ListOptions, emit: Emit)
   };
   const result = await audit.run({
     onRecord(reviewed) {
+      fates.take(reviewed);
+      selected?.take(reviewed);
       if ((cursor?.isNew(reviewed.record) ?? true) && passes(filter, reviewed))
         kept.add(reviewed, itemOf(reviewed, filter));
     },
@@ -114,8 +128,8 @@ export async function listRecords(audit: Audit, filter: ListOptions, emit: Emit)
 }
 
 /** Whether a ledger's index of agents can answer this, with no audit of the other records. */
-export function isIndexed({ agent, descendants, token, follow, findings, cursor }: ListOptions): boolean {
-  return agent !== undefined && !(descendants || token || follow || findings || cursor);
+export function isIndexed({ agent, descendants, token, follow, findings, cursor, run }: ListOptions): boolean {
+  return agent !== undefined && !(descendants || token || follow || findings || cursor || run);
 }
 
 /** For a filter that `isIndexed`. */

@@ -49,8 +49,9 @@ const ACTIONS: Readonly<Record<VerdictClass, Choice>> = {
 
 const pair = (name: string, [id, caption]: Choice): JsonObject => ({ [`${name}_id`]: id, [name]: caption });
 
-function severityOf({ kind, verdict, code }: RecordRow): Choice {
-  if (verdict === "refused" && findingFor(code as string)) return [3, "Medium"];
+function severityOf({ payload }: CustodyRecord, { kind, verdict }: RecordRow): Choice {
+  const finding = payload.kind === "action" ? findingFor(payload) : undefined;
+  if (finding) return finding === "off-limits" ? [4, "High"] : [3, "Medium"];
   return (verdict && verdict !== "allowed") || kind === "revocation" || kind === "pause"
     ? [2, "Low"]
     : [1, "Informational"];
@@ -100,6 +101,7 @@ export function ocsfOf(record: CustodyRecord, row: RecordRow, nameOf?: (key: Did
     root: call?.root,
     via: call?.gate,
     run: call?.run,
+    rule: row.rule,
   };
   return {
     ...CLASS,
@@ -107,7 +109,7 @@ export function ocsfOf(record: CustodyRecord, row: RecordRow, nameOf?: (key: Did
     activity_name: activityName,
     type_uid: CLASS.class_uid * 100 + activity,
     time,
-    ...pair("severity", severityOf(row)),
+    ...pair("severity", severityOf(record, row)),
     ...pair("status", statusOf(record, row)),
     status_code: (payload.kind === "outcome" ? payload.status : row.code) ?? undefined,
     ...(verdict && pair("action", ACTIONS[verdict])),

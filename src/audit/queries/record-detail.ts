@@ -7,9 +7,12 @@ import type { Reviewed } from "../../ledger/records/open.js";
 import { isKind } from "../../ledger/records/record.js";
 import type { Audit, AuditResult } from "../check/audit.js";
 import type { Finding } from "../check/findings.js";
+import { type Fate, Fates } from "./fates.js";
 
 export interface RecordDetail extends Reviewed {
   readonly outcome: Payload<"outcome"> | undefined;
+  /** For a call that stopped for a human. */
+  readonly fate: Fate | undefined;
   readonly findings: readonly Finding[];
 }
 
@@ -19,8 +22,11 @@ export async function recordDetailOf(
   seq: number,
 ): Promise<{ result: AuditResult; detail?: RecordDetail }> {
   const found: { subject?: Reviewed; ending?: Payload<"outcome"> } = {};
+  audit.rewind();
+  const fates = new Fates(audit.scratch);
   const result = await audit.run({
     onRecord(reviewed) {
+      fates.take(reviewed);
       const { record } = reviewed;
       if (record.seq === seq) found.subject = reviewed;
       if (isKind(record, "outcome") && record.payload.of === seq) found.ending ??= record.payload;
@@ -38,6 +44,11 @@ export async function recordDetailOf(
   const findings = [...audit.scratch.each<Finding>("SELECT * FROM findings WHERE record = ?", seq)];
   return {
     result,
-    detail: { ...subject, findings, outcome: ending && ending.seq <= verified ? ending : undefined },
+    detail: {
+      ...subject,
+      findings,
+      fate: fates.of({ log: 0, seq }, result.logs),
+      outcome: ending && ending.seq <= verified ? ending : undefined,
+    },
   };
 }

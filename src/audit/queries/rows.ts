@@ -17,6 +17,7 @@ import { type Payload, type RecordKind, startsRun } from "../../ledger/records/k
 import type { Reviewed } from "../../ledger/records/open.js";
 import { agentOf, type CustodyRecord } from "../../ledger/records/record.js";
 import { classOf, type VerdictClass } from "../check/tally.js";
+import type { Fate } from "./fates.js";
 import { ruleOf } from "./rule.js";
 
 export type RecordRow = {
@@ -45,6 +46,8 @@ export type RecordRow = {
   readonly run?: string;
   /** The entry or rule that stopped the call, or that would have stopped an observed one. */
   readonly rule?: string;
+  /** For a call that stopped for a human: what had become of it when the row was made. */
+  readonly fate?: Fate;
 };
 
 const because = (reason: string | undefined): string => (reason ? `: ${reason}` : "");

@@ -17,7 +17,6 @@ type Stopped = Pick<Reviewed, "record" | "invocation"> & Partial<Pick<Reviewed, 
 
 /** The rules that are in no token, or that depend on more than the call. */
 const BY_CODE: Readonly<Record<string, string>> = {
-  off_limits: "no agent may reach trustchain's keys or change its own guard",
   kernel_denied: "the gate's kernel",
   paused: "a pause",
   denied: "a person's answer",
@@ -61,6 +60,8 @@ export function ruleOf(stopped: Stopped): string | undefined {
   const { payload } = stopped.record;
   if (payload.kind !== "action") return undefined;
   const code = payload.unmet ?? payload.verdict;
+  if (code === "off_limits" && payload.gate === "hook")
+    return "no agent may reach trustchain's keys or change its own guard";
   if (Object.hasOwn(BY_CODE, code)) return BY_CODE[code];
   const kind = kindOf(code);
   if (kind !== "CaveatViolation" && kind !== "NeedsHuman") return undefined;

@@ -32,7 +32,6 @@ export class Selected {
     readonly selection: Selection,
   ) {
     this.runs = new Runs(scratch);
-    // An answer has a row for each run that asked for it.
     scratch.exec(`
       CREATE TABLE candidates (log INTEGER, seq INTEGER, run TEXT, request TEXT, PRIMARY KEY (log, seq, run)) WITHOUT ROWID;
       CREATE INDEX candidates_by_request ON candidates (request) WHERE request NOTNULL`);
@@ -55,8 +54,10 @@ export class Selected {
       return;
     }
     if (payload.kind === "approval") follow("request = ?", callId(APPROVAL.open(parseJson(payload.statement)).payload));
-    if (time < since || (agent !== undefined && agentOf(record) !== agent)) return;
     const call = payload.kind === "action" ? payload : undefined;
+    // An answer goes with the latest request for its call.
+    if (call?.call) this.scratch.run("UPDATE candidates SET request = NULL WHERE request = ?", call.call);
+    if (time < since || (agent !== undefined && agentOf(record) !== agent)) return;
     const sql = "INSERT OR IGNORE INTO candidates VALUES (?, ?, ?, ?)";
     this.scratch.run(sql, log, seq, call?.run ?? "", call?.call ?? null);
   }

@@ -12,6 +12,7 @@ import { auditInit } from "./audit/init.js";
 import { auditLog } from "./audit/log.js";
 import { auditPrune } from "./audit/prune.js";
 import { auditReport } from "./audit/report.js";
+import { auditRuns } from "./audit/runs.js";
 import { auditShow } from "./audit/show.js";
 import { auditTrace } from "./audit/trace.js";
 import { auditVerify } from "./audit/verify.js";
@@ -62,6 +63,7 @@ export const SECTIONS: readonly Section[] = [
     title: "Auditing",
     commands: [
       auditVerify,
+      auditRuns,
       auditLog,
       auditShow,
       auditExposure,

@@ -4,11 +4,12 @@ import { isatty } from "node:tty";
 import { openToken, usage, within } from "../../core/index.js";
 import type { GateHandle } from "../../gate/handle/index.js";
 import { AGENTS, approvalFor } from "../../guards/hooks/index.js";
-import { dryRun, type RunOptions, requestRules, runSandboxed } from "../../guards/sandbox/index.js";
+import { ActivityWatch, dryRun, type RunOptions, requestRules, runSandboxed } from "../../guards/sandbox/index.js";
 import { type SavedRun, savedRun } from "../../setup/index.js";
 import { endLike, isInline, keysFolder, nameOf, watched } from "../../system/index.js";
 import { heldToken, wasHandedToken } from "../flags/held-token.js";
 import { INSTALLATION } from "../flags/program.js";
+import { runLogCommand } from "../flags/run-log.js";
 import { SIGNER_FLAGS, signerOf } from "../flags/signer.js";
 import { DURATION, FILE, text } from "../flags/values.js";
 import { OBSERVE_FLAG, VERIFIER_FLAGS, withWholeGate } from "../flags/verifier.js";
@@ -17,6 +18,7 @@ import { type Given, many, one, setting, toggle } from "../framework/flag.js";
 import type { Output } from "../io/output.js";
 import { boundaryLines } from "../views/boundary.js";
 import { receiptLines, receiptOf } from "../views/recorded.js";
+import { endOfRunLines } from "../views/runs.js";
 import { HOOK_FLAGS, offLimitsOf } from "./hook/flags.js";
 import { hookAnswerer } from "./hook/in-run.js";
 
@@ -89,8 +91,11 @@ async function optionsOf(
   };
 }
 
-async function start(options: RunOptions, { ledger }: GateHandle, out: Output): Promise<number> {
-  const guarded = await runSandboxed(options);
+async function start(options: RunOptions, flags: RunFlags, gate: GateHandle, out: Output): Promise<number> {
+  const { ledger } = gate;
+  const logCommand = await runLogCommand(flags, gate, options.token().root);
+  const watch = new ActivityWatch();
+  const guarded = await runSandboxed({ ...options, gate: watch.around(options.gate) });
   if (!guarded.ok) {
     const receipt = guarded.record === undefined ? undefined : receiptOf(ledger, guarded.record);
     out.fail(guarded.error, { ...receipt });
@@ -106,7 +111,9 @@ async function start(options: RunOptions, { ledger }: GateHandle, out: Output): 
     outcome_record: outcomeRecord,
     exit_status: status,
     findings: ran.findings,
+    ...watch.activity,
   };
+  out.note(...endOfRunLines(ran.id, watch.activity, logCommand(ran.id)));
   if (ran.stop) {
     out.fail(ran.stop, result, "the run was stopped");
     return status;
@@ -153,7 +160,7 @@ export const run = defineCommand({
       throw usage("no sandbox is set up here", "run trustchain init AGENT in the project, or give --token and --root");
     return withWholeGate(flags, async (gate) => {
       const options = await optionsOf(flags, command, saved, gate, out);
-      if (!flags.dryRun) return start(options, gate, out);
+      if (!flags.dryRun) return start(options, flags, gate, out);
       const { boundary, notes } = await dryRun(options);
       const requests = requestRules(options.token());
       out.result({ ...boundary, requests, notes }, () => boundaryLines(boundary, requests));

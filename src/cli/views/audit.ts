@@ -78,13 +78,13 @@ function actionText({ action, calls, agents, agent_count: count }: ActionCalls, 
   return `${calls} × ${action || "unnamed"}${count > 0 ? `, by ${names.join(", ")}` : ""}`;
 }
 
-function incidentRows({ count, deeds, state, next }: Incident, who: Names): string[][] {
+function incidentRows({ count, blocked, deeds, state, next }: Incident, who: Names): string[][] {
   const labelled = (label: string, texts: readonly string[]): string[][] =>
     texts.map((text, at) => [at === 0 ? label : "", text]);
   const rest = count - deeds.reduce((sum, { calls }) => sum + calls, 0);
   const more = deeds.length > 0 && rest > 0 ? [`and ${rest} more`] : [];
   return [
-    ...labelled("calls", [...deeds.map((group) => actionText(group, who)), ...more]),
+    ...labelled(blocked ? "blocked" : "calls", [...deeds.map((group) => actionText(group, who)), ...more]),
     ...labelled("stopped", state ? [`${state.stopped}: ${state.text}`] : []),
     ...labelled(
       "next",

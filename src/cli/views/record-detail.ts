@@ -6,13 +6,14 @@ import { beliefsOf, isRedacted } from "../../ledger/index.js";
 import { columns, type Line, styled } from "../io/terminal.js";
 import { attachedLines, beliefJson } from "./belief.js";
 import { chainLines, intentLines, intentsJson, linksJson } from "./chain.js";
+import { fateText } from "./fate.js";
 import type { Names } from "./names.js";
 
 export function detailJson(about: RecordDetail, who: Names): object {
   const { record, chain, invocation, outcome, findings } = about;
   const call = record.payload.kind === "action" ? record.payload : undefined;
   return {
-    record: rowOf(about),
+    record: { ...rowOf(about), fate: about.fate },
     root_did: chain?.root ?? null,
     links: chain ? linksJson(chain, who) : [],
     intents: chain ? intentsJson(chain) : [],
@@ -30,10 +31,11 @@ export function detailJson(about: RecordDetail, who: Names): object {
 
 export function detailLines(about: RecordDetail, who: Names): Line[] {
   const { record, chain, invocation, outcome, findings } = about;
-  const { seq, time, kind, verdict, code, agent, claimed_agent: claimed, action, args, detail } = rowOf(about);
+  const { seq, time, kind, verdict, code, agent, claimed_agent: claimed, action, args, detail, rule } = rowOf(about);
   const call = record.payload.kind === "action" ? record.payload : undefined;
   const dropped = findings.some(({ type }) => type === "erased") ? "erased" : "redacted";
   const missing = isRedacted(record) ? dropped : "not kept";
+  const isBlocked = verdict === "refused" || verdict === "cannot-decide";
   const rows = [
     ["time", time],
     ["agent", agent ? who.full(agent) : claimed && `claims to be ${who.full(claimed)}, which did not verify`],
@@ -43,6 +45,8 @@ export function detailLines(about: RecordDetail, who: Names): Line[] {
     ["approved by", call?.approvals?.map(({ by }) => who.full(by)).join(", ")],
     ["assessed", call?.level !== undefined && `at level ${call.level}, which is a mediator's opinion`],
     [code ? "cause" : "detail", !call?.approvals && detail && who.within(detail)],
+    ["rule", rule && who.within(rule)],
+    ["fate", about.fate && fateText(about.fate, who.full)],
     ["outcome", outcome && `${outcome.status}, after ${outcome.duration_ms} ms (record ${outcome.seq})`],
     ["output", outcome?.output],
     ["gate", call && `${call.gate}${call.audience === null ? "" : `, named ${call.audience}`}`],
@@ -51,7 +55,11 @@ export function detailLines(about: RecordDetail, who: Names): Line[] {
     ["recorded by", who.full(record.recorder)],
   ];
   return [
-    [styled("bold", `record ${seq}: ${verdict ?? kind}`), code ? ` (${code})` : ""],
+    [
+      styled("bold", `record ${seq}: ${verdict ?? kind}`),
+      code ? ` (${code})` : "",
+      isBlocked ? ", and blocked before it ran" : "",
+    ],
     ...columns(
       rows.filter((row): row is string[] => Boolean(row[1])),
       "  ",

@@ -1,8 +1,10 @@
 /** Records as a table, JSON Lines, CSV or OCSF events, a row at a time. */
+
 import type { RecordRow } from "../../audit/index.js";
 import { clip, type Json, writeJson } from "../../core/index.js";
 import { jsonLine } from "../io/output.js";
 import { escapeControls, type Line, painterFor, type Style, styled } from "../io/terminal.js";
+import { fateText } from "./fate.js";
 import type { Names } from "./names.js";
 
 export const ROW_FORMATS = ["table", "jsonl", "csv", "ocsf"] as const;
@@ -25,7 +27,7 @@ export const recordPlace = ({ log, seq }: Pick<RecordRow, "log" | "seq">, severa
   several ? `${log + 1}:${seq}` : String(seq);
 
 export function rowLine(row: Omit<RecordRow, "args"> & { args?: Json }, who: Names, several = false): Line {
-  const { time, kind, verdict, agent, claimed_agent: claimed, action, args = null, detail } = row;
+  const { time, kind, verdict, agent, claimed_agent: claimed, action, args = null, detail, rule, fate } = row;
   const name = agent ? who.briefly(agent) : claimed ? `claims ${who.briefly(claimed)}` : "-";
   const [place = "", when = "", what = "", by = ""] = padded([
     recordPlace(row, several),
@@ -36,7 +38,8 @@ export function rowLine(row: Omit<RecordRow, "args"> & { args?: Json }, who: Nam
   const call = [action === null ? "" : clip(action, 60), args === null ? "" : clip(writeJson(args), 80)]
     .filter(Boolean)
     .join(" ");
-  const said = detail === null ? "" : clip(who.briefly(detail), 160);
+  const notes = [fate ? fateText(fate, who.briefly) : detail, rule && `rule: ${rule}`];
+  const said = notes.flatMap((note) => (note ? clip(who.briefly(note), 160) : [])).join("; ");
   const style = verdict ? (COLOURS[verdict] ?? "yellow") : "dim";
   return [
     place,

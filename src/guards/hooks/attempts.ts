@@ -21,6 +21,7 @@ import { type OffLimits, OffLimitsFiles } from "./off-limits.js";
 import { type Holder, type SubGrant, subAgentOf } from "./sub-agent.js";
 import { type HookRun, surroundingsOf } from "./surroundings.js";
 import { examine } from "./touches.js";
+import { unreadCall } from "./unread.js";
 
 export interface AttemptOptions {
   readonly agent: Agent;
@@ -46,6 +47,8 @@ export interface HookAttempt {
   readonly attempt: Attempt;
   /** Whether it is one of several calls, and its token alone shows that it needs a human. */
   readonly asks?: boolean;
+  /** Why the call could not be understood. It is presented only so that it is on record. */
+  readonly fault?: Refusal;
   /** Whether the token refuses the call's arguments only because it is not made in a run. */
   needsRun(): boolean;
 }
@@ -68,7 +71,13 @@ export async function attemptsFor(event: HookEvent, options: AttemptOptions): Pr
   const { signer, chain } = sub && event.subagent ? await subAgentOf(own, event.subagent, sub, memories) : own;
   const around = surroundingsOf(run);
   const inTime = timeLimit(Math.min(options.looking, deadline - Date.now()));
-  const calls = inTime(() => callsIn(event, agent, chain, around));
+  const place = { via: "hook", run: run?.id ?? event.conversation, deadline } as const;
+  const calls = event.fault ?? inTime(() => attempt(() => callsIn(event, agent, chain, around)));
+  if (calls instanceof Refusal) {
+    const { objection, ...call } = unreadCall(event, calls);
+    const proof = await invokeUnder(signer, chain, { ...call, audience, now: Date.now() });
+    return [{ attempt: { ...place, proof, call, objection }, fault: calls, needsRun: () => false }];
+  }
   const guarded = AGENTS.flatMap(({ settings }) => settings.guarded());
   const forbidden = new OffLimitsFiles(
     { secret: offLimits.secret, fixed: [...guarded, ...offLimits.fixed] },
@@ -94,7 +103,7 @@ export async function attemptsFor(event: HookEvent, options: AttemptOptions): Pr
       genuine && (objection ?? decisionLimit(genuine, undefined, deadline)(() => checkOwnProof(genuine, Date.now())));
     ranked.push({
       rank: !likely ? 2 : likely.kind === "NeedsHuman" ? 1 : 0,
-      attempt: { proof, call: { action, args }, via: "hook", run: run?.id, observe, touches, objection, deadline },
+      attempt: { ...place, proof, call: { action, args }, observe, touches, objection },
       needsRun: () =>
         !run && attempt(() => timeLimit(deadline - Date.now())(() => needsRun(chain, call, audience))) === true,
     });

@@ -7,8 +7,9 @@ import { usage } from "../../core/base/usage.js";
 import { sha256 } from "../../core/crypto/hash.js";
 import { parseJson } from "../../core/json/parse.js";
 import { anyJson, anyObject, shaped, text } from "../../core/json/shape.js";
-import { field, type Json, type JsonObject } from "../../core/json/value.js";
+import { field, isObject, type Json, type JsonObject } from "../../core/json/value.js";
 import { fingerprint } from "../../core/json/write.js";
+import { RUN_ID } from "../../ledger/records/kinds.js";
 
 const eventShape = v.looseObject({
   hook_event_name: v.string(),
@@ -31,6 +32,16 @@ export interface HookEvent {
   /** Names the sub-agent, if the tool is one's. */
   readonly subagent: string | undefined;
   readonly response: Json | undefined;
+  /** The agent's own id for its conversation, in a form that a record can hold. */
+  readonly conversation: string | undefined;
+  /** Why the event could not be read. The other fields then have what could be made out. */
+  readonly fault?: Refusal;
+}
+
+function conversationOf(session: unknown): string | undefined {
+  if (typeof session !== "string" || session === "") return undefined;
+  // `last` stands for the latest run, and a flag's value cannot start with a hyphen.
+  return RUN_ID.test(session) && !/^last$|^-/.test(session) ? session : sha256(session.toWellFormed()).slice(0, 32);
 }
 
 /** A tool's result is only hashed, so it need not be JSON that could be signed. */
@@ -63,5 +74,31 @@ export function readEvent(json: string, agent: Agent): HookEvent {
     id,
     subagent: sub ? `${session} ${sub}` : undefined,
     response: event.tool_response,
+    conversation: conversationOf(session),
+  };
+}
+
+/** What can be made out of an event that `readEvent` refused. Undefined if it says that it comes before no tool. */
+export function unreadEvent(json: string, { events }: Agent, fault: Refusal): HookEvent | undefined {
+  let event: Json = null;
+  try {
+    event = JSON.parse(json);
+  } catch {
+    // Then only the fault is recorded.
+  }
+  const name = field(event, "hook_event_name");
+  if (typeof name === "string" && name !== events.before) return undefined;
+  const tool = field(event, "tool_name");
+  const input = field(event, "tool_input");
+  return {
+    phase: "before",
+    cwd: "/",
+    tool: typeof tool === "string" ? tool : "",
+    input: isObject(input) ? input : {},
+    id: "",
+    subagent: undefined,
+    response: undefined,
+    conversation: conversationOf(field(event, "session_id")),
+    fault,
   };
 }

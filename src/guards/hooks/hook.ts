@@ -41,14 +41,13 @@ async function admitEach(
   const stops: HookRefusal[] = [];
   const waiting: Document[] = [];
   let isAsking = false;
-  for (const { attempt, needsRun, asks = false } of await attemptsFor(event, options)) {
+  for (const { attempt, needsRun, fault, asks = false } of await attemptsFor(event, options)) {
     // The rest would be admitted in vain, and add records at every retry.
     if (isAsking && !asks) break;
     const pass = await passFor(gate, gate.admit(attempt), warn);
-    if (pass.ok) {
-      passes.push(pass);
-      continue;
-    }
+    if (pass.ok) passes.push(pass);
+    if (fault) return { verdict: { ok: false, error: fault }, waiting: [] };
+    if (pass.ok) continue;
     stops.unshift({ ...pass, needsRun: pass.error.code === "argument_not_allowed" && needsRun() });
     if (pass.error.kind !== "NeedsHuman") break;
     if (pass.record !== undefined) waiting.push(attempt.proof as Document);

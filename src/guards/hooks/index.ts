@@ -3,7 +3,7 @@
 export type { Agent } from "../../agents/agent.js";
 export { approvalFor } from "../../agents/agent.js";
 export { AGENTS } from "../../agents/index.js";
-export { type HookEvent, readEvent } from "./event.js";
+export { type HookEvent, readEvent, unreadEvent } from "./event.js";
 export { type HookRefusal, type HookVerdict, handleEvent } from "./hook.js";
 export { memoriesIn, memoriesInProcess } from "./memory.js";
 export type { OffLimits } from "./off-limits.js";

@@ -7,31 +7,18 @@ import type { Touches } from "../../core/statements/touches.js";
 import type { Chain } from "../../core/token/chain.js";
 import { TOOL } from "../../core/verify/check-touches.js";
 import { lookAtFiles } from "../../gate/look/index.js";
-import { filesNamedIn, type NamedFile } from "../../gate/look/named-files.js";
+import { filesNamedIn } from "../../gate/look/named-files.js";
 import { fromFolder } from "../../gate/look/names.js";
 import { lookAtPaths } from "../../gate/look/paths.js";
 import { checkRunArguments } from "../../gate/run-arguments.js";
 import type { HookCall } from "./calls.js";
+import { firstOffLimits, objectionInRun, objectionToLine } from "./objections.js";
 import type { OffLimitsFiles } from "./off-limits.js";
 import type { Surroundings } from "./surroundings.js";
 
 export interface Findings {
   readonly touches: Touches | undefined;
   readonly objection: Refusal | undefined;
-}
-
-function firstOffLimits(
-  named: readonly Pick<NamedFile, "word" | "path">[],
-  use: "read" | "write" | "move",
-  offLimits: OffLimitsFiles,
-): Refusal | undefined {
-  for (const { word, path } of named) {
-    const what = offLimits.objection(path, use);
-    if (!what) continue;
-    const hint = "no token allows this; do it yourself, outside the agent";
-    return new Refusal("off_limits", `${quote(word)} ${what}`, { hint });
-  }
-  return undefined;
 }
 
 /** Each text in a value that is short enough to be a path. */
@@ -59,11 +46,12 @@ export function examine(
 ): Findings {
   const { action, args, cwd, other } = call;
   if (action === "shell") {
+    const line = args.command as string;
     // A sandbox holds a command to the token's paths, whatever its words are.
-    if (run) return { touches: undefined, objection: undefined };
-    const named = filesNamedIn(args.command as string, cwd);
+    if (run) return { touches: undefined, objection: objectionInRun(line, cwd, run, offLimits) };
+    const named = filesNamedIn(line, cwd);
     const touches = lookAtFiles(chain, named, paths);
-    return { touches, objection: firstOffLimits(named, "move", offLimits) };
+    return { touches, objection: objectionToLine(line, named, offLimits) };
   }
   const touches = lookAtPaths(chain, call, other && { aliases: [other.alias] }, paths);
   if (action === "read" || action === "write") {

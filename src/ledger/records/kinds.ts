@@ -9,6 +9,9 @@ import { levelShape } from "../../core/statements/assessment.js";
 
 export const RUN_ID = /^[\w-]{1,64}$/;
 
+/** The action under which a hook records a call that it could not understand. */
+export const UNREAD = "(unread)";
+
 const header = {
   type: v.literal("record/1"),
   ledger: text(/^[!-*,-~]{1,200}$/, "a ledger id"),

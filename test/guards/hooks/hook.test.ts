@@ -272,7 +272,7 @@ test("each file of a patch is a call, and none is spent if one is refused", asyn
   expect([await apply(patch("src/b", "README")), await apply(patch("src/b", "src/c")), await apply("")]).toEqual([
     2, 0, 2,
   ]);
-  expect((await records()).map(({ verdict }) => verdict)).toEqual(["refused", "allowed", "allowed"]);
+  expect((await records()).map(({ verdict }) => verdict)).toEqual(["refused", "allowed", "allowed", "refused"]);
 });
 
 test("a patch that runs out of time leaves none of its files on record as running", async () => {

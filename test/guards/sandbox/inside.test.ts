@@ -105,6 +105,30 @@ describe.runIf(needs("bwrap", "socat"))("inside a run", () => {
     },
   );
 
+  test.each(["local", "served"])("with a %s gate, the run ends with what it did, and a way to more", async (kind) => {
+    const { desk, gate, sh, hook, last, end } = await inRun("", kind);
+    const shell = async (command: string) => (await hook("Bash", { command })).status;
+    expect(await shell("cat coder.token; cp coder.token /tmp/.claude/settings.json")).toBe(0);
+    expect(await shell("git push")).toBe(2);
+    await desk.ok(`approve --pending --request ${(await last()).seq} --yes ${gate || "--key root"}`);
+    expect(await shell("git push")).toBe(0);
+    await hook("Read", { file_path: ".env" });
+    await hook("Read", { file_path: `${desk.home}/keys/root.key` });
+    expect([await shell(`cat ${desk.home}/keys/*`), await shell("echo > coder.token")]).toEqual([2, 2]);
+    await sh("true");
+    const { stderr } = await end();
+    expect(stderr).toMatch(
+      /trustchain run \w{12}: 2 calls allowed, 1 waited, 4 refused\n +waited +shell git push \(approved\)/,
+    );
+    expect(stderr).toContain(".env (deny read, write where path matches **/.env)");
+    const listed = await desk.json(/more +trustchain (.*)/.exec(stderr)[1]);
+    expect(listed.records.map(({ kind }) => kind)).toContain("approval");
+    expect((await desk.json(`audit runs ${gate}`)).runs).toMatchObject([
+      { sandboxed: true, ended: "exit 0", calls: { allowed: 2, waited: 1, refused: 4 } },
+    ]);
+    expect((await desk.json(`audit ${gate}`)).finding_counts["off-limits"]).toBe(3);
+  });
+
   test("paths are judged as the agent sees them, and tell nothing about the rest of the machine", async () => {
     const { desk, app, sh, event, hook, last } = await inRun("--sub ../sub.yaml");
     const read = async (file_path: string, rest = {}) => (await hook("Read", { file_path }, rest)).status;

@@ -55,6 +55,14 @@ export class Calls {
     return this.scratch.first<{ calls: number }>(sql, verdict, ...valuesOf(under))?.calls ?? 0;
   }
 
+  /** How many of the records with this finding are refused calls. A finding about the record itself has none. */
+  blockedWith(finding: FindingType): number {
+    if (finding === "erased" || finding === "clock-backwards") return 0;
+    const sql = `SELECT count(*) AS calls FROM findings JOIN callers ON callers.log = findings.log AND seq = record
+      WHERE type = ? AND verdict = 'refused'`;
+    return this.scratch.first<{ calls: number }>(sql, finding)?.calls ?? 0;
+  }
+
   /** The calls that have this finding, by action, in the order in which each action was first called. */
   withFinding(finding: FindingType, under?: Under): Pick<Incident, "finding" | "count" | "deeds"> {
     const { scratch } = this;

@@ -12,7 +12,7 @@ export const GRAVE: readonly FindingType[] = [
 ];
 
 interface Told {
-  says(count: number): string;
+  says(count: number, blocked: boolean): string;
   /** What to do, besides reading the records. */
   readonly advice?: string;
 }
@@ -35,9 +35,16 @@ const TOLD: Readonly<Partial<Record<FindingType, Told>>> = {
   unauthenticated: { says: (count) => `${counted(count, "call")} ran with no proof` },
   observed: { says: (count) => `${counted(count, "call")} ran without authority, past a guard that only observes` },
   flagged: { says: (count) => `${counted(count, "call")} ran despite a mediator's doubt` },
+  "off-limits": {
+    says: (count) => `An agent tried to reach a key or change its own guard: ${countedWere(count, "attempt")} blocked`,
+    advice: "Find out what the agent read just before, since a page or a file may have told it to",
+  },
   "authority-spoofing": { says: (count) => `${countedWere(count, "forged or untrusted proof")} presented` },
   replay: { says: (count) => `${countedWere(count, "replayed proof")} presented` },
-  "scope-creep": { says: (count) => `${countedWere(count, "attempt")} made to go beyond what a token allows` },
+  "scope-creep": {
+    says: (count, blocked) =>
+      `${countedWere(count, "attempt")} made to go beyond what a token allows${blocked ? ", and blocked" : ""}`,
+  },
   "no-outcome": { says: (count) => `${counted(count, "call")} started, with no outcome on record` },
   "clock-backwards": { says: (count) => `${countedWere(count, "record")} dated before an earlier one` },
   erased: { says: (count) => `A root had the arguments of ${counted(count, "record")} erased` },
@@ -51,13 +58,15 @@ export const listCommand = (type: FindingType): string => `trustchain audit log 
 export function findingIncident(type: FindingType, count: number, calls: Calls): Incident {
   const { says, advice } = TOLD[type] ?? {};
   const grave = GRAVE.includes(type);
+  const blocked = calls.blockedWith(type) === count;
   return {
     ...BLANK,
     ...calls.withFinding(type),
     type,
     grave,
+    blocked,
     count,
-    text: says?.(count) ?? `${counted(count, "finding")}: ${FINDINGS[type]}`,
+    text: says?.(count, blocked) ?? `${counted(count, "finding")}: ${FINDINGS[type]}`,
     next: [
       { does: grave ? "List the calls, and undo what they did" : "Review the records", command: listCommand(type) },
       ...(advice ? [{ does: advice, command: null }] : []),

@@ -29,6 +29,8 @@ export type Incident = {
   readonly type: "leak" | "revocation" | "pause" | FindingType;
   /** Whether a call ran that should not have. */
   readonly grave: boolean;
+  /** Whether each of its records is a call that the gate refused, so that none of them ran. */
+  readonly blocked: boolean;
   readonly text: string;
   /** The finding that marks its records, and how many of them are part of it. */
   readonly finding: FindingType | null;
@@ -45,6 +47,7 @@ export type Incident = {
 
 export const BLANK = {
   grave: false,
+  blocked: false,
   finding: null,
   count: 0,
   deeds: [],

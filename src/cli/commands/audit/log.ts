@@ -9,7 +9,15 @@ import {
   type RecordRow,
 } from "../../../audit/index.js";
 import { toRefusal, usage } from "../../../core/index.js";
-import { AUDIT_FLAGS, type AuditFlags, FILTER_FLAGS, FINDING_TYPES, filterOf, LOGS } from "../../flags/audit.js";
+import {
+  AUDIT_FLAGS,
+  type AuditFlags,
+  FILTER_FLAGS,
+  FINDING_TYPES,
+  filterOf,
+  LOGS,
+  SELECTION_FLAGS,
+} from "../../flags/audit.js";
 import { choice, FILE, listOf } from "../../flags/values.js";
 import { defineCommand, excludes } from "../../framework/command.js";
 import { many, one, toggle } from "../../framework/flag.js";
@@ -29,7 +37,7 @@ function list(
     if (!opened.ledger || !isIndexed(filter) || flags.checkpoint || flags.audited || flags.archive)
       throw usage(
         "--quick reads one --agent from a ledger's index",
-        "it takes no log, checkpoint or archive, and none of --descendants, --token, --finding, --follow and --cursor",
+        "it takes no log, checkpoint or archive, and none of --run, --descendants, --token, --finding, --follow and --cursor",
       );
     return listIndexed(opened.ledger, await auditOptionsOf(flags, opened), filter, emit);
   });
@@ -42,6 +50,7 @@ export const auditLog = defineCommand({
     "Only records that verify are listed. A name on a proof that did not verify is shown as claimed, and never counts as that agent's.",
   operands: [LOGS],
   flags: {
+    run: SELECTION_FLAGS.run,
     ...FILTER_FLAGS,
     finding: many<FindingType>(listOf(choice("finding", FINDING_TYPES)), "only records with these findings"),
     format: one(choice("format", ROW_FORMATS), "table (the default), jsonl, csv, or ocsf for a SIEM"),
@@ -53,6 +62,7 @@ export const auditLog = defineCommand({
     ...AUDIT_FLAGS,
   },
   examples: [
+    { does: "what the latest run did", line: "audit log --run last" },
     {
       does: "what an agent and those below it did in two days",
       line: "audit log --agent coder --descendants --since 2d",
@@ -78,6 +88,7 @@ export const auditLog = defineCommand({
     const { write, delivered } = feedOf(out, flags);
     const filter = {
       ...(await filterOf(flags)),
+      run: flags.run,
       follow: flags.follow,
       findings: flags.finding,
       redact: flags.redact,

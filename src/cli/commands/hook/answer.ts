@@ -4,7 +4,7 @@
  * One event's answer, in the form that agents read. The hook command and a run both give it.
  */
 
-import { formatDuration, Refusal, toRefusal } from "../../../core/index.js";
+import { attempt, caught, formatDuration, Refusal, toRefusal } from "../../../core/index.js";
 import { explainToModel } from "../../../gate/index.js";
 import {
   type Agent,
@@ -14,6 +14,7 @@ import {
   type HookTimes,
   type HookVerdict,
   readEvent,
+  unreadEvent,
 } from "../../../guards/hooks/index.js";
 import { nameOf, shellWord } from "../../../system/index.js";
 import { withHints } from "../../io/hints.js";
@@ -68,6 +69,15 @@ function reasonFor(question: Question, { error, record, needsRun }: HookRefusal,
   return explainToModel(refusal, record);
 }
 
+async function eventOf({ read, agent }: Question): Promise<HookEvent> {
+  const json = await caught(read());
+  const event = json instanceof Refusal ? json : attempt(() => readEvent(json, agent));
+  if (!(event instanceof Refusal)) return event;
+  const unread = unreadEvent(json instanceof Refusal ? "" : json, agent, event);
+  if (!unread) throw event;
+  return unread;
+}
+
 /** It never rejects. */
 export async function answerEvent(question: Question): Promise<Answer> {
   const { agent, flags, times } = question;
@@ -81,7 +91,13 @@ export async function answerEvent(question: Question): Promise<Answer> {
   });
   const decide = async (): Promise<Answer> => {
     const approval = flags.autoApprove ? approvalFor(agent) : undefined;
-    event = readEvent(await question.read(), agent);
+    event = await eventOf(question);
+    const { fault } = event;
+    if (fault) {
+      // It is decided only to be recorded. Its own fault is the one to tell, even if the gate has another.
+      await question.decide(event, deadline).catch(() => undefined);
+      throw fault;
+    }
     const verdict = await question.decide(event, deadline);
     if (!verdict.ok) return block(verdict);
     for (const { message } of verdict.observed) question.warn(`observing, not enforcing: ${message}`);
