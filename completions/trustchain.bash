@@ -38,19 +38,24 @@ _trustchain_describe() {
       values=' --key=<key> --passphrase-file=<file> --link=<text> --subject=<key> --reason=<text> --compromised-at=<text> --from-seq=<text> --list=<file> --ttl=<text> -o=<file> --output=<file> --ledger=<file> --recorder=<key> --gate=<text> --gate-key=<key> --trust=<file> --config=<file> '
       operand='<file>' ;;
     'trustchain audit')
-      commands=' verify log show exposure trace report export checkpoint init import add erase prune '
+      commands=' verify runs log show exposure trace report export checkpoint init import add erase prune '
       flags='--root --recorder --checkpoint --audited --revocations --archive --allow-redacted --ledger --gate --gate-key --key --passphrase-file --fail-on --json --trust --config --help'
-      values=' --root=<key> --recorder=<key> --checkpoint=<file> --audited=<file> --revocations=<file> --archive=<file> --ledger=<file> --gate=<text> --gate-key=<key> --key=<key> --passphrase-file=<file> --fail-on=wrongly-allowed,authority-spoofing,scope-creep,replay,double-spend,after-compromise,after-revocation,flagged,unauthenticated,observed,erased,no-outcome,clock-backwards,any,none --trust=<file> --config=<file> '
+      values=' --root=<key> --recorder=<key> --checkpoint=<file> --audited=<file> --revocations=<file> --archive=<file> --ledger=<file> --gate=<text> --gate-key=<key> --key=<key> --passphrase-file=<file> --fail-on=wrongly-allowed,authority-spoofing,off-limits,scope-creep,replay,double-spend,after-compromise,after-revocation,flagged,unauthenticated,observed,erased,no-outcome,clock-backwards,any,none --trust=<file> --config=<file> '
       operand='<text>' ;;
     'trustchain audit verify')
       commands='  '
       flags='--root --recorder --checkpoint --audited --revocations --archive --allow-redacted --ledger --gate --gate-key --key --passphrase-file --fail-on --json --trust --config --help'
-      values=' --root=<key> --recorder=<key> --checkpoint=<file> --audited=<file> --revocations=<file> --archive=<file> --ledger=<file> --gate=<text> --gate-key=<key> --key=<key> --passphrase-file=<file> --fail-on=wrongly-allowed,authority-spoofing,scope-creep,replay,double-spend,after-compromise,after-revocation,flagged,unauthenticated,observed,erased,no-outcome,clock-backwards,any,none --trust=<file> --config=<file> '
+      values=' --root=<key> --recorder=<key> --checkpoint=<file> --audited=<file> --revocations=<file> --archive=<file> --ledger=<file> --gate=<text> --gate-key=<key> --key=<key> --passphrase-file=<file> --fail-on=wrongly-allowed,authority-spoofing,off-limits,scope-creep,replay,double-spend,after-compromise,after-revocation,flagged,unauthenticated,observed,erased,no-outcome,clock-backwards,any,none --trust=<file> --config=<file> '
+      operand='<file>' ;;
+    'trustchain audit runs')
+      commands='  '
+      flags='--agent --since --root --recorder --checkpoint --audited --revocations --archive --allow-redacted --ledger --gate --gate-key --key --passphrase-file --json --trust --config --help'
+      values=' --agent=<key> --since=<text> --root=<key> --recorder=<key> --checkpoint=<file> --audited=<file> --revocations=<file> --archive=<file> --ledger=<file> --gate=<text> --gate-key=<key> --key=<key> --passphrase-file=<file> --trust=<file> --config=<file> '
       operand='<file>' ;;
     'trustchain audit log')
       commands='  '
-      flags='--agent --descendants --action --token --verdict --since --until --finding --format --redact --cursor --follow --full --quick --root --recorder --checkpoint --audited --revocations --archive --allow-redacted --ledger --gate --gate-key --key --passphrase-file --json --trust --config --help'
-      values=' --agent=<key> --action=<text> --token=<file> --verdict=allowed,refused,needs-human,cannot-decide,unauthenticated,observed --since=<text> --until=<text> --finding=wrongly-allowed,authority-spoofing,scope-creep,replay,double-spend,after-compromise,after-revocation,flagged,unauthenticated,observed,erased,no-outcome,clock-backwards --format=table,jsonl,csv,ocsf --cursor=<file> --root=<key> --recorder=<key> --checkpoint=<file> --audited=<file> --revocations=<file> --archive=<file> --ledger=<file> --gate=<text> --gate-key=<key> --key=<key> --passphrase-file=<file> --trust=<file> --config=<file> '
+      flags='--run --agent --descendants --action --token --verdict --since --until --finding --format --redact --cursor --follow --full --quick --root --recorder --checkpoint --audited --revocations --archive --allow-redacted --ledger --gate --gate-key --key --passphrase-file --json --trust --config --help'
+      values=' --run=<text> --agent=<key> --action=<text> --token=<file> --verdict=allowed,refused,needs-human,cannot-decide,unauthenticated,observed --since=<text> --until=<text> --finding=wrongly-allowed,authority-spoofing,off-limits,scope-creep,replay,double-spend,after-compromise,after-revocation,flagged,unauthenticated,observed,erased,no-outcome,clock-backwards --format=table,jsonl,csv,ocsf --cursor=<file> --root=<key> --recorder=<key> --checkpoint=<file> --audited=<file> --revocations=<file> --archive=<file> --ledger=<file> --gate=<text> --gate-key=<key> --key=<key> --passphrase-file=<file> --trust=<file> --config=<file> '
       operand='<file>' ;;
     'trustchain audit show')
       commands='  '
@@ -70,7 +75,7 @@ _trustchain_describe() {
     'trustchain audit report')
       commands='  '
       flags='--output --trace --root --recorder --checkpoint --audited --revocations --archive --allow-redacted --ledger --gate --gate-key --key --passphrase-file --fail-on --json --trust --config --help'
-      values=' -o=<file> --output=<file> --trace=<file> --root=<key> --recorder=<key> --checkpoint=<file> --audited=<file> --revocations=<file> --archive=<file> --ledger=<file> --gate=<text> --gate-key=<key> --key=<key> --passphrase-file=<file> --fail-on=wrongly-allowed,authority-spoofing,scope-creep,replay,double-spend,after-compromise,after-revocation,flagged,unauthenticated,observed,erased,no-outcome,clock-backwards,any,none --trust=<file> --config=<file> '
+      values=' -o=<file> --output=<file> --trace=<file> --root=<key> --recorder=<key> --checkpoint=<file> --audited=<file> --revocations=<file> --archive=<file> --ledger=<file> --gate=<text> --gate-key=<key> --key=<key> --passphrase-file=<file> --fail-on=wrongly-allowed,authority-spoofing,off-limits,scope-creep,replay,double-spend,after-compromise,after-revocation,flagged,unauthenticated,observed,erased,no-outcome,clock-backwards,any,none --trust=<file> --config=<file> '
       operand='<file>' ;;
     'trustchain audit export')
       commands='  '
@@ -90,7 +95,7 @@ _trustchain_describe() {
     'trustchain audit import')
       commands='  '
       flags='--root --recorder --checkpoint --audited --revocations --archive --allow-redacted --ledger --fail-on --json --trust --config --help'
-      values=' --root=<key> --recorder=<key> --checkpoint=<file> --audited=<file> --revocations=<file> --archive=<file> --ledger=<file> --fail-on=wrongly-allowed,authority-spoofing,scope-creep,replay,double-spend,after-compromise,after-revocation,flagged,unauthenticated,observed,erased,no-outcome,clock-backwards,any,none --trust=<file> --config=<file> '
+      values=' --root=<key> --recorder=<key> --checkpoint=<file> --audited=<file> --revocations=<file> --archive=<file> --ledger=<file> --fail-on=wrongly-allowed,authority-spoofing,off-limits,scope-creep,replay,double-spend,after-compromise,after-revocation,flagged,unauthenticated,observed,erased,no-outcome,clock-backwards,any,none --trust=<file> --config=<file> '
       operand='<file>' ;;
     'trustchain audit add')
       commands='  '
@@ -105,7 +110,7 @@ _trustchain_describe() {
     'trustchain audit prune')
       commands='  '
       flags='--before --key --passphrase-file --root --recorder --checkpoint --revocations --archive --allow-redacted --ledger --fail-on --gate --json --trust --config --help'
-      values=' --before=<text> --key=<key> --passphrase-file=<file> --root=<key> --recorder=<key> --checkpoint=<file> --revocations=<file> --archive=<file> --ledger=<file> --fail-on=wrongly-allowed,authority-spoofing,scope-creep,replay,double-spend,after-compromise,after-revocation,flagged,unauthenticated,observed,erased,no-outcome,clock-backwards,any,none --gate=<text> --trust=<file> --config=<file> '
+      values=' --before=<text> --key=<key> --passphrase-file=<file> --root=<key> --recorder=<key> --checkpoint=<file> --revocations=<file> --archive=<file> --ledger=<file> --fail-on=wrongly-allowed,authority-spoofing,off-limits,scope-creep,replay,double-spend,after-compromise,after-revocation,flagged,unauthenticated,observed,erased,no-outcome,clock-backwards,any,none --gate=<text> --trust=<file> --config=<file> '
       operand='<text>' ;;
     'trustchain grant')
       commands=' test suggest '

@@ -8,6 +8,8 @@ import { checkTouches, type Touches } from "../core/statements/touches.js";
 import { type Call, checkCallFields } from "../core/verify/inputs.js";
 import type { Body } from "../ledger/records/kinds.js";
 
+export { RUN_ID, UNREAD } from "../ledger/records/kinds.js";
+
 /** Plain data, or how to find it for a guard that learns of the call only from the proof. That is asked only of a genuine one. */
 export type FromGuard<T> = T | undefined | ((genuine: Authenticated) => T | undefined);
 

@@ -15,7 +15,6 @@ import type { Extent } from "../check/overlap.js";
 import { classOf } from "../check/tally.js";
 import type { TempStore } from "../check/temp-store.js";
 import { objectionTo } from "./rule.js";
-import type { RecordRef } from "./trace.js";
 
 /** What the request was for is in its own row: `action` and `args`, with the entry that asks in `rule`. */
 export type Fate = {
@@ -92,7 +91,7 @@ export class Fates {
   }
 
   /** Undefined for a record that is no request. The answer of a key that has no say in the call is passed over. */
-  of({ log, seq }: RecordRef, logs: Extent): Fate | undefined {
+  of({ log, seq }: { readonly log: number; readonly seq: number }, logs: Extent): Fate | undefined {
     const { scratch } = this;
     const request = scratch.first<{ call: string; needs: string }>(
       "SELECT * FROM requests WHERE log = ? AND seq = ?",

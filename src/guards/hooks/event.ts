@@ -9,7 +9,7 @@ import { parseJson } from "../../core/json/parse.js";
 import { anyJson, anyObject, shaped, text } from "../../core/json/shape.js";
 import { field, isObject, type Json, type JsonObject } from "../../core/json/value.js";
 import { fingerprint } from "../../core/json/write.js";
-import { RUN_ID } from "../../ledger/records/kinds.js";
+import { RUN_ID } from "../../gate/gatekeeper.js";
 
 const eventShape = v.looseObject({
   hook_event_name: v.string(),

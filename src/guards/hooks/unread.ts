@@ -3,7 +3,7 @@
 import { clip, Refusal } from "../../core/base/refusal.js";
 import type { JsonObject } from "../../core/json/value.js";
 import { maskedForShow } from "../../core/secrets/mask.js";
-import { UNREAD } from "../../ledger/records/kinds.js";
+import { UNREAD } from "../../gate/gatekeeper.js";
 import type { HookEvent } from "./event.js";
 
 const MOST_FIELDS = 12;

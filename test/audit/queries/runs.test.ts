@@ -104,7 +104,7 @@ describe("a request", () => {
 
   test("waits until its quorum is met", async () => {
     const { desk, shell, log, answer } = await project(
-      "--action shell --ttl 1h --require-approval shell --approvers alice,bob --threshold 2",
+      "--action shell --ttl 1h --any-resource --require-approval shell --approvers alice,bob --threshold 2",
     );
     await shell("ls");
     await answer("--key alice");

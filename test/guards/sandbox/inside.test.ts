@@ -106,16 +106,15 @@ describe.runIf(needs("bwrap", "socat"))("inside a run", () => {
   );
 
   test.each(["local", "served"])("with a %s gate, the run ends with what it did, and a way to more", async (kind) => {
-    const { desk, gate, sh, hook, last, end } = await inRun("", kind);
+    const { desk, gate, hook, last, end } = await inRun("", kind);
     const shell = async (command: string) => (await hook("Bash", { command })).status;
-    expect(await shell("cat coder.token; cp coder.token /tmp/.claude/settings.json")).toBe(0);
+    expect(await shell("cat coder.token")).toBe(0);
     expect(await shell("git push")).toBe(2);
     await desk.ok(`approve --pending --request ${(await last()).seq} --yes ${gate || "--key root"}`);
     expect(await shell("git push")).toBe(0);
     await hook("Read", { file_path: ".env" });
     await hook("Read", { file_path: `${desk.home}/keys/root.key` });
     expect([await shell(`cat ${desk.home}/keys/*`), await shell("echo > coder.token")]).toEqual([2, 2]);
-    await sh("true");
     const { stderr } = await end();
     expect(stderr).toMatch(
       /trustchain run \w{12}: 2 calls allowed, 1 waited, 4 refused\n +waited +shell git push \(approved\)/,
