@@ -3,18 +3,22 @@
  */
 import type { Did } from "../../core/crypto/identity.js";
 import type { Audit, AuditResult } from "../check/audit.js";
-import type { Finding } from "../check/findings.js";
 import type { TempStore } from "../check/temp-store.js";
-import { BY_GRAVITY, GRAVE } from "../queries/incident/from-findings.js";
-import { type Headline, headlineOf } from "../queries/incident/headline.js";
-import type { HeadlineOptions } from "../queries/incident/incident.js";
+import { Fates } from "../queries/fates.js";
+import { BY_GRAVITY, findingIncident } from "../queries/incident/from-findings.js";
+import { auditedOf, type Headline, headlineFrom } from "../queries/incident/headline.js";
+import type { HeadlineOptions, Incident } from "../queries/incident/incident.js";
+import type { Run } from "../queries/runs.js";
+import { isPartial, Selected, type Selection } from "../queries/selection.js";
 import { type Coverage, type RecordRef, type Step, Tracer } from "../queries/trace.js";
+import { type Found, findingsOf } from "./found.js";
 import { CALL_COUNTS, type Calls, type Graph, graphOf } from "./graph.js";
-import { briefAt, LATEST, type Listing, listingOf } from "./listed.js";
+import { briefAt, LATEST, type Listed, type Listing, listedAt, listingOf } from "./listed.js";
 import { type Brief, briefOf, Notes } from "./notes.js";
 import { type Timeline, timelineOf } from "./timeline.js";
+import { type Work, workOf } from "./work.js";
 
-export const SHOWN = { findings: 20, events: 20, agents: 15, steps: 100, producers: 3 } as const;
+export const SHOWN = { events: 20, agents: 15, steps: 100, producers: 3 } as const;
 
 /** Some of a longer list. */
 export interface Part<T> {
@@ -36,17 +40,27 @@ export interface Trace {
   readonly possible: Part<TracedCall>;
 }
 
-export interface Report extends HeadlineOptions, Listing {
+/** The part of the log that a report was asked for. */
+export interface LogPart {
+  readonly selection: Selection;
+  readonly records: number;
+  /** Its own findings, the gravest first. */
+  readonly incidents: readonly Incident[];
+  readonly run: Run | undefined;
+  readonly work: Work | undefined;
+}
+
+/** `result`, `headline` and `trace` are about the whole log. If there is a `part`, the rest is about that part alone. */
+export interface Report extends HeadlineOptions, Listing, Found {
   readonly result: AuditResult;
   readonly headline: Headline;
+  readonly part: LogPart | undefined;
   readonly roots: readonly Did[];
   readonly graph: Graph;
   readonly timeline: Timeline | undefined;
   /** Revocations, pauses and the other things that people did. */
   readonly events: Part<Brief>;
   readonly agents: Part<Calls & { readonly agent: Did }>;
-  /** The first few findings of each type, and all the grave ones that the result lists. */
-  readonly findings: readonly Finding[];
   readonly trace: Trace | undefined;
 }
 
@@ -97,44 +111,72 @@ function shownTrace(tracer: Tracer, { logs }: AuditResult, input: string, alias?
   };
 }
 
-/** `input` is the hash to trace, if any, and `alias` a second name for it. */
-export async function gatherReport(
-  audit: Audit,
-  telling: HeadlineOptions,
-  input?: string,
-  alias?: string,
-): Promise<Report> {
+function firstScreenOf(incidents: readonly Incident[], work: Work | undefined): RecordRef[] {
+  const lists = work ? [work.files, work.commands, work.hosts, work.stopped] : [];
+  return [
+    ...incidents.flatMap(({ deeds }) => deeds.flatMap(({ records }) => records)),
+    ...lists.flatMap(({ items }) => items.map(({ latest }) => latest)),
+  ];
+}
+
+export interface Asked {
+  readonly selection?: Selection;
+  /** The hash to trace, and a second name for it. */
+  readonly input?: string;
+  readonly alias?: string;
+}
+
+export async function gatherReport(audit: Audit, telling: HeadlineOptions, asked: Asked = {}): Promise<Report> {
+  const { selection = {}, input, alias } = asked;
   audit.rewind();
   const { scratch } = audit;
-  const notes = new Notes(scratch);
+  const selected = isPartial(selection) ? new Selected(scratch, selection) : undefined;
+  const notes = new Notes(scratch, selected);
+  const fates = new Fates(scratch);
   const tracer = input === undefined ? undefined : new Tracer(scratch);
-  const { result, headline } = await headlineOf(audit, telling, (reviewed) => {
-    notes.take(reviewed);
-    tracer?.take(reviewed);
+  const audited = await auditedOf(audit, telling, (reviewed) => {
+    for (const reader of [notes, fates, selected, tracer]) reader?.take(reviewed);
   });
-  notes.settle(result.logs);
+  const { result, calls } = audited;
+  const headline = await headlineFrom(audited);
   const trace = tracer && input !== undefined ? shownTrace(tracer, result, input, alias) : undefined;
-  const findings = BY_GRAVITY.flatMap((type) =>
-    result.findings.filter((one) => one.type === type).slice(0, GRAVE.includes(type) ? undefined : SHOWN.findings),
-  );
+
+  selected?.settle(result.logs);
+  selected?.narrow("findings", "record");
+  notes.settle(result.logs);
+  const rowAt = (place: RecordRef): Listed => listedAt(scratch, place, fates.of(place, result.logs));
+  const found = findingsOf(scratch);
+  const part = selected && {
+    selection,
+    records: countOf(scratch, "SELECT 1 FROM noted"),
+    incidents: BY_GRAVITY.flatMap((type) => {
+      const count = found.findingCounts[type];
+      return count ? findingIncident(type, count, calls) : [];
+    }),
+    run: selected.run,
+    work: selected.run && workOf(scratch, rowAt),
+  };
   const events = eventsOf(scratch);
-  const cited = [
-    ...headline.incidents.flatMap(({ deeds }) => deeds.flatMap(({ records }) => records)),
-    ...findings.map(({ log, record }) => ({ log, seq: record })),
-    ...events.items,
-    ...(trace ? [...trace.producers.items, ...trace.downstream.items, ...trace.possible.items] : []),
-  ];
+  const cited = {
+    onFirstScreen: firstScreenOf((part ?? headline).incidents, part?.work),
+    below: [
+      ...found.findings.map(({ log, record }) => ({ log, seq: record })),
+      ...events.items,
+      ...(trace ? [...trace.producers.items, ...trace.downstream.items, ...trace.possible.items] : []),
+    ],
+  };
   return {
     ...telling,
     result,
     headline,
+    part,
     roots: audit.recorders.roots,
     graph: graphOf(scratch, [...audit.revocations.values()]),
     timeline: timelineOf(scratch),
     events,
     agents: agentsOf(scratch),
-    findings,
-    ...listingOf(scratch, cited),
+    ...found,
+    ...listingOf(scratch, cited, rowAt),
     trace,
   };
 }

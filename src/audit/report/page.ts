@@ -10,7 +10,7 @@ import { SCRIPT } from "./script.js";
 import { checksSection } from "./sections/checks.js";
 import { delegationSection } from "./sections/delegation.js";
 import { findingsSection } from "./sections/findings.js";
-import { leadSection } from "./sections/lead.js";
+import { leadSection, titleOf } from "./sections/lead.js";
 import { recordsSection } from "./sections/records.js";
 import { timelineSection } from "./sections/timeline.js";
 import { traceSection } from "./sections/trace.js";
@@ -20,7 +20,7 @@ const pinned = (text: string): string => `'sha256-${hash("sha256", text, "base64
 
 function sectionsOf(report: Report): Section[] {
   const trace = report.trace ? [traceSection(report, report.trace)] : [];
-  if (report.result.records === 0) return [...trace, checksSection(report)];
+  if ((report.part ?? report.result).records === 0) return [...trace, checksSection(report)];
   return [
     timelineSection(report),
     delegationSection(report),
@@ -38,7 +38,7 @@ export function pageOf(report: Report): string {
     <html lang="en"><head><meta charset="utf-8">
     <meta http-equiv="Content-Security-Policy" content="${new Html(policy)}">
     <meta name="viewport" content="width=device-width, initial-scale=1">
-    <title>Custody audit: ${report.headline.text}</title>
+    <title>Custody audit: ${titleOf(report)}</title>
     <style>${new Html(STYLE)}</style></head><body>
     <header class="masthead"><b>Custody audit</b><small>Made by trustchain on ${when(report.now)} UTC</small></header>
     <main>${leadSection(report)}

@@ -15,9 +15,9 @@ export type Tone = "good" | "warn" | "bad" | "plain";
 
 export const VERDICTS: Readonly<Record<VerdictClass, { readonly words: string; readonly tone: Tone }>> = {
   allowed: { words: "allowed", tone: "good" },
-  refused: { words: "refused", tone: "bad" },
-  "needs-human": { words: "needs a human", tone: "warn" },
-  "cannot-decide": { words: "cannot decide", tone: "warn" },
+  refused: { words: "blocked", tone: "bad" },
+  "needs-human": { words: "sent to a human", tone: "warn" },
+  "cannot-decide": { words: "blocked, undecided", tone: "warn" },
   unauthenticated: { words: "no proof", tone: "warn" },
   observed: { words: "observed, not authorised", tone: "warn" },
 };
@@ -27,8 +27,11 @@ export const when = (time: number | string): string =>
 
 export const tag = (tone: Tone, words: string): Html => html`<span class="tag ${tone}">${words}</span>`;
 
+/** A denial is a record of the kind `approval` too, and must not read as one. */
+export const kindWords = (kind: Brief["kind"]): string => (kind === "approval" ? "answer" : kind);
+
 export const resultTag = ({ verdict, kind }: Brief): Html =>
-  verdict ? tag(VERDICTS[verdict].tone, VERDICTS[verdict].words) : tag("plain", kind);
+  verdict ? tag(VERDICTS[verdict].tone, VERDICTS[verdict].words) : tag("plain", kindWords(kind));
 
 const shortDid = (did: Did): string => `${did.slice(0, 18)}…`;
 
@@ -57,10 +60,10 @@ export const numberOf = ({ result }: Report, { log, seq }: RecordRef): string =>
   result.logs.length > 1 ? `${log + 1}:${seq}` : String(seq);
 
 /** A record's number, as a link if the page lists that record. */
-export const recordLink = (report: Report, place: RecordRef): Content =>
+export const recordLink = (report: Report, place: RecordRef, before = ""): Content =>
   report.records.has(anchorOf(place))
-    ? html`<a href="#${anchorOf(place)}">${numberOf(report, place)}</a>`
-    : numberOf(report, place);
+    ? html`<a href="#${anchorOf(place)}">${before}${numberOf(report, place)}</a>`
+    : before + numberOf(report, place);
 
 /** Leads to the table of records, which the page's script then filters by this finding. */
 export const findingLink = (type: FindingType, words: Content): Html =>

@@ -49,7 +49,27 @@ h1 + .note { margin-top: 12px }
 #calls ul { padding: 0; list-style: none }
 #calls li { padding: 6px 0; border-top: 1px solid var(--rule) }
 #calls li > p:first-child small { display: inline-block }
-.example { overflow: hidden; white-space: nowrap; text-overflow: ellipsis; line-height: 1.35 }
+.example, .line { display: flex; gap: 0 6px; align-items: baseline; line-height: 1.35; white-space: nowrap }
+:is(.example, .line) > code { min-width: 0; overflow: hidden; text-overflow: ellipsis }
+:is(.example, .line) > .path { display: flex }
+:is(.example, .line) > .path span { flex: 0 1000000 auto; overflow: hidden; text-overflow: ellipsis }
+:is(.example, .line) > .path b { flex: none; max-width: 100%; white-space: normal }
+.why { color: var(--dim); font-size: 13px }
+#covers { font-size: 14px }
+.run h1 { font-size: 22px }
+.run > * + * { margin-top: 10px }
+.finding { padding: 7px 14px }
+.finding h3 a { color: var(--tone) }
+#work { display: grid; grid-template-columns: repeat(2, minmax(0, 1fr)); gap: 14px 32px; margin-top: 14px }
+#work ul { margin-top: 4px; padding: 0; list-style: none }
+#work li { padding: 3px 0; border-top: 1px solid var(--rule) }
+#work h3 + .why { margin-top: 0 }
+#work summary { color: var(--link); font-size: 13px }
+#hosts, #stopped { grid-column: 1 / -1 }
+.marks { display: flex; gap: 0 8px; align-items: baseline; margin-left: auto; padding-left: 6px }
+.stop, .example { font-size: 13.5px }
+.jump { display: none }
+.stop small { display: inline-block }
 #next li + li { margin-top: 4px }
 #next code { display: block; padding: 3px 8px; border-radius: 4px; background: var(--page); user-select: all }
 .incident + #integrity { padding-top: 12px; border-top: 1px solid var(--rule) }
@@ -69,9 +89,9 @@ summary + * { margin-top: 8px }
 table { width: 100%; border-collapse: collapse; table-layout: fixed; font-size: 13.5px }
 th { color: var(--dim); background: var(--panel); font-size: var(--least); text-align: left }
 th, td { padding: 7px 10px 7px 0; border-bottom: 1px solid var(--rule); vertical-align: top; overflow: hidden }
-td small, td > code { display: block }
-td > code[title] { overflow: hidden; white-space: nowrap; text-overflow: ellipsis }
-tr:target { background: var(--warn-wash) }
+td small { display: block }
+td > code[title]:not(.path) { display: block; overflow: hidden; white-space: nowrap; text-overflow: ellipsis }
+tr:target, tr:has(:target) { background: var(--warn-wash) }
 tr { scroll-margin-top: 60px }
 .slim { width: 8% }
 .mid { width: 16% }
@@ -122,6 +142,11 @@ footer { margin: 18px 2px 0; color: var(--dim); font-size: 13px }
   body { padding: 14px 10px }
   section { padding: 16px 14px }
   h1 { font-size: 22px }
+  .run h1 { font-size: 19px }
+  .jump { display: block }
+  #work { grid-template-columns: minmax(0, 1fr) }
+  .example, .line { flex-wrap: wrap }
+  .marks { flex-wrap: wrap }
   .incident { flex-direction: column }
   .incident > :last-child { display: contents }
   #state { order: -1 }
@@ -141,7 +166,8 @@ footer { margin: 18px 2px 0; color: var(--dim); font-size: 13px }
   table { font-size: var(--least) }
   .slim { width: 11% }
   .mid { width: 17% }
-  .tag, .example { white-space: normal }
+  .tag, .example, .line { white-space: normal }
+  .marks, .example > small { white-space: nowrap }
   .incident, .diagram .across + .outline { display: block }
   #calls { margin-bottom: 12px }
   .figures { grid-template-columns: repeat(5, 1fr) }

@@ -83,6 +83,16 @@ export async function headlineOf(
   options: HeadlineOptions,
   onRecord?: Observer["onRecord"],
 ): Promise<{ result: AuditResult; headline: Headline }> {
+  const audited = await auditedOf(audit, options, onRecord);
+  return { result: audited.result, headline: await headlineFrom(audited) };
+}
+
+/** Runs the audit, and keeps what a headline is made from. */
+export async function auditedOf(
+  audit: Audit,
+  options: HeadlineOptions,
+  onRecord?: Observer["onRecord"],
+): Promise<Audited> {
   checkOptions(options);
   const { nameOf, now } = options;
   audit.rewind();
@@ -95,7 +105,11 @@ export async function headlineOf(
     tables: onRecord ? undefined : ["callers"],
   });
   calls.settle(result.logs);
-  const audited = { audit, result, calls, nameOf, now };
+  return { audit, result, calls, nameOf, now };
+}
+
+export async function headlineFrom(audited: Audited): Promise<Headline> {
+  const { result } = audited;
   const fault = faultOf(result);
   const incidents = await incidentsOf(audited);
   const [first] = incidents;
@@ -104,5 +118,5 @@ export async function headlineOf(
     : first
       ? { level: first.grave ? "grave" : "review", text: first.text }
       : { level: "quiet", text: quietText(audited) };
-  return { result, headline: { ...lead, integrity: integrityOf(result, fault), incidents } };
+  return { ...lead, integrity: integrityOf(result, fault), incidents };
 }

@@ -3,11 +3,11 @@ import { clip } from "../../../core/base/refusal.js";
 import { valuesOfType } from "../../../core/caveats/index.js";
 import type { Did } from "../../../core/crypto/identity.js";
 import type { Link } from "../../../core/token/chain.js";
-import { nameIn } from "../../queries/incident/incident.js";
+import { figure, nameIn } from "../../queries/incident/incident.js";
 import type { Report } from "../gather.js";
 import { type Content, type Html, html } from "../html.js";
 import type { Approved, Listed } from "../listed.js";
-import { tag, when } from "../parts.js";
+import { message, numberOf, tag, when } from "../parts.js";
 
 /** A key is marked as leaked only in the calls that came after its leak. */
 function named(report: Report, did: Did, calledAt: string): Html {
@@ -25,7 +25,10 @@ const approval = (report: Report, { by, time, reason }: Approved, calledAt: stri
   html`<li>${named(report, by, calledAt)} approved this call${reason && html`: <q>${reason}</q>`}
     ${time !== null && html`<small>${when(time)}</small>`}</li>`;
 
-export function chainPart(report: Report, { kind, time, chain, approvals, outcome }: Listed): Content {
+export function chainPart(
+  report: Report,
+  { log, kind, time, chain, approvals, outcome, rule, detail }: Listed,
+): Content {
   if (kind !== "action" || !chain) return undefined;
   const isUntrusted = report.roots.length > 0 && !report.roots.includes(chain.root);
   const keys = [chain.root, ...chain.links.map(({ delegate }) => delegate)].map((did) => nameIn(report, did));
@@ -33,5 +36,6 @@ export function chainPart(report: Report, { kind, time, chain, approvals, outcom
   return html`<details class="chain"><summary>${path.join(" → ")}${approvals.length > 0 && ", approved"}</summary><ol>
     <li>${named(report, chain.root, time)} is the root ${isUntrusted && tag("warn", "untrusted root")}</li>
     ${chain.links.map((link) => hop(report, link, time))}${approvals.map((one) => approval(report, one, time))}
-    ${outcome !== undefined && html`<li>The call ended with <code>${outcome}</code></li>`}</ol></details>`;
+    ${rule && detail && html`<li>The gate said: ${message(report, detail)}</li>`}
+    ${outcome && html`<li>The call ended with <code>${outcome.status}</code> <small>record ${numberOf(report, { log, seq: outcome.seq })}, after ${figure(outcome.duration)} ms</small></li>`}</ol></details>`;
 }

@@ -34,7 +34,7 @@ function logFacts(report: Report, log: LogSummary, at: number): Content {
 export function checksSection(report: Report): Section {
   const { result, roots, timeline } = report;
   const body = html`<dl class="facts">
-    ${timeline && fact("Period, UTC", `${when(timeline.first)} to ${when(timeline.last)}`)}
+    ${timeline && fact(report.part ? "Period shown, UTC" : "Period, UTC", `${when(timeline.first)} to ${when(timeline.last)}`)}
     ${
       roots.length > 0 &&
       fact(

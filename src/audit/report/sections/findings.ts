@@ -11,7 +11,7 @@ export const findingTag = (type: FindingType): Html => tag(GRAVE.includes(type) 
 
 function group(report: Report, type: FindingType): Html {
   const found = report.findings.filter((finding) => finding.type === type);
-  const total = report.result.finding_counts[type] ?? 0;
+  const total = report.findingCounts[type] ?? 0;
   const rows = table<Finding>(
     [
       { head: "Record", width: "slim", cell: ({ log, record }) => recordLink(report, { log, seq: record }) },
@@ -36,8 +36,8 @@ function group(report: Report, type: FindingType): Html {
     ${leftOut(found.length, total, "findings", html`These are the earliest. The table of records has ${findingLink(type, which)}.`)}</details>`;
 }
 
-export const typesFound = ({ result }: Report): FindingType[] =>
-  BY_GRAVITY.filter((type) => result.finding_counts[type]);
+export const typesFound = ({ findingCounts }: Report): FindingType[] =>
+  BY_GRAVITY.filter((type) => findingCounts[type]);
 
 /** How many of the listed records have this finding. */
 export const listedWith = ({ records }: Report, type: FindingType): number =>
@@ -45,6 +45,9 @@ export const listedWith = ({ records }: Report, type: FindingType): number =>
 
 export function findingsSection(report: Report): Section {
   const groups = typesFound(report).map((type) => group(report, type));
-  const body = groups.length > 0 ? groups : html`<p class="dim">None in the records that verified.</p>`;
+  const body =
+    groups.length > 0
+      ? groups
+      : html`<p class="dim">None in the ${report.part ? "part of the log that this page covers" : "records that verified"}.</p>`;
   return { id: "findings", title: "Findings", body };
 }

@@ -1,0 +1,29 @@
+/** The findings that the page counts and lists. In a report on a part of the log, they are that part's alone. */
+import type { AuditResult } from "../check/audit.js";
+import { FINDINGS_LISTED, type Finding, type FindingType } from "../check/findings.js";
+import type { TempStore } from "../check/temp-store.js";
+import { BY_GRAVITY, GRAVE } from "../queries/incident/from-findings.js";
+
+const FINDINGS_SHOWN = 20;
+
+export interface Found {
+  /** The first few findings of each type, and more of a grave one. */
+  readonly findings: readonly Finding[];
+  readonly findingCounts: AuditResult["finding_counts"];
+  /** The types of finding whose calls were all blocked. */
+  readonly blocked: readonly FindingType[];
+}
+
+export function findingsOf(scratch: TempStore): Found {
+  const tally = `SELECT type, count(*) AS count, total(verdict IN ('refused', 'cannot-decide')) AS blocked
+    FROM findings LEFT JOIN noted ON noted.log = findings.log AND seq = record GROUP BY type`;
+  const counts = [...scratch.each<{ type: FindingType; count: number; blocked: number }>(tally)];
+  const earliest = "SELECT * FROM findings WHERE type = ? ORDER BY log, record LIMIT ?";
+  return {
+    findings: BY_GRAVITY.flatMap((type) => [
+      ...scratch.each<Finding>(earliest, type, GRAVE.includes(type) ? FINDINGS_LISTED : FINDINGS_SHOWN),
+    ]),
+    findingCounts: Object.fromEntries(counts.map(({ type, count }) => [type, count])),
+    blocked: counts.filter(({ count, blocked }) => count === blocked).map(({ type }) => type),
+  };
+}
