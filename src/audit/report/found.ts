@@ -10,20 +10,16 @@ export interface Found {
   /** The first few findings of each type, and more of a grave one. */
   readonly findings: readonly Finding[];
   readonly findingCounts: AuditResult["finding_counts"];
-  /** The types of finding whose calls were all blocked. */
-  readonly blocked: readonly FindingType[];
 }
 
 export function findingsOf(scratch: TempStore): Found {
-  const tally = `SELECT type, count(*) AS count, total(verdict IN ('refused', 'cannot-decide')) AS blocked
-    FROM findings LEFT JOIN noted ON noted.log = findings.log AND seq = record GROUP BY type`;
-  const counts = [...scratch.each<{ type: FindingType; count: number; blocked: number }>(tally)];
+  const tally = "SELECT type, count(*) AS count FROM findings GROUP BY type";
+  const counts = [...scratch.each<{ type: FindingType; count: number }>(tally)];
   const earliest = "SELECT * FROM findings WHERE type = ? ORDER BY log, record LIMIT ?";
   return {
     findings: BY_GRAVITY.flatMap((type) => [
       ...scratch.each<Finding>(earliest, type, GRAVE.includes(type) ? FINDINGS_LISTED : FINDINGS_SHOWN),
     ]),
     findingCounts: Object.fromEntries(counts.map(({ type, count }) => [type, count])),
-    blocked: counts.filter(({ count, blocked }) => count === blocked).map(({ type }) => type),
   };
 }

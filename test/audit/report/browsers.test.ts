@@ -62,7 +62,7 @@ for (const [name, program, use] of [
         "root is the root",
         "root delegated to coder: ship the login fix 2030-01-01 12:00:00",
         "root approved this call: agreed: ship the login fix 2030-01-01 12:00:00",
-        "The call ended with exit 0",
+        "The call ended with exit 0 record 3, after 40 ms",
         "root is the root",
         "root delegated to coder leaked: ship the login fix 2030-01-01 12:00:00",
         "coder delegated to intruder: routine checks 2030-01-01 12:00:00",
@@ -81,7 +81,7 @@ for (const [name, program, use] of [
       }, intruder.did);
       expect([await rows(), ...(await texts("output"))]).toEqual([
         "6 7 8 9 10",
-        "5 of 12 match: intruder, after-compromise",
+        "5 of 11 match: intruder, after-compromise",
       ]);
     });
 

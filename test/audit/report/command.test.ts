@@ -15,7 +15,8 @@ async function reportOn(lines: readonly string[], more = "", desk = deskWithLog(
     ...ran,
     page,
     headline: /<h1>(.*?)</.exec(page)[1].replace("&#39;", "'"),
-    rows: page.match(/<tr id="record-/g)?.length ?? 0,
+    // An outcome is in the row of its call, where it has an anchor of its own.
+    rows: page.match(/ id="record-/g)?.length ?? 0,
   };
 }
 
@@ -74,12 +75,13 @@ describe("audit report", () => {
     });
   });
 
-  it("keeps every call after a leak on a large log, and says exactly what it left out", async () => {
+  it("keeps every call after a leak and an approved one on a large log, and says exactly what it left out", async () => {
     const lines = await leakLog({ leaked: 24, later: 1100 });
     const { page, rows } = await reportOn(lines);
-    expect([lines.length, rows, page.match(/data-findings="after-compromise"/g).length]).toEqual([1131, 1000, 24]);
+    expect([lines.length, rows, page.match(/data-findings="after-compromise"/g).length]).toEqual([1131, 1001, 24]);
+    expect(page).toMatch(/<tr id="record-1-2" data-results="allowed\|approved"/);
     expect(page.replace(/\s+/g, " ")).toContain(
-      "131 left out. Those are 127 calls (allowed), 3 grant records, 1 outcome record. None has a finding.",
+      "130 left out. Those are 127 calls (allowed), 3 grant records. None has a finding.",
     );
     expect(page).not.toContain("of 24 findings");
   });

@@ -60,11 +60,11 @@ test("a report keeps the latest 250 calls that were not allowed, however old", a
   ]);
 });
 
-test("a report lists 5,000 grave records, and no other while it leaves one of those out", async () => {
+test("a report lists 5,000 grave records, and besides them only the approved call", async () => {
   const [at, past] = await inTurn([5000, 5001], async (leaked) => pageOf(await leakLog({ leaked })));
   for (const page of [at, past]) {
     expect([/<tr id="record-/g, /data-findings="after-compromise"/g].map((row) => page.match(row).length)).toEqual([
-      5000, 5000,
+      5001, 5000,
     ]);
     const targets = new Set(page.match(/(?<=<tr id=")record-[^"]+/g));
     expect(page.match(/(?<=href="#)record-[^"]+/g).filter((id) => !targets.has(id))).toEqual([]);
@@ -74,10 +74,10 @@ test("a report lists 5,000 grave records, and no other while it leaves one of th
 });
 
 test("a report holds 200 characters of a call's arguments", async () => {
-  const argsOf = (letter: string, length: number) => ({ a: letter.repeat(length - '{"a":""}'.length) });
+  const argsOf = (letter: string, length: number) => ({ a: letter.repeat(length - "a: ".length) });
   const page = await pageOf(
     await logOf(...[argsOf("x", 200), argsOf("y", 201)].map((args) => proofOf(token, { args }))),
   );
-  expect(page).toMatch(/x{192}[^x<]+\}<\/code>/);
-  expect(page).toMatch(/y{193}[^y<}]+…<\/code>/);
+  expect(page).toMatch(/>a: x{197}<\/code>/);
+  expect(page).toMatch(/>a: y{197}…<\/code>/);
 });

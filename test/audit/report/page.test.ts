@@ -50,12 +50,12 @@ describe.runIf(needs("chromium"))("the report in Chromium", () => {
 
   it("filters the table, and clears the filter to follow a link", async () => {
     const { page } = await reportOn(await incidentLog());
-    await page.getByLabel("Filter by result").selectOption("refused");
+    await page.getByLabel("Filter by result").selectOption("blocked");
     expect(await shownRows(page)).toEqual(["7", "11", "19", "22"]);
     await page.getByLabel("Filter by words").fill(`DEPLOY ${sub.did}`);
     await page.keyboard.press("Enter");
     expect(await shownRows(page)).toEqual(["11"]);
-    expect(await page.locator("output").textContent()).toContain("1 of 22 match");
+    expect(await page.locator("output").textContent()).toContain("1 of 16 match");
     await page.locator("#findings td a").first().click();
     expect(await page.locator("tr:target .chain").getAttribute("open")).toBe("");
     expect(await page.locator("tr:target:visible").textContent()).toContain("after-compromise");
@@ -118,7 +118,7 @@ describe.runIf(needs("chromium"))("the report in Chromium", () => {
 
   it("is whole without its script", async () => {
     const { page } = await reportOn(await incidentLog(), { javaScriptEnabled: false });
-    expect([(await shownRows(page)).length, await page.locator("#filters").isVisible()]).toEqual([22, false]);
+    expect([(await shownRows(page)).length, await page.locator("#filters").isVisible()]).toEqual([16, false]);
   });
 
   it("shows part of a large log, counts all of it, and says what it left out", async () => {

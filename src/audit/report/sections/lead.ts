@@ -56,13 +56,12 @@ function actionItem(report: Report, group: ActionCalls, leaked: Did | null, isBl
     <small>${spanOf(group)}</small></p>${examples}</li>`;
 }
 
-function callsPart(report: Report, { deeds, count, finding, grave, key }: Incident): Content {
+function callsPart(report: Report, { deeds, count, finding, grave, key, blocked }: Incident): Content {
   if (!finding || deeds.length === 0) return undefined;
   const rest = count - deeds.reduce((sum, { calls }) => sum + calls, 0);
-  const isBlocked = report.blocked.includes(finding);
-  const title = isBlocked ? "What was blocked, and did not run" : grave ? "What those calls did" : "The calls";
+  const title = blocked ? "What was blocked, and did not run" : grave ? "What those calls did" : "The calls";
   return html`<div id="calls"><h3>${title}</h3>
-    <ul>${deeds.map((group) => actionItem(report, group, key, isBlocked))}</ul>
+    <ul>${deeds.map((group) => actionItem(report, group, key, blocked))}</ul>
     <p>${rest > 0 && `${counted(rest, "more record")} with other actions. `}${findingLink(finding, `Show the ${finding} records`)}</p></div>`;
 }
 
