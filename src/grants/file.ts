@@ -206,6 +206,16 @@ export async function readGrantFile(path: string, options: GrantFileOptions = {}
   return fileFrom(await readText(path, YAML_BYTES), nameOf(path), options.project, folder);
 }
 
+/** Reads a text as if it were saved at this path. */
+export function grantFileAs(path: string, text: string): Promise<GrantFile> {
+  return fileFrom(text, path, undefined, dirname(resolve(path)));
+}
+
+/** The class that a new entry for this action repeats, since the strictest of an action's classes applies. */
+export function classIn({ grant }: GrantFile, action: string): "read" | "reversible" | undefined {
+  return (["read", "reversible"] as const).find((name) => grant[name]?.includes(action));
+}
+
 /** The grant with the DID of each key that its `vouched` rules name. */
 export async function withSourcesFound<G extends Grant>(grant: G, find: (key: string) => Promise<Did>): Promise<G> {
   const found = sourcesIn(grant).map(async (source) => [source, await find(source)] as const);

@@ -129,9 +129,17 @@ function guessText(name: string, texts: readonly string[]): Guess {
 /** `values` are all that the argument had, but null. */
 export function guessesFor(name: string, values: readonly Scalar[]): Guess[] {
   if (/^(?:sha256|bytes)$/.test(name)) return [{ why: "it describes content, which is new each time" }];
+  if (name === "sandboxed") return [{ ...oneOf(values, "held to where the calls were made"), isTarget: true }];
   if (values.every(isNumber)) return guessNumbers(name, values);
   const texts = values.filter((value) => typeof value === "string");
   if (texts.length === values.length) return [guessText(name, distinct(texts))];
   const guess = texts.length > 0 ? guessText("", distinct(texts)) : undefined;
   return [guess && !guess.test ? guess : oneOf(values, "held to the values seen")];
+}
+
+/** For calls that lie close to ones that must ask: the values themselves, in place of a folder, a host or a range. */
+export function exactGuessesFor(name: string, values: readonly Scalar[]): Guess[] {
+  const guesses = guessesFor(name, values);
+  if (guesses.some(({ test, isCommand }) => isCommand || !test)) return guesses;
+  return [{ ...oneOf(values, "held to the values seen, since calls near them must ask"), isTarget: true }];
 }

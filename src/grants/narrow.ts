@@ -8,7 +8,7 @@ import { holdsMask } from "../core/secrets/mask.js";
 import { commandsIn } from "../core/shell/index.js";
 import type { Touches } from "../core/statements/touches.js";
 import { TOOL } from "../core/verify/check-touches.js";
-import type { GrantFile } from "./file.js";
+import { classIn, type GrantFile } from "./file.js";
 
 /** A person must be able to read what they agree to. */
 const LONGEST = 500;
@@ -89,8 +89,8 @@ const yamlText = (rule: string): string =>
     : `'${rule.replaceAll("'", "''")}'`;
 
 /** The entry as an item of a YAML list. An action has one class, so the entry repeats the one that it has in `file`. */
-export function entryLines({ actions, where = [] }: GrantEntry, { grant }: GrantFile): string[] {
-  const kind = (["read", "reversible"] as const).find((name) => actions.every((one) => grant[name]?.includes(one)));
+export function entryLines({ actions, where = [] }: GrantEntry, file: GrantFile): string[] {
+  const kind = classIn(file, actions[0] ?? "");
   return [
     `- actions: [${actions.join(", ")}]`,
     ...(kind ? [`  class: ${kind}`] : []),

@@ -91,3 +91,15 @@ export class Places {
     return isGlob ? itemFor(full) : folderItem(full);
   }
 }
+
+/** An `under` rule with each folder of the project written from `.`, so that it holds in any checkout. */
+export function fromProject(rule: string, project: string): string {
+  const [head, operator] = HEAD.exec(rule) ?? [];
+  if (!head || operator !== "under") return rule;
+  const start = realIfThere(project);
+  const shortened = (item: string): string => {
+    const path = String(item.startsWith('"') ? parseJson(item) : item);
+    return `${path}/`.startsWith(`${start}/`) ? folderItem(`.${path.slice(start.length)}`) : item;
+  };
+  return head + rule.slice(head.length).replace(FOLDER, shortened);
+}

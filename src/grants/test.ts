@@ -22,7 +22,7 @@ import type { GrantVerdict, SampleCall } from "./calls.js";
 import type { GrantFile } from "./file.js";
 import { touchesHere } from "./touches.js";
 
-export type TestedCall = SampleCall & {
+export type TestedCall = Omit<SampleCall, "limits"> & {
   readonly verdict: GrantVerdict;
   /** The entry that decided. Null if the call matched none, or another limit decided. */
   readonly entry: {
@@ -41,10 +41,12 @@ export interface GrantTest {
   readonly warnings: string[];
 }
 
+type Tested = Pick<GrantFile, "grant" | "quorum" | "lines">;
+
 const VERDICT_OF = { allow: "allow", ask: "ask", deny: "refuse" } as const;
 
 /** The token's dates are checked and then left out, since the calls have none. Stand-ins take the place of its keys. */
-function mint({ grant, quorum }: GrantFile, holder: Signer, now: number): Chain {
+function mint({ grant, quorum }: Tested, holder: Signer, now: number): Chain {
   const approvers = quorum?.approvers.map((name) => didOf(sha256(name))) ?? [];
   const sources = new Map(sourcesIn(grant).map((name) => [name, didOf(sha256(name))]));
   const timeless = {
@@ -60,7 +62,7 @@ function mint({ grant, quorum }: GrantFile, holder: Signer, now: number): Chain 
 }
 
 function entryBehind(
-  { grant, lines }: GrantFile,
+  { grant, lines }: Tested,
   { action, args, touches }: SampleCall,
   verdict: GrantVerdict,
 ): TestedCall["entry"] {
@@ -74,7 +76,7 @@ function entryBehind(
  * Decides the calls in order, as one gate would, so that they use up `max_uses` and `budget` between them. A recorded
  * call touches what its guard said. For any other, it looks at the current folder as a guard would.
  */
-export function testGrant(file: GrantFile, calls: readonly SampleCall[]): GrantTest {
+export function testGrant(file: Tested, calls: readonly SampleCall[]): GrantTest {
   const holder = signerFromSeed(generateSeed());
   const now = Date.now();
   const chain = mint(file, holder, now);
@@ -99,7 +101,7 @@ export function testGrant(file: GrantFile, calls: readonly SampleCall[]): GrantT
     for (const { link, cost } of decision.effects.charges) used.set(link, charged(used.get(link), cost));
     return undefined;
   };
-  const results = calls.map((call): TestedCall => {
+  const results = calls.map(({ limits: _, ...call }): TestedCall => {
     const touches = call.touches ?? (call.record === undefined ? attempt(() => touchesHere(chain, call)) : undefined);
     const judged = touches instanceof Refusal ? call : { ...call, touches };
     const refusal = touches instanceof Refusal ? touches : attempt(() => refusalOf(judged));

@@ -13,12 +13,12 @@ import { authenticate, openToken, withEnclosures } from "../core/verify/authenti
 import { decide, meteredLinks } from "../core/verify/decide.js";
 import type { GateHandle } from "../gate/handle/handle.js";
 import { withAllowed } from "../grants/extend.js";
-import { type GrantFile, parseGrantFile, readGrantFile } from "../grants/file.js";
+import { type GrantFile, grantFileAs, readGrantFile } from "../grants/file.js";
 import { entryLines, narrowEntry } from "../grants/narrow.js";
 import { type TrustFile, watchTrust } from "../keys/trust-file.js";
 import type { WaitingCall } from "../oversight/requests.js";
 import { readBytes } from "../system/files.js";
-import { saveText } from "./change.js";
+import { remember, saveText } from "./change.js";
 import { withSavedParts } from "./grant.js";
 import { flagValue, type HookLine } from "./hook-line.js";
 import { callsGoTo, keepTrackOf, remembered } from "./issued.js";
@@ -93,11 +93,11 @@ async function wideningFor(call: WaitingCall): Promise<Widening> {
   const asWritten = new Map([...file.resolved].map(([written, full]) => [full, written]));
   const lines = entryLines({ ...added, where: added.where?.map((rule) => asWritten.get(rule) ?? rule) }, before);
   const text = await withAllowed(file.text, lines);
-  const next = await parseGrantFile(text, grantFile, file.resolved.size > 0 ? { project: folder } : {});
+  const next = await grantFileAs(grantFile, text);
   const { entries } = file.grant;
   if (!jsonEqual(next.grant.entries as Json, { ...entries, allow: [...(entries.allow ?? []), added] }))
     throw usage(`the entry cannot be added to ${grantFile} without changing others`);
-  const after = await withSavedParts(project, { ...next, folder: file.folder });
+  const after = await withSavedParts(project, next);
   const now = Date.now();
   const stop = objection(call, await caveatsFrom(after, now, trust), now);
   if (stop) throw usage(`an entry would not be enough: ${stop.message}`);
@@ -124,6 +124,7 @@ async function widen(widening: Widening, root: AnySigner, gate: Parameters<Alway
   checkUnchanged();
   await saveText(project.grantFile, (found.toString().startsWith("\ufeff") ? "\ufeff" : "") + text);
   await saveText(project.tokenFile, `${writeJson(token)}\n`);
+  remember(project, "accepted", text);
   for (const one of earlier) if (!givenUp.includes(one)) noteWidening(one.chain, chain);
 }
 

@@ -43,7 +43,7 @@ export function writing(path: string, what: string, text: string | Buffer): Chan
 /** What `init` found and made, which `--undo` needs. It is kept in the home, out of the agent's reach. */
 export const originals = (): HookMemory<string | null> => new HookMemory(join(hookFolder(), "originals"));
 
-export function remember({ holder }: Project, name: "grant" | "settings", text: string | null): void {
+export function remember({ holder }: Project, name: "grant" | "accepted" | "settings", text: string | null): void {
   originals().remove(`${holder}.${name}`);
   originals().add(`${holder}.${name}`, text);
 }

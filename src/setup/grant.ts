@@ -21,6 +21,8 @@ export interface GrantOptions {
 export interface ChosenGrant {
   /** As it will be signed. */
   readonly grant: GrantFile;
+  /** As it is written in the project. */
+  readonly text: string;
   /** The text to save as the project's grant, if a starter is to take that place. */
   readonly starter: string | undefined;
   readonly hasSandbox: boolean;
@@ -74,6 +76,7 @@ export async function chooseGrant(project: Project, { sandbox, rescan }: GrantOp
   const added = entriesOf(machine, file.machine);
   return {
     grant: await settled(file, added),
+    text: file.text,
     starter: kept ? undefined : file.text,
     hasSandbox,
     machine,

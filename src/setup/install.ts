@@ -8,7 +8,7 @@ import { loadIdentity } from "../keys/find.js";
 import { termWarnings } from "../keys/trust-file.js";
 import { warningsFor } from "../oversight/token-warnings.js";
 import { shellWord } from "../system/shell-word.js";
-import type { Plan } from "./change.js";
+import { type Plan, remember } from "./change.js";
 import type { Destination } from "./destination.js";
 import { type Draft, draftFor } from "./draft.js";
 import { gitWarning } from "./git-exclude.js";
@@ -19,6 +19,7 @@ import { changesFor } from "./install-changes.js";
 import { keepTrackOf } from "./issued.js";
 import type { InstallOptions } from "./options.js";
 import { initCommand, type Project, runCommand, textIfAny } from "./project.js";
+import { type Gains, strangersGains } from "./stranger.js";
 import { hooksTurnedOff } from "./switches.js";
 import { outdated, unreadProject } from "./token.js";
 import { sandboxWarnings } from "./warnings.js";
@@ -26,6 +27,8 @@ import { sandboxWarnings } from "./warnings.js";
 export interface Installation extends Plan {
   /** What will be signed. Undefined if the token is kept. */
   readonly caveats: readonly Caveat[] | undefined;
+  /** What a grant that came with the checkout gives. No change may be made until a person has agreed to just that. */
+  readonly gains: Gains | undefined;
   /** The flags on the hook's line that are the user's own. */
   readonly keptFlags: readonly string[];
   /** What the user should know before they agree. */
@@ -109,7 +112,11 @@ export async function planInstall(project: Project, options: InstallOptions): Pr
   const needsRequest = !isKept && !signer;
   return {
     changes: await changesFor(draft),
-    prepare: () => keepTrackOf(project, draft.issued),
+    prepare() {
+      keepTrackOf(project, draft.issued);
+      remember(project, "accepted", draft.text);
+    },
+    gains: await strangersGains(draft),
     caveats: isKept ? undefined : draft.caveats,
     request: needsRequest
       ? () => requestFor(project, draft.settled ? project.requestFile : project.grantFile)

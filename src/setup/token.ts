@@ -1,6 +1,6 @@
 /** Whether the token in a project still serves. */
 
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { attempt, caught, type Refusal, within } from "../core/base/refusal.js";
 import { conditionsOf } from "../core/caveats/entries.js";
 import { allEntries, type Caveat } from "../core/caveats/index.js";
@@ -13,6 +13,7 @@ import { type Chain, caveatsOf } from "../core/token/chain.js";
 import { openToken } from "../core/verify/authenticate.js";
 import { type GrantFile, grantFrom } from "../grants/file.js";
 import { HookMemory } from "../guards/hooks/memory.js";
+import { isIn } from "../guards/sandbox/boundary/paths.js";
 import type { TrustFile } from "../keys/trust-file.js";
 import { identityWith } from "../keys/trusted-names.js";
 import { decode, readBytes } from "../system/files.js";
@@ -69,9 +70,9 @@ export function unreadProject({ folder, grantFile }: Project, { links }: Chain):
   const rules = allEntries(caveatsOf(links))
     .flatMap(({ allow = [] }) => allow.filter(({ actions }) => actions.includes("read")))
     .map(conditionsOf);
-  const isNear = (path: string): boolean => `${path}/`.startsWith(`${folder}/`) || folder.startsWith(path);
+  const isNear = (path: string): boolean => isIn(resolve(path), folder) || isIn(folder, resolve(path));
   const isElsewhere = (rule: Condition): boolean => rule.rule === "under" && !rule.folders.some(isNear);
-  const reads = rules.filter((entry) => !entry.some((rule) => rule.rule === "matches"));
+  const reads = rules.filter((entry) => !entry.some((rule) => rule.rule === "matches" || rule.name === "private"));
   return reads.length > 0 && reads.every((entry) => entry.some(isElsewhere))
     ? `${grantFile} allows no reading in ${folder}; correct its paths, or delete it to get a new one`
     : undefined;

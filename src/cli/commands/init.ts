@@ -1,5 +1,5 @@
 import { relative } from "node:path";
-import { type Caveat, caveatLines } from "../../core/index.js";
+import { type Caveat, caveatLines, usage } from "../../core/index.js";
 import { loadIdentity } from "../../keys/index.js";
 import { type Change, findProject, type Installation, type Project, planInstall, planUndo } from "../../setup/index.js";
 import { trustPath } from "../config/trust.js";
@@ -26,6 +26,7 @@ const FLAGS = {
   wait: one(DURATION, "hold a call that needs a human this long for their answer"),
   sub: one(FILE, "have the hook give sub-agents this narrower grant file"),
   yes: toggle("do not ask first", "y"),
+  acceptGrant: toggle("agree to what a grant from the checkout gives beyond the starter; --yes does not"),
   dryRun: toggle("show what would change, and change nothing"),
   undo: toggle("take the hook out, revoke the token, and remove the files that only init made"),
   ...RECORDER_FLAGS,
@@ -58,6 +59,16 @@ function shortened(caveats: readonly Caveat[]): string[] {
   return shown.flatMap(caveatLines).map((line) => `  ${line}`);
 }
 
+async function agreeToGains({ agent }: Project, flags: Given<typeof FLAGS>): Promise<void> {
+  if (flags.acceptGrant) return;
+  if (flags.yes || !isInteractive())
+    throw usage(
+      "nobody has agreed to what this checkout's grant gives, so nothing was changed",
+      `read the lines above, and add --accept-grant if you agree; or move ${agent.name}.yaml aside to get the starter`,
+    );
+  if (!(await confirm("Give the agent these rights too?"))) throw cancelled();
+}
+
 export const init = defineCommand({
   name: "init",
   summary: "Guard a coding agent in this project, or renew its token",
@@ -82,7 +93,13 @@ export const init = defineCommand({
     if (plan?.notes.length) out.note(...plan.notes, "");
     if (changes.length === 0) out.note(`There is nothing to change in ${project.folder}.`);
     else out.note(`Changes in ${project.folder}:`, ...changeLines(project, changes), "");
+    const gains = plan?.gains;
+    if (gains) {
+      const heading = `${relative(project.folder, project.grantFile)} came with the checkout, and may give more than ${gains.over}:`;
+      out.note(heading, ...gains.lines.map((line) => `  ${line}`), "");
+    }
     if (!flags.dryRun) {
+      if (gains) await agreeToGains(project, flags);
       if (changes.length > 0 && !flags.yes && isInteractive() && !(await confirm("Go ahead?"))) throw cancelled();
       prepare();
       for (const change of changes) await change.apply();
@@ -98,6 +115,7 @@ export const init = defineCommand({
       applied: !flags.dryRun,
       changes: changes.map(({ verb, path }) => ({ verb, path })),
       rights: rights ?? null,
+      gains: gains?.lines ?? [],
       notes: plan?.notes ?? [],
       warnings,
       steps,

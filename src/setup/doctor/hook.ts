@@ -13,7 +13,7 @@ import { savedSetup } from "../saved.js";
 import { shortfall } from "../settings.js";
 import { hooksTurnedOff } from "../switches.js";
 import { unreadProject } from "../token.js";
-import { askGateOf, broken, type Diagnosis, fine, type InstalledSetup, risky } from "./diagnosis.js";
+import { askGateOf, broken, type Diagnosis, fine, type InstalledSetup } from "./diagnosis.js";
 import { inRun } from "./in-run.js";
 import { forbiddenUse, ordinaryUses, probe, probeOrdinary, type ToolCall } from "./probe.js";
 import { type FrozenKernel, onScratchLedger } from "./scratch-ledger.js";
@@ -111,6 +111,6 @@ export async function allows(setup: InstalledSetup): Promise<Diagnosis> {
     return broken(`no ordinary call passed: ${said}`, `check ${project.grantFile}, and run ${initCommand(project)}`);
   const elsewhere = unreadProject(project, setup.token());
   return elsewhere
-    ? risky(elsewhere, `then run ${initCommand(project)}`)
+    ? broken(elsewhere, `then run ${initCommand(project)}`)
     : fine(`an ordinary call passed${setup.gate ? " the token; the gate's kernel was not tried" : ""}`);
 }
