@@ -12,16 +12,18 @@ import { newProject, sandboxedProject } from "./project.js";
 const GRANT = ".trustchain/claude-code.yaml";
 type Project = ReturnType<typeof newProject>;
 
+const START = process.cwd();
+
 afterEach(() => {
   vi.unstubAllEnvs();
-  vi.restoreAllMocks();
+  process.chdir(START);
 });
 
 /** Plans for the newest waiting call, with the project's home as this process's own. */
 function atNewest<T>({ desk, folder }: Project, work: (plan: Always | Refusal, gate: GateHandle) => Promise<T>) {
   vi.stubEnv("TRUSTCHAIN_HOME", desk.path("home"));
   vi.stubEnv("HOME", desk.path("user"));
-  vi.spyOn(process, "cwd").mockReturnValue(folder);
+  process.chdir(folder);
   const location = { ledger: desk.path("home/ledger.db"), recorder: () => loadSigner("recorder") };
   return closing(openGate(location, { records: {} }), async (gate) =>
     work(await planAlways((await gate.waiting({})).calls.at(-1)), gate),

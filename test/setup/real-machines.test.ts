@@ -120,7 +120,7 @@ test("no token lets an agent write what starts programs at a later launch", asyn
   const project = newProject("claude-code", {
     ".trustchain/claude-code.yaml": "version: 1\nttl: 1h\nallow: [{actions: [write]}]",
   });
-  await project.init();
+  await project.init("--accept-grant");
   const write = (name: string) => project.use("Write", { file_path: `${project.folder}/${name}`, content: "" });
   const names = [
     ".mcp.json",

@@ -48,7 +48,7 @@ test("init takes the gate from the settings and signs with its root, and doctor 
   const { project, desk, gate, read, bossKey } = await teamProject();
   project.write(GRANT, "version: 1\nttl: 1h\nmax_uses: 1\nallow: [{actions: [read]}]");
   Object.assign(desk.env, gate.env);
-  await project.init("--key", bossKey);
+  await project.init("--accept-grant", "--key", bossKey);
   expect(project.read(project.settingsFile)).toContain(gate.flags);
   expect(await project.doctor()).toEqual({ exit: 0 });
   expect([(await read()).status, (await read()).status]).toEqual([0, 2]);
