@@ -28,7 +28,7 @@ export class Signals {
 
   /** For a program that its own terminal has stopped. The rest of the user's job stops with the run. */
   readonly programStopped = async (): Promise<void> => {
-    if (Date.now() - (this.terminal?.lastKey ?? 0) < AFTER_A_KEY) await this.suspend(0);
+    if (Date.now() - (this.terminal?.keyboard.lastKey ?? 0) < AFTER_A_KEY) await this.suspend(0);
   };
 
   private readonly onStopSignal = (): void => void this.suspend(process.pid);

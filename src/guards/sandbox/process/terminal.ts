@@ -5,7 +5,9 @@ import { text } from "node:stream/consumers";
 import { isatty, type WriteStream } from "node:tty";
 import { Child } from "../../../system/process/child.js";
 import { statOf } from "./family.js";
+import { Keyboard } from "./keyboard.js";
 import type { Launch } from "./launcher.js";
+import { Screen } from "./screen.js";
 
 /** Leaves the other screen, shows the cursor, and turns off colours, the mouse, marked pastes and extended keys. */
 const PLAIN_SCREEN =
@@ -23,9 +25,22 @@ function isInForeground(): boolean {
   return group === terminalGroup || terminalGroup === "-1";
 }
 
+/** The user's terminal, for as long as a question has it. The program sees none of this. */
+export interface Dialogue {
+  readonly width: number;
+  readonly height: number;
+  /** Shows these rows, which must be safe to print and must fit, in place of the last ones. */
+  show(rows: readonly string[]): void;
+  /** A key that was pressed by itself, after what was last shown could be read. Undefined once `signal` aborts. */
+  key(signal: AbortSignal): Promise<string | undefined>;
+  /** A line that is typed unseen. Undefined if the user gives up, or once `signal` aborts. */
+  secret(signal: AbortSignal): Promise<string | undefined>;
+}
+
 export class Terminal {
-  /** When a key was last pressed. */
-  lastKey = 0;
+  readonly keyboard = new Keyboard((chunk) => this.keys?.write(chunk));
+  private view: Screen | undefined;
+  private turn: Promise<unknown> = Promise.resolve();
   private keys: Duplex | undefined;
   private hasKeyboard = false;
   private sizes: Duplex | undefined;
@@ -55,11 +70,7 @@ export class Terminal {
   async attach(keys: Duplex, output: Duplex, sizes: Duplex): Promise<void> {
     this.keys = keys;
     this.sizes = sizes;
-    if (this.screen)
-      output.pipe(
-        this.screen.on("error", () => output.resume()),
-        { end: false },
-      );
+    if (this.screen) this.view = new Screen(output, this.screen);
     else output.resume();
     process.on("SIGWINCH", this.resize).on("SIGCONT", this.resume);
     await this.take();
@@ -80,7 +91,7 @@ export class Terminal {
     // Another program may be writing to this terminal what ours writes to a pipe.
     await stty(0, "raw", "-echo", "-iexten", ...(this.streams[1] ? [] : ["opost"]));
     process.stdin
-      .on("data", this.pass)
+      .on("data", this.keyboard.hear)
       .on("error", () => undefined)
       .resume();
   }
@@ -88,18 +99,62 @@ export class Terminal {
   async release(): Promise<void> {
     if (!this.hasKeyboard) return;
     this.hasKeyboard = false;
-    process.stdin.off("data", this.pass).pause();
+    process.stdin.off("data", this.keyboard.hear).pause();
     await stty(0, this.saved);
+  }
+
+  /** Whether there is someone to ask: a run in the background, or one whose input is a pipe, has no keyboard. */
+  get canAsk(): boolean {
+    return this.hasKeyboard && this.view !== undefined;
+  }
+
+  /** Whether all of the program's output passes through here. Through a pipe, it could draw over a question. */
+  get hasAllOutput(): boolean {
+    return this.streams.every(Boolean);
+  }
+
+  /** Covers the program's screen while `work` talks with the user. One dialogue follows another. */
+  converse<T>(signal: AbortSignal, work: (dialogue: Dialogue) => Promise<T>): Promise<T | undefined> {
+    const mine = this.turn.then(() => this.hold(signal, work));
+    this.turn = mine.catch(() => undefined);
+    return mine;
+  }
+
+  private async hold<T>(signal: AbortSignal, work: (dialogue: Dialogue) => Promise<T>): Promise<T | undefined> {
+    const { view, keyboard } = this;
+    if (!view || !this.canAsk) return undefined;
+    await keyboard.take(signal);
+    if (signal.aborted) return void keyboard.giveBack();
+    await view.cover();
+    try {
+      const size = (): number[] => this.size().map(Number);
+      return await work({
+        get width() {
+          return size()[1] as number;
+        },
+        get height() {
+          return size()[0] as number;
+        },
+        show: (rows) => view.show(rows),
+        key: (stop) => keyboard.answer(stop),
+        secret: (stop) => keyboard.line(stop),
+      });
+    } finally {
+      if (!view.uncover()) this.haveRedrawn();
+      keyboard.giveBack();
+    }
+  }
+
+  /** A program draws its whole screen again when that changes size. */
+  private haveRedrawn(): void {
+    const [rows, columns] = this.size();
+    this.sizes?.write(`${rows} ${Number(columns) - 1}\n`);
+    setTimeout(this.resize, 100).unref();
   }
 
   private size(): [rows: string, columns: string] {
     return [String(this.screen?.rows ?? 24), String(this.screen?.columns ?? 80)];
   }
-
-  private readonly pass = (chunk: Buffer): void => {
-    this.lastKey = Date.now();
-    this.keys?.write(chunk);
-  };
 
   /** Node's own listener, which reads the new size, comes first. */
   private readonly resize = (): void => void this.sizes?.write(`${this.size().join(" ")}\n`);
