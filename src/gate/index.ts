@@ -1,6 +1,7 @@
 /** Admits a call, lets it act, and records both in a ledger. It also holds a call that waits for a human. */
 
 export { explainToModel } from "./advice.js";
+export type { HeldCall } from "./waiting.js";
 export { type ConsultOptions, consultBelief, consultProof, consultToken } from "./dry-run.js";
 export { withSpellings } from "./folder-spellings.js";
 export { Gate } from "./gate.js";

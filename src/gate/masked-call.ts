@@ -36,7 +36,8 @@ export interface MaskedCall extends RealCall {
   objection(own: Refusal | undefined): Refusal | undefined;
 }
 
-function limitOn(chain: Chain, { action, args, touches }: RealCall): Refusal | undefined {
+/** What the token's rules on arguments say to a call that nobody has answered. */
+export function limitOn(chain: Chain, { action, args, touches }: RealCall): Refusal | undefined {
   const rest = { touches, now: Date.now(), audience: undefined, classes: new Set<never>(), usage: undefined };
   return checkCaveats(chain, { action, args, ...rest, skips: (caveat) => definitionOf(caveat).needs !== "args" });
 }

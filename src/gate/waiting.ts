@@ -5,24 +5,42 @@
 
 import type { Refusal } from "../core/base/refusal.js";
 import { type Document, readDocument } from "../core/json/input.js";
+import type { Authenticated } from "../core/statements/proof.js";
+import { withEnclosures } from "../core/verify/authenticate.js";
 import { underOwnRoot } from "../core/verify/own-root.js";
 import { despiteOutage, isOutage, isOver, type Patience, restWithin } from "../system/outage.js";
-import type { Gatekeeper } from "./gatekeeper.js";
+import { type Attempt, type Gatekeeper, hearGuard } from "./gatekeeper.js";
 import type { Warn } from "./step.js";
+
+/** A call whose caller is waiting now. */
+export interface HeldCall {
+  readonly proof: Authenticated;
+  readonly record: number;
+  readonly stop: Refusal;
+  /** Aborts once the call is answered, or nobody waits for it. */
+  readonly over: AbortSignal;
+}
 
 export interface Wait {
   /** The time at which the caller stops waiting. */
   readonly until: number;
   /** Ends the wait early. An approval is good once, and is not spent on a caller that has gone. */
   readonly signal?: AbortSignal;
+  onHeld?(call: HeldCall): void;
+  /** The id of the caller's token. An answer holds under one token, so under a new one the call is presented again. */
+  tokenId?(): string;
 }
 
 type Verdict = { readonly ok: true } | { readonly ok: false; readonly error: Refusal };
 
+export interface Stopped extends Pick<HeldCall, "record" | "stop"> {
+  readonly attempt: Attempt;
+}
+
 export interface Presented<V extends Verdict> {
   readonly verdict: V;
-  /** The proofs that are on record as waiting, if nothing else keeps the caller from acting. */
-  readonly waiting: readonly Document[];
+  /** The calls that are on record as waiting, if nothing else keeps the caller from acting. */
+  readonly waiting: readonly Stopped[];
 }
 
 /**
@@ -33,15 +51,26 @@ export type Present<V extends Verdict> = (isAfterAnswer: boolean) => Promise<Pre
 
 const POLL = 250;
 
-/** Resolves with true once none of these calls waits any longer, or with false when patience ends. */
-async function answered(gate: Gatekeeper, proofs: readonly Document[], patience: Patience): Promise<boolean> {
-  for (const document of proofs) {
-    const proof = underOwnRoot(readDocument(document));
-    const isAnswered = async (): Promise<boolean> =>
-      gate.stopOf !== undefined && (await gate.stopOf(proof))?.kind !== "NeedsHuman";
-    while (!isOver(patience) && !(await despiteOutage(isAnswered, patience))) await restWithin(POLL, patience);
+interface Holding extends Patience, Pick<Wait, "onHeld"> {
+  isRenewed(): boolean;
+}
+
+/** Resolves once the call no longer waits, or patience ends. */
+async function hold(gate: Gatekeeper, { attempt, record, stop }: Stopped, holding: Holding): Promise<void> {
+  const proof = underOwnRoot(readDocument(attempt.proof as Document));
+  const isAnswered = async (): Promise<boolean> =>
+    holding.isRenewed() || (gate.stopOf !== undefined && (await gate.stopOf(proof))?.kind !== "NeedsHuman");
+  const stillWaits = async (): Promise<boolean> => !isOver(holding) && !(await despiteOutage(isAnswered, holding));
+  if (!(await stillWaits())) return;
+  const over = new AbortController();
+  try {
+    const { touches } = hearGuard(attempt, proof);
+    holding.onHeld?.({ proof: withEnclosures(proof, { touches }), record, stop, over: over.signal });
+    do await restWithin(POLL, holding);
+    while (await stillWaits());
+  } finally {
+    over.abort();
   }
-  return !isOver(patience);
 }
 
 /** Gives the first verdict that does not ask for a human or, once the wait is over, the last that did. */
@@ -51,11 +80,13 @@ export async function presentAndWait<V extends Verdict>(
   wait: Wait | undefined,
   warn: Warn,
 ): Promise<V> {
+  let presentedUnder = wait?.tokenId?.();
   let last = await present(false);
   if (!wait) return last.verdict;
   const patience: Patience = { ...wait, onOutage: ({ message }) => warn(`${message}; still waiting for an answer`) };
   const presentAgain = async (isAfterAnswer: boolean): Promise<void> => {
     const ask = async (): Promise<Presented<V>> => {
+      presentedUnder = wait.tokenId?.();
       const presented = await present(isAfterAnswer);
       const verdict: Verdict = presented.verdict;
       if (!verdict.ok && isOutage(verdict.error)) throw verdict.error;
@@ -63,7 +94,10 @@ export async function presentAndWait<V extends Verdict>(
     };
     if (!isOver(patience)) last = (await despiteOutage(ask, patience)) ?? last;
   };
-  while (last.waiting.length > 0 && (await answered(gate, last.waiting, patience))) {
+  const isRenewed = (): boolean => wait.tokenId?.() !== presentedUnder;
+  while (last.waiting.length > 0) {
+    for (const stopped of last.waiting) await hold(gate, stopped, { ...patience, onHeld: wait.onHeld, isRenewed });
+    if (isOver(patience)) break;
     await presentAgain(true);
     if (last.waiting.length === 0) break;
     await restWithin(POLL, patience);

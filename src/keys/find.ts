@@ -65,7 +65,7 @@ function locate({ text, folder, isRoot }: KeyReference, half: "secret" | "public
     `there is no key or file ${shown}`,
     isKeyName(text) && !paths
       ? "this user has no usable home directory to keep keys in; set TRUSTCHAIN_HOME"
-      : "trustchain key list shows the names; trustchain keygen NAME makes a key",
+      : "trustchain key list shows the names; trustchain keygen makes a key",
   );
 }
 

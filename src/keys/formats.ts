@@ -25,7 +25,7 @@ function wrongType(type: string): Refusal {
     );
   return bad(
     `its key type is ${clip(type, 40).toUpperCase()}, and trustchain uses only Ed25519`,
-    "make one with trustchain keygen NAME",
+    "make one with trustchain keygen",
   );
 }
 

@@ -26,6 +26,7 @@ export {
   signPause,
   signResume,
 } from "./pause.js";
+export { coveredWith, newestFirst, whoCanAllow } from "./questions.js";
 export { parseStatements } from "./recording.js";
 export type { WaitingCall } from "./requests.js";
 export { type RevocationReach, reachOfRevocation, revokeKeyNow } from "./revoke.js";

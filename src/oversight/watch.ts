@@ -7,6 +7,8 @@ import type { Waiting, WaitingOptions } from "./waiting-list.js";
 export interface WatchOptions extends Omit<WaitingOptions, "record"> {
   /** Ends the watch. */
   readonly signal: AbortSignal;
+  /** Gives the newest of the waiting calls first. */
+  readonly newestFirst?: boolean;
   /** Is told once of each record that was too large to keep its call. */
   onUnkept?(records: number[]): void;
   /** Is told when the ledger or the gate stops answering. The watch goes on, unless it has never had an answer. */
@@ -21,7 +23,7 @@ export async function* watchCalls(
   gate: { readonly poll: number; waiting(options: WaitingOptions): Promise<Waiting> },
   options: WatchOptions,
 ): AsyncGenerator<Waiting["calls"][number]> {
-  const { signal, onUnkept, onOutage, ...wanted } = options;
+  const { signal, onUnkept, onOutage, newestFirst, ...wanted } = options;
   const shown = new Set<number | undefined>();
   let found: Waiting | undefined = await gate.waiting(wanted);
   while (found && !signal.aborted) {
@@ -30,7 +32,7 @@ export async function* watchCalls(
     for (const record of untold) shown.add(record);
     if (untold.length > 0) onUnkept?.(untold);
     const news = found.calls.filter(({ record }) => !shown.has(record));
-    for (const call of news) {
+    for (const call of newestFirst ? news.toReversed() : news) {
       shown.add(call.record);
       yield call;
       if (signal.aborted || performance.now() - listedAt > FRESH) break;

@@ -6,5 +6,5 @@ export { diagnose, noteOn } from "./doctor/diagnose.js";
 export type { Diagnosis, DoctorOptions } from "./doctor/diagnosis.js";
 export { type Installation, planInstall } from "./install.js";
 export { findProject, isSetUp, type Project } from "./project.js";
-export { type SavedRun, savedRun } from "./saved.js";
+export { projectHeldBy, type SavedRun, savedRun } from "./saved.js";
 export { planUndo } from "./undo.js";

@@ -13,6 +13,8 @@ import {
 import type { GateHandle } from "../../gate/handle/index.js";
 import {
   checkMayAnswer,
+  coveredWith,
+  newestFirst,
   type Reviewable,
   type ReviewSources,
   reviewProof,
@@ -22,22 +24,25 @@ import {
   watchCalls,
 } from "../../oversight/index.js";
 import { despiteOutage, type Patience } from "../../system/index.js";
+import { planAlways } from "../../setup/index.js";
+import { answeringKey } from "../flags/answer-key.js";
 import { GATE_FLAGS } from "../flags/gate.js";
 import { consultOptionsOf, kernelNeedsLedger } from "../flags/kernel.js";
 import { findRoots } from "../flags/keys.js";
-import { hasNoLedger, RECORD_FLAGS, recordMinted, withGateToRead } from "../flags/ledger.js";
+import { hasNoLedger, RECORD_FLAGS, recordMinted, withGateToRead, withGateToRecord } from "../flags/ledger.js";
 import { OUTPUT_FLAG, SIGNER_FLAGS, signerOf } from "../flags/signer.js";
 import { COUNT, DURATION, text } from "../flags/values.js";
 import { listsOf, VERIFIER_FLAGS } from "../flags/verifier.js";
 import { defineCommand, excludes } from "../framework/command.js";
 import { type Given, one, toggle } from "../framework/flag.js";
-import { chooseAnswer } from "../io/choose-answer.js";
+import { chooseAnswer, type Choice } from "../io/choose-answer.js";
 import { readDocumentWith } from "../io/documents.js";
 import { jsonLine, type Output } from "../io/output.js";
 import { cancelled } from "../io/prompts.js";
 import { deliver } from "../io/save.js";
 import { isInteractive } from "../io/terminal.js";
 import { ledgerJson, type Receipt, receiptLines } from "../views/recorded.js";
+import type { Question } from "../views/question.js";
 import { requestJson, requestLines } from "../views/request.js";
 
 const APPROVE_FLAGS = {
@@ -99,7 +104,7 @@ async function answerProof(
   checkMayAnswer(signer.did, call);
   if (roots.length === 0 && signer.did !== proof.chain.root) out.warn("the chain's root was not checked; give --root");
 
-  const choice = await chooseAnswer(call, flags, out);
+  const choice = await chooseAnswer([call], flags, out);
   if (choice === "skip") throw cancelled();
   const answer = await signAnswer(signer, call, { ttl: flags.ttl, reason: flags.reason, deny: choice === "deny" });
   if (choice === "deny" && !flags.deny) {
@@ -125,29 +130,56 @@ interface Answering extends Pick<ReviewSources, "lists"> {
   readonly patience?: Patience;
 }
 
-/** Gets and records the answer to one waiting call. Gives it for `--json`, or nothing if the call was skipped. */
+/** The key that was named. Without one, a local gate's calls are each answered with the home's key for it. */
+async function namedSigner(flags: ApproveFlags, gate: GateHandle): Promise<AnySigner | undefined> {
+  const isNeeded = flags.key || flags.yes || flags.deny || !gate.ownLedger;
+  return isNeeded ? signerOf(flags) : undefined;
+}
+
+/** "Always" is on offer to the root, for a question about one call or about one host. */
+async function choose(flags: ApproveFlags, calls: Question, signer: AnySigner, out: Output): Promise<Choice> {
+  const [first] = calls;
+  const mayWiden = signer.did === first.proof.chain.root && !flags.noRecord;
+  const choice = await chooseAnswer(calls, flags, out, mayWiden ? () => planAlways(first) : undefined);
+  if (typeof choice === "string") return choice;
+  await withGateToRecord(flags, (gate) => choice.apply(signer, gate));
+  out.note(`added to ${choice.grantFile}, and signed`);
+  return "approve";
+}
+
+/** Asks one question, and records the answer to each of its calls. Gives those for `--json`. */
 async function answerWaiting(
   flags: ApproveFlags,
-  call: Reviewable,
-  signer: AnySigner,
+  calls: Question,
+  named: AnySigner | undefined,
   { gate, lists, patience }: Answering,
   out: Output,
 ): Promise<object[]> {
-  const choice = await chooseAnswer(call, flags, out);
+  const held = named ?? (await answeringKey(calls[0]));
+  if (!held) {
+    out.warn(`no key in this home may answer record ${calls[0].record}; name one with --key`);
+    return [];
+  }
+  const signer = named ?? (await signerOf(flags, held.did));
+  const choice = await choose(flags, calls, signer, out);
   if (choice === "skip") return [];
-  const answer = await signAnswer(signer, call, { ttl: flags.ttl, reason: flags.reason, deny: choice === "deny" });
   const persist = <T>(work: () => Promise<T>): Promise<T | undefined> =>
     patience ? despiteOutage(work, patience) : work();
-  const receipt = await persist(() => record(flags, answer, call));
-  if (!receipt) throw new Refusal("ledger_unavailable", `your answer to record ${call.record} may not be on record`);
-  const reported = report(answer, await persist(() => gate.stillNeeded(call, answer, lists)), out);
-  out.note(...receiptLines(receipt), "");
-  return [{ request: call.record, ...receipt, ...reported }];
+  const answers: object[] = [];
+  for (const call of calls) {
+    const answer = await signAnswer(signer, call, { ttl: flags.ttl, reason: flags.reason, deny: choice === "deny" });
+    const receipt = await persist(() => record(flags, answer, call));
+    if (!receipt) throw new Refusal("ledger_unavailable", `your answer to record ${call.record} may not be on record`);
+    const reported = report(answer, await persist(() => gate.stillNeeded(call, answer, lists)), out);
+    out.note(...receiptLines(receipt), "");
+    answers.push({ request: call.record, ...receipt, ...reported });
+  }
+  return answers;
 }
 
 async function answerPending(flags: ApproveFlags, gate: GateHandle, out: Output): Promise<number> {
-  const answering = flags.yes || flags.deny || isInteractive();
-  const signer = answering || flags.key || !gate.ownLedger ? await signerOf(flags) : undefined;
+  const isDecided = flags.yes || flags.deny;
+  const signer = await namedSigner(flags, gate);
   const roots = await currentRoots(flags);
   const lists = await listsOf(flags);
   const { calls, unkept } = await gate.waiting({ approver: signer?.did, roots, lists, record: flags.request });
@@ -156,9 +188,12 @@ async function answerPending(flags: ApproveFlags, gate: GateHandle, out: Output)
     throw usage(`no call in record ${flags.request} is waiting for an answer`);
 
   const answers: object[] = [];
-  for (const call of calls) {
-    if (!answering && !out.json) out.print(...requestLines(call, out.who), "");
-    if (answering && signer) answers.push(...(await answerWaiting(flags, call, signer, { gate, lists }, out)));
+  if (isDecided || isInteractive()) {
+    const questions = isDecided ? calls.map((call): Question => [call]) : newestFirst(calls);
+    for (const question of questions)
+      answers.push(...(await answerWaiting(flags, question, signer, { gate, lists }, out)));
+  } else if (!out.json) {
+    for (const call of calls.toReversed()) out.print(...requestLines(call, out.who), "");
   }
   out.result({ pending: calls.map(requestJson), answers, ...ledgerJson(gate.ledger) });
   if (calls.length === 0) out.note(`no call is waiting${signer ? ` for ${out.who.short(signer.did)}` : ""}`);
@@ -167,7 +202,7 @@ async function answerPending(flags: ApproveFlags, gate: GateHandle, out: Output)
 
 async function watch(flags: ApproveFlags, gate: GateHandle, out: Output): Promise<number> {
   const asking = isInteractive();
-  const signer = asking || flags.key || !gate.ownLedger ? await signerOf(flags) : undefined;
+  const signer = await namedSigner(flags, gate);
   const roots = await currentRoots(flags);
   const lists = await listsOf(flags);
   const stop = new AbortController();
@@ -177,15 +212,17 @@ async function watch(flags: ApproveFlags, gate: GateHandle, out: Output): Promis
   // Keys that are pressed between questions are dropped, or they would answer a call that nobody has seen.
   if (asking) process.stdin.once("end", () => stop.abort()).resume();
   out.note(`watching the ledger at ${gate.ledger.place}; Ctrl-C ends it`);
+  const wanted = { approver: signer?.did, roots, lists };
+  const asked = new Set<number | undefined>();
+  const ask = async (call: Reviewable): Promise<object[]> => {
+    const waiting = await despiteOutage(() => gate.waiting(wanted), patience);
+    const calls = coveredWith(call, waiting?.calls.filter(({ record }) => !asked.has(record)) ?? []);
+    for (const { record } of calls) asked.add(record);
+    return answerWaiting(flags, calls, signer, { gate, lists, patience }, out);
+  };
   try {
-    for await (const call of watchCalls(gate, {
-      approver: signer?.did,
-      roots,
-      lists,
-      onUnkept,
-      ...patience,
-    })) {
-      const answers = asking && signer ? await answerWaiting(flags, call, signer, { gate, lists, patience }, out) : [];
+    for await (const call of watchCalls(gate, { ...wanted, newestFirst: asking, onUnkept, ...patience })) {
+      const answers = asking && !asked.has(call.record) ? await ask(call) : [];
       if (asking) process.stdin.resume();
       else if (!out.json) out.print(...requestLines(call, out.who));
       const line = { ok: true, pending: [requestJson(call)], answers, ...ledgerJson(gate.ledger) };
@@ -203,7 +240,7 @@ export const approve = defineCommand({
   name: "approve",
   summary: "Answer a call that stopped for a human",
   details:
-    "It verifies the request, shows it, and asks. An approval is for that one call, once. The root's lifts scope decay; an approver's counts towards a quorum; none widens a token. Once it is in the gate's ledger, the agent's plain retry succeeds; otherwise the agent attaches it with invoke --approval.",
+    "It verifies the request, shows it, and asks: once, always or no. An approval is for that one call, once. The root's lifts scope decay, and an approver's counts towards a quorum. Always adds a narrow entry to the grant of an agent that init set up here. On a terminal, --key defaults to the home's key that may answer. Once it is in the gate's ledger, the agent's plain retry succeeds; otherwise the agent attaches it with invoke --approval.",
   operands: [{ syntax: "[proof]", help: "the proof that stopped", completes: "file" }],
   flags: APPROVE_FLAGS,
   examples: [
@@ -220,7 +257,7 @@ export const approve = defineCommand({
     if (flags.watch && (flags.yes || flags.deny))
       throw usage(
         "--watch takes no --yes or --deny, which would answer calls that nobody has seen",
-        "to answer one call, use --pending --request RECORD",
+        "to answer one call, use --pending with --request",
       );
     excludes(flags, "watch", "output", "noRecord", "request");
     excludes(flags, "pending", "output", "noRecord");

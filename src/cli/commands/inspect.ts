@@ -1,6 +1,6 @@
 import { Refusal, within } from "../../core/index.js";
 import { artefactIn } from "../../oversight/index.js";
-import { nameOf } from "../../system/index.js";
+import { nameOf , shellWord } from "../../system/index.js";
 import { LEDGER_FLAG, withLedgerIfAny } from "../flags/ledger.js";
 import { defineCommand } from "../framework/command.js";
 import { readNamed, textOf } from "../io/documents.js";
@@ -23,7 +23,7 @@ export const inspect = defineCommand({
     const bytes = await readNamed(path);
     if (recognise(bytes) === "a ledger") {
       throw new Refusal("usage", `${nameOf(path)} is a ledger`, {
-        hint: "read it with trustchain audit --ledger FILE",
+        hint: `read it with: trustchain audit --ledger ${shellWord(path)}`,
       });
     }
     const artefact = within(nameOf(path), () => artefactIn(textOf(bytes)));

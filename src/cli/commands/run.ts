@@ -15,6 +15,7 @@ import { DURATION, FILE, text } from "../flags/values.js";
 import { OBSERVE_FLAG, VERIFIER_FLAGS, withWholeGate } from "../flags/verifier.js";
 import { defineCommand } from "../framework/command.js";
 import { type Given, many, one, setting, toggle } from "../framework/flag.js";
+import { RunAsker } from "../io/ask-in-run.js";
 import type { Output } from "../io/output.js";
 import { boundaryLines } from "../views/boundary.js";
 import { receiptLines, receiptOf } from "../views/recorded.js";
@@ -85,6 +86,7 @@ async function optionsOf(
     audience: flags.audience,
     observe: flags.observe,
     wait: flags.wait ?? (isatty(0) && isatty(2) ? AT_A_TERMINAL : 0),
+    asker: (converse, running) => new RunAsker({ converse, running, gate, flags, out, project: saved?.folder ?? process.cwd() }),
     hooks: (running) => hookAnswerer(running, gate.ledger, { ...flags, grant: saved?.grant }, saved?.fixed),
     stdout: out.json ? process.stderr : process.stdout,
     warn: out.warn,
@@ -157,7 +159,7 @@ export const run = defineCommand({
     if (process.env.TRUSTCHAIN_RUN) throw usage("this is inside a run already, and a sandbox cannot start another");
     if (command.length === 0 && !flags.dryRun) throw usage("name a program to run", "as in: trustchain run claude");
     if (!flags.token && !wasHandedToken())
-      throw usage("no sandbox is set up here", "run trustchain init AGENT in the project, or give --token and --root");
+      throw usage("no sandbox is set up here", "run trustchain init claude-code (or codex, or gemini) in the project, or give --token and --root");
     return withWholeGate(flags, async (gate) => {
       const options = await optionsOf(flags, command, saved, gate, out);
       if (!flags.dryRun) return start(options, flags, gate, out);

@@ -1,5 +1,6 @@
 /** What `pause` and `resume` share. */
 
+import { shellWord } from "../../system/index.js";
 import { type Did, usage, within } from "../../core/index.js";
 import type { Operand } from "../framework/command.js";
 import { type Given, one } from "../framework/flag.js";
@@ -37,7 +38,6 @@ export function checkGoesSomewhere({ noRecord, output }: Given<typeof PAUSE_FLAG
 
 export function carryLines({ output }: Given<typeof PAUSE_FLAGS>): string[] {
   if (output === undefined) return [];
-  return [
-    `for it to count at a gate on another ledger, run there: trustchain audit add ${isFile(output) ? output : "FILE"}`,
-  ];
+  const step = isFile(output) ? `run there: trustchain audit add ${shellWord(output)}` : "give it to trustchain audit add there";
+  return [`for it to count at a gate on another ledger, ${step}`];
 }

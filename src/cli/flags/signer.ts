@@ -1,5 +1,5 @@
 /** The flags that say who signs. */
-import { type AnySigner, type Did, usage } from "../../core/index.js";
+import { type AnySigner, DID_PATTERN, type Did, usage } from "../../core/index.js";
 import { listKeys, loadSigner, signingKeyOf } from "../../keys/index.js";
 import { type Given, one, setting } from "../framework/flag.js";
 import { localNames } from "../views/names.js";
@@ -22,12 +22,14 @@ export const OUTPUT_FLAG = { output: one(FILE, "write to this file, not to stdou
 const loaded = new Map<string, Promise<AnySigner>>();
 
 /** The home's name for a key of which it has only the public half, if an ssh-agent might hold the rest. */
-const agentKeyOf = (holder: Did): string | undefined =>
+export const agentKeyOf = (holder: Did): string | undefined =>
   process.env.SSH_AUTH_SOCK ? listKeys().find(({ did }) => did === holder)?.name : undefined;
 
 /** The key that was named or else, where only a token's holder can sign, the home's key for that holder. */
 export async function signerOf({ key, passphraseFile }: Given<typeof SIGNER_FLAGS>, holder?: Did): Promise<AnySigner> {
-  const chosen = key ?? (holder && (signingKeyOf(holder) ?? agentKeyOf(holder)));
+  const nameFor = (did: Did): string | undefined => signingKeyOf(did) ?? agentKeyOf(did);
+  // A DID means the same key on every machine, so a hint can name a key by it.
+  const chosen = key ? ((DID_PATTERN.test(key.text) && nameFor(key.text)) || key) : holder && nameFor(holder);
   if (!chosen) throw usage("--key is required", "name a key from trustchain key list, or set TRUSTCHAIN_KEY");
   // A name that only the trust file has stands for its public key, which signs by its name in the home or through ssh-agent.
   const trusted = key && (await trustedKey(key));

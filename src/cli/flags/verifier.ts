@@ -14,6 +14,7 @@ import { kernelCopyAt, watchLists } from "../../oversight/index.js";
 import { isWebUrl, plainUrl } from "../../system/index.js";
 import { rootSetWith, trustPath } from "../config/trust.js";
 import { type Given, many, one, setting, toggle, type Value, without } from "../framework/flag.js";
+import { withAnswerHints } from "./answer-command.js";
 import { GATE_FLAGS } from "./gate.js";
 import { KERNEL_FLAG } from "./kernel.js";
 import { findRoots, namedRoots } from "./keys.js";
@@ -85,12 +86,12 @@ export async function withGate<T>(
   work: (gate: GuardHandle) => Promise<T>,
   patience?: number,
 ): Promise<T> {
-  return closing(openGateForGuard(await gateLocationOf(flags, patience), await policyOf(flags)), work);
+  return closing(openGateForGuard(await gateLocationOf(flags, patience), await policyOf(flags)), (gate) => work(withAnswerHints(gate, flags)));
 }
 
 /** For a command that decides calls, and may also list those that wait and record the answers. */
 export async function withWholeGate<T>(flags: VerifierFlags, work: (gate: GateHandle) => Promise<T>): Promise<T> {
-  return closing(openGate(await gateLocationOf(flags), { decides: await policyOf(flags) }), work);
+  return closing(openGate(await gateLocationOf(flags), { decides: await policyOf(flags) }), (gate) => work(withAnswerHints(gate, flags)));
 }
 
 export const OBSERVE_FLAG = {

@@ -113,7 +113,7 @@ export function parseCommandLine(
     if (help.length > 0) throw usage("name a command");
     const cause = error.message.replace(/^error: /, "").replace("\n(", " (");
     if (error.code === "commander.excessArguments" && request.command?.name === "audit")
-      throw usage(cause, "to check a log's file, use trustchain audit verify FILE");
+      throw usage(cause, "to check a log's file, give it to trustchain audit verify");
     throw usage(cause, `see ${["trustchain", request.command?.name ?? []].flat().join(" ")} --help`);
   }
 }

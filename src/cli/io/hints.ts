@@ -4,25 +4,28 @@ import { Refusal, type RefusalCode, type RefusalTopic } from "../../core/index.j
 
 type Wording = Readonly<Partial<Record<RefusalCode | RefusalTopic, string>>>;
 
+/** For a call that waits in no ledger. Of one that does, the hint is the whole command. */
+const ROOT_ANSWERS = "the root can allow this one call, by giving the proof's file to trustchain approve";
+
 const HINTS: Wording = {
-  assessment_missing: "have it assessed with trustchain mediate, then attach that with invoke --assessment FILE",
-  assessment_invalid: "have it assessed with trustchain mediate, then attach that with invoke --assessment FILE",
+  assessment_missing: "have it assessed with trustchain mediate, then give that file to invoke with --assessment",
+  assessment_invalid: "have it assessed with trustchain mediate, then give that file to invoke with --assessment",
   doubted:
-    "the root can allow this one call with: trustchain approve PROOF --key ROOT; at a gate, --pending takes the place of PROOF",
+    ROOT_ANSWERS,
   scope_decayed:
-    "the root can allow this one call with: trustchain approve PROOF --key ROOT; at a gate, --pending takes the place of PROOF",
+    ROOT_ANSWERS,
   approval_required:
-    "each approver answers with: trustchain approve PROOF --key KEY --root ROOT; at a gate, --pending takes the place of PROOF",
+    "each approver answers by giving the proof's file to trustchain approve, with their --key and the --root",
   root_approval:
-    "the root can allow this one call with: trustchain approve PROOF --key ROOT; at a gate, --pending takes the place of PROOF",
+    ROOT_ANSWERS,
   audience_not_allowed: "both invoke and verify take --audience NAME",
   audience_mismatch: "both invoke and verify take --audience NAME",
   depth_exceeded: "ask the link's issuer for a token with a greater --depth",
-  unfrozen: "a root must freeze it: trustchain kernel freeze FILE --key ROOT",
+  unfrozen: "a root must freeze it with trustchain kernel freeze, giving the file and their --key",
   recorder_revoked: "make a new key, and name it with --recorder or the recorder setting",
   cannot_approve: "leave out --auto-approve",
   needs_ledger: "use verify --record, exec or mcp guard",
-  too_old: "sign a fresh proof; to examine an old one, use verify --at TIME",
+  too_old: "sign a fresh proof; to examine an old one, give verify the time with --at",
   paused: "wait; only a root can end a pause, with trustchain resume",
   unbound_by_command:
     "pass it as '{NAME}', pin the whole call with --args, or accept it as a claim with --declared NAME",
@@ -32,12 +35,12 @@ const HINTS: Wording = {
   cost_missing: "add --arg cost=NUMBER",
   method_closed: "see its --allow-method",
   empty_list:
-    "fetch it again; if nothing is revoked yet, seal the empty file: trustchain revoke --seal --key ROOT --list FILE",
+    "fetch it again; if nothing is revoked yet, have a root seal the empty file with trustchain revoke --seal, giving their --key and the --list",
   unknown_root: "if your gates do trust it, say so with --root",
   recorder_is_parent: "name another --recorder",
   plain_http:
     "if a proxy in front ends TLS, give --behind-tls; otherwise listen on loopback, or give serve --tls-cert and --tls-key",
-  seal_unusable: "fetch the current list, or have the root seal it: trustchain revoke --seal --key ROOT --list FILE",
+  seal_unusable: "fetch the current list, or have the root seal it with trustchain revoke --seal, giving their --key and the --list",
   token_for_proof: "sign a call with trustchain invoke, or check the token alone with verify --token",
   two_classes: "name it under only one of --action, --read and --reversible",
   erase_archived: "give its folder with --archive, and do so for each copy of it",

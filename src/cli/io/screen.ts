@@ -49,12 +49,17 @@ export function fitRows(given: string, width: number, height = 1): { rows: strin
   return { rows, cut: text !== escaped };
 }
 
-/** Shows lines a screen at a time, and waits after each. A row that carries on a line is marked as that. */
-export async function page(lines: readonly string[], out: Output): Promise<void> {
-  const { width, height } = screenNow();
-  const rows = lines.flatMap((line) =>
+/** Whole lines as rows. A row that carries on a line is marked as that. */
+export function wrapped(lines: readonly string[], width: number): string[] {
+  return lines.flatMap((line) =>
     [...rowsOf(escapeControls(line), width - 6)].map((row, at) => (at ? `    | ${row}` : row)),
   );
+}
+
+/** Shows lines a screen at a time, and waits after each. */
+export async function page(lines: readonly string[], out: Output): Promise<void> {
+  const { width, height } = screenNow();
+  const rows = wrapped(lines, width);
   const size = Math.max(1, height - 2);
   for (let at = 0; at < rows.length; at += size) {
     out.say(...rows.slice(at, at + size));

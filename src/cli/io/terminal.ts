@@ -8,6 +8,9 @@ export type Line = string | readonly Piece[];
 
 export const styled = (style: Style, text: string): Piece => ({ text, style });
 
+export const textOf = (line: Line): string =>
+  typeof line === "string" ? line : line.map((piece) => (typeof piece === "string" ? piece : piece.text)).join("");
+
 export { escapeControls };
 
 /**

@@ -13,7 +13,7 @@ export function backgroundLines({ proof: { chain, invocation, beliefs } }: Revie
   return [...chainLines(chain, who), ...intentLines(chain, invocation, who), ...attachedLines(beliefs, who), ""];
 }
 
-export function callTitle({ record }: Reviewable): Line {
+function callTitle({ record }: Reviewable): Line {
   return [styled("bold", record ? `The call, from record ${record}:` : "The call:")];
 }
 

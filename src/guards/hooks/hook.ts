@@ -2,12 +2,11 @@
 
 import { Refusal } from "../../core/base/refusal.js";
 import { sha256 } from "../../core/crypto/hash.js";
-import type { Document } from "../../core/json/input.js";
 import { field } from "../../core/json/value.js";
 import { isPast, outOfTime } from "../../gate/deadline.js";
 import type { Admission, Gatekeeper, Refused } from "../../gate/gatekeeper.js";
 import { concludeCall, type Pass, passFor, type Warn } from "../../gate/step.js";
-import { type Presented, presentAndWait, type Wait } from "../../gate/waiting.js";
+import { type Presented, presentAndWait, type Stopped, type Wait } from "../../gate/waiting.js";
 import { type AttemptOptions, attemptsFor } from "./attempts.js";
 import type { HookEvent } from "./event.js";
 
@@ -39,7 +38,7 @@ async function admitEach(
 ): Promise<Round> {
   const { gate, warn } = options;
   const stops: HookRefusal[] = [];
-  const waiting: Document[] = [];
+  const waiting: Stopped[] = [];
   let isAsking = false;
   for (const { attempt, needsRun, fault, asks = false } of await attemptsFor(event, options)) {
     // The rest would be admitted in vain, and add records at every retry.
@@ -50,7 +49,7 @@ async function admitEach(
     if (pass.ok) continue;
     stops.unshift({ ...pass, needsRun: pass.error.code === "argument_not_allowed" && needsRun() });
     if (pass.error.kind !== "NeedsHuman") break;
-    if (pass.record !== undefined) waiting.push(attempt.proof as Document);
+    if (pass.record !== undefined) waiting.push({ attempt, record: pass.record, stop: pass.error });
     if (isAfterAnswer) break;
     isAsking ||= asks;
   }

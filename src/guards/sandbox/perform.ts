@@ -42,7 +42,10 @@ export async function perform(
   serve: (filter: FilterRequestCallback) => void,
 ): Promise<Finished> {
   const { options, plan, programs, folders, runtime } = stage;
-  const { gate, signer, wait, warn } = options;
+  const { gate, signer, wait } = options;
+  const terminal = await Terminal.find(options.stdout);
+  const warn = (message: string): void =>
+    terminal ? terminal.whenUncovered(() => options.warn(message)) : options.warn(message);
   const { boundary, repository, provisions } = plan;
   let sandbox: Sandbox | undefined;
 
@@ -76,6 +79,7 @@ export async function perform(
     audience: options.audience,
     observe: options.observe ?? false,
     wait,
+    whileWaiting: { onHeld: (call) => asker?.add(call), tokenId: () => tenure.chain.leaf.id },
     settle: () => supervisor.settle(),
     standing: async () => (await standing(tenure.chain)).stop,
     denials: async () => (await standing(tenure.chain)).deny,
@@ -85,7 +89,7 @@ export async function perform(
   };
   const onRefusedPush = findProgram("git") ? explainPushes(folders.shown) : undefined;
   const requests = requestFilter(running, provisions.credentials, onRefusedPush);
-  const terminal = await Terminal.find(options.stdout);
+  const asker = options.asker?.(async (signal, work) => terminal?.converse(signal, work), running);
   const signals = new Signals(terminal, () => supervisor.settle().then(() => supervisor.check()));
   const inside = await serveInside(running, folders.shown, await options.hooks(running));
   serve(
@@ -119,6 +123,7 @@ export async function perform(
   } finally {
     sandbox?.kill();
     signals.sandbox = undefined;
+    await asker?.close();
     await supervisor.close();
     await terminal?.detach(supervisor.stop !== undefined);
     await Promise.all([requests.finish(), inside.close()]);

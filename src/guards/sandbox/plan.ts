@@ -119,9 +119,9 @@ export async function planRun(
     boundary.notes.push(
       "trustchain itself runs from this project's node_modules, so that folder is read-only; install trustchain elsewhere to change that",
     );
-  for (const { url } of remotes.filter(({ written }) => hasPassword(written)))
+  for (const { url, setting } of remotes.filter(({ written }) => hasPassword(written)))
     boundary.notes.push(
-      `the repository's config holds a password, which the program can read; take it out with: git remote set-url NAME ${shellWord(url)}`,
+      `the repository's config holds a password, which the program can read; take it out with: git config ${shellWord(setting)} ${shellWord(url)}`,
     );
   const isAgent = agent?.sandbox.program === options.command[0]?.split("/").at(-1);
   const command = agent && isAgent ? agent.sandbox.command(options.command) : options.command;

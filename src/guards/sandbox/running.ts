@@ -6,6 +6,7 @@ import type { Denial } from "../../core/kernel/policy.js";
 import type { Chain } from "../../core/token/chain.js";
 import type { Gatekeeper } from "../../gate/gatekeeper.js";
 import type { Warn } from "../../gate/step.js";
+import type { Wait } from "../../gate/waiting.js";
 
 /**
  * What a path is to the program. A `shared` one is the machine's own file. A `private` one is in the run's `/tmp`, its
@@ -24,6 +25,7 @@ export interface Running {
   readonly observe: boolean;
   /** How long a call may wait for a human, in milliseconds. */
   readonly wait: number;
+  readonly whileWaiting?: Pick<Wait, "onHeld" | "tokenId">;
   /** Hides each denied file that has appeared. It resolves with a refusal if the run is ending. */
   settle(): Promise<Refusal | undefined>;
   /** What stops the token now, a pause included: `stop` of `GateHandle.standing`. It rejects if the gate cannot be asked. */

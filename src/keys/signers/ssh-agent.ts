@@ -91,7 +91,7 @@ export async function sshAgentSigner(publicKey: string, options: AgentOptions = 
   if (!(await agentKeys(options)).includes(publicKey))
     throw failed(
       "the ssh-agent does not hold its secret",
-      "add it with ssh-add -c FILE; if the agent is locked, unlock it with ssh-add -X",
+      "give its file to ssh-add -c; if the agent is locked, unlock it with ssh-add -X",
     );
   const blob = Buffer.concat([framed(Buffer.from(KEY_TYPE)), framed(Buffer.from(publicKey, "hex"))]);
 

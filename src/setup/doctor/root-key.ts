@@ -39,6 +39,6 @@ export async function rootIsOutOfReach({ project, hasSandbox, token, trust }: In
   if (loaded instanceof Refusal) throw loaded;
   return risky(
     `the root's secret key is unencrypted in ${pathsOf(name).secret}, so ${who} could sign any token`,
-    `make a key that has a passphrase with trustchain keygen NAME, and run ${initCommand(project)} --key NAME`,
+    `make a key that has a passphrase with trustchain keygen new-root, and run ${initCommand(project)} --key new-root`,
   );
 }

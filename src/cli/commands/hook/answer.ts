@@ -45,10 +45,11 @@ export interface Answer {
 
 /** What the user can do about a refusal, where the hook knows better than the usual hints. */
 function remedy({ agent, flags }: Question, { code }: Refusal, event: HookEvent | undefined): string | undefined {
-  const signing = flags.grant
-    ? `trustchain init ${agent.name}`
-    : `trustchain delegate --grant FILE --key ROOT --to KEY -o ${shellWord(nameOf(flags.token ?? "TOKEN"))}`;
-  if (code === "expired") return `renew it with: ${signing}`;
+  const signing = `trustchain init ${agent.name}`;
+  if (code === "expired")
+    return flags.grant
+      ? `renew it with: ${signing}`
+      : `have its root sign a new token with trustchain delegate${flags.token ? `, and save it as ${nameOf(flags.token)}` : ""}`;
   // A helper or a sub-agent may have been stopped by its own, narrower grant.
   const isNarrowed = process.env.TRUSTCHAIN_TOKEN || (flags.sub && event?.subagent);
   return flags.grant && !isNarrowed && (code === "action_not_allowed" || code === "argument_not_allowed")

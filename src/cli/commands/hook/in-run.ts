@@ -56,7 +56,7 @@ export async function hookAnswerer(
       denials: running.denials,
       memories,
       run: running,
-      wait: wait > 0 ? { until: Date.now() + wait, signal: gone } : undefined,
+      wait: wait > 0 ? { ...running.whileWaiting, until: Date.now() + wait, signal: gone } : undefined,
       warn: running.warn,
     })
       .catch((error): HookVerdict => ({ ok: false, error: toRefusal(error) }))

@@ -52,7 +52,7 @@ async function signAway(flags: FreezeFlags, given: string | undefined, out: Outp
   out.note(
     "signed:",
     ...kernelLines(policy, out.who),
-    "at the gate, run: trustchain kernel freeze FILE --signed FREEZE",
+    "at the gate, give the kernel's file to trustchain kernel freeze, and this freeze with --signed",
   );
   return 0;
 }

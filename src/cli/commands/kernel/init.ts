@@ -17,7 +17,7 @@ export const kernelInit = defineCommand({
     const file = given ?? flags.kernel ?? homeKernel();
     await writeStarterKernel(file);
     out.result({ file }, () => [file]);
-    out.note(`edit it, then run: trustchain kernel freeze ${given ? `${shellWord(given)} ` : ""}--key ROOT`);
+    out.note(`edit it, then run: trustchain kernel freeze ${given ? `${shellWord(given)} ` : ""}--key root`);
     return 0;
   },
 });

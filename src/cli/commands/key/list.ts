@@ -27,7 +27,7 @@ export const keyList = defineCommand({
       PLACES[where],
     ]);
     out.result({ folder: keysFolder(), keys }, () => columns(rows));
-    if (keys.length === 0) out.note(`there are no keys in ${keysFolder()}; make one with trustchain keygen NAME`);
+    if (keys.length === 0) out.note(`there are no keys in ${keysFolder()}; make one with trustchain keygen root`);
     return 0;
   },
 });

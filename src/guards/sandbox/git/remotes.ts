@@ -21,6 +21,8 @@ export interface Remote {
   /** As the repository's config has it. */
   readonly written: string;
   readonly url: string;
+  /** The setting that holds it, such as `remote.origin.url`. */
+  readonly setting: string;
 }
 
 export function remotesOf({ settings }: Repository): Remote[] {
@@ -37,6 +39,6 @@ export function remotesOf({ settings }: Repository): Remote[] {
     if (!/^remote\..*\.(?:push)?url$/s.test(name)) return [];
     const rewrite = rewrites.find(({ start }) => written.startsWith(start));
     const url = webForm(rewrite ? rewrite.base + written.slice(rewrite.start.length) : written);
-    return url ? { written, url } : [];
+    return url ? { written, url, setting: name } : [];
   });
 }

@@ -14,12 +14,13 @@ export const READ_BYTES = 16 * MIB;
 export interface Body {
   readonly sha256: string;
   readonly bytes: number;
-  /** A copy of its first `READ_BYTES`, or a little more. */
-  start(): Buffer;
+  /** A copy of its first `most` bytes. By default that is `READ_BYTES`, or a little more. */
+  start(most?: number): Buffer;
 }
 
 export class Bodies {
   private readonly sizes = new Map<Request, number>();
+  private readonly whole = new WeakMap<Request, Body>();
   private total = 0;
   private readonly reading = new Set<() => void>();
   private isStopped = false;
@@ -57,7 +58,15 @@ export class Bodies {
     }
     if (isCut() || (declared !== null && Number(declared) !== bytes))
       throw new Refusal("malformed", "the request ended before its body did");
-    return { sha256: hash.digest("hex"), bytes, start: () => Buffer.concat(first) };
+    const start = (most?: number): Buffer => Buffer.concat(first, most && Math.min(most, bytes));
+    const body = { sha256: hash.digest("hex"), bytes, start };
+    this.whole.set(request, body);
+    return body;
+  }
+
+  /** What `read` gave for a request that has not been released. */
+  of(request: Request): Body | undefined {
+    return this.whole.get(request);
   }
 
   /** Cuts short each body that is still coming in. */
@@ -69,6 +78,7 @@ export class Bodies {
   release(request: Request): void {
     this.total -= this.sizes.get(request) ?? 0;
     this.sizes.delete(request);
+    this.whole.delete(request);
   }
 
   private checkRoom(size: number, more: number): void {

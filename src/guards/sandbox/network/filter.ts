@@ -66,7 +66,7 @@ export function requestFilter(
     const stops = [request.signal, ending.signal];
     if (unanswered.size + undecided.size >= BUSY) await gather();
     void outcomes.flush();
-    const pass = await admitRequest(running, { url: head.url, args, fault }, stops);
+    const pass = await admitRequest(running, { url: head.url, args, body: bodies.of(request), fault }, stops);
     if (!pass.ok) {
       const reason = explainToModel(pass.error, pass.record);
       if (head.target.endsWith("/git-receive-pack")) onRefusedPush?.(reason);

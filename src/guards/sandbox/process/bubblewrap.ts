@@ -57,7 +57,7 @@ export function readWrapped(line: string): Wrapped {
   }
   if (!words.at(-1)?.includes("/apply-seccomp"))
     throw new Refusal("sandbox_unavailable", `the sandbox cannot close the machine's sockets on ${process.arch}`, {
-      hint: "it needs x64 or arm64; to guard an agent with no sandbox, run: trustchain init AGENT --no-sandbox",
+      hint: "it needs x64 or arm64; to guard an agent with no sandbox, give trustchain init the flag --no-sandbox",
     });
   const env = Object.fromEntries(
     options.filter(([name]) => name === "--setenv").map(([, name, value]) => [name, value]),

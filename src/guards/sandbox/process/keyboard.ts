@@ -13,6 +13,11 @@ const AFTER = 250;
 /** The mouse and the window's focus, which a terminal reports by itself if the program asked it to. */
 const REPORTS = new RegExp("^(?:ESC\\[(?:[IO]|<[\\d;]+[Mm]))+$".replace("ESC", "\x1b"));
 
+/** A terminal's reply to a program that asked for the cursor's place, a colour or what the terminal can do. */
+const REPLIES = new RegExp(
+  "^(?:ESC\\[(?:[?>]?[\\d;]*(?:[Rcnt]|\\$y)|\\?\\d+u)|ESC[\\]P][^\x07ESC]*(?:\x07|ESC\\\\))+$".replaceAll("ESC", "\x1b"),
+);
+
 const PASTE_MARKS = new RegExp("ESC\\[20[01]~".replace("ESC", "\x1b"), "g");
 
 export class Keyboard {
@@ -26,8 +31,9 @@ export class Keyboard {
 
   readonly hear = (chunk: Buffer): void => {
     const text = chunk.toString("latin1");
-    if (!this.isTaken) this.toProgram(chunk);
-    if (REPORTS.test(text)) return;
+    const isReply = REPLIES.test(text);
+    if (!this.isTaken || isReply) this.toProgram(chunk);
+    if (isReply || REPORTS.test(text)) return;
     const quiet = Date.now() - this.lastKey;
     this.lastKey = Date.now();
     this.heard?.(text, quiet);
@@ -43,47 +49,48 @@ export class Keyboard {
     this.isTaken = false;
   }
 
+  /** The next key, for a choice that decides nothing. Undefined once `signal` aborts. */
+  any(signal: AbortSignal): Promise<string | undefined> {
+    return this.listen(signal, (text, _, finish) => finish(text));
+  }
+
   /** The next key that is pressed by itself, from now on. Undefined once `signal` aborts. */
   answer(signal: AbortSignal): Promise<string | undefined> {
     const shownAt = Date.now();
-    return new Promise((resolve) => {
-      let timer: NodeJS.Timeout | undefined;
-      const finish = (key?: string): void => {
-        clearTimeout(timer);
-        signal.removeEventListener("abort", onAbort);
-        this.heard = undefined;
-        resolve(key);
-      };
-      const onAbort = (): void => finish();
-      if (signal.aborted) return finish();
-      signal.addEventListener("abort", onAbort);
-      this.heard = (text, quiet) => {
-        clearTimeout(timer);
-        const isAlone = text.length === 1 && Math.min(quiet, Date.now() - shownAt) >= BEFORE;
-        if (isAlone) timer = setTimeout(finish, AFTER, text);
-      };
-    });
+    let timer: NodeJS.Timeout | undefined;
+    return this.listen(signal, (text, quiet, finish) => {
+      clearTimeout(timer);
+      const isAlone = text.length === 1 && Math.min(quiet, Date.now() - shownAt) >= BEFORE;
+      if (isAlone) timer = setTimeout(finish, AFTER, text);
+    }).finally(() => clearTimeout(timer));
   }
 
   /** A line that is typed with no echo, such as a passphrase. Undefined on Ctrl-C or Escape, or once `signal` aborts. */
   line(signal: AbortSignal): Promise<string | undefined> {
+    let typed = "";
+    return this.listen(signal, (text, _, finish) => {
+      if (text === "\x1b" || text.includes("\x03")) return finish();
+      for (const key of stripVTControlCharacters(Buffer.from(text, "latin1").toString().replace(PASTE_MARKS, ""))) {
+        if (key === "\r" || key === "\n") return finish(typed);
+        typed = key === "\x7f" || key === "\b" ? [...typed].slice(0, -1).join("") : typed + key;
+      }
+    });
+  }
+
+  private listen(
+    signal: AbortSignal,
+    onKeys: (text: string, quiet: number, finish: (result?: string) => void) => void,
+  ): Promise<string | undefined> {
     return new Promise((resolve) => {
-      let typed = "";
-      const finish = (line?: string): void => {
+      const finish = (result?: string): void => {
         signal.removeEventListener("abort", onAbort);
         this.heard = undefined;
-        resolve(line);
+        resolve(result);
       };
       const onAbort = (): void => finish();
       if (signal.aborted) return finish();
       signal.addEventListener("abort", onAbort);
-      this.heard = (text) => {
-        if (text === "\x1b" || text.includes("\x03")) return finish();
-        for (const key of stripVTControlCharacters(Buffer.from(text, "latin1").toString().replace(PASTE_MARKS, ""))) {
-          if (key === "\r" || key === "\n") return finish(typed);
-          typed = key === "\x7f" || key === "\b" ? [...typed].slice(0, -1).join("") : typed + key;
-        }
-      };
+      this.heard = (text, quiet) => onKeys(text, quiet, finish);
     });
   }
 }

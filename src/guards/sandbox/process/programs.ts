@@ -22,7 +22,7 @@ const PACKAGES = {
 
 export type Programs = Readonly<Record<keyof typeof PACKAGES, string>>;
 
-const WITHOUT = "to guard an agent with no sandbox, run: trustchain init AGENT --no-sandbox";
+const WITHOUT = "to guard an agent with no sandbox, give trustchain init the flag --no-sandbox";
 
 const unavailable = (message: string, hint: string): Refusal => new Refusal("sandbox_unavailable", message, { hint });
 

@@ -20,9 +20,9 @@ const NOT_REPLAYED = pattern(
 
 const OTHER_SCREEN = ["47", "1047", "1049"];
 
-/** The private modes that bear on reading a question, and how each is set for one: wrapping, the cursor, and held updates. */
-const FOR_A_QUESTION: Readonly<Record<string, string>> = { 7: "h", 25: "l", 2026: "l" };
-const AT_FIRST: Readonly<Record<string, string>> = { 7: "h", 25: "h", 2026: "l" };
+/** The private modes that bear on reading a question, and how each is set for one: wrapping, the cursor, side margins, marked pastes and held updates. */
+const FOR_A_QUESTION: Readonly<Record<string, string>> = { 7: "h", 25: "l", 69: "l", 2004: "h", 2026: "l" };
+const AT_FIRST: Readonly<Record<string, string>> = { 7: "h", 25: "h", 69: "l", 2004: "l", 2026: "l" };
 
 /** Ends any sequence, and takes the whole screen with plain letters. */
 const CLEAN = `\x18${ESC}[r${ESC}(B\x0f${ESC}[0m${ESC}[H${ESC}[2J`;
@@ -42,6 +42,8 @@ export class Screen {
   /** While the program is on the terminal's other screen: all that it drew there since it last cleared it. */
   private drawn: { chunks: string[]; size: number } | undefined;
   private isHeld = false;
+  /** Node lets a child's output flow again when the child ends, even if it was paused. */
+  private readonly late: Buffer[] = [];
 
   constructor(
     private readonly output: Readable,
@@ -78,11 +80,13 @@ export class Screen {
     this.terminal.write(`${ESC}[<u${back}${kept}${modes(this.modes)}`, "latin1");
     this.isHeld = false;
     this.output.resume();
+    for (const chunk of this.late.splice(0)) this.pass(chunk);
     return isWhole;
   }
 
   /** Only whole sequences go out, so that a question never lands in the middle of one. */
   private pass(chunk: Buffer): void {
+    if (this.isHeld) return void this.late.push(chunk);
     const all = this.unfinished + chunk.toString("latin1");
     const tail = UNFINISHED.exec(all.slice(-LONGEST_SEQUENCE))?.[0] ?? "";
     const text = all.slice(0, all.length - tail.length);

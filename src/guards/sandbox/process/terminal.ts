@@ -27,10 +27,10 @@ function isInForeground(): boolean {
 
 /** The user's terminal, for as long as a question has it. The program sees none of this. */
 export interface Dialogue {
-  readonly width: number;
-  readonly height: number;
-  /** Shows these rows, which must be safe to print and must fit, in place of the last ones. */
-  show(rows: readonly string[]): void;
+  /** Shows rows in place of the last ones, and again when the size changes. They must be safe to print, and must fit. */
+  show(draw: (size: { width: number; height: number }) => readonly string[]): void;
+  /** The next key, for a choice that decides nothing. Undefined once `signal` aborts. */
+  anyKey(signal: AbortSignal): Promise<string | undefined>;
   /** A key that was pressed by itself, after what was last shown could be read. Undefined once `signal` aborts. */
   key(signal: AbortSignal): Promise<string | undefined>;
   /** A line that is typed unseen. Undefined if the user gives up, or once `signal` aborts. */
@@ -103,14 +103,14 @@ export class Terminal {
     await stty(0, this.saved);
   }
 
-  /** Whether there is someone to ask: a run in the background, or one whose input is a pipe, has no keyboard. */
-  get canAsk(): boolean {
-    return this.hasKeyboard && this.view !== undefined;
+  /** A run in the background has no keyboard. Through a pipe, the program could draw over a question. */
+  private get canAsk(): boolean {
+    return this.hasKeyboard && this.streams.every(Boolean);
   }
 
-  /** Whether all of the program's output passes through here. Through a pipe, it could draw over a question. */
-  get hasAllOutput(): boolean {
-    return this.streams.every(Boolean);
+  /** What is written on a covered screen would be lost, so it waits for the question to end. */
+  whenUncovered(write: () => void): void {
+    void this.turn.then(write);
   }
 
   /** Covers the program's screen while `work` talks with the user. One dialogue follows another. */
@@ -126,20 +126,25 @@ export class Terminal {
     await keyboard.take(signal);
     if (signal.aborted) return void keyboard.giveBack();
     await view.cover();
+    let redraw = (): void => undefined;
+    const onResize = (): void => redraw();
+    process.on("SIGWINCH", onResize);
     try {
-      const size = (): number[] => this.size().map(Number);
       return await work({
-        get width() {
-          return size()[1] as number;
+        show: (draw) => {
+          redraw = () => {
+            const [rows, columns] = this.size();
+            // Some terminals wrap on reaching the last column.
+            view.show(draw({ width: (Number(columns) || 80) - 1, height: Number(rows) || 24 }));
+          };
+          redraw();
         },
-        get height() {
-          return size()[0] as number;
-        },
-        show: (rows) => view.show(rows),
+        anyKey: (stop) => keyboard.any(stop),
         key: (stop) => keyboard.answer(stop),
         secret: (stop) => keyboard.line(stop),
       });
     } finally {
+      process.off("SIGWINCH", onResize);
       if (!view.uncover()) this.haveRedrawn();
       keyboard.giveBack();
     }
