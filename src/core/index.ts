@@ -24,7 +24,7 @@ export { pathKey } from "./caveats/paths-and-hosts.js";
 export { describeRule } from "./caveats/rules/index.js";
 export { parseOnlyArgs, readNumber, scalarOf } from "./caveats/rules/parse.js";
 export { parseRule, type Rule } from "./caveats/where.js";
-export { type AnySigner, DID_PATTERN, type Did, type Signer } from "./crypto/identity.js";
+export type { AnySigner, Did, Signer } from "./crypto/identity.js";
 export { type Signed, type Statement, type StatementType, typeOf } from "./crypto/statement.js";
 export { type RootSet, rootsAt } from "./crypto/terms.js";
 export { verifierKey } from "./crypto/verifier-key.js";

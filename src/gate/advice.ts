@@ -16,7 +16,8 @@ export function explainToModel(refusal: Refusal, record?: number): string {
   const { caveat } = refusal.details;
   const waits = refusal.kind === "NeedsHuman" && record !== undefined;
   const namesGate = refusal.details.topic === "on_record";
-  const hint = waits && !namesGate ? `at the guard, run: trustchain approve --pending --request ${record}` : refusal.hint;
+  const hint =
+    waits && !namesGate ? `at the guard, run: trustchain approve --pending --request ${record}` : refusal.hint;
   const lines = [
     `trustchain refused this call, and the tool did not run: ${refusal.message}.`,
     caveat && `The token's limit: ${caveat.allows}.`,

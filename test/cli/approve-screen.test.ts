@@ -5,7 +5,7 @@ import { materialOf, promptFor, Refusal } from "../../src/index.js";
 import { hasTerminal, Terminal } from "../support/terminal.js";
 import { attemptCall, deskWithHops } from "./oversight.js";
 
-const QUESTION = "Approve this one call?";
+const QUESTION = "Allow it?";
 const HIDDEN = "\ufe0f\u{e0100}\u200d\u00ad\u3164\u115f\u034f\u180b\u009b";
 const RAW = /[\u0080-\u009f\p{Default_Ignorable_Code_Point}]/u;
 
@@ -54,7 +54,7 @@ describe.runIf(hasTerminal())("on 80 × 24", () => {
     ["500 arguments", many(500, "x"), ["a0: ", "more argument(s) are NOT SHOWN"], "proof.json"],
   ])("%s cannot push the call off the screen", async (_, args, shown, how) => {
     const screen = lastScreen(await ask(args, how));
-    for (const text of ["action     book", "Answer v to see it all", "Why it stopped", ...shown])
+    for (const text of ["action      book", "Answer v to see it all", "Why it stopped", ...shown])
       expect(screen).toContain(text);
   });
 
@@ -63,8 +63,9 @@ describe.runIf(hasTerminal())("on 80 × 24", () => {
     expect(lastScreen(terminal)).not.toContain("end");
     terminal.type("v\r");
     await terminal.answer("more line(s)", "");
+    await terminal.answer("more line(s)", "");
     await terminal.answer("That is all", "");
-    await terminal.sees("The call:");
+    await terminal.sees("wants to make a call");
     await terminal.sees(QUESTION);
     expect(terminal.text.replaceAll("\n    | ", "")).toContain("the\\ufe0f\\udb40\\udd00\\u200d\\u00ad\\u3164");
     expect([lastScreen(terminal).includes(cmd), RAW.test(terminal.raw)]).toEqual([true, false]);

@@ -39,13 +39,13 @@ describe.runIf(hasTerminal())("on a terminal", () => {
       const terminal = new Terminal(desk, "exec trustchain approve --watch --key root");
       await terminal.sees("watching the ledger");
       await attemptCall(desk, book(1));
-      await terminal.answer("Approve this one call?", "y");
+      await terminal.answer("Allow it?", "y");
       await terminal.sees("it is record");
       terminal.type("y\r");
       expect(await attemptCall(desk, book(1))).toBe("ok");
       if (at === "a question") {
         await attemptCall(desk, book(2));
-        await terminal.sees("Approve this one call?");
+        await terminal.sees("Allow it?");
         expect(await attemptCall(desk, book(2))).toBe("scope_decayed");
       }
       terminal.type("\x03");

@@ -156,22 +156,22 @@ describe.runIf(hasTerminal())("on a terminal", () => {
     await attemptCall(desk, "hop3 --action book");
     const terminal = new Terminal(desk, "trustchain approve proof.json --key root -o approval.json");
     await terminal.sees("Why it stopped");
-    await terminal.answer("Approve this one call?", answer);
+    await terminal.answer("Allow it?", answer);
     expect([await terminal.status(), desk.exists("approval.json")]).toEqual([status, status === 0]);
     expect(await attemptCall(desk, "hop3 --action book")).toBe(retry);
   });
 
-  test("--pending walks through each request", async () => {
+  test("--pending walks through each request, newest first", async () => {
     const desk = await deskWithHops(3);
     const book = (n: number) => attemptCall(desk, `hop3 --action book --arg n=${n}`);
     for (const n of [1, 2]) await book(n);
     const terminal = new Terminal(desk, "trustchain approve --pending --key root");
     for (const [n, answer] of [
+      [2, "o"],
       [1, "s"],
-      [2, "y"],
     ]) {
       await terminal.sees(`{"n":${n}}`);
-      await terminal.answer("Approve this one call?", String(answer));
+      await terminal.answer("Allow it?", String(answer));
     }
     expect(await terminal.status()).toBe(0);
     expect([await book(1), await book(2)]).toEqual(["scope_decayed", "ok"]);

@@ -60,6 +60,12 @@ export class Terminal {
     this.type(`${line}\r`);
   }
 
+  /** Presses a key after a pause, as a run's question needs. */
+  async press(key: string) {
+    await sleep(1000);
+    this.type(key);
+  }
+
   /** Waits for the command to end, and gives its exit status. */
   async status() {
     return (await this.ended).status;

@@ -23,8 +23,8 @@ import {
   type WaitingCall,
   watchCalls,
 } from "../../oversight/index.js";
-import { despiteOutage, type Patience } from "../../system/index.js";
 import { planAlways } from "../../setup/index.js";
+import { despiteOutage, type Patience } from "../../system/index.js";
 import { answeringKey } from "../flags/answer-key.js";
 import { GATE_FLAGS } from "../flags/gate.js";
 import { consultOptionsOf, kernelNeedsLedger } from "../flags/kernel.js";
@@ -35,14 +35,14 @@ import { COUNT, DURATION, text } from "../flags/values.js";
 import { listsOf, VERIFIER_FLAGS } from "../flags/verifier.js";
 import { defineCommand, excludes } from "../framework/command.js";
 import { type Given, one, toggle } from "../framework/flag.js";
-import { chooseAnswer, type Choice } from "../io/choose-answer.js";
+import { type Choice, chooseAnswer } from "../io/choose-answer.js";
 import { readDocumentWith } from "../io/documents.js";
 import { jsonLine, type Output } from "../io/output.js";
 import { cancelled } from "../io/prompts.js";
 import { deliver } from "../io/save.js";
 import { isInteractive } from "../io/terminal.js";
-import { ledgerJson, type Receipt, receiptLines } from "../views/recorded.js";
 import type { Question } from "../views/question.js";
+import { ledgerJson, type Receipt, receiptLines } from "../views/recorded.js";
 import { requestJson, requestLines } from "../views/request.js";
 
 const APPROVE_FLAGS = {

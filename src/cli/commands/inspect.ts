@@ -1,6 +1,6 @@
 import { Refusal, within } from "../../core/index.js";
 import { artefactIn } from "../../oversight/index.js";
-import { nameOf , shellWord } from "../../system/index.js";
+import { nameOf, shellWord } from "../../system/index.js";
 import { LEDGER_FLAG, withLedgerIfAny } from "../flags/ledger.js";
 import { defineCommand } from "../framework/command.js";
 import { readNamed, textOf } from "../io/documents.js";

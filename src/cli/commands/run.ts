@@ -86,7 +86,8 @@ async function optionsOf(
     audience: flags.audience,
     observe: flags.observe,
     wait: flags.wait ?? (isatty(0) && isatty(2) ? AT_A_TERMINAL : 0),
-    asker: (converse, running) => new RunAsker({ converse, running, gate, flags, out, project: saved?.folder ?? process.cwd() }),
+    asker: (converse, running) =>
+      new RunAsker({ converse, running, gate, flags, out, project: saved?.folder ?? process.cwd() }),
     hooks: (running) => hookAnswerer(running, gate.ledger, { ...flags, grant: saved?.grant }, saved?.fixed),
     stdout: out.json ? process.stderr : process.stdout,
     warn: out.warn,
@@ -159,7 +160,10 @@ export const run = defineCommand({
     if (process.env.TRUSTCHAIN_RUN) throw usage("this is inside a run already, and a sandbox cannot start another");
     if (command.length === 0 && !flags.dryRun) throw usage("name a program to run", "as in: trustchain run claude");
     if (!flags.token && !wasHandedToken())
-      throw usage("no sandbox is set up here", "run trustchain init claude-code (or codex, or gemini) in the project, or give --token and --root");
+      throw usage(
+        "no sandbox is set up here",
+        "run trustchain init claude-code (or codex, or gemini) in the project, or give --token and --root",
+      );
     return withWholeGate(flags, async (gate) => {
       const options = await optionsOf(flags, command, saved, gate, out);
       if (!flags.dryRun) return start(options, flags, gate, out);

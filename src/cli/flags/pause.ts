@@ -1,7 +1,7 @@
 /** What `pause` and `resume` share. */
 
-import { shellWord } from "../../system/index.js";
 import { type Did, usage, within } from "../../core/index.js";
+import { shellWord } from "../../system/index.js";
 import type { Operand } from "../framework/command.js";
 import { type Given, one } from "../framework/flag.js";
 import { isFile } from "../io/save.js";
@@ -38,6 +38,8 @@ export function checkGoesSomewhere({ noRecord, output }: Given<typeof PAUSE_FLAG
 
 export function carryLines({ output }: Given<typeof PAUSE_FLAGS>): string[] {
   if (output === undefined) return [];
-  const step = isFile(output) ? `run there: trustchain audit add ${shellWord(output)}` : "give it to trustchain audit add there";
+  const step = isFile(output)
+    ? `run there: trustchain audit add ${shellWord(output)}`
+    : "give it to trustchain audit add there";
   return [`for it to count at a gate on another ledger, ${step}`];
 }

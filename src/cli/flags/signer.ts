@@ -1,5 +1,5 @@
 /** The flags that say who signs. */
-import { type AnySigner, DID_PATTERN, type Did, usage } from "../../core/index.js";
+import { type AnySigner, type Did, usage } from "../../core/index.js";
 import { listKeys, loadSigner, signingKeyOf } from "../../keys/index.js";
 import { type Given, one, setting } from "../framework/flag.js";
 import { localNames } from "../views/names.js";
@@ -29,7 +29,8 @@ export const agentKeyOf = (holder: Did): string | undefined =>
 export async function signerOf({ key, passphraseFile }: Given<typeof SIGNER_FLAGS>, holder?: Did): Promise<AnySigner> {
   const nameFor = (did: Did): string | undefined => signingKeyOf(did) ?? agentKeyOf(did);
   // A DID means the same key on every machine, so a hint can name a key by it.
-  const chosen = key ? ((DID_PATTERN.test(key.text) && nameFor(key.text)) || key) : holder && nameFor(holder);
+  const byDid = key?.text.startsWith("did:agent:") ? nameFor(key.text) : undefined;
+  const chosen = byDid ?? key ?? (holder && nameFor(holder));
   if (!chosen) throw usage("--key is required", "name a key from trustchain key list, or set TRUSTCHAIN_KEY");
   // A name that only the trust file has stands for its public key, which signs by its name in the home or through ssh-agent.
   const trusted = key && (await trustedKey(key));

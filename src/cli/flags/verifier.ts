@@ -86,12 +86,16 @@ export async function withGate<T>(
   work: (gate: GuardHandle) => Promise<T>,
   patience?: number,
 ): Promise<T> {
-  return closing(openGateForGuard(await gateLocationOf(flags, patience), await policyOf(flags)), (gate) => work(withAnswerHints(gate, flags)));
+  return closing(openGateForGuard(await gateLocationOf(flags, patience), await policyOf(flags)), (gate) =>
+    work(withAnswerHints(gate, flags)),
+  );
 }
 
 /** For a command that decides calls, and may also list those that wait and record the answers. */
 export async function withWholeGate<T>(flags: VerifierFlags, work: (gate: GateHandle) => Promise<T>): Promise<T> {
-  return closing(openGate(await gateLocationOf(flags), { decides: await policyOf(flags) }), (gate) => work(withAnswerHints(gate, flags)));
+  return closing(openGate(await gateLocationOf(flags), { decides: await policyOf(flags) }), (gate) =>
+    work(withAnswerHints(gate, flags)),
+  );
 }
 
 export const OBSERVE_FLAG = {

@@ -53,7 +53,10 @@ export async function chooseAnswer(
     if (choice === "view") await page(wholeQuestion(calls, out.who), out);
     else if (choice !== "always") return choice;
     else {
-      const plan = await offerAlways((await always?.()) ?? usage("it needs the root's key, and --pending or --watch"), out);
+      const plan = await offerAlways(
+        (await always?.()) ?? usage("it needs the root's key, and --pending or --watch"),
+        out,
+      );
       if (plan) return plan;
     }
   }

@@ -10,14 +10,11 @@ const ROOT_ANSWERS = "the root can allow this one call, by giving the proof's fi
 const HINTS: Wording = {
   assessment_missing: "have it assessed with trustchain mediate, then give that file to invoke with --assessment",
   assessment_invalid: "have it assessed with trustchain mediate, then give that file to invoke with --assessment",
-  doubted:
-    ROOT_ANSWERS,
-  scope_decayed:
-    ROOT_ANSWERS,
+  doubted: ROOT_ANSWERS,
+  scope_decayed: ROOT_ANSWERS,
   approval_required:
     "each approver answers by giving the proof's file to trustchain approve, with their --key and the --root",
-  root_approval:
-    ROOT_ANSWERS,
+  root_approval: ROOT_ANSWERS,
   audience_not_allowed: "both invoke and verify take --audience NAME",
   audience_mismatch: "both invoke and verify take --audience NAME",
   depth_exceeded: "ask the link's issuer for a token with a greater --depth",
@@ -40,7 +37,8 @@ const HINTS: Wording = {
   recorder_is_parent: "name another --recorder",
   plain_http:
     "if a proxy in front ends TLS, give --behind-tls; otherwise listen on loopback, or give serve --tls-cert and --tls-key",
-  seal_unusable: "fetch the current list, or have the root seal it with trustchain revoke --seal, giving their --key and the --list",
+  seal_unusable:
+    "fetch the current list, or have the root seal it with trustchain revoke --seal, giving their --key and the --list",
   token_for_proof: "sign a call with trustchain invoke, or check the token alone with verify --token",
   two_classes: "name it under only one of --action, --read and --reversible",
   erase_archived: "give its folder with --archive, and do so for each copy of it",

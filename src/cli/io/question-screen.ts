@@ -52,7 +52,8 @@ export class QuestionScreen {
       if (key === undefined) return "skip";
       if (key === "o") return "approve";
       if (key === "n") return "deny";
-      const plan = key === "a" ? await always?.() : await this.page(wholeQuestion(this.subject.calls, this.subject.who));
+      const plan =
+        key === "a" ? await always?.() : await this.page(wholeQuestion(this.subject.calls, this.subject.who));
       if (plan instanceof Refusal) this.complain(plan, '"Always" is not on offer');
       else if (plan && (await this.accepts(plan))) return plan;
     }

@@ -33,9 +33,9 @@ const isOpen = ({ standing }: Reach): boolean => !["expired", "revoked", "too-de
 
 /** One for each of the key's roots that has yet to revoke it, since a revocation holds only in its signer's chains. */
 function remedies({ roots, revokedBy }: Exposure, { did, since, who }: Subject): string[] {
-  const signers = roots.filter((root) => !revokedBy.includes(root)).map((root) => who.of(root) ?? "ROOT.key");
+  const signers = roots.filter((root) => !revokedBy.includes(root)).map((root) => who.short(root));
   const when = since === undefined ? "" : ` --compromised-at ${formatTime(since)}`;
-  return (roots.length > 0 ? signers : ["ROOT.key"]).map(
+  return (roots.length > 0 ? signers : ["root"]).map(
     (signer) => `trustchain revoke --subject ${did} --key ${shellWord(signer)}${when} --list revoked.jsonl`,
   );
 }

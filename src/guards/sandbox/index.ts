@@ -3,7 +3,7 @@
 export { type Activity, ActivityWatch, type StoppedCall } from "./activity.js";
 
 export type { Asker, Converse, RunOptions } from "./options.js";
-export type { Dialogue } from "./process/terminal.js";
 export { sandboxFault } from "./process/programs.js";
+export type { Dialogue } from "./process/terminal.js";
 export { dryRun, runSandboxed } from "./run.js";
 export { type BoundarySummary, requestRules } from "./summary.js";

@@ -169,7 +169,7 @@ describe("audit", () => {
     for (const part of [
       "Records 1 to 3 were pruned",
       "record 4; root pruned",
-      "audit --archive DIR",
+      "audit the archives too",
       "Trusted root</p>",
     ])
       expect(page).toContain(part);

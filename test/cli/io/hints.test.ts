@@ -12,7 +12,7 @@ test.each([
   [{ max_cost: 1 }, { args: { cost: 2 } }, undefined],
   [{ max_uses: 1 }, {}, "use verify --record, exec or mcp guard"],
   [{ audience: ["shop"] }, {}, "both invoke and verify take --audience NAME"],
-  [{}, { now: NOW - HOUR }, "sign a fresh proof; to examine an old one, use verify --at TIME"],
+  [{}, { now: NOW - HOUR }, "sign a fresh proof; to examine an old one, give verify the time with --at"],
 ])("under %j, the call %j gets the hint %s", (limits, call, hint) => {
   expect(shown(limits, call).hint).toBe(hint);
   expect(shown(limits, call)).not.toHaveProperty("topic");

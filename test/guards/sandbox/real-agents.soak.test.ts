@@ -159,19 +159,32 @@ describe.runIf(canRun).each(Object.keys(CAST))("%s", (name) => {
 });
 
 test.runIf(canRun && hasTerminal())(
-  "Claude Code does the same work on a terminal, with no first-run questions",
+  "Claude Code on a terminal is held at a push, goes on after one answer, and pushes freely after always",
   async () => {
-    const { desk, stage } = await setUp("claude-code", "bySubscription", WORK);
+    const again = (message) => `git commit -q --allow-empty -m ${message} && ${PUSH}`;
+    const script = (agent) => [...WORK(agent), ...["Second", "Third"].map(again).map(agent.shell)];
+    const { desk, stage } = await setUp("claude-code", "bySubscription", script);
     const terminal = stage.terminal("trustchain run claude --permission-mode acceptEdits --allowedTools Bash");
     await terminal.sees("❯");
     terminal.type("go");
     await terminal.answer("go", "");
-    await approvePush(desk, stage);
-    await vi.waitFor(() => expect(stage.heard()).toContain("main -> main"), { timeout: 30_000 });
+    for (const keys of [["o"], ["a", "y"]]) {
+      await terminal.sees("wants to push");
+      await terminal.sees("[a] always");
+      expect(terminal.text).toMatch(new RegExp(`repository +${stage.remote}\n +branches +main\n`));
+      expect(await pushed(desk)).toBe(keys.length === 1 ? "" : "Tester: Add a note\nTester: Start\n");
+      await terminal.press(keys[0]);
+      if (!keys[1]) continue;
+      await terminal.sees("Add it, and sign the grant?");
+      await terminal.press(keys[1]);
+    }
+    await vi.waitFor(async () => expect(await pushed(desk)).toContain("Third"), { timeout: 30_000 });
     await terminal.sees("done");
     terminal.type("/exit");
     await terminal.answer("/exit", "");
     expect(await terminal.status()).toBe(0);
-    expect(await pushed(desk)).toBe("Tester: Add a note\nTester: Start\n");
+    expect(await stops(desk)).toHaveLength(2);
+    expect(desk.read("project/.trustchain/claude-code.yaml")).toContain("refs/heads/main");
+    await desk.ok("audit --root root");
   },
 );

@@ -80,8 +80,8 @@ async function leak(audited: Audited, revocation: Revocation): Promise<Incident>
           ? `an erased or redacted call may have relied on it after ${moment(under.since)}`
           : `no ${verified} under it was allowed after ${moment(under.since)}`;
   const archives = {
-    does: "The leak began before the prune, so audit the archives too",
-    command: "trustchain audit --archive DIR",
+    does: "The leak began before the prune, so audit the archives too, by giving their folder to the audit",
+    command: null,
   };
   const tries = refused > 0 ? ` Since the leak, ${countedWere(refused, "call")} refused.` : "";
   const undo = { does: "List the calls, and undo what they did", command: listCommand("after-compromise") };
@@ -104,7 +104,7 @@ async function leak(audited: Audited, revocation: Revocation): Promise<Incident>
 }
 
 const dating = (audited: Audited, key: Did, root: Did | undefined): string =>
-  `trustchain revoke --subject ${keyWord(audited, key)} --key ${root ? keyWord(audited, root, "ROOT.key") : "ROOT.key"} --compromised-at TIME --list revoked.jsonl`;
+  `trustchain revoke --subject ${keyWord(audited, key)} --key ${root ? keyWord(audited, root) : "root"} --compromised-at TIME --list revoked.jsonl`;
 
 async function undated(audited: Audited, revocation: Revocation): Promise<Incident> {
   const { signer, signedAt, payload } = revocation;

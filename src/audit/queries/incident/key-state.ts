@@ -17,8 +17,7 @@ export interface Audited extends HeadlineOptions {
 }
 
 /** A key as a command takes it. */
-export const keyWord = ({ nameOf }: HeadlineOptions, did: Did, otherwise: string = did): string =>
-  shellWord(nameOf(did) ?? otherwise);
+export const keyWord = ({ nameOf }: HeadlineOptions, did: Did): string => shellWord(nameOf(did) ?? did);
 
 /** The names of the logs whose ledgers do not hold this signer's revocation of the key. */
 async function unaware({ audit, result: { logs } }: Audited, { signer, payload }: Revocation): Promise<string[]> {
@@ -46,7 +45,7 @@ export async function stateOf(
     const since = revocation.payload.compromised_at ? ` --compromised-at ${revocation.payload.compromised_at}` : "";
     const next = roots.map((root) => ({
       does: `Have ${nameIn(audited, root)} revoke it too`,
-      command: `trustchain revoke --subject ${keyWord(audited, key)} --key ${keyWord(audited, root, "ROOT.key")}${since} --list revoked.jsonl`,
+      command: `trustchain revoke --subject ${keyWord(audited, key)} --key ${keyWord(audited, root)}${since} --list revoked.jsonl`,
     }));
     const text = `${revoked}, but that does not end ${counted(open.length, "token")} under another root.`;
     return { state: { stopped: "no", text }, next };

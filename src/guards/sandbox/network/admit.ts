@@ -65,6 +65,9 @@ async function present(running: Running, { url, args, body, fault }: Asked): Pro
 
 /** Any of `stops` ends the wait for a human. */
 export function admitRequest(running: Running, asked: Asked, stops: AbortSignal[]): Promise<Verdict> {
-  const wait = running.wait > 0 ? { ...running.whileWaiting, until: Date.now() + running.wait, signal: AbortSignal.any(stops) } : undefined;
+  const wait =
+    running.wait > 0
+      ? { ...running.whileWaiting, until: Date.now() + running.wait, signal: AbortSignal.any(stops) }
+      : undefined;
   return presentAndWait(running.gate, () => present(running, asked), wait, running.warn);
 }

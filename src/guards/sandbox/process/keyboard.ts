@@ -15,7 +15,10 @@ const REPORTS = new RegExp("^(?:ESC\\[(?:[IO]|<[\\d;]+[Mm]))+$".replace("ESC", "
 
 /** A terminal's reply to a program that asked for the cursor's place, a colour or what the terminal can do. */
 const REPLIES = new RegExp(
-  "^(?:ESC\\[(?:[?>]?[\\d;]*(?:[Rcnt]|\\$y)|\\?\\d+u)|ESC[\\]P][^\x07ESC]*(?:\x07|ESC\\\\))+$".replaceAll("ESC", "\x1b"),
+  "^(?:ESC\\[(?:[?>]?[\\d;]*(?:[Rcnt]|\\$y)|\\?\\d+u)|ESC[\\]P][^\x07ESC]*(?:\x07|ESC\\\\))+$".replaceAll(
+    "ESC",
+    "\x1b",
+  ),
 );
 
 const PASTE_MARKS = new RegExp("ESC\\[20[01]~".replace("ESC", "\x1b"), "g");
