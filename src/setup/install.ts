@@ -98,9 +98,9 @@ async function requestFor(project: Project, grantFile: string): Promise<string[]
   const token = shellWord(basename(tokenFile));
   const { did } = await loadIdentity(holder);
   return [
-    `A root of the gate must sign the token. If you have such a key, run: ${initCommand(project)} --key ROOT`,
-    `Otherwise send ${grantFile} to someone who has, to read it and run:`,
-    `  trustchain delegate --key ROOT --to ${did} --grant ${grant} -o ${token}`,
+    `A root of the gate must sign the token. If you have such a key, name it with --key after: ${initCommand(project)}`,
+    `Otherwise send ${grantFile} to someone who has, to read it and run this with their key:`,
+    `  trustchain delegate --key root --to ${did} --grant ${grant} -o ${token}`,
     `Save their token as ${tokenFile}`,
     `Then run ${initCommand(project)} again, which revokes any earlier token that has other rights.`,
   ];

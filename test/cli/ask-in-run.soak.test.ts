@@ -2,7 +2,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
 import { newSite } from "../guards/sandbox/network-servers.js";
+import { sandboxedProject } from "../setup/project.js";
 import { needs } from "../support/programs.js";
+import { startGate } from "../support/served.js";
+import { startAgent } from "../support/ssh-agent.js";
 import { hasTerminal, Terminal } from "../support/terminal.js";
 
 const COVER = "\x1b[?1049h";
@@ -92,6 +95,55 @@ describe.runIf(hasTerminal() && needs("bwrap", "socat", "curl", "openssl"))("a q
     await other.answer("Allow it?", "o");
     await terminal.sees("served");
     expect([await other.status(), await terminal.status()]).toEqual([0, 0]);
+  });
+
+  test.runIf(needs("ssh-agent"))("it answers at a served gate, with a key in ssh-agent", async () => {
+    const before = async (desk) => {
+      await startAgent(desk);
+      const made = await desk.sh(`set -e; ssh-keygen -qt ed25519 -N '' -f id; ssh-add -q id; rm id home/keys/root.*
+        trustchain key import root id.pub; trustchain delegate --key root --to coder --grant grant.json -o coder.token`);
+      expect(made).toMatchObject({ status: 0 });
+      Object.assign(desk.env, (await startGate(desk, "--root home/keys/root.pub")).env);
+    };
+    const { terminal, desk } = await asking((url) => `${post(url)}; ${post(`${url}/more`)}`, { before });
+    await terminal.sees("[o] once");
+    await terminal.press("o");
+    await terminal.sees("served");
+    await terminal.sees("[o] once");
+    await terminal.press("v");
+    await terminal.sees("sha256");
+    terminal.type("q");
+    await terminal.press("\x1b");
+    await terminal.sees("root can answer");
+    await expect.poll(() => terminal.text).toMatch(/trustchain approve .*\n/);
+    const env = { TRUSTCHAIN_GATE: undefined, TRUSTCHAIN_GATE_KEY: undefined };
+    await new Terminal(desk, terminal.text.match(/^trustchain approve .*/m)[0], { env }).answer("Allow it?", "o");
+    await terminal.sees("served");
+  });
+
+  test("after always for a hooked call, here or in approve, the run's next such call asks nothing", async () => {
+    const project = sandboxedProject();
+    await project.init();
+    const { command } = project.settings().hooks.PreToolUse.at(-1).hooks[0];
+    const use = (tool_name) => {
+      const event = { hook_event_name: "PreToolUse", session_id: "s", cwd: project.folder, tool_name, tool_input: {} };
+      return `echo '${JSON.stringify(event)}' | sh hook.sh; echo "${tool_name} gave $?"`;
+    };
+    project.write("hook.sh", command);
+    project.write("work.sh", ["mcp__a__one", "mcp__a__one", "mcp__a__two", "mcp__a__two"].map(use).join("\n"));
+    const terminal = new Terminal(project.desk, "trustchain run sh work.sh", { cwd: project.folder });
+    await terminal.sees("[a] always");
+    await terminal.press("a");
+    await terminal.sees("sign the grant?");
+    await terminal.press("y");
+    for (const text of ["one gave 0", "one gave 0", "[a] always"]) await terminal.sees(text);
+    const other = new Terminal(project.desk, "trustchain approve --pending");
+    await other.sees(`project     ${project.folder}`);
+    await other.answer("a always", "a");
+    await other.answer("sign the grant?", "y");
+    for (const text of ["two gave 0", "two gave 0"]) await terminal.sees(text);
+    expect([await other.status(), await terminal.status()]).toEqual([0, 0]);
+    expect(terminal.raw.split(COVER)).toHaveLength(3);
   });
 
   test("it goes away when the wait is over, and a full screen is drawn again", async () => {

@@ -99,7 +99,7 @@ export class RunAsker implements Asker {
       if (!key) return screen.tell(call.stop, this.elsewhere(call));
       const isRoot = key.did === call.proof.chain.root;
       const choice = await screen.choose(call.stop, key.name, isRoot ? () => planAlways(call) : undefined);
-      if (choice === "skip") return;
+      if (choice === "skip") return screen.tell(call.stop, this.elsewhere(call));
       try {
         const signer = await this.unlock(key, screen);
         const stop = await this.answer(calls, signer, choice);

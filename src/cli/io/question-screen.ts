@@ -59,9 +59,9 @@ export class QuestionScreen {
     }
   }
 
-  /** For a user who has no key that may answer. A command is left to the terminal to wrap, so that it can be copied. */
+  /** For a user who will not answer here. A command is left to the terminal to wrap, so that it can be copied. */
   async tell(stop: Refusal, how: readonly string[]): Promise<void> {
-    for (;;) {
+    while (!this.subject.over.aborted) {
       this.showQuestion(stop, [...how, "[v] view all   [Esc] back to the program"]);
       if (!(await this.keyAmong(["v"]))) return;
       await this.page(wholeQuestion(this.subject.calls, this.subject.who));
