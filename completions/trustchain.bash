@@ -74,8 +74,8 @@ _trustchain_describe() {
       operand='<file>' ;;
     'trustchain audit report')
       commands='  '
-      flags='--output --trace --root --recorder --checkpoint --audited --revocations --archive --allow-redacted --ledger --gate --gate-key --key --passphrase-file --fail-on --json --trust --config --help'
-      values=' -o=<file> --output=<file> --trace=<file> --root=<key> --recorder=<key> --checkpoint=<file> --audited=<file> --revocations=<file> --archive=<file> --ledger=<file> --gate=<text> --gate-key=<key> --key=<key> --passphrase-file=<file> --fail-on=wrongly-allowed,authority-spoofing,off-limits,scope-creep,replay,double-spend,after-compromise,after-revocation,flagged,unauthenticated,observed,erased,no-outcome,clock-backwards,any,none --trust=<file> --config=<file> '
+      flags='--output --run --agent --since --trace --root --recorder --checkpoint --audited --revocations --archive --allow-redacted --ledger --gate --gate-key --key --passphrase-file --fail-on --json --trust --config --help'
+      values=' -o=<file> --output=<file> --run=<text> --agent=<key> --since=<text> --trace=<file> --root=<key> --recorder=<key> --checkpoint=<file> --audited=<file> --revocations=<file> --archive=<file> --ledger=<file> --gate=<text> --gate-key=<key> --key=<key> --passphrase-file=<file> --fail-on=wrongly-allowed,authority-spoofing,off-limits,scope-creep,replay,double-spend,after-compromise,after-revocation,flagged,unauthenticated,observed,erased,no-outcome,clock-backwards,any,none --trust=<file> --config=<file> '
       operand='<file>' ;;
     'trustchain audit export')
       commands='  '
@@ -124,8 +124,8 @@ _trustchain_describe() {
       operand='<file>' ;;
     'trustchain grant suggest')
       commands='  '
-      flags='--read --calls --agent --descendants --action --token --verdict --since --until --root --recorder --ledger --gate --gate-key --key --passphrase-file --output --json --trust --config --help'
-      values=' --read=<text> --calls=<file> --agent=<key> --action=<text> --token=<file> --verdict=allowed,refused,needs-human,cannot-decide,unauthenticated,observed --since=<text> --until=<text> --root=<key> --recorder=<key> --ledger=<file> --gate=<text> --gate-key=<key> --key=<key> --passphrase-file=<file> -o=<file> --output=<file> --trust=<file> --config=<file> '
+      flags='--read --grant --project --calls --agent --descendants --action --token --verdict --since --until --root --recorder --ledger --gate --gate-key --key --passphrase-file --output --json --trust --config --help'
+      values=' --read=<text> --grant=<file> --project=<file> --calls=<file> --agent=<key> --action=<text> --token=<file> --verdict=allowed,refused,needs-human,cannot-decide,unauthenticated,observed --since=<text> --until=<text> --root=<key> --recorder=<key> --ledger=<file> --gate=<text> --gate-key=<key> --key=<key> --passphrase-file=<file> -o=<file> --output=<file> --trust=<file> --config=<file> '
       operand='<text>' ;;
     'trustchain belief')
       commands=' sign verify '
@@ -159,7 +159,7 @@ _trustchain_describe() {
       operand='<text>' ;;
     'trustchain init')
       commands='  '
-      flags='--key --sandbox --no-sandbox --rescan --wait --sub --yes --dry-run --undo --ledger --recorder --passphrase-file --gate --gate-key --json --trust --config --help'
+      flags='--key --sandbox --no-sandbox --rescan --wait --sub --yes --accept-grant --dry-run --undo --ledger --recorder --passphrase-file --gate --gate-key --json --trust --config --help'
       values=' --key=<key> --wait=<text> --sub=<file> --ledger=<file> --recorder=<key> --passphrase-file=<file> --gate=<text> --gate-key=<key> --trust=<file> --config=<file> '
       operand='claude-code,codex,gemini' ;;
     'trustchain run')

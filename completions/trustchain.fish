@@ -376,6 +376,9 @@ complete -c trustchain -n '__trustchain_at audit trace' -s h -l help -d 'show he
 
 complete -c trustchain -n '__trustchain_at audit report' -F
 complete -c trustchain -n '__trustchain_at audit report' -s o -l output -r -F -d 'write to this file, not to stdout'
+complete -c trustchain -n '__trustchain_at audit report' -l run -r -f -d 'only this run'
+complete -c trustchain -n '__trustchain_at audit report' -l agent -r -F -a '(__trustchain_keys)' -d 'only this agent\'s calls and tokens'
+complete -c trustchain -n '__trustchain_at audit report' -l since -r -f -d 'only records from this time on'
 complete -c trustchain -n '__trustchain_at audit report' -l trace -r -F -d 'also draw the calls downstream of this file, or of this SHA-256'
 complete -c trustchain -n '__trustchain_at audit report' -l root -r -F -a '(__trustchain_keys)' -d 'a root to trust'
 complete -c trustchain -n '__trustchain_at audit report' -l recorder -r -F -a '(__trustchain_keys)' -d 'a recorder to trust (for a ledger, the home\'s own is trusted too)'
@@ -531,6 +534,8 @@ complete -c trustchain -n '__trustchain_at grant test' -l config -r -F -d 'read 
 complete -c trustchain -n '__trustchain_at grant test' -s h -l help -d 'show help'
 
 complete -c trustchain -n '__trustchain_at grant suggest' -l read -r -f -d 'actions that only read'
+complete -c trustchain -n '__trustchain_at grant suggest' -l grant -r -F -d 'extend this grant file, with its entries and comments kept, in place of starting one'
+complete -c trustchain -n '__trustchain_at grant suggest' -l project -r -F -d 'the folder that . stands for in the grant file'
 complete -c trustchain -n '__trustchain_at grant suggest' -l calls -r -F -d 'JSON Lines of {action, args}, a custody log or a ledger\'s file'
 complete -c trustchain -n '__trustchain_at grant suggest' -l agent -r -F -a '(__trustchain_keys)' -d 'only this agent\'s calls and tokens'
 complete -c trustchain -n '__trustchain_at grant suggest' -l descendants -d 'with --agent'
@@ -658,6 +663,7 @@ complete -c trustchain -n '__trustchain_at init' -l rescan -d 'look again for th
 complete -c trustchain -n '__trustchain_at init' -l wait -r -f -d 'hold a call that needs a human this long for their answer'
 complete -c trustchain -n '__trustchain_at init' -l sub -r -F -d 'have the hook give sub-agents this narrower grant file'
 complete -c trustchain -n '__trustchain_at init' -s y -l yes -d 'do not ask first'
+complete -c trustchain -n '__trustchain_at init' -l accept-grant -d 'agree to what a grant from the checkout gives beyond the starter'
 complete -c trustchain -n '__trustchain_at init' -l dry-run -d 'show what would change, and change nothing'
 complete -c trustchain -n '__trustchain_at init' -l undo -d 'take the hook out, revoke the token, and remove the files that only init made'
 complete -c trustchain -n '__trustchain_at init' -l ledger -r -F -d 'the ledger\'s file or postgres:// URL'
