@@ -48,7 +48,12 @@ while (!shown.includes("[Esc]")) {
   if (terminal.exitCode !== null) throw new Error(`no question came:\n${shown}`);
   await sleep(100);
 }
-const screen = shown.split("\x1b[2J").at(-1);
+// The scratch home and the server's port differ each time, so the picture has plain names in their place.
+const screen = shown
+  .split("\x1b[2J")
+  .at(-1)
+  .replace(home, "~")
+  .replace(/http:\/\/127\.0\.0\.1:\d+/, "https://git.example");
 await sleep(1000);
 terminal.stdin.write("n");
 await once(terminal, "exit");

@@ -98,7 +98,9 @@ export function questionLines(calls: Question, project: string | undefined, who:
     context.push(field("through", chain.links.map(({ issuer }) => who.briefly(issuer)).join(" > "), width));
   if (invocation.audience !== undefined) context.push(field("audience", invocation.audience, width));
   const why = fitRows(stopText(first, who), width, 3);
-  const used = ANSWER_ROWS + 2 + why.rows.length + context.flatMap(({ rows }) => rows).length;
+  const entry = first.stop?.details.caveat?.allows;
+  const rule = entry?.startsWith("ask ") ? field("grant says", entry, width).rows : [];
+  const used = ANSWER_ROWS + 2 + why.rows.length + rule.length + context.flatMap(({ rows }) => rows).length;
   const { verb, parts, unseen } = subjectOf(calls, { width, height: height - used });
   const place = first.record ? ` (record ${first.record})` : "";
   const title = fitRows(`${who.short(invocation.invoker)} wants to ${verb}${place}`, width);
@@ -109,6 +111,7 @@ export function questionLines(calls: Question, project: string | undefined, who:
     ...[...context, ...parts].flatMap(({ rows }) => rows),
     [styled("red", unseen || isCut ? `${lost}. Answer v to see it all.` : "")],
     ...why.rows.map((row) => [styled("yellow", row)]),
+    ...rule,
   ];
 }
 
