@@ -1,6 +1,6 @@
 /** The `allow` entries that hold some calls and little else, as lines of YAML with a comment on each guess. */
 
-import { memoize } from "../core/base/recent.js";
+import { memoize } from "../core/base/memoize.js";
 import { attempt, clip, quote, Refusal } from "../core/base/refusal.js";
 import { escapeControls } from "../core/base/text.js";
 import { usage } from "../core/base/usage.js";

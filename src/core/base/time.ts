@@ -1,5 +1,5 @@
 /** Times are milliseconds since 1970, and text becomes one only if it names exactly one instant. */
-import { memoize } from "./recent.js";
+import { memoize } from "./memoize.js";
 
 const RFC_3339 =
   /^(\d{4}-\d\d-\d\d)[Tt]((?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d)(?:\.(\d{1,9}))?([Zz]|[+-](?:[01]\d|2[0-3]):[0-5]\d)$/;

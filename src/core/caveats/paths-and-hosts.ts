@@ -1,4 +1,5 @@
 /** Resources and paths, put in forms where "is inside" means "starts with". */
+import { utf8 } from "../base/platform.js";
 import type { Json } from "../json/value.js";
 
 const CLIMBS = /\p{Cc}|(?:^|[/\\?#;])\.\. *(?:$|[/\\?#;])/u;
@@ -10,7 +11,7 @@ const hexDigit = (byte = 0): number =>
 
 /** One round, as lenient as a server's: a `%` that starts no escape stays as it is. */
 function percentDecode(text: string): string {
-  const bytes = Buffer.from(text);
+  const bytes = utf8(text);
   let length = 0;
   for (let at = 0; at < bytes.length; at++) {
     const byte = bytes[at] as number;
@@ -20,7 +21,7 @@ function percentDecode(text: string): string {
     bytes[length++] = escaped ? high * 16 + low : byte;
     if (escaped) at += 2;
   }
-  return bytes.toString("utf8", 0, length);
+  return new TextDecoder("utf-8", { ignoreBOM: true }).decode(bytes.subarray(0, length));
 }
 
 /** The text after three rounds of percent-decoding. */

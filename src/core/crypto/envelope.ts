@@ -2,9 +2,10 @@
  * Signing and opening envelopes. We sign RFC 8785, and read the three spellings that signers use. What an opened
  * envelope says, and its id, come from the bytes that verified, so no respelling of the input changes either.
  */
-import { randomUUID } from "node:crypto";
+
 import * as v from "valibot";
-import { memoize } from "../base/recent.js";
+import { memoize } from "../base/memoize.js";
+import { uuid } from "../base/platform.js";
 import { attempt, Refusal } from "../base/refusal.js";
 import { formatTime, parseTime } from "../base/time.js";
 import { isPlain } from "../json/native.js";
@@ -59,7 +60,7 @@ export function signEnvelope<P extends Json, S extends AnySigner>(
   now: number,
 ): SignedBy<S, Opened<P>> {
   const canonical = writeCanonical(payload);
-  const header = { signer_did: signer.did, nonce: randomUUID(), timestamp: formatTime(now) };
+  const header = { signer_did: signer.did, nonce: uuid(), timestamp: formatTime(now) };
   const { signer_did, nonce, timestamp } = header;
   return whenSigned(signMessage(signer, framed(header, canonical)), (signature: string) => ({
     id: sha256(framed(header, canonical, signature)),

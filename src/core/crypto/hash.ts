@@ -1,6 +1,4 @@
-import { hash } from "node:crypto";
+import { sha256 as digest } from "../base/platform.js";
 
 /** SHA-256, as 64 lowercase hex digits. Text is hashed as UTF-8. */
-export function sha256(data: string | Uint8Array): string {
-  return hash("sha256", data);
-}
+export const sha256: (data: string | Uint8Array) => string = digest;

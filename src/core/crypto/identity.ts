@@ -1,7 +1,7 @@
 /** This folder has keys, hashes and signatures, and the envelope that they sign. */
 
-import { randomBytes } from "node:crypto";
-import { memoize } from "../base/recent.js";
+import { memoize } from "../base/memoize.js";
+import { fromHex, random, toHex, utf8 } from "../base/platform.js";
 import { Refusal } from "../base/refusal.js";
 import { DID_PATTERN, HEX_32_PATTERN } from "../json/shape.js";
 import { sha256 } from "./hash.js";
@@ -32,7 +32,7 @@ export interface AsyncSigner {
 export type AnySigner = Signer | AsyncSigner;
 
 export const didOf: (publicKey: string) => Did = memoize(
-  (publicKey) => `did:agent:${sha256(Buffer.from(publicKey, "hex")).slice(0, 32)}`,
+  (publicKey) => `did:agent:${sha256(fromHex(publicKey)).slice(0, 32)}`,
 );
 
 /** The DID of someone named by DID or by hex public key. */
@@ -44,20 +44,20 @@ export function toDid(identity: string): Did {
 
 /** Whether any signature could verify under these bytes. It is slow, so use it only on input or after a failure. */
 export function isUsableKey(publicKey: string): boolean {
-  return strongPoint(Buffer.from(publicKey, "hex")) !== undefined;
+  return strongPoint(fromHex(publicKey)) !== undefined;
 }
 
 export function generateSeed(): Uint8Array {
-  return randomBytes(32);
+  return random(32);
 }
 
 export function signerFromSeed(seed: Uint8Array): Signer {
   if (seed.length !== 32) throw new Refusal("usage", "an Ed25519 seed is 32 bytes");
   const pair = backend().expand(Uint8Array.from(seed));
-  const publicKey = Buffer.from(pair.publicKey).toString("hex");
+  const publicKey = toHex(pair.publicKey);
   return {
     did: didOf(publicKey),
     publicKey,
-    sign: (message) => Buffer.from(pair.sign(Buffer.from(message))).toString("hex"),
+    sign: (message) => toHex(pair.sign(utf8(message))),
   };
 }

@@ -2,7 +2,9 @@
  * Reads JSON so that two readers cannot see two values: duplicate keys and lone surrogates are refused, no number is
  * rounded, and the limits hold while reading. A message gives a position, never the text there, which may be secret.
  */
+
 import { LIMITS } from "../base/limits.js";
+import { utf8Length } from "../base/platform.js";
 import { quote, Refusal } from "../base/refusal.js";
 import { parseNatively } from "./native.js";
 import { closingQuote, survey, tooDeep, tooLong, tooMany } from "./prescan.js";
@@ -26,7 +28,7 @@ export function tooLarge(bytes: number): Refusal {
 }
 
 export function parseJson(text: string, maxBytes: number = LIMITS.bytes): Json {
-  if (text.length * 3 > maxBytes && Buffer.byteLength(text) > maxBytes) throw tooLarge(maxBytes);
+  if (text.length * 3 > maxBytes && utf8Length(text) > maxBytes) throw tooLarge(maxBytes);
   if (text.length > LIMITS.values) survey(text);
   return parseNatively(text) ?? parseStepwise(text);
 }

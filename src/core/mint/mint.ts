@@ -5,6 +5,7 @@
  */
 
 import { closedOptions } from "../base/options.js";
+import { fromHex } from "../base/platform.js";
 import { type Caveat, readCaveat } from "../caveats/index.js";
 import { type Opened, signEnvelope } from "../crypto/envelope.js";
 import { type AnySigner, toDid } from "../crypto/identity.js";
@@ -47,7 +48,7 @@ function signLink<S extends AnySigner>(issuer: S, parent: Chain | undefined, opt
       openToken({
         issuer_did: payload.issuer_did,
         delegate_did: payload.delegate_did,
-        issuer_public_key: keyEncoding === "hex" ? issuer.publicKey : [...Buffer.from(issuer.publicKey, "hex")],
+        issuer_public_key: keyEncoding === "hex" ? issuer.publicKey : [...fromHex(issuer.publicKey)],
         caveats: envelope.payload.caveats,
         parent_proof: parent?.leaf.token ?? null,
         proof: envelope,

@@ -1,6 +1,8 @@
 /** The shapes of tokens and proofs (step 1 of verification). Nothing returned from here has been authenticated. */
+
 import * as v from "valibot";
 import { LIMITS } from "../base/limits.js";
+import { toHex } from "../base/platform.js";
 import { quote, Refusal, type RefusalDetails, within } from "../base/refusal.js";
 import { type Caveat, readCaveat } from "../caveats/index.js";
 import { type Envelope, envelopeFields } from "../crypto/envelope.js";
@@ -143,5 +145,5 @@ export function readProof(value: Json): Proof {
 }
 
 export function issuerKey({ issuer_public_key: key }: Token): string {
-  return typeof key === "string" ? key : Buffer.from(key).toString("hex");
+  return typeof key === "string" ? key : toHex(Uint8Array.from(key));
 }

@@ -1,5 +1,5 @@
 /** The patterns of a `runs` rule, such as `git diff *`. Reading one needs no shell parser. */
-import { memoize } from "../../base/recent.js";
+import { memoize } from "../../base/memoize.js";
 
 /** A word, or a wildcard that does or does not cover options. */
 export type PatternWord = string | { readonly options: boolean };

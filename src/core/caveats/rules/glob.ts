@@ -1,5 +1,5 @@
 /** Globs on paths. Matching reads the path once, whatever the glob, so it takes linear time. */
-import { memoize } from "../../base/recent.js";
+import { memoize } from "../../base/memoize.js";
 
 /** Stands first in an absolute path. Only `**` can match it, so `*` followed by a slash does not match the root. */
 const ROOT = "\0";

@@ -1,7 +1,7 @@
 /** `host`: the argument is a web URL on one of the listed hosts. */
 
 import * as v from "valibot";
-import { memoize } from "../../base/recent.js";
+import { memoize } from "../../base/memoize.js";
 import { quote } from "../../base/refusal.js";
 import { RULES_VERSION } from "../../base/rules-version.js";
 import { text } from "../../json/shape.js";

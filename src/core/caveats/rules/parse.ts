@@ -1,7 +1,7 @@
 /** Argument rules as people write them: `env=staging`, `amount<=100`, `deploy: region in eu,us`. */
 
 import * as v from "valibot";
-import { memoize } from "../../base/recent.js";
+import { memoize } from "../../base/memoize.js";
 import { attempt, quote, Refusal, within } from "../../base/refusal.js";
 import { usage } from "../../base/usage.js";
 import { parseJson } from "../../json/parse.js";

@@ -1,13 +1,15 @@
 /** The portable back end. Noble's own `verify` is cofactored and takes small-order points, so the rule is applied here. */
+
 import { getPublicKey, hashes, Point, sign } from "@noble/ed25519";
 import { sha512 } from "@noble/hashes/sha2.js";
+import { toHex } from "../../base/platform.js";
 import type { Backend } from "./backend.js";
 
 hashes.sha512 = sha512;
 
 const ORDER = Point.CURVE().n;
 
-const littleEndian = (bytes: Uint8Array): bigint => BigInt(`0x${Buffer.from(bytes).reverse().toString("hex")}`);
+const littleEndian = (bytes: Uint8Array): bigint => BigInt(`0x${toHex(Uint8Array.from(bytes).reverse())}`);
 
 /** The point, if its encoding is canonical and its order is not small. */
 export function strongPoint(bytes: Uint8Array): Point | undefined {
