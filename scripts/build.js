@@ -1,24 +1,19 @@
-// Builds the library (modules and types, by tsc) and the command line (bundled and compiled, so that it starts quickly).
+// Builds the library (modules and types, by tsc), the verifier's bundle, and the command line (bundled and compiled, so that it starts quickly).
 import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join, parse } from "node:path";
 import { build } from "esbuild";
 import { nativePackages } from "./native-packages.js";
+import { writeNotices } from "./notices.js";
+import { buildPortable } from "./portable.js";
 import { warm } from "./warm.js";
 
 const require = createRequire(import.meta.url);
 const { dependencies, optionalDependencies, version } = JSON.parse(readFileSync("package.json", "utf8"));
-const neededAtStart = [
-  "commander",
-  "chalk",
-  "cosmiconfig",
-  "valibot",
-  "lru-cache",
-  "@noble/ed25519",
-  "@noble/hashes",
-  "@exodus/bytes",
-];
+const neededAtStart = ["valibot", "lru-cache", "@noble/ed25519", "@noble/hashes", "@exodus/bytes"];
+/** Only the command line uses these, and seldom, so each is a bundle of its own beside it. */
+const loadedLater = { inquirer: "inquirer", "graphql/language/parser.js": "graphql" };
 /** Cosmiconfig names these in loaders that are never used. */
 const neverLoaded = ["typescript", "import-fresh", "parse-json"];
 const ENTRIES = "src/cli/framework/entry";
@@ -26,6 +21,7 @@ const ENTRIES = "src/cli/framework/entry";
 const bundleWith = (packages) => ({
   outdir: "dist/cli",
   bundle: true,
+  metafile: true,
   platform: "node",
   target: "node20",
   external: [...Object.keys({ ...dependencies, ...optionalDependencies }), ...neverLoaded].filter(
@@ -89,11 +85,32 @@ const noAgentSetUp = {
   },
 };
 
+const ownBundles = {
+  name: "own-bundles",
+  setup({ onResolve }) {
+    onResolve({ filter: /^(?:inquirer|graphql)/ }, ({ path }) => ({
+      path: `./${loadedLater[path]}.mjs`,
+      external: true,
+    }));
+  },
+};
+
+/** What each bundle holds, for the licences that must go with it. */
+const bundled = [];
+
+/** A module that has its packages inside it. Some of them are CommonJS, and need a `require`. */
+async function buildModule(entry, outfile) {
+  const js =
+    'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);';
+  const options = { ...bundleWith(neededAtStart), outdir: undefined, outfile, format: "esm", banner: { js } };
+  bundled.push(await build({ ...options, entryPoints: [entry] }));
+}
+
 const escaped = (character) =>
   character.replace(/./gs, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
 
 async function buildCommand(name) {
-  const { outputFiles } = await build({
+  const { outputFiles, metafile } = await build({
     // Nearly every hook reads a shell line.
     ...bundleWith(name === "hook" ? [...neededAtStart, "unbash"] : neededAtStart),
     entryPoints: [`${ENTRIES}/${name}.ts`],
@@ -111,10 +128,12 @@ async function buildCommand(name) {
       plainCache,
       noColourSearch,
       lazyShellParser,
+      ownBundles,
       ...(name === "hook" ? [noAgentSetUp] : []),
     ],
     write: false,
   });
+  bundled.push({ metafile });
   // Code that comes from a cache cannot call `import()`, so an ordinary module does that for it.
   const text = outputFiles[0].text.replace(/\bimport(?=\("[\w@:/.-]+"\))/g, 'require("./import.cjs")');
   // One other character would make V8 keep the whole source at twice the size. Esbuild leaves them in regular expressions.
@@ -124,7 +143,9 @@ async function buildCommand(name) {
 const cliOnly = process.argv.includes("--cli");
 
 rmSync(cliOnly ? "dist/cli" : "dist", { recursive: true, force: true });
-await build({ ...bundleWith(neededAtStart), entryPoints: ["src/audit/check/signature-worker.ts"], format: "esm" });
+await buildModule("src/audit/check/signature-worker.ts", "dist/cli/signature-worker.js");
+for (const [entry, name] of Object.entries(loadedLater)) await buildModule(entry, `dist/cli/${name}.mjs`);
+bundled.push(await buildPortable());
 writeFileSync("dist/cli/import.cjs", "module.exports = (name) => import(name);\n");
 for (const entry of readdirSync(ENTRIES)) await buildCommand(parse(entry).name);
 try {
@@ -132,4 +153,9 @@ try {
 } catch (error) {
   console.warn(`warning: the commands will start more slowly, since they could not be run here: ${error.message}`);
 }
-if (!cliOnly) execFileSync(process.execPath, [require.resolve("typescript/bin/tsc")], { stdio: "inherit" });
+if (!cliOnly) {
+  const tsc = [require.resolve("typescript/bin/tsc"), "--project", "scripts/tsconfig.library.json"];
+  execFileSync(process.execPath, tsc, { stdio: "inherit" });
+  await buildModule("src/system/yaml-loader.ts", "dist/lib/system/yaml-loader.js");
+  writeNotices(bundled, "dist/THIRD-PARTY-LICENSES.txt");
+}

@@ -41,6 +41,8 @@ const MAY_IMPORT: Record<string, string[]> = {
   "guards/hooks": [...GUARD, "agents"],
   "guards/sandbox": [...GUARD, "agents"],
   "guards/mcp": GUARD,
+  sdk: ["core", "system", "keys", "ledger", "gate", "oversight", "grants", "guards/sandbox/inside"],
+  "verify.ts": ["core"],
   setup: ["agents", "core", "system", "keys", "ledger", "gate", "oversight", "audit", "grants", "mediation", "guards"],
   cli: [
     "agents",

@@ -2,6 +2,8 @@
 import type { Refusal } from "../core/base/refusal.js";
 import { escapeControls } from "../core/base/text.js";
 
+export const REFUSED = "trustchain refused this call, and the tool did not run";
+
 const MAY_BE_CHANGED = ["argument_not_allowed", "resource_not_allowed", "cost_not_allowed", "argument_unsafe"];
 
 function advice({ kind, code }: Refusal): string {
@@ -19,7 +21,7 @@ export function explainToModel(refusal: Refusal, record?: number): string {
   const hint =
     waits && !namesGate ? `at the guard, run: trustchain approve --pending --request ${record}` : refusal.hint;
   const lines = [
-    `trustchain refused this call, and the tool did not run: ${refusal.message}.`,
+    `${REFUSED}: ${refusal.message}.`,
     caveat && `The token's limit: ${caveat.allows}.`,
     advice(refusal),
     hint && `For the user: ${hint}`,

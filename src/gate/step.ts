@@ -49,8 +49,8 @@ export async function passFor<A extends Admitted>(
   return { ok: true, admission, conclude };
 }
 
-export interface Action<T> {
-  run(proof: Authenticated): Promise<T> | T;
+export interface Action<T, A = Authenticated> {
+  run(admitted: A): Promise<T> | T;
   conclusionOf(value: T): Conclusion;
   /** What is recorded if `run` throws. The error is then thrown on. */
   readonly failure: Conclusion;
@@ -58,6 +58,21 @@ export interface Action<T> {
 
 export type Guarded<T> =
   { readonly ok: true; readonly value: T; readonly record: number; readonly outcomeRecord: number | null } | Refused;
+
+/** Acts on a call that was admitted, and records how that ended. */
+export async function actOn<T, A extends { readonly record: number }>(
+  { admission, conclude }: Pass<A>,
+  action: Action<T, A>,
+): Promise<Guarded<T>> {
+  let value: T;
+  try {
+    value = await action.run(admission);
+  } catch (error) {
+    await conclude(action.failure);
+    throw error;
+  }
+  return { ok: true, value, record: admission.record, outcomeRecord: await conclude(action.conclusionOf(value)) };
+}
 
 /** For a guard that does the acting itself. */
 export async function runGuarded<T>(
@@ -67,14 +82,5 @@ export async function runGuarded<T>(
   warn?: Warn,
 ): Promise<Guarded<T>> {
   const pass = await passFor(gate, gate.admit(attempt), warn);
-  if (!pass.ok) return pass;
-  const { record, authenticated } = pass.admission;
-  let value: T;
-  try {
-    value = await action.run(authenticated);
-  } catch (error) {
-    await pass.conclude(action.failure);
-    throw error;
-  }
-  return { ok: true, value, record, outcomeRecord: await pass.conclude(action.conclusionOf(value)) };
+  return pass.ok ? actOn(pass, { ...action, run: ({ authenticated }) => action.run(authenticated) }) : pass;
 }

@@ -9,7 +9,7 @@ import type { Authenticated } from "../core/statements/proof.js";
 import { withEnclosures } from "../core/verify/authenticate.js";
 import { underOwnRoot } from "../core/verify/own-root.js";
 import { despiteOutage, isOutage, isOver, type Patience, restWithin } from "../system/outage.js";
-import { type Attempt, type Gatekeeper, hearGuard } from "./gatekeeper.js";
+import { type Admission, type Attempt, type Gatekeeper, hearGuard } from "./gatekeeper.js";
 import type { Warn } from "./step.js";
 
 /** A call whose caller is waiting now. */
@@ -104,4 +104,21 @@ export async function presentAndWait<V extends Verdict>(
     await presentAgain(false);
   }
   return last.verdict;
+}
+
+/** `presentAndWait`, for a caller that needs one call. `next` gives the attempt to present, each time. */
+export function admitAndWait(
+  gate: Gatekeeper,
+  next: () => Attempt | Promise<Attempt>,
+  wait: Wait | undefined,
+  warn: Warn,
+): Promise<Admission> {
+  const present: Present<Admission> = async () => {
+    const attempt = await next();
+    const verdict = await gate.admit(attempt);
+    if (verdict.ok || verdict.error.kind !== "NeedsHuman" || verdict.record === undefined)
+      return { verdict, waiting: [] };
+    return { verdict, waiting: [{ attempt, record: verdict.record, stop: verdict.error }] };
+  };
+  return presentAndWait(gate, present, wait, warn);
 }

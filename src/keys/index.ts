@@ -24,5 +24,5 @@ export {
   trustWarnings,
   watchTrust,
 } from "./trust-file.js";
-export { identityWith, trustedIdentity } from "./trusted-names.js";
+export { identityWith, rootSetOf, trustedIdentity } from "./trusted-names.js";
 export { locateKeys, type Whereabouts } from "./whereabouts.js";

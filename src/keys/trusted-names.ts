@@ -1,6 +1,8 @@
 /** The names that a trust file gives to keys. They work wherever a name in the home does. */
 
 import { usage } from "../core/base/usage.js";
+import type { Did } from "../core/crypto/identity.js";
+import type { RootSet } from "../core/crypto/terms.js";
 import { type Identity, type KeyOptions, type KeyReference, loadIdentity } from "./find.js";
 import { listKeys } from "./store.js";
 import type { TrustFile } from "./trust-file.js";
@@ -23,4 +25,21 @@ export async function identityWith(
   const trusted = trustedIdentity(file, key);
   const isEnough = trusted && (trusted.publicKey || !listKeys().some(({ name }) => name === key.text));
   return isEnough ? trusted : loadIdentity(key, options);
+}
+
+/** Gives the named roots with the file's, unless they override those, and the terms of all. It follows changes to the file. */
+export function rootSetOf(
+  named: readonly Did[],
+  read: () => Promise<TrustFile | undefined>,
+  isOverridden: boolean,
+): () => Promise<RootSet> {
+  let last: { file: TrustFile | undefined; set: RootSet } | undefined;
+  return async () => {
+    const file = await read();
+    if (last && last.file === file) return last.set;
+    const roots = [...new Set([...named, ...(isOverridden ? [] : (file?.roots ?? []))])];
+    const terms = file?.terms.filter(({ key, role }) => role !== "root" || roots.includes(key));
+    last = { file, set: { roots, terms } };
+    return last.set;
+  };
 }

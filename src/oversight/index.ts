@@ -15,7 +15,7 @@ export { kernelCopyAt } from "./kernel-copy.js";
 export { checkKernelMeant } from "./kernel-file.js";
 export { writeStarterKernel } from "./kernel-starter.js";
 export { isStrangerTo } from "./known-roots.js";
-export { HelperToken, type HelperTokenEnd } from "./lend.js";
+export { HelperToken, type HelperTokenEnd, narrowerOf } from "./lend.js";
 export { appendToList, sealListFile, watchLists } from "./list-file.js";
 export {
   openPauses,

@@ -4,9 +4,9 @@ import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { Refusal } from "../core/base/refusal.js";
 import { toRefusal } from "../core/base/usage.js";
-import { type AnySigner, generateSeed, signerFromSeed } from "../core/crypto/identity.js";
+import type { Caveat } from "../core/caveats/index.js";
+import { type AnySigner, generateSeed, type Signer, signerFromSeed } from "../core/crypto/identity.js";
 import { writeJson } from "../core/json/write.js";
-import { type Grant, grantCaveats } from "../core/mint/grant.js";
 import { attenuate } from "../core/mint/mint.js";
 import { type Revocation, revokeLink } from "../core/statements/revocation.js";
 import type { Chain } from "../core/token/chain.js";
@@ -19,8 +19,7 @@ export interface HelperTokenOptions {
   readonly parent: Chain;
   /** The parent token's holder. It signs the new link. */
   readonly signer: AnySigner;
-  readonly grant: Grant;
-  readonly now: number;
+  readonly caveats: readonly Caveat[];
   /** Opens the gate for one piece of work. A helper may outlast a connection, so none is kept. */
   reach<T>(work: (gate: Clerk) => Promise<T>): Promise<T>;
 }
@@ -48,22 +47,33 @@ function keep({ wire }: Revocation): string | undefined {
   }
 }
 
+/**
+ * A helper often inherits its parent's settings. So of the token that it was handed and the one that it is told to use,
+ * one must descend from the other, and the narrower one signs. Undefined if they are unrelated.
+ */
+export function narrowerOf(named: Chain, handed: Chain): Chain | undefined {
+  if (named.links.slice(0, -1).some(({ id }) => id === handed.leaf.id)) return named;
+  return handed.links.some(({ id }) => id === named.leaf.id) ? handed : undefined;
+}
+
 export class HelperToken {
+  readonly signer: Signer;
   private folder: string | undefined;
 
   private constructor(
     readonly chain: Chain,
     private readonly seed: Uint8Array,
     private readonly options: HelperTokenOptions,
-  ) {}
+  ) {
+    this.signer = signerFromSeed(seed);
+  }
 
   /** Signs the link and records it. That shows, before any key is handed out, that the ledger can take a revocation. */
   static async open(options: HelperTokenOptions): Promise<HelperToken> {
-    const { parent, signer, grant, now, reach } = options;
+    const { parent, signer, caveats, reach } = options;
     const seed = generateSeed();
     const to = signerFromSeed(seed).did;
-    const caveats = grantCaveats(grant, { now, under: { parent, to } });
-    const chain = openToken(await attenuate(signer, parent.leaf.token, { to, caveats, now }));
+    const chain = openToken(await attenuate(signer, parent.leaf.token, { to, caveats, now: Date.now() }));
     await reach(async (gate) => {
       if (gate.recorder.did === signer.did)
         throw new Refusal("usage", "the recorder is the parent's key, which a helper may not have", {
@@ -95,11 +105,13 @@ export class HelperToken {
     } catch (error) {
       leftover = fileFailure("remove", this.folder as string, error);
     }
-    // The throwaway key gives up its own link, since the parent's may be in a store that no longer answers.
-    const signer = signerFromSeed(this.seed);
-    const { reach } = this.options;
-    const revocation = revokeLink(signer, this.chain, { now: Date.now(), reason: "its helper ended" });
-    const record = await reach((gate) => gate.store(revocation)).catch(toRefusal);
+    const { revocation, record } = await this.revoke();
     return { revocation, record, leftover, keptAt: record instanceof Refusal ? keep(revocation) : undefined };
+  }
+
+  /** The throwaway key gives up its own link, since the parent's may be in a store that no longer answers. */
+  async revoke(): Promise<Pick<HelperTokenEnd, "revocation" | "record">> {
+    const revocation = revokeLink(this.signer, this.chain, { now: Date.now(), reason: "its helper ended" });
+    return { revocation, record: await this.options.reach((gate) => gate.store(revocation)).catch(toRefusal) };
   }
 }

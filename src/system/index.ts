@@ -34,6 +34,7 @@ export { type Ended, endLike, runAttached, SignalRelay } from "./process/foregro
 export { afterDeath } from "./process/last-will.js";
 export { ENDING_SIGNALS } from "./process/signals.js";
 export { replaceFile, type Write } from "./save.js";
+export { loadSettings } from "./settings.js";
 export { checkedSettings, parseSettingsText } from "./settings-text.js";
 export { shellWord } from "./shell-word.js";
 export { toText } from "./text.js";

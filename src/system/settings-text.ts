@@ -8,9 +8,7 @@ export async function parseSettingsText(path: string, text: string): Promise<Jso
   // Nothing here is signed as it is spelled, so 8.0 is 8, as it is in YAML.
   const plain = (): Json => JSON.parse(JSON.stringify(parseJson(text)));
   if (path.toLowerCase().endsWith(".json")) return within(nameOf(path), plain, "unreadable");
-  // Only cosmiconfig's loaders are used. Its explorers run `.config/config.js` from the working directory whatever their
-  // options, and their `$import` could add roots. Its main module also fails to load for a user with no home.
-  const { loadYaml } = await import("cosmiconfig/dist/loaders.js");
+  const { loadYaml } = await import("./yaml-loader.js");
   try {
     return loadYaml(path, text) ?? {};
   } catch (error) {

@@ -13,6 +13,7 @@ import { PAUSE, RESUME } from "../../core/statements/pause.js";
 import { ERASURE, PRUNE } from "../../core/statements/retention.js";
 import { REVOCATION } from "../../core/statements/revocation.js";
 import { keysOf } from "../../core/token/chain.js";
+import { helperNamesOf } from "../../core/token/named.js";
 import { type Payload, type RecordKind, startsRun } from "../../ledger/records/kinds.js";
 import type { Reviewed } from "../../ledger/records/open.js";
 import { agentOf, type CustodyRecord } from "../../ledger/records/record.js";
@@ -31,6 +32,8 @@ export type RecordRow = {
   readonly code: string | null;
   /** Only ever an identity that verified. */
   readonly agent: Did | null;
+  /** The agent's name, if its issuer signed one, after that issuer's DID: `did:agent:…/researcher`. */
+  readonly helper?: string;
   /** The name on a proof that did not verify. It says nothing about that agent. */
   readonly claimed_agent: Did | null;
   readonly delegator: Did | null;
@@ -103,12 +106,14 @@ function detailOf({ payload, attachment }: CustodyRecord): string | undefined {
 }
 
 export function rowOf(reviewed: Omit<Reviewed, "chain"> & Partial<Pick<Reviewed, "chain">>): RecordRow {
-  const { log, record, invocation } = reviewed;
+  const { log, record, chain, invocation } = reviewed;
   const rule = ruleOf(reviewed);
   const { payload, attachment, seq, time, id, recorder } = record;
   const call = payload.kind === "action" ? payload : undefined;
   const grant = payload.kind === "grant" ? payload : undefined;
   const verdict = call ? classOf(call.verdict) : null;
+  const agent = agentOf(record);
+  const helper = agent && chain ? helperNamesOf(chain).get(agent) : undefined;
   return {
     log,
     seq,
@@ -116,7 +121,8 @@ export function rowOf(reviewed: Omit<Reviewed, "chain"> & Partial<Pick<Reviewed,
     kind: payload.kind,
     verdict,
     code: call && call.verdict !== verdict ? call.verdict : (call?.unmet ?? null),
-    agent: agentOf(record),
+    agent,
+    ...(helper !== undefined && { helper }),
     claimed_agent: call?.identity === "claimed" ? call.agent : null,
     delegator: (call?.identity === "verified" ? call : grant)?.delegator ?? null,
     action: actionOf(call),

@@ -1,6 +1,7 @@
 /**
  * Runs an audit and gathers what its report shows. It uses only verified records, and limits the length of each list.
  */
+
 import type { Did } from "../../core/crypto/identity.js";
 import type { Audit, AuditResult } from "../check/audit.js";
 import type { TempStore } from "../check/temp-store.js";
@@ -13,6 +14,7 @@ import { isPartial, Selected, type Selection } from "../queries/selection.js";
 import { type Coverage, type RecordRef, type Step, Tracer } from "../queries/trace.js";
 import { type Found, findingsOf } from "./found.js";
 import { CALL_COUNTS, type Calls, type Graph, graphOf } from "./graph.js";
+import { HelperNames } from "./helpers.js";
 import { briefAt, LATEST, type Listed, type Listing, listedAt, listingOf } from "./listed.js";
 import { type Brief, briefOf, Notes } from "./notes.js";
 import { type Timeline, timelineOf } from "./timeline.js";
@@ -133,9 +135,11 @@ export async function gatherReport(audit: Audit, telling: HeadlineOptions, asked
   const selected = isPartial(selection) ? new Selected(scratch, selection) : undefined;
   const notes = new Notes(scratch, selected);
   const fates = new Fates(scratch);
+  const helpers = new HelperNames();
+  const named = { ...telling, nameOf: helpers.besides((did) => telling.nameOf?.(did)) };
   const tracer = input === undefined ? undefined : new Tracer(scratch);
-  const audited = await auditedOf(audit, telling, (reviewed) => {
-    for (const reader of [notes, fates, selected, tracer]) reader?.take(reviewed);
+  const audited = await auditedOf(audit, named, (reviewed) => {
+    for (const reader of [notes, fates, helpers, selected, tracer]) reader?.take(reviewed);
   });
   const { result, calls } = audited;
   const headline = await headlineFrom(audited);
@@ -166,7 +170,7 @@ export async function gatherReport(audit: Audit, telling: HeadlineOptions, asked
     ],
   };
   return {
-    ...telling,
+    ...named,
     result,
     headline,
     part,

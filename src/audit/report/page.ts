@@ -45,7 +45,8 @@ export function pageOf(report: Report): string {
     <nav>${sections.map(({ id, title }) => html`<a href="#${id}">${title}</a>`)}</nav>
     ${sections.map(({ id, title, body }) => html`<section id="${id}"><h2>${title}</h2>${body}</section>`)}</main>
     <footer>This page is a summary and is not signed. The evidence is the log: check it with
-    <code>trustchain audit verify</code>. Names are those of the keys on the machine that made this page.</footer>
+    <code>trustchain audit verify</code>. Names are those of the keys on the machine that made this page. After a slash comes
+    the name that a key gave its helper.</footer>
     <script>${new Html(SCRIPT)}</script></body></html>
     `.markup;
 }

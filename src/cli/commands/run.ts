@@ -71,6 +71,7 @@ async function optionsOf(
   const offLimits = offLimitsOf(flags, gate.ledger);
   return {
     gate,
+    clerk: gate,
     standing: gate.standing,
     command,
     project: saved?.folder,

@@ -1,5 +1,5 @@
 import { dirname, resolve } from "node:path";
-import { type Did, Refusal, toRefusal, writeJson } from "../../core/index.js";
+import { type Did, helperCaveats, Refusal, toRefusal, writeJson } from "../../core/index.js";
 import { closing, type GateHandle, openGate } from "../../gate/handle/index.js";
 import { grantFrom } from "../../grants/index.js";
 import { keyFileOf } from "../../keys/index.js";
@@ -23,7 +23,7 @@ import { findIdentity } from "../flags/keys.js";
 import { gateLocationOf, RECORDER_FLAGS } from "../flags/ledger.js";
 import { PROGRAM } from "../flags/program.js";
 import { SIGNER_FLAGS, signerOf } from "../flags/signer.js";
-import { FILE } from "../flags/values.js";
+import { FILE, text } from "../flags/values.js";
 import { defineCommand, required, signTyped } from "../framework/command.js";
 import { type Given, one } from "../framework/flag.js";
 import { ledgerJson } from "../views/recorded.js";
@@ -34,6 +34,7 @@ const NOT_REVOKED = 123;
 const FLAGS = {
   token: one(FILE, "the parent token (default: the one that an outer spawn handed down)"),
   grant: one(FILE, "the helper's rights, as a YAML or JSON file (required)"),
+  name: one(text("name"), "what audits call the helper"),
   ...PROJECT_FLAG,
   ...SIGNER_FLAGS,
   ...RECORDER_FLAGS,
@@ -107,7 +108,9 @@ export const spawn = defineCommand({
 
     // From here on, no signal that can be caught ends this process before the token is revoked.
     const relay = new SignalRelay();
-    const helper = await signTyped(() => HelperToken.open({ parent, signer, grant, now, reach }));
+    const helper = await signTyped(() =>
+      HelperToken.open({ parent, signer, caveats: helperCaveats(parent, { ...grant, name: flags.name }, now), reach }),
+    );
     let callOff: (() => void) | undefined;
     const help = async (): Promise<Ended> => {
       const known = await closing(openGate(location), (gate) => gate.warningsFor(helper.chain));

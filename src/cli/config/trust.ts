@@ -1,7 +1,7 @@
-/** The trust file of this run, if it has one. Every command takes it, since its names work in any flag and in all output. */
+/** This folder has the trust file of this run, if it has one. Every command takes it, since its names work in any flag and in all output. */
 
 import { caught, type Did, Refusal, type RootSet } from "../../core/index.js";
-import { type TrustedKey, type TrustFile, watchTrust } from "../../keys/index.js";
+import { rootSetOf, type TrustedKey, type TrustFile, watchTrust } from "../../keys/index.js";
 
 interface Chosen {
   readonly path: string;
@@ -27,17 +27,6 @@ export const readTrust = async (): Promise<TrustFile | undefined> => chosen?.rea
 /** The file's keys as they were at the start, for showing. */
 export const trustedNames = (): readonly TrustedKey[] => names;
 
-/** Gives the named roots with the file's, and the terms of all of them. It follows changes to the file. */
 export function rootSetWith(named: readonly Did[]): () => Promise<RootSet> {
-  let last: { file: TrustFile | undefined; set: RootSet } | undefined;
-  return async () => {
-    const file = await readTrust();
-    if (last && last.file === file) return last.set;
-    const roots = [...new Set([...named, ...(chosen?.isOverridden ? [] : (file?.roots ?? []))])];
-    last = {
-      file,
-      set: { roots, terms: file?.terms.filter(({ key, role }) => role !== "root" || roots.includes(key)) },
-    };
-    return last.set;
-  };
+  return rootSetOf(named, readTrust, chosen?.isOverridden ?? false);
 }

@@ -1,8 +1,7 @@
 /** Turns command definitions into a commander program, and a command line into one command with its flags read. */
 import { Command as Commander, CommanderError, Help, type HelpConfiguration, Option } from "commander";
 import { usage, within } from "../../core/index.js";
-import { userPath } from "../../system/index.js";
-import { loadSettings } from "../config/settings.js";
+import { loadSettings, userPath } from "../../system/index.js";
 import { chooseTrust } from "../config/trust.js";
 import { COMMON_FLAGS, type Command, exitsOf } from "./command.js";
 import { type Flag, type Flags, longName, syntaxOf } from "./flag.js";

@@ -26,7 +26,9 @@ function linesOf(caveat: Caveat, who: Names): string[] {
   return [caveat.type === "approval" ? who.within(words) : words];
 }
 
-export function chainLines({ root, links }: Chain, who: Names): Line[] {
+export function chainLines(chain: Chain, names: Names): Line[] {
+  const { root, links } = chain;
+  const who = names.in(chain);
   const below = links.flatMap(({ id, number, hop, delegate, issuedAt, caveats }, at): Line[] => {
     const indent = "   ".repeat(at);
     return [
@@ -41,8 +43,9 @@ export function chainLines({ root, links }: Chain, who: Names): Line[] {
   return [[styled("bold", who.full(root)), ", the root"], ...below];
 }
 
-export function linksJson({ links }: Chain, who: Names): object[] {
-  return links.map(({ number, id, hop, issuer, delegate, issuedAt, caveats }) => ({
+export function linksJson(chain: Chain, names: Names): object[] {
+  const who = names.in(chain);
+  return chain.links.map(({ number, id, hop, issuer, delegate, issuedAt, caveats }) => ({
     number,
     id,
     hop,

@@ -1,5 +1,5 @@
-/** Local names beside DIDs. They are for reading only, and come from the home, never from a token. */
-import type { Did } from "../../core/index.js";
+/** Local names beside DIDs. They are for reading only. A token can only add a helper's name after that of its issuer. */
+import { type Chain, type Did, helperNamesOf } from "../../core/index.js";
 import { listKeys } from "../../keys/index.js";
 import { trustedNames } from "../config/trust.js";
 
@@ -13,6 +13,8 @@ export interface Names {
   within(text: string): string;
   /** Text with each DID in it as its name, or else its first digits. */
   briefly(text: string): string;
+  /** The same names, and those of this chain's helpers. */
+  in(chain: Chain | undefined): Names;
 }
 
 const DIDS = /did:agent:[0-9a-f]{32}/g;
@@ -28,19 +30,27 @@ function load(): Map<Did | null, string> {
   }
 }
 
-export function localNames(): Names {
-  let names: Map<Did | null, string> | undefined;
-  const of = (did: Did): string | undefined => {
-    names ??= load();
-    return names.get(did);
-  };
+function namesBy(of: Names["of"]): Names {
   const full = (did: Did): string => (of(did) ? `${of(did)} (${did})` : did);
   const isNamed = (before: string, did: Did): boolean => ` ${before}`.endsWith(` ${of(did)} (`);
+  const briefly = (text: string): string => text.replace(DIDS, (did) => of(did) ?? did.slice(0, 18));
   return {
     of,
     full,
+    briefly,
     short: (did) => of(did) ?? did,
     within: (text) => text.replace(DIDS, (did, at) => (isNamed(text.slice(0, at), did) ? did : full(did))),
-    briefly: (text) => text.replace(DIDS, (did) => of(did) ?? did.slice(0, 18)),
+    in(chain) {
+      const helpers = chain && helperNamesOf(chain);
+      return namesBy((did) => of(did) ?? (helpers?.has(did) ? briefly(helpers.get(did) as string) : undefined));
+    },
   };
+}
+
+export function localNames(): Names {
+  let names: Map<Did | null, string> | undefined;
+  return namesBy((did) => {
+    names ??= load();
+    return names.get(did);
+  });
 }

@@ -86,10 +86,11 @@ function subjectOf(calls: Question, room: Screen): Subject {
 }
 
 /** `project` is the folder of the caller's set-up. Where that is not known, the root's own words stand in for it. */
-export function questionLines(calls: Question, project: string | undefined, who: Names, screen: Screen): Line[] {
+export function questionLines(calls: Question, project: string | undefined, names: Names, screen: Screen): Line[] {
   const { width, height } = screen;
   const [first] = calls;
   const { chain, invocation } = first.proof;
+  const who = names.in(chain);
   const [intent] = valuesOfType(chain.links[0]?.caveats ?? [], "intent");
   const context: Fitted[] = [];
   if (project) context.push(field("project", project, width, 2));

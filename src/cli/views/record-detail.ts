@@ -29,8 +29,9 @@ export function detailJson(about: RecordDetail, who: Names): object {
   };
 }
 
-export function detailLines(about: RecordDetail, who: Names): Line[] {
+export function detailLines(about: RecordDetail, names: Names): Line[] {
   const { record, chain, invocation, outcome, findings } = about;
+  const who = names.in(chain);
   const { seq, time, kind, verdict, code, agent, claimed_agent: claimed, action, args, detail, rule } = rowOf(about);
   const call = record.payload.kind === "action" ? record.payload : undefined;
   const dropped = findings.some(({ type }) => type === "erased") ? "erased" : "redacted";

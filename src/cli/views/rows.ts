@@ -28,7 +28,11 @@ export const recordPlace = ({ log, seq }: Pick<RecordRow, "log" | "seq">, severa
 
 export function rowLine(row: Omit<RecordRow, "args"> & { args?: Json }, who: Names, several = false): Line {
   const { time, kind, verdict, agent, claimed_agent: claimed, action, args = null, detail, rule, fate } = row;
-  const name = agent ? who.briefly(agent) : claimed ? `claims ${who.briefly(claimed)}` : "-";
+  const name = agent
+    ? (who.of(agent) ?? who.briefly(row.helper ?? agent))
+    : claimed
+      ? `claims ${who.briefly(claimed)}`
+      : "-";
   const [place = "", when = "", what = "", by = ""] = padded([
     recordPlace(row, several),
     time.replace(/\.\d+/, ""),

@@ -11,6 +11,7 @@ import { entries, shellEntries } from "./entries-caveat.js";
 import { context, custom } from "./equality.js";
 import { intent } from "./intent.js";
 import { expiresAt, notBefore } from "./lifetime.js";
+import { name } from "./name.js";
 import { anyResource, resource, resourceIn } from "./resource.js";
 import type { Condition } from "./rules/index.js";
 import { actionScope, audience, maxDepth } from "./scope.js";
@@ -33,6 +34,7 @@ const DEFINITIONS = {
   budget,
   approval,
   intent,
+  name,
   where,
   entries,
   shell_where: shellWhere,

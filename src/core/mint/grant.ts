@@ -49,6 +49,8 @@ export interface Grant {
   };
   /** The purpose, in the issuer's words. */
   readonly intent?: string;
+  /** What audits call the delegate, if they have no name for its key. */
+  readonly name?: string;
   /** Further caveats, such as `context` and `custom`. */
   readonly caveats?: readonly Caveat[];
   /** Use only the caveat types that the specification's other implementations know. */
@@ -79,6 +81,7 @@ const checkGrant = closedOptions<Grant>("the grant", {
   decay: "any",
   quorum: "any",
   intent: "any",
+  name: "any",
   caveats: "list",
   portable: "any",
 });
@@ -247,6 +250,7 @@ export function grantCaveats(grant: Grant, context: GrantContext): Caveat[] {
   }
   const caveats = [
     ...stated("intent", grant.intent),
+    ...stated("name", grant.name),
     ...stated("action_scope", named),
     ...bounds,
     ...lifetimeOf(grant, context),

@@ -61,6 +61,7 @@ const SUMMARISED: readonly Caveat["type"][] = [
   "scope_decay",
   "any_resource",
   "intent",
+  "name",
   "entries",
   "shell_entries",
 ];

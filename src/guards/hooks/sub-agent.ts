@@ -3,10 +3,10 @@
 import { sha256 } from "../../core/crypto/hash.js";
 import { type AnySigner, generateSeed, signerFromSeed } from "../../core/crypto/identity.js";
 import { writeJson } from "../../core/json/write.js";
-import { type Grant, grantCaveats } from "../../core/mint/grant.js";
+import type { Grant } from "../../core/mint/grant.js";
+import { helperCaveats } from "../../core/mint/helper.js";
 import { attenuate } from "../../core/mint/mint.js";
 import type { Chain } from "../../core/token/chain.js";
-import { rightsOf } from "../../core/token/rights.js";
 import { openToken } from "../../core/verify/authenticate.js";
 import type { Memories } from "./memory.js";
 
@@ -37,11 +37,7 @@ export async function subAgentOf(
     const seed = generateSeed();
     const now = Date.now();
     const to = signerFromSeed(seed).did;
-    const grant = await grantAt(now);
-    // A sub-agent may start at any time, so its `ttl` can outlast what is left of its parent's.
-    const expiresAt =
-      grant.expiresAt && Math.min(grant.expiresAt, rightsOf(parent.chain).expiresAt ?? Number.POSITIVE_INFINITY);
-    const caveats = grantCaveats({ ...grant, expiresAt }, { now, under: { parent: parent.chain, to } });
+    const caveats = helperCaveats(parent.chain, await grantAt(now), now, to);
     const token = await attenuate(parent.signer, parent.chain.leaf.token, { to, caveats, now });
     memory.forgetOld();
     kept = memory.add(key, { seed: Buffer.from(seed).toString("hex"), token: writeJson(token) });

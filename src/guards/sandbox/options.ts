@@ -22,6 +22,8 @@ export type Converse = Terminal["converse"];
 
 export interface RunOptions extends PlanOptions {
   readonly gate: Gatekeeper;
+  /** Records the tokens of the helpers that the program starts. */
+  readonly clerk: Running["clerk"];
   standing(chain: Chain, signer: AnySigner): Promise<TokenStanding>;
   readonly signer: AnySigner;
   /** The token as its file has it now. */

@@ -74,6 +74,7 @@ export async function perform(
   const running: Running = {
     id,
     gate,
+    clerk: options.clerk,
     signer,
     chain: () => tenure.chain,
     audience: options.audience,

@@ -1,12 +1,13 @@
 /** What a signer cites, at each stated figure and one past it. */
 import { expect, test } from "vitest";
 import { sha256 } from "../../../src/core/crypto/hash.js";
-import { Citations } from "../../../src/guards/mcp/client/citations.js";
+import { Citations } from "../../../src/gate/citations.js";
+import { hashesOf } from "../../../src/guards/mcp/client/reply-hashes.js";
 
 function shown(results: number) {
   const warnings = [];
   const citations = new Citations((warning) => warnings.push(warning));
-  for (let n = 0; n < results; n++) citations.shown({ result: { n } });
+  for (let n = 0; n < results; n++) citations.shown(hashesOf({ result: { n } }));
   return { citations, warnings };
 }
 
@@ -30,6 +31,8 @@ test.for([4096, 4097])("of %i results, 4,096 wait to be cited", (results) => {
 
 test("the first 16 blocks of a result are cited", () => {
   const { citations } = shown(0);
-  citations.shown({ result: { content: Array.from({ length: 17 }, (_, at) => ({ text: `block ${at + 1}` })) } });
+  citations.shown(
+    hashesOf({ result: { content: Array.from({ length: 17 }, (_, at) => ({ text: `block ${at + 1}` })) } }),
+  );
   expect(["block 16", "block 17"].map((text) => citations.current().includes(sha256(text)))).toEqual([true, false]);
 });

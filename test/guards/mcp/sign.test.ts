@@ -1,7 +1,8 @@
 import { describe, expect, test } from "vitest";
 import { LIMITS } from "../../../src/core/base/limits.js";
 import { sha256 } from "../../../src/core/crypto/hash.js";
-import { Citations } from "../../../src/guards/mcp/client/citations.js";
+import { Citations } from "../../../src/gate/citations.js";
+import { hashesOf } from "../../../src/guards/mcp/client/reply-hashes.js";
 import { expectFailure } from "../../cli/story.js";
 import { fixture, guard, mcpDesk, rawClient, refusalIn, sign, textOf } from "./support.js";
 
@@ -96,7 +97,7 @@ describe("citing", () => {
     const warnings = [];
     const citations = new Citations((warning) => warnings.push(warning));
     const texts = Array.from({ length: 200 }, (_, n) => `text ${n}`);
-    for (const text of texts) citations.shown({ result: { contents: [{ text }] } });
+    for (const text of texts) citations.shown(hashesOf({ result: { contents: [{ text }] } }));
     const first = citations.current();
     citations.recorded(sha256("call"), first);
     expect([first.length, warnings.length]).toEqual([LIMITS.inputs, 1]);

@@ -1,6 +1,6 @@
 /** The hook as `run` answers it. Events come from inside the sandbox, and everything else from the run. */
 
-import { Refusal, toRefusal, within } from "../../../core/index.js";
+import { toRefusal, within } from "../../../core/index.js";
 import {
   AGENTS,
   type Agent,
@@ -11,15 +11,12 @@ import {
   memoriesInProcess,
   timesInRun,
 } from "../../../guards/hooks/index.js";
-import type { HookAnswerer, Running } from "../../../guards/sandbox/inside/index.js";
+import { type HookAnswerer, type Running, toldInside } from "../../../guards/sandbox/inside/index.js";
 import { decode } from "../../../system/index.js";
 import { escapeControls, withoutSecrets } from "../../io/terminal.js";
 import type { Where } from "../../views/recorded.js";
 import { answerEvent } from "./answer.js";
 import { type HookFlags, offLimitsOf, subGrantOf } from "./flags.js";
-
-/** These causes name the machine's own files and hosts. */
-const FOR_THE_USER: readonly string[] = ["ledger_unavailable", "unreadable", "internal"];
 
 /** `fixed` are the guard's files besides those that the flags name. The grant for sub-agents is read once, here. */
 export async function hookAnswerer(
@@ -34,11 +31,9 @@ export async function hookAnswerer(
   const memories = memoriesInProcess();
   const timesOf = (agent: Agent): HookTimes => timesInRun(flags.timeout ?? agent.timeout, running.wait);
 
-  const forInside = (verdict: HookVerdict): HookVerdict => {
-    if (verdict.ok || !FOR_THE_USER.includes(verdict.error.code)) return verdict;
-    running.warn(withoutSecrets(verdict.error.message));
-    return { ok: false, error: new Refusal(verdict.error.code, "the gate failed, and trustchain run has said why") };
-  };
+  const warn = (message: string): void => running.warn(withoutSecrets(message));
+  const forInside = (verdict: HookVerdict): HookVerdict =>
+    verdict.ok ? verdict : { ...verdict, error: toldInside(verdict.error, { warn }) };
 
   const decide = (event: HookEvent, agent: Agent, deadline: number, gone: AbortSignal): Promise<HookVerdict> => {
     const { looking, wait } = timesOf(agent);

@@ -15,6 +15,7 @@ import { fingerprint } from "../../../core/json/write.js";
 import { type InvokeOptions, type SignedCall, signCall, soleAudience } from "../../../core/mint/mint.js";
 import type { Chain } from "../../../core/token/chain.js";
 import { rightsOf } from "../../../core/token/rights.js";
+import { Citations } from "../../../gate/citations.js";
 import { awaitedState, readCall, type ToolCall } from "../protocol/call.js";
 import {
   type Forwarded,
@@ -26,7 +27,7 @@ import {
 import { type Placement, placeProof } from "../protocol/proof.js";
 import { isRefusal, refusalReply } from "../protocol/refusals.js";
 import { CALL, CODES, failure, type Reply, type Request } from "../protocol/rpc.js";
-import { Citations } from "./citations.js";
+import { hashesOf } from "./reply-hashes.js";
 
 /** Signs a call with a key that is somewhere else. */
 export type CallSigner = (chain: Chain, call: Omit<InvokeOptions, "now">) => Promise<SignedCall>;
@@ -134,8 +135,8 @@ export class SigningProxy implements Interceptor {
   private shown(reply: Reply, method: string): Reply {
     // A task is polled many times, and only its last answer carries a result.
     const result = method === "tasks/get" ? reply.result?.result : undefined;
-    if (isObject(result)) this.citations?.shown({ result });
-    else if (method !== "tasks/get") this.citations?.shown(reply);
+    if (isObject(result)) this.citations?.shown(hashesOf({ result }));
+    else if (method !== "tasks/get") this.citations?.shown(hashesOf(reply));
     return reply;
   }
 

@@ -1,7 +1,7 @@
 /** The hook inside a run. It only carries an event out and the answer back, so it is a script that starts no Node. */
 
 import { shellWord } from "../../../system/shell-word.js";
-import { type Control, type HookAnswer, type HookAnswerer, ROUTES } from "./protocol.js";
+import { type Control, HOOK_ROUTE, type HookAnswer, type HookAnswerer } from "./protocol.js";
 
 /** The body that the script reads: a line for the status, a line for stdout, and then stderr. */
 export const hookReply = ({ status, stdout, stderr }: HookAnswer): string =>
@@ -24,7 +24,7 @@ esac
 event=$(command -p cat) || block 'its hook could not read the event'
 { exec 3<>/dev/tcp/${shellWord(proxy.host)}/${proxy.port}; } 2>/dev/null || block 'trustchain run cannot be reached'
 printf 'POST http://%s%s HTTP/1.0\\r\\nHost: %s\\r\\nProxy-Authorization: %s\\r\\nContent-Length: %d\\r\\n\\r\\n%s' \\
-  ${shellWord(server)} "${ROUTES.hook}$1" ${shellWord(server)} ${shellWord(proxy.authorization)} "\${#event}" "$event" >&3 2>/dev/null
+  ${shellWord(server)} "${HOOK_ROUTE}$1" ${shellWord(server)} ${shellWord(proxy.authorization)} "\${#event}" "$event" >&3 2>/dev/null
 IFS= read -r -d '' -t "$patience" reply <&3 2>/dev/null
 case $reply in
   'HTTP/1.'?' 200 '*) reply=\${reply#*$'\\r\\n\\r\\n'} ;;

@@ -18,10 +18,10 @@ import { writeJson } from "../../../core/json/write.js";
 import { decode } from "../../../system/files.js";
 import { readBody } from "../../../system/http-body.js";
 import { listen } from "../../../system/listen.js";
-import type { Running } from "../running.js";
+import { type Running, toldInside } from "../running.js";
+import { Holders } from "./holders.js";
 import { hookReply, hookScript } from "./hook-script.js";
-import { type Control, FILES, type HookAnswerer, ROUTES } from "./protocol.js";
-import { signForInside } from "./signing.js";
+import { type Control, FILES, HOOK_ROUTE, type HookAnswerer, REQUESTS, type Route } from "./protocol.js";
 
 const SECRET_HEADER = "trustchain-run";
 
@@ -47,14 +47,14 @@ function proxyAt(proxyUrl: string): Control["proxy"] {
   };
 }
 
-async function signReply(running: Running, body: () => Promise<Buffer>): Promise<string> {
-  const sign = async (): Promise<unknown> => signForInside(running, parseJson(decode(await body())));
-  const result = await sign().catch(toRefusal);
-  return writeJson((result instanceof Refusal ? { error: result.toJSON() } : result) as Json);
+async function holdersReply(answer: () => Promise<object>, running: Running): Promise<string> {
+  const result = await answer().catch(toRefusal);
+  return writeJson((result instanceof Refusal ? { error: toldInside(result, running).toJSON() } : result) as Json);
 }
 
 export async function serveInside(running: Running, folder: string, hooks: HookAnswerer): Promise<Inside> {
   const secret = randomBytes(32).toString("hex");
+  const holders = new Holders(running);
   let reserved = 0;
 
   const reply = async (request: IncomingMessage, response: ServerResponse): Promise<string | undefined> => {
@@ -73,9 +73,11 @@ export async function serveInside(running: Running, folder: string, hooks: HookA
       if (isBusy) throw new Refusal("server_unavailable", "trustchain run has too many calls in progress");
       return readBody(request, LIMITS.bytes);
     };
-    if (url === ROUTES.sign) return signReply(running, body);
-    const agent = url.slice(ROUTES.hook.length);
-    if (!url.startsWith(ROUTES.hook) || !hooks.patience.has(agent)) return undefined;
+    const route = url.slice(1) as Route;
+    if (Object.hasOwn(REQUESTS, route))
+      return holdersReply(async () => holders.answer(route, parseJson(decode(await body())), gone.signal), running);
+    const agent = url.slice(HOOK_ROUTE.length);
+    if (!url.startsWith(HOOK_ROUTE) || !hooks.patience.has(agent)) return undefined;
     return hookReply(await hooks.answer(agent, body, gone.signal));
   };
 
@@ -101,10 +103,12 @@ export async function serveInside(running: Running, folder: string, hooks: HookA
       writeFileSync(join(folder, FILES.control), writeJson(control), { mode: 0o600 });
       writeFileSync(join(folder, FILES.hook), hookScript(control, hooks.patience), { mode: 0o700 });
     },
-    close: () =>
-      new Promise((resolve) => {
-        server.close(() => resolve());
+    async close() {
+      await new Promise((resolve) => {
+        server.close(resolve);
         server.closeAllConnections();
-      }),
+      });
+      await holders.close();
+    },
   };
 }

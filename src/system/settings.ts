@@ -1,21 +1,16 @@
 /**
- * This folder finds the settings and the trust file that a command works under.
- *
- * Values for flags that were not given: from `TRUSTCHAIN_*`, then `--config`, then the user's file. Never from the
+ * Values for flags and options that were not given: from `TRUSTCHAIN_*`, then `--config`, then the user's file. Never from the
  * working directory, because `verify` runs inside checkouts that it does not trust.
  */
 import { dirname, resolve } from "node:path";
 import * as v from "valibot";
-import { anyObject, shaped, usage, within } from "../../core/index.js";
-import {
-  checkedSettings,
-  exists,
-  parseSettingsText,
-  pathInVariable,
-  readText,
-  userConfigFiles,
-} from "../../system/index.js";
-import { spell } from "../framework/flag.js";
+import { within } from "../core/base/refusal.js";
+import { usage } from "../core/base/usage.js";
+import { anyObject, shaped } from "../core/json/shape.js";
+import { exists, readText } from "./files.js";
+import { userConfigFiles } from "./home.js";
+import { checkedSettings, parseSettingsText } from "./settings-text.js";
+import { pathInVariable } from "./user-path.js";
 
 const word = v.optional(v.string());
 const words = v.optional(v.union([v.string(), v.array(v.string())], "must be text, or a list of texts"));
@@ -76,7 +71,7 @@ async function fromFile(path: string): Promise<Layer> {
       : { place: `${path}: ${name}`, texts: [values[name]].flat().map(String), folder: dirname(resolve(path)) };
 }
 
-/** Looks up a setting by its flag's name. The source that counts for most has rank 0. */
+/** Looks up a setting by its flag's name, such as `gateKey`. The source that counts for most has rank 0. */
 export async function loadSettings(
   config: string | undefined,
 ): Promise<(flag: string) => (Setting & { rank: number }) | undefined> {
@@ -85,7 +80,7 @@ export async function loadSettings(
   const chosen = config ?? pathInVariable("TRUSTCHAIN_CONFIG");
   const layers = [fromEnvironment, ...(await Promise.all([chosen ?? [], own].flat().map(fromFile)))];
   return (flag) => {
-    const found = layers.map((layer) => layer(spell(flag, "_") as keyof typeof SETTINGS));
+    const found = layers.map((layer) => layer(flag.replace(/[A-Z]/g, "_$&").toLowerCase() as keyof typeof SETTINGS));
     const rank = found.findIndex(Boolean);
     return rank < 0 ? undefined : { ...(found[rank] as Setting), rank };
   };

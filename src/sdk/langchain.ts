@@ -1,0 +1,39 @@
+/** `trustchain/langchain`: guards the tools of LangChain. */
+
+import { ToolMessage } from "@langchain/core/messages";
+import { isStructuredTool, type StructuredToolInterface, type ToolRunnableConfig } from "@langchain/core/tools";
+import { Refusal } from "../core/base/refusal.js";
+import type { Agent } from "./agent/agent.js";
+import { cannotGuard, checkToolOptions, resultOf, type ToolOptions } from "./tools.js";
+
+type ToolCall = { readonly type: "tool_call"; readonly id?: string; readonly args: unknown };
+
+const isToolCall = (input: unknown): input is ToolCall => Object(input).type === "tool_call";
+
+function guarded<T extends object>(agent: Agent, given: T, { wait }: ToolOptions): T {
+  const tool = given as StructuredToolInterface;
+  const name = tool.name ?? Object(given).type;
+  if (!isStructuredTool(tool) || typeof tool.invoke !== "function") throw cannotGuard(name, "its provider runs it");
+  const invoke = async (input: unknown, config?: ToolRunnableConfig): Promise<unknown> => {
+    const call = isToolCall(input) ? input : undefined;
+    const args = call ? call.args : input;
+    const run = (signed: unknown): Promise<unknown> => tool.invoke(call ? { ...call, args: signed } : signed, config);
+    // LangChain would unwrap these once more, and so run other arguments than the signed ones.
+    const result = isToolCall(args)
+      ? { ok: false as const, error: new Refusal("malformed", 'the arguments may not have the type "tool_call"') }
+      : await agent.call(name, args, run, { wait, signal: config?.signal });
+    if (result.ok) return result.value;
+    const id = call?.id ?? config?.toolCall?.id;
+    return id
+      ? new ToolMessage({ content: resultOf(result), name, tool_call_id: id, status: "error" })
+      : resultOf(result);
+  };
+  // Every other way to run a tool, such as `batch` or `stream`, goes through these two.
+  return Object.assign(Object.create(tool), { invoke, call: invoke });
+}
+
+/** Gives the tools that the agent's token names, each behind the gate. A refusal reaches the model as the tool's result. */
+export function guardTools<T extends object>(agent: Agent, tools: readonly T[], options: ToolOptions = {}): T[] {
+  checkToolOptions(options);
+  return tools.map((tool) => guarded(agent, tool, options)).filter((tool) => agent.offers(Object(tool).name));
+}
