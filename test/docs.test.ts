@@ -1,8 +1,9 @@
 import { existsSync, mkdirSync, readdirSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { transformSync } from "esbuild";
 import { expect, test } from "vitest";
 import { FINDINGS } from "../src/audit/check/findings.js";
-import { finished, newDesk, PROJECT } from "./support/cli.js";
+import { newDesk, PROJECT } from "./support/cli.js";
 import { blocks, commands, read, scriptOf } from "./support/docs.js";
 import { needs } from "./support/programs.js";
 
@@ -37,10 +38,15 @@ test("the README's npm commands are the ones that CI runs", () => {
 });
 
 test("the library's examples print what their comments say", async () => {
-  const [desk, code] = [newDesk(), blocks("docs/library.md", "js").join("\n")];
+  const [desk, page] = [newDesk(), "docs/library.md"];
+  const code = blocks(page, "ts").join("\n");
   mkdirSync(desk.path("node_modules"));
   symlinkSync(PROJECT, desk.path("node_modules/trustchain"));
-  const { stdout, stderr } = await finished(desk.spawn(process.execPath, [desk.write("example.mjs", code)]));
+  for (const name of ["ai", "@openai", "langchain", "zod"])
+    symlinkSync(join(PROJECT, "node_modules", name), desk.path(`node_modules/${name}`));
+  desk.write("lead.yaml", blocks(page, "yaml").join("\n"));
+  desk.write("example.mjs", transformSync(code, { loader: "ts" }).code);
+  const { stdout, stderr } = await desk.sh(`set -e\n{ ${scriptOf(blocks(page, "sh"))}\n} >&2\nnode example.mjs`);
   expect(stdout, stderr).toBe([...code.matchAll(/^console\.log.* \/\/ (.*\n?)/gm)].map(([, said]) => said).join(""));
   expect(stdout).toContain("replayed");
 });

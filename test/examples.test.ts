@@ -12,6 +12,10 @@ test.each([
     "vouched-payment",
     /paying GB29\w+[\s\S]*no attached belief from bank[\s\S]*no attached belief from bank[\s\S]*then reader/,
   ],
+  [
+    "a2a",
+    /sum of 30 and 12 is 42[\s\S]*copy: +refused[\s\S]*itself: +refused[\s\S]*root \(did.*lead \(did.*billing \(did/s,
+  ],
   ["incident", /coder → intruder[\s\S]*1 after-compromise[\s\S]*genuine: /],
 ])("examples/%s.sh runs, and each step exits as it says", async (name, shown) => {
   const desk = newDesk();

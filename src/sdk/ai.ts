@@ -14,7 +14,7 @@ async function finalOf(result: unknown): Promise<unknown> {
 
 function guarded(agent: Agent, name: string, tool: Tool, { wait }: ToolOptions): Tool {
   const { execute, toModelOutput } = tool;
-  if (tool.type === "provider") throw cannotGuard(name, "its provider may run it");
+  if (!["function", "dynamic"].includes(tool.type ?? "function")) throw cannotGuard(name, "its provider may run it");
   if (!execute) throw cannotGuard(name, "it has no execute function");
   return {
     ...tool,

@@ -15,18 +15,12 @@ import { type Coverage, type RecordRef, type Step, Tracer } from "../queries/tra
 import { type Found, findingsOf } from "./found.js";
 import { CALL_COUNTS, type Calls, type Graph, graphOf } from "./graph.js";
 import { HelperNames } from "./helpers.js";
-import { briefAt, LATEST, type Listed, type Listing, listedAt, listingOf } from "./listed.js";
+import { briefAt, LATEST, type Listed, type Listing, listedAt, listingOf, type Part } from "./listed.js";
 import { type Brief, briefOf, Notes } from "./notes.js";
 import { type Timeline, timelineOf } from "./timeline.js";
 import { type Work, workOf } from "./work.js";
 
 export const SHOWN = { events: 20, agents: 15, steps: 100, producers: 3 } as const;
-
-/** Some of a longer list. */
-export interface Part<T> {
-  readonly items: readonly T[];
-  readonly total: number;
-}
 
 export type TracedCall = Brief & Pick<Step, "distance" | "after">;
 

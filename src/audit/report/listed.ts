@@ -18,6 +18,12 @@ const RECORDS = { usual: 1000, most: 5000, stopped: 250, approved: 1000 } as con
 
 export const LATEST = "ORDER BY time DESC, log DESC, seq DESC LIMIT ?";
 
+/** Some of a longer list. */
+export interface Part<T> {
+  readonly items: readonly T[];
+  readonly total: number;
+}
+
 export interface Approved {
   readonly by: Did;
   /** Null if the log does not hold the approval itself. */

@@ -1,8 +1,7 @@
 /** What a run did: the files that its tools changed, its commands, its hosts, and what stopped. */
 import type { TempStore } from "../check/temp-store.js";
 import type { RecordRef } from "../queries/trace.js";
-import type { Part } from "./gather.js";
-import type { Listed } from "./listed.js";
+import type { Listed, Part } from "./listed.js";
 import type { Topic } from "./topic.js";
 
 const MOST_LINES = 200;
