@@ -1,8 +1,9 @@
 /** The work of a run, as four short lists. Each unfolds to the rest of its lines. */
 import { counted, countedWere, figure, nameIn } from "../../queries/incident/incident.js";
 import type { Run } from "../../queries/runs.js";
-import type { Part, Report } from "../gather.js";
+import type { Report } from "../gather.js";
 import { type Content, type Html, html } from "../html.js";
+import type { Part } from "../listed.js";
 import { leftOut, recordLink, tag } from "../parts.js";
 import type { Line, Work } from "../work.js";
 import { callText, fateText, pathText, resultTags, ruleText, subjectText } from "./call.js";
