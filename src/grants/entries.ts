@@ -36,6 +36,34 @@ export function actionsIn(node: YamlNode): string[] {
   );
 }
 
+const ENTRY_FIELDS = ["actions", "class", "where", "approvers", "threshold"] as const;
+
+export const countIn = (node?: YamlNode): number | undefined =>
+  node?.as("a whole number", (text) => (/^\d{1,15}$/.test(text) ? Number(text) : undefined));
+
+/** As on the command line, one value may hold several names with commas between them. */
+export const namesIn = (node: YamlNode): string[] =>
+  someItems(node, "this").flatMap((item) =>
+    item
+      .text()
+      .split(",")
+      .map((name) => name.trim()),
+  );
+
+/** Its approvers are keys as the file names them. */
+export function panelIn(
+  approvers?: YamlNode,
+  threshold?: YamlNode,
+): { approvers: string[]; threshold?: number } | undefined {
+  if (threshold && !approvers) throw threshold.fault("a threshold needs approvers");
+  if (!approvers) return undefined;
+  const [names, needed] = [namesIn(approvers), countIn(threshold)];
+  const most = new Set(names).size;
+  if (threshold && needed !== undefined && (needed < 1 || needed > most))
+    throw threshold.fault(`the threshold must be from 1 to the number of distinct approvers, which is ${most}`);
+  return { approvers: names, ...(needed !== undefined && { threshold: needed }) };
+}
+
 function ruleIn(node: YamlNode, isListed: boolean, places: Places, denies: boolean): string {
   const text = signedSpelling(node.read((written) => places.rule(written, denies)));
   const rule = signedRule(text);
@@ -56,19 +84,22 @@ function entryIn(
   list: EntryList,
   places: Places,
 ): { entry: GrantEntry; class: ActionClass | undefined } {
-  const { actions, class: kind, where } = node.fields(["actions", "class", "where"]);
+  const { actions, class: kind, where, approvers, threshold } = node.fields(ENTRY_FIELDS);
+  const stray = approvers ?? threshold;
+  if (stray && list !== "ask") throw stray.fault("only an ask entry has approvers", "move the entry to the ask list");
   if (!actions) throw node.fault("an entry must name its actions");
   if (kind && list === "deny")
     throw kind.fault("a deny entry has no class, since it refuses a call of any class", "take the class out");
   const rules = where && someItems(where, "where");
   if (rules && rules.length > MOST_RULES) throw node.fault(`an entry has at most ${MOST_RULES} rules`);
   const written = rules?.map((rule) => ruleIn(rule, rule !== where, places, list === "deny"));
-  return { entry: { actions: actionsIn(actions), ...(written && { where: written }) }, class: kind?.read(parseClass) };
+  const entry = { actions: actionsIn(actions), ...(written && { where: written }), ...panelIn(approvers, threshold) };
+  return { entry, class: kind?.read(parseClass) };
 }
 
 /**
  * A token gives an action one class, so of several it is the strictest. An `allow` entry with no class counts as a
- * write. An `ask` entry with none does not count, because the root's approval lifts scope decay anyway.
+ * write. An `ask` entry with none does not count, since an action that only it names is then a write.
  */
 export function entriesIn(lists: Partial<Record<EntryList, YamlNode>>, places: Places): ReadEntries {
   const entries: Entries = {};

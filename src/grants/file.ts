@@ -11,12 +11,12 @@ import { parseRule, type Rule } from "../core/caveats/where.js";
 import type { Did } from "../core/crypto/identity.js";
 import type { JsonNumber } from "../core/json/value.js";
 import type { Grant } from "../core/mint/grant.js";
-import { sourcesIn, withSources } from "../core/mint/sources.js";
+import { approversIn, sourcesIn, withApprovers, withSources } from "../core/mint/sources.js";
 import { parseClass, parseDecay, parsePinned } from "../core/mint/typed.js";
 import { type Identity, type KeyReference, loadIdentity, usable } from "../keys/find.js";
 import { nameOf, readText } from "../system/files.js";
 import { parseYaml, YAML_BYTES, type YamlNode } from "../system/yaml-file.js";
-import { entriesIn, type ReadEntries, someItems } from "./entries.js";
+import { countIn, entriesIn, namesIn, panelIn, type ReadEntries, someItems } from "./entries.js";
 import { Places, projectOf } from "./places.js";
 
 export const MACHINE_PARTS = ["toolchains", "model", "repository", "registries"] as const;
@@ -68,12 +68,12 @@ const FIELDS = [
   "threshold",
   "decay",
   "no_decay",
+  "decay_approvers",
+  "decay_threshold",
 ] as const;
 
 type Fields = Partial<Record<(typeof FIELDS)[number], YamlNode>>;
 
-const count = (node?: YamlNode): number | undefined =>
-  node?.as("a whole number", (text) => (/^\d{1,15}$/.test(text) ? Number(text) : undefined));
 const amount = (node?: YamlNode): JsonNumber | undefined =>
   node?.as("a number such as 100 or 0.25", (text) => (text.startsWith("-") ? undefined : readNumber(text)));
 const time = (node?: YamlNode): number | undefined =>
@@ -81,16 +81,6 @@ const time = (node?: YamlNode): number | undefined =>
 const truth = (node?: YamlNode): boolean | undefined =>
   node?.as("true or false", (text) => (/^(?:true|false)$/i.test(text) ? text.toLowerCase() === "true" : undefined));
 const each = (node?: YamlNode): YamlNode[] => (node ? someItems(node, "this") : []);
-
-/** As on the command line, one value may hold several names with commas between them. */
-const namesIn = (node?: YamlNode): string[] | undefined =>
-  node &&
-  each(node).flatMap((item) =>
-    item
-      .text()
-      .split(",")
-      .map((name) => name.trim()),
-  );
 
 /** Either `NAME=VALUE` as the flag takes it, or `NAME: VALUE`. */
 function pinnedIn(type: "context" | "custom", node?: YamlNode): Caveat[] {
@@ -125,14 +115,8 @@ function decayIn({ decay, no_decay }: Fields): Grant["decay"] {
 }
 
 function quorumIn({ require_approval: actions, approvers, threshold }: Fields): Grant["quorum"] {
-  if (actions && approvers) {
-    const names = namesIn(approvers) ?? [];
-    const needed = count(threshold);
-    const most = new Set(names).size;
-    if (threshold && needed !== undefined && (needed < 1 || needed > most))
-      throw threshold.fault(`the threshold must be from 1 to the number of distinct approvers, which is ${most}`);
-    return { actions: namesIn(actions) ?? [], approvers: names, threshold: needed };
-  }
+  const panel = actions && approvers && panelIn(approvers, threshold);
+  if (panel) return { actions: namesIn(actions), ...panel };
   const stray = actions ?? approvers ?? threshold;
   if (stray) throw stray.fault("a quorum needs both require_approval and approvers");
   return undefined;
@@ -159,10 +143,10 @@ function grantIn(top: YamlNode, places: Places): Omit<GrantFile, "text" | "folde
     intent: fields.intent?.text().trim(),
     expiresAt: time(fields.expires),
     notBefore: time(fields.not_before),
-    depth: count(fields.depth),
-    audiences: namesIn(fields.audience),
+    depth: countIn(fields.depth),
+    audiences: fields.audience && namesIn(fields.audience),
     maxCost: amount(fields.max_cost),
-    maxUses: count(fields.max_uses),
+    maxUses: countIn(fields.max_uses),
     budget: amount(fields.budget),
     resources: fields.resource && each(fields.resource).map((item) => item.text()),
     anyResource: truth(fields.any_resource),
@@ -172,6 +156,7 @@ function grantIn(top: YamlNode, places: Places): Omit<GrantFile, "text" | "folde
     ],
     caveats: [...pinnedIn("context", fields.context), ...pinnedIn("custom", fields.custom)],
     decay: decayIn(fields),
+    decayApprovers: panelIn(fields.decay_approvers, fields.decay_threshold),
   };
   const ttl = fields.ttl?.as("a duration such as 30m, 1.5h or 2d", parseDuration);
   return { grant, ttl, quorum: quorumIn(fields), lines, machine: machineIn(fields.machine), resolved: places.resolved };
@@ -202,13 +187,17 @@ export function parseGrantFile(text: string, name = "the grant", options: GrantF
 
 export async function readGrantFile(path: string, options: GrantFileOptions = {}): Promise<GrantFile> {
   checkOptions(options);
-  const folder = path === "-" ? undefined : dirname(resolve(path));
-  return fileFrom(await readText(path, YAML_BYTES), nameOf(path), options.project, folder);
+  return grantFileFrom(await readText(path, YAML_BYTES), path, options);
 }
 
-/** Reads a text as if it were saved at this path. */
-export function grantFileAs(path: string, text: string): Promise<GrantFile> {
-  return fileFrom(text, path, undefined, dirname(resolve(path)));
+/** Reads a text as if it were saved at this path, or in another `folder`. */
+export function grantFileFrom(
+  text: string,
+  path: string,
+  { project }: GrantFileOptions = {},
+  folder = path === "-" ? undefined : dirname(resolve(path)),
+): Promise<GrantFile> {
+  return fileFrom(text, nameOf(path), project, folder);
 }
 
 /** The class that a new entry for this action repeats, since the strictest of an action's classes applies. */
@@ -216,10 +205,11 @@ export function classIn({ grant }: GrantFile, action: string): "read" | "reversi
   return (["read", "reversible"] as const).find((name) => grant[name]?.includes(action));
 }
 
-/** The grant with the DID of each key that its `vouched` rules name. */
+/** The grant with the DID of each key that its `vouched` rules and its `ask` entries name. */
 export async function withSourcesFound<G extends Grant>(grant: G, find: (key: string) => Promise<Did>): Promise<G> {
-  const found = sourcesIn(grant).map(async (source) => [source, await find(source)] as const);
-  return withSources(grant, new Map(await Promise.all(found)));
+  const found = [...sourcesIn(grant), ...approversIn(grant)].map(async (key) => [key, await find(key)] as const);
+  const dids = new Map(await Promise.all(found));
+  return withApprovers(withSources(grant, dids), dids);
 }
 
 /** The grant as of `now`, with its approvers' and sources' keys loaded, ready for `grantCaveats`. */

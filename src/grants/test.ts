@@ -9,7 +9,7 @@ import { sha256 } from "../core/crypto/hash.js";
 import { didOf, generateSeed, type Signer, signerFromSeed } from "../core/crypto/identity.js";
 import { grantCaveats } from "../core/mint/grant.js";
 import { delegate, invokeUnder } from "../core/mint/mint.js";
-import { sourcesIn, withSources } from "../core/mint/sources.js";
+import { approversIn, sourcesIn, withApprovers, withSources } from "../core/mint/sources.js";
 import { ruleWarnings } from "../core/mint/warnings.js";
 import { checkTouches } from "../core/statements/touches.js";
 import type { Chain } from "../core/token/chain.js";
@@ -48,9 +48,9 @@ const VERDICT_OF = { allow: "allow", ask: "ask", deny: "refuse" } as const;
 /** The token's dates are checked and then left out, since the calls have none. Stand-ins take the place of its keys. */
 function mint({ grant, quorum }: Tested, holder: Signer, now: number): Chain {
   const approvers = quorum?.approvers.map((name) => didOf(sha256(name))) ?? [];
-  const sources = new Map(sourcesIn(grant).map((name) => [name, didOf(sha256(name))]));
+  const keys = new Map([...sourcesIn(grant), ...approversIn(grant)].map((name) => [name, didOf(sha256(name))]));
   const timeless = {
-    ...withSources(grant, sources),
+    ...withApprovers(withSources(grant, keys), keys),
     expiresAt: undefined,
     notBefore: undefined,
     quorum: quorum && { ...quorum, approvers },
@@ -126,7 +126,7 @@ export async function keyWarnings(
 ): Promise<string[]> {
   const warnings: string[] = [];
   const approvers = new Set<string>();
-  for (const text of new Set([...(quorum?.approvers ?? []), ...sourcesIn(grant)])) {
+  for (const text of new Set([...(quorum?.approvers ?? []), ...sourcesIn(grant), ...approversIn(grant)])) {
     const found = await caught(find({ text, folder }).then(usable));
     if (found instanceof Refusal && !isKeyName(text)) throw found;
     if (found instanceof Refusal) warnings.push(`the grant cannot be signed on this machine: ${found.message}`);

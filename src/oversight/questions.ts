@@ -1,22 +1,17 @@
 /** Which waiting calls share a question, which question comes first, and whom it is for. */
 
-import { eligible } from "../core/caveats/approval.js";
-import { valuesOfType } from "../core/caveats/index.js";
 import type { Did } from "../core/crypto/identity.js";
 import { field } from "../core/json/value.js";
-import { holdersFrom } from "../core/token/chain.js";
+import { answerersOf } from "../core/token/quorums.js";
 import type { Reviewable } from "./approve.js";
 import type { WaitingCall } from "./requests.js";
 
 /** The keys whose approval would count against what stops the call: a quorum's approvers, or else the root. */
-export function whoCanAllow({ proof: { chain, invocation }, stop }: Reviewable): Did[] {
-  if (stop?.details.caveat?.type !== "approval") return [chain.root];
-  const approvers = chain.links.flatMap((link) =>
-    valuesOfType(link.caveats, "approval")
-      .filter(({ actions }) => actions.includes(invocation.action))
-      .flatMap((quorum) => eligible(quorum, holdersFrom(chain.links, link))),
-  );
-  return [...new Set(approvers)];
+export function whoCanAllow({ proof: { chain, invocation, touches }, stop }: Reviewable): Did[] {
+  const keys = answerersOf(chain, { action: invocation.action, args: invocation.args, touches })
+    .filter(({ type }) => type === stop?.details.caveat?.type)
+    .flatMap(({ keys }) => keys);
+  return keys.length > 0 ? [...new Set(keys)] : [chain.root];
 }
 
 /** The token and the host of a request that only reads. Undefined for any other call. */

@@ -1,10 +1,10 @@
 import { eligible } from "../core/caveats/approval.js";
-import { valuesOfType } from "../core/caveats/index.js";
 import type { Grant } from "../core/mint/grant.js";
 import { ruleWarnings } from "../core/mint/warnings.js";
 import { checkPauses } from "../core/statements/pause.js";
 import { checkRevocation, isKeyRevoked } from "../core/statements/revocation.js";
-import { type Chain, caveatsOf, keysOf } from "../core/token/chain.js";
+import { type Chain, keysOf } from "../core/token/chain.js";
+import { approversOf, panelsIn } from "../core/token/named.js";
 import { rightsOf } from "../core/token/rights.js";
 import { standingOf } from "../ledger/facts/facts.js";
 import { FactSheet } from "../ledger/facts/sheet.js";
@@ -18,7 +18,7 @@ export function warningsFor(chain: Chain, { portable }: Pick<Grant, "portable">)
   const { caveats, delegate: holder } = chain.leaf;
   return [
     ...ruleWarnings(caveats),
-    valuesOfType(caveats, "approval").some((quorum) => eligible(quorum, [holder]).length < Number(quorum.threshold)) &&
+    panelsIn(caveats).some((quorum) => eligible(quorum, [holder]).length < Number(quorum.threshold)) &&
       "its quorum can never be met, since the holder's own approval does not count",
     stopped.length > 0 &&
       `at hop ${chain.leaf.hop}, scope decay will send each call of ${stopped.join(", ")} to a human`,
@@ -43,7 +43,7 @@ export async function ledgerRefusalOf(chain: Chain, ledger: Ledger): Promise<str
 export async function ledgerWarningsFor(chain: Chain, ledger: Ledger): Promise<string[]> {
   const standing = await standingOf(chain, new FactSheet(ledger));
   const refusal = refusalWarning(chain, standing);
-  const approvers = new Set(valuesOfType(caveatsOf(chain.links), "approval").flatMap((quorum) => quorum.approvers));
+  const approvers = new Set(approversOf(chain));
   return [
     ...(refusal ? [refusal] : []),
     ...[...approvers]

@@ -13,7 +13,7 @@ import { authenticate, openToken, withEnclosures } from "../core/verify/authenti
 import { decide, meteredLinks } from "../core/verify/decide.js";
 import type { GateHandle } from "../gate/handle/handle.js";
 import { withAllowed } from "../grants/extend.js";
-import { type GrantFile, grantFileAs, readGrantFile } from "../grants/file.js";
+import { type GrantFile, grantFileFrom, readGrantFile } from "../grants/file.js";
 import { entryLines, narrowEntry } from "../grants/narrow.js";
 import { type TrustFile, watchTrust } from "../keys/trust-file.js";
 import type { WaitingCall } from "../oversight/requests.js";
@@ -93,7 +93,7 @@ async function wideningFor(call: WaitingCall): Promise<Widening> {
   const asWritten = new Map([...file.resolved].map(([written, full]) => [full, written]));
   const lines = entryLines({ ...added, where: added.where?.map((rule) => asWritten.get(rule) ?? rule) }, before);
   const text = await withAllowed(file.text, lines);
-  const next = await grantFileAs(grantFile, text);
+  const next = await grantFileFrom(text, grantFile);
   const { entries } = file.grant;
   if (!jsonEqual(next.grant.entries as Json, { ...entries, allow: [...(entries.allow ?? []), added] }))
     throw usage(`the entry cannot be added to ${grantFile} without changing others`);

@@ -2,10 +2,11 @@
 
 import { basename } from "node:path";
 import { caught, Refusal } from "../core/base/refusal.js";
-import { type GrantFile, grantFileAs } from "../grants/file.js";
-import { gainsOver } from "../grants/gains.js";
+import { diffSides } from "../grants/compared.js";
+import { type GrantFile, grantFileFrom } from "../grants/file.js";
 import { settled } from "../grants/machine.js";
 import { OWN_FOLDER } from "../grants/places.js";
+import { identityWith } from "../keys/trusted-names.js";
 import { originals } from "./change.js";
 import type { Draft } from "./draft.js";
 import { gitSays } from "./machine/found.js";
@@ -28,9 +29,15 @@ async function trackedText({ folder, grantFile }: Project): Promise<string | und
 
 /** Reads another text of the grant as `init` would sign it now. */
 async function asSigned({ project, machine }: Draft, text: string): Promise<GrantFile> {
-  const file = await grantFileAs(project.grantFile, text);
+  const file = await grantFileFrom(text, project.grantFile);
   const unscanned = file.machine.filter((part) => !machine[part]);
   return settled(file, entriesOf({ ...(await scanMachine(project, unscanned)), ...machine }, file.machine));
+}
+
+/** A folder inside another is not taken for less, since the checkout may make it a link that leads out. */
+async function gainsOver(old: GrantFile, file: GrantFile, { trust }: Draft): Promise<string[]> {
+  const { gained } = await diffSides([old, file], (key) => identityWith(trust, key), { isInside: () => false });
+  return gained.map(({ text }) => text);
 }
 
 /** Undefined if the grant gives nothing that its user has not agreed to or written. */
@@ -45,12 +52,12 @@ export async function strangersGains(draft: Draft): Promise<Gains | undefined> {
   const starter = starterGrant(project, held ? hasSandbox : (options.sandbox ?? true));
   const agreed = accepted === undefined ? undefined : await caught(asSigned(draft, accepted));
   const known = agreed && !(agreed instanceof Refusal) ? agreed : await asSigned(draft, starter);
-  let lines = gainsOver(known, grant);
+  let lines = await gainsOver(known, grant, draft);
   if (held && lines.length > 0) {
     // Once a project is set up, a stranger's changes come through git, and any others are the user's own.
     const tracked = await trackedText(project);
     const pulled = tracked === undefined ? known : await caught(asSigned(draft, tracked));
-    const theirs = pulled instanceof Refusal ? lines : gainsOver(known, pulled);
+    const theirs = pulled instanceof Refusal ? lines : await gainsOver(known, pulled, draft);
     lines = lines.filter((line) => theirs.includes(line));
   }
   const over = known === agreed ? "the grant that you last agreed to" : "the starter";

@@ -9,7 +9,7 @@ import { maskedForShow } from "../../core/secrets/mask.js";
 import { ERASURE, PRUNE } from "../../core/statements/retention.js";
 import { REVOCATION, type Revocation } from "../../core/statements/revocation.js";
 import type { Chain } from "../../core/token/chain.js";
-import { findWidening } from "../../core/token/narrowing.js";
+import { findWidening } from "../../core/token/compare/narrowing.js";
 import { fold } from "../../ledger/facts/fold.js";
 import { FACT } from "../../ledger/facts/keys.js";
 import { FactSheet } from "../../ledger/facts/sheet.js";

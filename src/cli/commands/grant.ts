@@ -1,7 +1,7 @@
 import { defineCommand } from "../framework/command.js";
 export const grant = defineCommand({
   name: "grant",
-  summary: "Test a grant file, or learn one from calls",
+  summary: "Compare grant files, test one, or learn one from calls",
   details: "A grant file holds a token's rights in YAML or JSON. delegate --grant and attenuate --grant sign it.",
   flags: {},
   examples: [{ does: "check a grant before it is merged", line: "grant test coder.yaml --calls calls.jsonl" }],

@@ -23,6 +23,7 @@ import { belief } from "./belief.js";
 import { completion } from "./completion.js";
 import { doctor } from "./doctor.js";
 import { exec } from "./exec.js";
+import { grantDiff } from "./grant/diff.js";
 import { grantSuggest } from "./grant/suggest.js";
 import { grantTest } from "./grant/test.js";
 import { grant } from "./grant.js";
@@ -78,7 +79,7 @@ export const SECTIONS: readonly Section[] = [
       auditPrune,
     ],
   },
-  { title: "Grant files", commands: [grant, grantTest, grantSuggest] },
+  { title: "Grant files", commands: [grant, grantDiff, grantTest, grantSuggest] },
   { title: "Beliefs", commands: [belief, beliefSign, beliefVerify] },
   { title: "Gates", commands: [exec, spawn, serve] },
   { title: "Coding agents", commands: [init, run, doctor, ...HOOK_COMMANDS] },

@@ -21,9 +21,9 @@ import type { Names } from "./names.js";
 
 function linesOf(caveat: Caveat, who: Names): string[] {
   // A grant's entries are shown whole, in the words that they were written in.
-  if (entriesOf(caveat)) return caveatLines(caveat);
+  if (entriesOf(caveat)) return caveatLines(caveat).map(who.within);
   const words = clip(describeCaveat(caveat), 1000);
-  return [caveat.type === "approval" ? who.within(words) : words];
+  return [caveat.type === "approval" || caveat.type === "decay_approvers" ? who.within(words) : words];
 }
 
 export function chainLines(chain: Chain, names: Names): Line[] {

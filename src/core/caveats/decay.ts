@@ -3,6 +3,7 @@ import * as v from "valibot";
 import { quote } from "../base/refusal.js";
 import { mapOf } from "../json/shape.js";
 import { field } from "../json/value.js";
+import { isReachable, panelFault } from "./approval.js";
 import {
   ACTION_CLASSES,
   type ActionClass,
@@ -62,7 +63,15 @@ export function describeTable(table: DecayTable): string {
 export const scopeDecay: CaveatDefinition<Decay> = {
   shape: v.strictObject({ classes: classesShape, hops: tableShape }),
   needs: "action",
-  check: ({ hops }, situation) => (situation.consent.byRoot ? undefined : checkDecay(hops, situation)),
+  check({ hops }, situation) {
+    const { action, consent, decayPanel } = situation;
+    const fault = consent.byRoot ? undefined : checkDecay(hops, situation);
+    const panel = fault && decayPanel();
+    // The root can still answer, if too few of the panel may.
+    if (!panel || !isReachable(panel)) return fault;
+    const unmet = panelFault(panel, action, consent, []);
+    return unmet?.code === "denied" ? unmet : unmet && fault;
+  },
   widens: against(
     "scope_decay",
     (own, above) =>

@@ -1,7 +1,7 @@
 import type { GenericSchema } from "valibot";
 import type { RefusalCode, RefusalTopic } from "../base/refusal.js";
 import type { Did } from "../crypto/identity.js";
-import type { Json } from "../json/value.js";
+import type { Json, JsonNumber } from "../json/value.js";
 import type { Arguments } from "./arguments.js";
 import type { Condition } from "./rules/index.js";
 
@@ -37,6 +37,8 @@ export interface Situation {
   readonly consent: Consent;
   /** Who holds this link or one below it. */
   readonly holders: () => readonly Did[];
+  /** Who the root's link says may answer for scope decay, less those who hold a link. */
+  readonly decayPanel: () => { readonly approvers: Did[]; readonly threshold: JsonNumber } | undefined;
 }
 
 export interface Fault {

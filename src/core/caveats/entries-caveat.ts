@@ -4,20 +4,23 @@
  */
 import * as v from "valibot";
 import { clip, quote } from "../base/refusal.js";
-import { names } from "../json/shape.js";
+import { count, did, names } from "../json/shape.js";
+import { isReachable, type Panel, panelFault, REACHABLE } from "./approval.js";
 import type { Arguments } from "./arguments.js";
-import type { CaveatDefinition, Fault } from "./definition.js";
+import type { CaveatDefinition, Fault, Situation } from "./definition.js";
 import { commandDenial, shownCommand, unlistedCommand } from "./each-command.js";
 import {
   byCommand,
   conditionsOf,
-  decidingEntry,
+  type DecidingEntry,
+  decidingEntries,
   describeEntry,
   ENTRY_LISTS,
   type Entries,
   type GrantEntry,
   MOST_ENTRIES,
   MOST_RULES,
+  panelOf,
   testsOn,
 } from "./entries.js";
 import { conditionFault } from "./rules/condition.js";
@@ -30,12 +33,17 @@ const unaimed = v.pipe(
   v.check((text) => !conditionIn(text).actions, "must not name actions, since its entry does"),
 );
 const rules = v.pipe(v.array(unaimed), v.maxLength(MOST_RULES, `must have at most ${MOST_RULES} rules`));
-const list = v.optional(
-  v.pipe(
-    v.array(v.strictObject({ actions: names, where: v.optional(rules) })),
-    v.maxLength(MOST_ENTRIES, `must have at most ${MOST_ENTRIES} entries`),
+const plain = { actions: names, where: v.optional(rules) };
+const asking = v.pipe(
+  v.strictObject({ ...plain, approvers: v.optional(v.array(did)), threshold: v.optional(count) }),
+  v.check(
+    (entry) => (entry.approvers ? isReachable(panelOf(entry) as Panel) : entry.threshold === undefined),
+    REACHABLE,
   ),
 );
+const listOf = (entry: v.GenericSchema<GrantEntry>): v.GenericSchema<GrantEntry[] | undefined> =>
+  v.optional(v.pipe(v.array(entry), v.maxLength(MOST_ENTRIES, `must have at most ${MOST_ENTRIES} entries`)));
+const list = listOf(v.strictObject(plain));
 
 const linesOf = (entries: Entries): string[] =>
   ENTRY_LISTS.flatMap((name) => (entries[name] ?? []).map((entry) => describeEntry(name, entry)));
@@ -82,18 +90,28 @@ function unmatched(entries: Entries, action: string, args: Arguments): Fault {
   return { code: "argument_not_allowed", message, allows: linesOf(only).join("; ") };
 }
 
+function unanswered({ entry, command }: DecidingEntry, { action, consent, holders }: Situation): Fault | undefined {
+  const panel = panelOf(entry);
+  const ofRoot: Fault = {
+    code: "approval_required",
+    topic: "root_approval",
+    message: `${quote(action)} needs the root's approval`,
+  };
+  const fault = panel ? panelFault(panel, action, consent, holders()) : consent.byRoot ? undefined : ofRoot;
+  const cause = command ? `, for the command ${shownCommand(command)}` : "";
+  return fault && { ...fault, message: fault.message + cause, allows: describeEntry("ask", entry) };
+}
+
 export const entries: CaveatDefinition<Entries> = {
-  shape: v.strictObject({ allow: list, ask: list, deny: list }),
+  shape: v.strictObject({ allow: list, ask: listOf(asking), deny: list }),
   needs: "args",
-  check(value, { action, args, consent }) {
-    const decided = decidingEntry(value, action, testsOn(args));
-    if (!decided) return unmatched(value, action, args);
-    if (decided.list === "deny") return deniedBy(decided.entry, action, args);
-    if (decided.list === "allow" || consent.byRoot) return undefined;
-    const cause = decided.command ? `, for the command ${shownCommand(decided.command)}` : "";
-    const message = `${quote(action)} needs the root's approval${cause}`;
-    const allows = describeEntry("ask", decided.entry);
-    return { code: "approval_required", topic: "root_approval", message, allows };
+  check(value, situation) {
+    const { action, args } = situation;
+    const decided = decidingEntries(value, action, testsOn(args));
+    if (!decided[0]) return unmatched(value, action, args);
+    if (decided[0].list === "deny") return deniedBy(decided[0].entry, action, args);
+    const faults = decided.flatMap((one) => (one.list === "ask" && unanswered(one, situation)) || []);
+    return faults.find(({ code }) => code === "denied") ?? faults[0];
   },
   widens: () => false,
   describe: (value) => linesOf(value).join("; ") || "nothing",

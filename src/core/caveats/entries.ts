@@ -1,4 +1,5 @@
 import type { Command } from "../shell/index.js";
+import { describePanel, type Panel } from "./approval.js";
 import type { Arguments } from "./arguments.js";
 import { judgeCommands } from "./each-command.js";
 import { conditionFault } from "./rules/condition.js";
@@ -11,11 +12,15 @@ import { conditionIn, shellConditionIn } from "./where.js";
 export const ENTRY_LISTS = ["allow", "ask", "deny"] as const;
 export type EntryList = (typeof ENTRY_LISTS)[number];
 
-export type GrantEntry = { actions: string[]; where?: string[] };
+/** Only an `ask` entry names approvers. With none, the root answers. */
+export type GrantEntry = { actions: string[]; where?: string[] } & Partial<Panel>;
 export type Entries = { [L in EntryList]?: GrantEntry[] };
 
 export const MOST_ENTRIES = 1024;
 export const MOST_RULES = 64;
+
+export const panelOf = ({ approvers, threshold = 1 }: GrantEntry): Panel | undefined =>
+  approvers && { approvers, threshold };
 
 const parsed = new WeakMap<GrantEntry, Condition[]>();
 
@@ -75,23 +80,33 @@ function forWholeCall(entries: Entries, action: string, tests: RuleTests): Decid
   return undefined;
 }
 
-/** The entry behind the strictest verdict on the commands of a line, if each has an entry that allows it or asks. */
-function forEachCommand(entries: Entries, action: string, args: Arguments): DecidingEntry | undefined {
+/** The entry for each command of a line, if each has one that allows it or asks. */
+function forEachCommand(entries: Entries, action: string, args: Arguments): DecidingEntry[] | undefined {
   const candidates = (["allow", "ask"] as const)
     .flatMap((list) => (entries[list] ?? []).map((entry, index) => ({ list, index, entry })))
     .filter(({ entry }) => entry.actions.includes(action));
   const choices = candidates.map(({ entry }) => conditionsOf(entry));
   if (!choices.some((rules) => rules.some((rule) => rule.byCommand))) return undefined;
   const judged = judgeCommands(choices, args).find((commands) => commands.every(({ choice }) => choice >= 0));
-  const decided = judged?.map(({ command, choice }) => ({ ...(candidates[choice] as DecidingEntry), command }));
-  return decided?.find(({ list }) => list === "ask") ?? decided?.[0];
+  return judged?.length
+    ? judged.map(({ command, choice }) => ({ ...(candidates[choice] as DecidingEntry), command }))
+    : undefined;
 }
 
-/** Undefined if no entry allows the call, asks about it or denies it. */
-export function decidingEntry(entries: Entries, action: string, tests: RuleTests): DecidingEntry | undefined {
+/** One entry for the whole call, or one for each command of its line. Empty if no entry allows it, asks or denies it. */
+export function decidingEntries(entries: Entries, action: string, tests: RuleTests): DecidingEntry[] {
   const whole = forWholeCall(entries, action, tests);
-  if (whole && whole.list !== "ask") return whole;
-  return forEachCommand(entries, action, tests.args) ?? whole;
+  if (whole && whole.list !== "ask") return [whole];
+  return forEachCommand(entries, action, tests.args) ?? (whole ? [whole] : []);
+}
+
+export const askingEntries = (entries: Entries, action: string, tests: RuleTests): DecidingEntry[] =>
+  decidingEntries(entries, action, tests).filter(({ list }) => list === "ask");
+
+/** The entry behind the strictest verdict. */
+export function decidingEntry(entries: Entries, action: string, tests: RuleTests): DecidingEntry | undefined {
+  const decided = decidingEntries(entries, action, tests);
+  return decided.find(({ list }) => list === "ask") ?? decided[0];
 }
 
 /** The lists with each typed rule in the spelling that a token signs. */
@@ -108,8 +123,11 @@ export function entriesCaveat(typed: Entries): { type: "entries" | "shell_entrie
   return { type: rules.some(({ rule }) => rule === "runs") ? "shell_entries" : "entries", value };
 }
 
-export function describeEntry(list: EntryList, { actions, where = [] }: GrantEntry): string {
-  return `${list} ${listed(actions)}${where.length > 0 ? ` where ${where.join(" and ")}` : ""}`;
+export function describeEntry(list: EntryList, entry: GrantEntry): string {
+  const { actions, where = [] } = entry;
+  const panel = panelOf(entry);
+  const rules = where.length > 0 ? ` where ${where.join(" and ")}` : "";
+  return `${list} ${listed(actions)}${rules}${panel ? `, answered by ${describePanel(panel)}` : ""}`;
 }
 
 /** The actions that some `allow` or `ask` entry names. */

@@ -2,7 +2,7 @@
 import * as v from "valibot";
 import { quote, Refusal } from "../base/refusal.js";
 import { anyJson, shaped } from "../json/shape.js";
-import { approval } from "./approval.js";
+import { approval, decayApprovers } from "./approval.js";
 import { arg } from "./arg.js";
 import { scopeDecay } from "./decay.js";
 import type { CaveatDefinition } from "./definition.js";
@@ -33,6 +33,7 @@ const DEFINITIONS = {
   max_uses: maxUses,
   budget,
   approval,
+  decay_approvers: decayApprovers,
   intent,
   name,
   where,

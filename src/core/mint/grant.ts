@@ -47,6 +47,8 @@ export interface Grant {
     readonly approvers: readonly string[];
     readonly threshold?: number;
   };
+  /** Who may answer for scope decay, besides the root. Only a root's link can say. */
+  readonly decayApprovers?: { readonly approvers: readonly string[]; readonly threshold?: number };
   /** The purpose, in the issuer's words. */
   readonly intent?: string;
   /** What audits call the delegate, if they have no name for its key. */
@@ -80,6 +82,7 @@ const checkGrant = closedOptions<Grant>("the grant", {
   budget: "any",
   decay: "any",
   quorum: "any",
+  decayApprovers: "any",
   intent: "any",
   name: "any",
   caveats: "list",
@@ -88,6 +91,11 @@ const checkGrant = closedOptions<Grant>("the grant", {
 
 const checkQuorum = closedOptions<NonNullable<Grant["quorum"]>>("the grant's quorum", {
   actions: "list",
+  approvers: "list",
+  threshold: "any",
+});
+
+const checkPanel = closedOptions<NonNullable<Grant["decayApprovers"]>>("the grant's decay approvers", {
   approvers: "list",
   threshold: "any",
 });
@@ -221,6 +229,17 @@ function quorumOf({ quorum }: Grant, allowed: readonly string[]): Caveat[] {
   return stated("approval", { actions: [...actions], approvers, threshold });
 }
 
+function decayPanelOf({ decayApprovers: panel, decay }: Grant, parent: Chain | undefined): Caveat[] {
+  if (!panel) return [];
+  checkPanel(panel);
+  if (parent) throw new Refusal("would_widen", "only the root's link can say who answers for scope decay");
+  if (decay === false) throw wrong("the grant has no scope decay for its approvers to answer");
+  return stated("decay_approvers", {
+    approvers: [...new Set(panel.approvers.map(toDid))],
+    threshold: panel.threshold ?? 1,
+  });
+}
+
 export function grantCaveats(grant: Grant, context: GrantContext): Caveat[] {
   checkGrant(grant);
   checkContext(context);
@@ -261,6 +280,7 @@ export function grantCaveats(grant: Grant, context: GrantContext): Caveat[] {
     ...stated("budget", grant.budget),
     ...quorumOf(grant, actions),
     ...decayOf(grant, actions, parent),
+    ...decayPanelOf(grant, parent),
   ].map(readCaveat);
 
   checkMeant(caveats, actions);

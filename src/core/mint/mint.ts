@@ -15,7 +15,7 @@ import { type Document, toJson } from "../json/input.js";
 import type { Json } from "../json/value.js";
 import { openBelief } from "../statements/belief.js";
 import type { Chain } from "../token/chain.js";
-import { findWidening } from "../token/narrowing.js";
+import { findWidening } from "../token/compare/narrowing.js";
 import { audiencesOf } from "../token/rights.js";
 import { type Proof, readProof, type Token } from "../token/wire.js";
 import { notHolder, openToken } from "../verify/authenticate.js";

@@ -1,4 +1,4 @@
-/** The sources that a grant's `vouched` rules name. People write a key's name there, and a token must sign its DID. */
+/** The keys that a grant's `vouched` rules and its approvers name. People write a key's name there, and a token must sign its DID. */
 
 import { quote } from "../base/refusal.js";
 import { usage } from "../base/usage.js";
@@ -8,6 +8,8 @@ import type { Rule } from "../caveats/where.js";
 import { DID_PATTERN } from "../json/shape.js";
 
 type Ruled = { readonly rules?: readonly Rule[]; readonly entries?: Entries };
+
+type Asking = { readonly entries?: Entries; readonly decayApprovers?: { readonly approvers: readonly string[] } };
 
 function sourceIn(text: string): string[] {
   const rule = parseCondition(text);
@@ -51,4 +53,23 @@ export function checkSources(grant: Ruled): void {
     );
   const name = sourcesIn(grant).find((source) => !DID_PATTERN.test(source));
   if (name !== undefined) throw usage(`a rule's source must be a DID, and ${quote(name)} is not`);
+}
+
+/** The approvers that a grant's `ask` entries and its scope decay name. Each once, as it was written. */
+export function approversIn({ entries, decayApprovers }: Asking): string[] {
+  return [...new Set([...(entries?.ask ?? []), decayApprovers].flatMap((panel) => panel?.approvers ?? []))];
+}
+
+/** The same grant, with each of those replaced by what `dids` has for it. */
+export function withApprovers<G extends Asking>(grant: G, dids: ReadonlyMap<string, string>): G {
+  const named = <P extends { readonly approvers?: readonly string[] }>(panel: P): P =>
+    panel.approvers
+      ? { ...panel, approvers: [...new Set(panel.approvers.map((name) => dids.get(name) ?? name))] }
+      : panel;
+  const { entries, decayApprovers } = grant;
+  return {
+    ...grant,
+    ...(entries?.ask && { entries: { ...entries, ask: entries.ask.map(named) } }),
+    ...(decayApprovers && { decayApprovers: named(decayApprovers) }),
+  };
 }

@@ -1,13 +1,18 @@
 /** The keys that a token's caveats name. */
 
-import { conditionsOf } from "../caveats/entries.js";
-import { allEntries, allWhereRules, valuesOfType } from "../caveats/index.js";
+import type { Panel } from "../caveats/approval.js";
+import { conditionsOf, panelOf } from "../caveats/entries.js";
+import { allEntries, allWhereRules, type Caveat, valuesOfType } from "../caveats/index.js";
 import type { Did } from "../crypto/identity.js";
 import { type Chain, caveatsOf } from "./chain.js";
 
-export function approversOf({ links }: Chain): Did[] {
-  return valuesOfType(caveatsOf(links), "approval").flatMap(({ approvers }) => approvers);
+export function panelsIn(caveats: readonly Caveat[]): Panel[] {
+  const asks = allEntries(caveats).flatMap(({ ask = [] }) => ask.flatMap((entry) => panelOf(entry) ?? []));
+  return [...valuesOfType(caveats, "approval"), ...valuesOfType(caveats, "decay_approvers"), ...asks];
 }
+
+export const approversOf = ({ links }: Chain): Did[] =>
+  panelsIn(caveatsOf(links)).flatMap(({ approvers }) => approvers);
 
 /** Those that its `vouched by` rules name. */
 export function sourcesOf({ links }: Chain): Did[] {

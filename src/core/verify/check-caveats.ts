@@ -8,6 +8,7 @@ import { add } from "../json/decimal.js";
 import type { Json } from "../json/value.js";
 import type { Touches } from "../statements/touches.js";
 import { type Chain, holdersFrom, type Link, pointAt } from "../token/chain.js";
+import { decayPanelOf } from "../token/quorums.js";
 import { checkImpliedCalls } from "./check-touches.js";
 
 export interface CaveatContext {
@@ -71,7 +72,8 @@ function checkTouched(chain: Chain, context: CaveatContext, touches: Touches): R
   return gravest;
 }
 
-function checkArguments({ links, leaf }: Chain, context: CaveatContext, disk: Disk | undefined): Refusal | undefined {
+function checkArguments(chain: Chain, context: CaveatContext, disk: Disk | undefined): Refusal | undefined {
+  const { links, leaf } = chain;
   const { action, now, audience, classes, usage, skips, consent = NO_CONSENT } = context;
   const args = new Arguments(context.args, context.rules, context.beliefs, disk);
   let gravest: Refusal | undefined;
@@ -87,6 +89,7 @@ function checkArguments({ links, leaf }: Chain, context: CaveatContext, disk: Di
       usage: usage && (usage.get(link.id) ?? UNUSED),
       consent,
       holders: () => holdersFrom(links, link),
+      decayPanel: () => decayPanelOf(chain),
     };
     for (const caveat of link.caveats) {
       const definition = definitionOf(caveat);

@@ -1,14 +1,13 @@
 /** Which answers count for a call. A signer's latest answer counts, unless it is expired or spent, or the signer is revoked. */
 
 import { CLOCK_SKEW, clockReading, instant } from "../base/time.js";
-import { eligible } from "../caveats/approval.js";
 import type { Consent } from "../caveats/definition.js";
-import { valuesOfType } from "../caveats/index.js";
 import type { Did } from "../crypto/identity.js";
 import { type Approval, callId, termsOf } from "../statements/approval.js";
 import type { Authenticated } from "../statements/proof.js";
 import { isKeyRevoked, type Revoked } from "../statements/revocation.js";
-import { type Chain, holdersFrom } from "../token/chain.js";
+import type { Chain } from "../token/chain.js";
+import { type AskedCall, answerersOf } from "../token/quorums.js";
 
 /** What a ledger knows about the answers to one call. */
 export interface Answers {
@@ -31,20 +30,14 @@ export function supersedes(answer: Approval, other: Approval | undefined): boole
   return answer.signedAt === other.signedAt ? answer.payload.decision === "deny" : answer.signedAt > other.signedAt;
 }
 
-/** The root, and whoever can count towards a quorum for this action. Nobody else goes on record as approving it. */
+/** The root, and whoever can count towards a quorum for this call. Nobody else goes on record as approving it. */
 export function whoMayAnswer({
-  chain: { root, links },
-  invocation: { action },
-}: {
-  chain: Chain;
-  invocation: { action: string };
-}): Set<Did> {
-  const approvers = links.flatMap((link) =>
-    valuesOfType(link.caveats, "approval")
-      .filter(({ actions }) => actions.includes(action))
-      .flatMap((quorum) => eligible(quorum, holdersFrom(links, link))),
-  );
-  return new Set([root, ...approvers]);
+  chain,
+  invocation,
+  touches,
+}: { chain: Chain; invocation: AskedCall } & Pick<AskedCall, "touches">): Set<Did> {
+  const call = { action: invocation.action, args: invocation.args, touches };
+  return new Set([chain.root, ...answerersOf(chain, call).flatMap(({ keys }) => keys)]);
 }
 
 export function weighAnswers(proof: Authenticated, facts: Answers, revoked: Revoked, now: number): Weighed {

@@ -1,5 +1,5 @@
 /**
- * This folder has the `grant` commands, which test a grant file or suggest one.
+ * This folder has the `grant` commands, which compare, test and suggest grant files.
  *
  * Where `grant test` and `grant suggest` get their calls.
  */

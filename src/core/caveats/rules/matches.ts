@@ -63,10 +63,8 @@ export const matchesRule = defineRule(shape, {
     const isExcepted = fitsOneOf(except.map(atAnyDepth), segmented);
     return (item) => !isReadable(item) || (fits(item) && !isExcepted(item));
   },
-  // A glob that starts with `**` is meant to be read within the parent's, so only the others are compared.
-  widens: ({ globs }, parent) =>
-    parent.alike !== undefined &&
-    globs.some((pattern) => pattern.startsWith("/") && !parent.admits(pattern.replaceAll("*", "x"))),
+  // `token/compare/rules.ts` compares globs with one another, and with folders.
+  widens: () => false,
   describe: ({ name, globs, except }) =>
     `${name} matches ${globs.join(", ")}${except ? ` except ${except.join(", ")}` : ""}`,
   cause: (_, value) =>

@@ -5,6 +5,7 @@
  */
 import { clip, quote } from "../../base/refusal.js";
 import { usage } from "../../base/usage.js";
+import { jsonEqual } from "../../json/write.js";
 import {
   conditionsOf,
   describeEntry,
@@ -12,6 +13,7 @@ import {
   type EntryList,
   type GrantEntry,
   offeredActions,
+  panelOf,
 } from "../entries.js";
 import { foldName } from "../rules/fold.js";
 import { type Condition, describeRule, itemsOf } from "../rules/index.js";
@@ -52,8 +54,16 @@ function isCovered(rules: readonly Condition[], allowing: readonly Condition[][]
   return byOne(rules) || rules.some(byItems);
 }
 
-function checkAsks(entry: GrantEntry, { allow = [] }: Entries): void {
+function checkAsks(entry: GrantEntry, { allow = [], ask = [] }: Entries): void {
   for (const action of entry.actions) {
+    const shadow = ask
+      .slice(0, ask.indexOf(entry))
+      .find((other) => other.actions.includes(action) && isCovered(conditionsOf(entry), [conditionsOf(other)]));
+    if (shadow && !jsonEqual(panelOf(shadow) ?? null, panelOf(entry) ?? null))
+      throw usage(
+        `${quote(describeEntry("ask", entry))} would never decide who answers for ${quote(action)}, since an earlier ask entry covers all such calls`,
+        "put the narrower entry first",
+      );
     const allowing = allow.filter(({ actions }) => actions.includes(action)).map(conditionsOf);
     if (!isCovered(conditionsOf(entry), allowing)) continue;
     throw usage(

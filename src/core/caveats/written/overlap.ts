@@ -40,26 +40,32 @@ function isAsTight(own: End, limit: End): boolean {
   return own.side === limit.side && (order > 0 || (order === 0 && (own.isOpen || !limit.isOpen)));
 }
 
-function listedBy(rule: Condition): Scalar[] | undefined {
+export function listedBy(rule: Condition): Scalar[] | undefined {
   if (rule.rule === "equals") return [rule.value];
   return rule.rule === "one_of" ? rule.values : undefined;
 }
 
-function globsOf(rule: Condition): string[] | undefined {
+export function globsOf(rule: Condition): string[] | undefined {
   if (rule.rule === "under") return rule.folders.map((folder) => `${folder}/**`);
   return rule.rule === "matches" ? rule.globs : undefined;
 }
 
-/** Whether one of `globs` fits every path that `glob` does. Only a wildcard matches the character that stands in for one. */
+/** A character that only a wildcard matches, and a text that only `**` does. */
+const [ANY_NAME, ANY_PATH] = ["\ue000", "\ue000\0\ue000"];
+
+/** Whether one of `globs` fits every path that `glob` does. A `**` that is a whole segment may also stand for none. */
 function globIsWithin(glob: string, globs: readonly string[]): boolean {
-  const samples = [glob.replace(/\*\*+/g, "*/".repeat(16).concat("*")), glob.replace(/\*\*+/g, "*")];
-  const paths = samples.map((sample) => segmented(sample.replaceAll("*", "\ue000")));
-  if (glob.startsWith("**")) paths.push(segmented(`/${glob.replaceAll("*", "\ue000")}`));
-  return globs.some((outer) => paths.every(globTest(segmented(outer))));
+  const [first = "", ...rest] = segmented(glob).split(/\/\*\*+(?=\/|$)/);
+  if (globs.includes(glob)) return true;
+  if (rest.length > 8 || globs.some((outer) => outer.includes(ANY_NAME))) return false;
+  const shapes = rest.reduce((heads, part) => heads.flatMap((head) => [head + part, `${head}/**${part}`]), [first]);
+  const paths = shapes.map((shape) => shape.replace(/\*+/g, ({ length }) => (length > 1 ? ANY_PATH : ANY_NAME)));
+  const tests = globs.map((outer) => globTest(segmented(outer)));
+  return paths.every((path) => tests.some((test) => test(path)));
 }
 
 /** Whether two globs start or end with text that no one path can have. */
-function globsClash(one: string, other: string): boolean {
+export function globsClash(one: string, other: string): boolean {
   const [first = [], second = []] = [one, other].map((glob) => segmented(foldLoosely(glob)).split("*"));
   const agree = (a = "", b = "", side: "startsWith" | "endsWith"): boolean => a[side](b) || b[side](a);
   return !agree(first[0], second[0], "startsWith") || !agree(first.at(-1), second.at(-1), "endsWith");
@@ -105,6 +111,9 @@ export function implies(rule: Condition, limit: Condition): boolean {
   const globs = globsOf(rule);
   const outer = globsOf(limit);
   if (globs && outer) {
+    // In a folder's name, a star is only itself.
+    if (limit.rule === "under" && limit.folders.some((folder) => folder.includes("*")))
+      return rule.rule === "under" && !ruleWidens(rule, limit);
     const own = (rule.rule === "matches" && rule.except) || [];
     const excepted = (limit.rule === "matches" && limit.except) || [];
     return excepted.every((glob) => own.includes(glob)) && globs.every((glob) => globIsWithin(glob, outer));

@@ -1,8 +1,8 @@
 /** Checks that a new link only narrows. Minting refuses to sign one that does not, and an audit reports it. */
 
-import { clip, Refusal } from "../base/refusal.js";
-import { type Caveat, definitionOf, describeCaveat } from "../caveats/index.js";
-import { type Link, pointAt } from "./chain.js";
+import { clip, Refusal } from "../../base/refusal.js";
+import { type Caveat, definitionOf, describeCaveat } from "../../caveats/index.js";
+import { type Link, pointAt } from "../chain.js";
 import { widerRule } from "./wider-rules.js";
 
 /** The first thing that a link at `hop`, with these caveats, asks for beyond what the links above it give. */

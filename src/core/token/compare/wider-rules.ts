@@ -1,8 +1,9 @@
 /** Whether a child's rules ask for values that a parent's rules do not give, where either has several entries. */
 
-import { offeredActions } from "../caveats/entries.js";
-import { type Caveat, definitionOf, entriesOf, whereRuleOf } from "../caveats/index.js";
-import { type Condition, describeRule, itemsOf, ruleWidens } from "../caveats/rules/index.js";
+import { offeredActions } from "../../caveats/entries.js";
+import { type Caveat, definitionOf, entriesOf, whereRuleOf } from "../../caveats/index.js";
+import { type Condition, describeRule, itemsOf } from "../../caveats/rules/index.js";
+import { exceeds } from "./rules.js";
 
 function actionsOf(caveat: Caveat, held: Caveat): readonly string[] {
   const entries = entriesOf(caveat);
@@ -27,9 +28,8 @@ export function widerRule(caveat: Caveat, held: Caveat): string | undefined {
     for (const rule of own(caveat.value, action).flat().flatMap(itemsOf)) {
       comparisons += given.length + 1;
       if (comparisons > MOST_COMPARISONS) return undefined;
-      const exceeds = (choice: Condition[]): boolean =>
-        choice.some((limit) => limit.name === rule.name && ruleWidens(rule, limit));
-      if (given.length > 0 && given.every(exceeds)) return `${describeRule(rule)}${action && ` (for ${action})`}`;
+      const isBeyond = (choice: Condition[]): boolean => choice.some((limit) => exceeds(rule, limit));
+      if (given.length > 0 && given.every(isBeyond)) return `${describeRule(rule)}${action && ` (for ${action})`}`;
     }
   }
   return undefined;

@@ -1,0 +1,18 @@
+/** One way in which a token may allow more than another. */
+
+import type { Json } from "../../json/value.js";
+
+export interface Gain {
+  /** What the new token says, and what the old one said. At least one is set. */
+  readonly now?: string;
+  readonly was?: string;
+  /** Calls that may show it. */
+  readonly suspects?: readonly SampleCall[];
+}
+
+export type SampleCall = { readonly action: string; readonly args: Json };
+
+export interface Comparing {
+  /** Whether a folder that is inside another by its name is known to be so on the disk. The default is that it is. */
+  isInside?(inner: string, outer: string): boolean;
+}
