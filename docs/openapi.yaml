@@ -408,6 +408,128 @@ paths:
                   unfinished: { type: string, description: Why the bytes may still be in a SQLite ledger's files. }
         default: { $ref: "#/components/responses/Refused" }
 
+  /v1/token-requests:
+    post:
+      operationId: requestToken
+      summary: Ask the roots for a token, or ask what became of a request
+      description: For a key that the trust file names, or that a root has granted to directly.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              required: [nonce, request]
+              properties:
+                nonce: { $ref: "#/components/schemas/Nonce" }
+                request:
+                  allOf: [{ $ref: "#/components/schemas/SignedRequest" }]
+                  properties:
+                    statement:
+                      properties:
+                        payload:
+                          properties:
+                            route: { const: /v1/token-requests }
+                            query: { $ref: "#/components/schemas/RequestTokenQuery" }
+                session: { $ref: "#/components/schemas/Session" }
+      responses:
+        "200":
+          description: With neither a token nor a denial, the request waits.
+          headers: { trustchain-signature: { $ref: "#/components/headers/Signature" } }
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties: false
+                required: [ok, ledger, record]
+                properties:
+                  ok: { const: true }
+                  ledger: { $ref: "#/components/schemas/LedgerId" }
+                  record: { $ref: "#/components/schemas/Record" }
+                  token: { type: string }
+                  denial: { type: string, description: The root's reason. It may be empty. }
+                  deniedBefore: { type: string, description: Why the last request for the same thing was denied. }
+        default: { $ref: "#/components/responses/Refused" }
+
+  /v1/token-replies:
+    post:
+      operationId: answerTokenRequest
+      summary: As a root, answer a request with its token or with a denial
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              required: [nonce, of, agent]
+              properties:
+                nonce: { $ref: "#/components/schemas/Nonce" }
+                of: { $ref: "#/components/schemas/Record" }
+                agent: { $ref: "#/components/schemas/Did" }
+                token: { $ref: "#/components/schemas/Document" }
+                denial:
+                  $ref: "#/components/schemas/Statement"
+                  description: A root's `token-denial/1`.
+      responses:
+        "200":
+          description: The answer is on record.
+          headers: { trustchain-signature: { $ref: "#/components/headers/Signature" } }
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties: false
+                required: [ok, ledger, record]
+                properties:
+                  ok: { const: true }
+                  ledger: { $ref: "#/components/schemas/LedgerId" }
+                  record: { $ref: "#/components/schemas/Record" }
+        default: { $ref: "#/components/responses/Refused" }
+
+  /v1/prunes:
+    post:
+      operationId: pruneLedger
+      summary: Take one step of a prune
+      description: For a root. With `parts` it stores part of the snapshot, with only `before` it records the prune, and with neither it removes the records.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              required: [nonce, request]
+              properties:
+                nonce: { $ref: "#/components/schemas/Nonce" }
+                request:
+                  allOf: [{ $ref: "#/components/schemas/SignedRequest" }]
+                  properties:
+                    statement:
+                      properties:
+                        payload:
+                          properties:
+                            route: { const: /v1/prunes }
+                            query: { $ref: "#/components/schemas/PruneLedgerQuery" }
+                session: { $ref: "#/components/schemas/Session" }
+      responses:
+        "200":
+          description: The prune is in `record`. `waiting` comes once the removal has ended, so ask again until then.
+          headers: { trustchain-signature: { $ref: "#/components/headers/Signature" } }
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties: false
+                required: [ok, ledger]
+                properties:
+                  ok: { const: true }
+                  ledger: { $ref: "#/components/schemas/LedgerId" }
+                  record: { $ref: "#/components/schemas/Record" }
+                  waiting: { $ref: "#/components/schemas/Whole" }
+        default: { $ref: "#/components/responses/Refused" }
+
   /v1/info:
     post:
       operationId: getInfo
@@ -483,6 +605,18 @@ paths:
                     items: { $ref: "#/components/schemas/Record" }
                   cursor: { type: string, description: For `since` in the next request. }
                   unkept: { type: array, items: { $ref: "#/components/schemas/Record" } }
+                  tokens:
+                    description: For a root, the requests for tokens, each with the last token that its key had.
+                    type: array
+                    items:
+                      type: object
+                      additionalProperties: false
+                      required: [record, statement]
+                      properties:
+                        record: { $ref: "#/components/schemas/Record" }
+                        statement: { type: string }
+                        last: { type: string }
+                        last_revoked: { type: boolean }
         default: { $ref: "#/components/responses/Refused" }
 
   /v1/head:
@@ -942,6 +1076,34 @@ components:
         since:
           type: string
           description: An earlier answer's `cursor`. Calls that have not changed since then are left out of `calls`.
+    RequestTokenQuery:
+      type: object
+      additionalProperties: false
+      properties:
+        statement:
+          $ref: "#/components/schemas/Statement"
+          description: The key's own `token-request/1`. The same request again finds the first one, or its token.
+        held: { type: string, description: The id of a token that the key has already. }
+        record:
+          $ref: "#/components/schemas/Record"
+          description: In place of `statement`, the record of an earlier request.
+    PruneLedgerQuery:
+      type: object
+      additionalProperties: false
+      required: [statement]
+      properties:
+        statement:
+          $ref: "#/components/schemas/Statement"
+          description: A root's `prune/1`.
+        before:
+          description: The last pruned record and the last record, as they were before the root's audit.
+          type: object
+          required: [pruned, size]
+          properties:
+            pruned: { $ref: "#/components/schemas/Whole" }
+            size: { $ref: "#/components/schemas/Whole" }
+        from: { $ref: "#/components/schemas/Whole" }
+        parts: { type: array, items: { type: string } }
     GetHeadQuery:
       type: object
       additionalProperties: false

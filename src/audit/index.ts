@@ -26,4 +26,5 @@ export { type RecordDetail, recordDetailOf } from "./queries/record-detail.js";
 export { type Filter, type RecordRow, rowOf } from "./queries/rows.js";
 export { type Run, runsOf } from "./queries/runs.js";
 export type { Selection } from "./queries/selection.js";
+export { type ListedToken, tokensOf } from "./queries/tokens.js";
 export { type Step, traceOf } from "./queries/trace.js";

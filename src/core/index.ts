@@ -48,13 +48,15 @@ export { ASSESSMENT } from "./statements/assessment.js";
 export { type Belief, openBelief, signersOf } from "./statements/belief.js";
 export { REVOCATION, type Revocation, revokeLink } from "./statements/revocation.js";
 export { isSealType } from "./statements/revocation-list.js";
+export { caveatsWanted, renewalOf, type Wanted } from "./statements/token-request.js";
 export { type Chain, caveatsOf, type Invocation } from "./token/chain.js";
+export { nearEnd } from "./token/life.js";
 export { helperNamesOf } from "./token/named.js";
 export { type Remaining, remainingOf } from "./token/remaining.js";
 export { rightsOf } from "./token/rights.js";
 export { claimedKind, type Proof } from "./token/wire.js";
 export { authenticate, notHolder, openToken } from "./verify/authenticate.js";
-export { checkLists } from "./verify/decide.js";
+export { checkLists, DEFAULT_MAX_AGE } from "./verify/decide.js";
 export type { Call } from "./verify/inputs.js";
 export { chainIn, underOwnRoot } from "./verify/own-root.js";
 export {

@@ -8,3 +8,4 @@ export type { Gatekeeper, Refused } from "./gatekeeper.js";
 export type { GateOptions } from "./options.js";
 export type { TokenStanding } from "./token-standing.js";
 export type { HeldCall } from "./waiting.js";
+export { admitAndWait, type Wait } from "./waiting.js";

@@ -2,7 +2,7 @@
 
 import { dirname, resolve } from "node:path";
 import { closedOptions } from "../core/base/options.js";
-import { parseDuration, parseTypedTime } from "../core/base/time.js";
+import { MILLISECONDS, parseDuration, parseTypedTime } from "../core/base/time.js";
 import { usage } from "../core/base/usage.js";
 import { ENTRY_LISTS } from "../core/caveats/entries.js";
 import type { Caveat } from "../core/caveats/index.js";
@@ -199,6 +199,10 @@ export function grantFileFrom(
 ): Promise<GrantFile> {
   return fileFrom(text, nameOf(path), project, folder);
 }
+
+/** How long a token from the file lasts, or null if it ends at a set time. */
+export const ttlOf = ({ ttl, grant }: GrantFile): number | null =>
+  ttl ?? (grant.expiresAt === undefined ? MILLISECONDS.h : null);
 
 /** The class that a new entry for this action repeats, since the strictest of an action's classes applies. */
 export function classIn({ grant }: GrantFile, action: string): "read" | "reversible" | undefined {

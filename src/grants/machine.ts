@@ -11,10 +11,10 @@ const listIn = (value: unknown): unknown[] => (value ? [value].flat() : []);
 const classOf = ({ actions }: GrantEntry): string => (actions.includes("write") ? "reversible" : "read");
 
 /** Whether the file means something else on another machine, or in another folder. */
-export const travels = ({ machine, resolved }: GrantFile): boolean => machine.length > 0 || resolved.size > 0;
+const travels = ({ machine, resolved }: GrantFile): boolean => machine.length > 0 || resolved.size > 0;
 
 /** The text of a grant that means the same anywhere: its paths in full, and `added` in place of `machine`. */
-export async function settledText(file: GrantFile, added: Entries): Promise<string> {
+async function settledText(file: GrantFile, added: Entries): Promise<string> {
   const yaml = await import("yaml");
   const withPaths = ({ where, ...rest }: Fields): Fields => ({
     ...rest,
@@ -29,7 +29,7 @@ export async function settledText(file: GrantFile, added: Entries): Promise<stri
   return yaml.stringify({ ...fields, allow, ask: own("ask"), deny }, { lineWidth: 0, aliasDuplicateObjects: false });
 }
 
-/** The grant that a root gets by signing `settledText`. */
+/** The grant as it is signed on this machine. */
 export async function settled(file: GrantFile, added: Entries): Promise<GrantFile> {
   if (!travels(file)) return file;
   return { ...(await parseGrantFile(await settledText(file, added))), folder: file.folder };

@@ -21,6 +21,7 @@ export {
   type TrustedKey,
   type TrustFile,
   termWarnings,
+  trustLine,
   trustWarnings,
   watchTrust,
 } from "./trust-file.js";

@@ -105,3 +105,7 @@ export function trustWarnings(file: TrustFile, now: number): string[] {
     if (from <= end) end = Math.max(end, until);
   return end - now < SOON ? [`the last root ends soon, at ${formatTime(end)}, and no other takes over then`] : [];
 }
+
+/** The item of a trust file's `keys` that names a key, and gives it no role. */
+export const trustLine = (name: string, { did, publicKey }: Identity): string =>
+  `- { name: ${name}, key: "${publicKey ?? did}" }`;

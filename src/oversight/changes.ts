@@ -29,7 +29,7 @@ async function changedBy(line: string): Promise<string[] | undefined> {
   const payload = claimedPayload(line);
   const kind = field(payload, "kind");
   // A prune keeps every call that still waits.
-  if (kind === "outcome" || kind === "grant" || kind === "prune") return [];
+  if (kind === "outcome" || kind === "grant" || kind === "prune" || kind === "request" || kind === "reply") return [];
   if (kind === "action" || kind === "erasure") return changedByAction(payload);
   const keys = await caught(changedByStatement(line));
   return keys instanceof Refusal ? undefined : keys;

@@ -8,6 +8,7 @@ import type { Erasure } from "../core/statements/retention.js";
 import type { Chain } from "../core/token/chain.js";
 import { addFreeze } from "../ledger/records/entries.js";
 import { type Carried, carryIn } from "./carry.js";
+import { type Pruner, prunerOf } from "./cut.js";
 import { type StoredErasure, storeErasure } from "./erasure.js";
 import { checkIsRoot, knownRootSet } from "./known-roots.js";
 import { checkAccess, checkpointNow, type LedgerAccess, storeStatement, storeToken, transact } from "./recording.js";
@@ -23,6 +24,7 @@ export interface Clerk extends Omit<LedgerAccess, "recorder"> {
   storeFreeze(freeze: Freeze, policy: Kernel, file?: string): Promise<number>;
   /** It refuses an erasure that no root signed. */
   storeErasure(erasure: Erasure): Promise<StoredErasure>;
+  pruner(): Pruner;
   carry(statements: readonly Signed[]): Promise<Carried[]>;
   checkpoint(): ReturnType<typeof checkpointNow>;
 }
@@ -40,6 +42,7 @@ export function clerkOf(access: LedgerAccess | Clerk): Clerk {
       return transact(access, (transaction) => addFreeze(transaction, freeze, policy, kept));
     },
     storeErasure: (erasure) => storeErasure(access, erasure),
+    pruner: () => prunerOf(access),
     carry: (statements) => carryIn(access, statements),
     checkpoint: () => checkpointNow(access),
   };

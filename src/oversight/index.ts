@@ -1,4 +1,4 @@
-/** What people do to a gate: answer a waiting call, revoke, pause, freeze a kernel, erase, and lend a helper a token. */
+/** What people do to a gate: answer a waiting call or a request for a token, revoke, pause, freeze a kernel, erase, prune, and lend a helper a token. */
 
 export {
   checkMayAnswer,
@@ -30,6 +30,7 @@ export { coveredWith, newestFirst, whoCanAllow } from "./questions.js";
 export { parseStatements } from "./recording.js";
 export type { WaitingCall } from "./requests.js";
 export { type RevocationReach, reachOfRevocation, revokeKeyNow } from "./revoke.js";
-export { ledgerWarningsFor, warningsFor } from "./token-warnings.js";
+export type { WaitingRequest } from "./token-requests.js";
+export { warningsFor } from "./token-warnings.js";
 export { waitingCalls } from "./waiting-list.js";
 export { watchCalls } from "./watch.js";

@@ -7,6 +7,7 @@ import { toDid } from "../core/crypto/identity.js";
 import type { Ledger } from "../ledger/ledger.js";
 import type { Reviewable, ReviewSources } from "./approve.js";
 import { type StoppedCall, StoppedCalls } from "./stopped-calls.js";
+import type { WaitingRequest } from "./token-requests.js";
 
 export interface WaitingOptions extends Pick<ReviewSources, "lists"> {
   /** Only the calls that this key may answer and has not answered. A DID or a hex key. */
@@ -22,6 +23,8 @@ export interface Waiting {
   readonly calls: (Reviewable & { readonly stop: Refusal; readonly answers: readonly string[] })[];
   /** Records that were too large to keep their calls. Those can be answered only from their proofs. */
   readonly unkept: number[];
+  /** The requests for tokens. Only a served gate has any, and it shows them only to a root. */
+  readonly tokens?: readonly WaitingRequest[];
 }
 
 export interface WaitingSince extends Waiting {

@@ -11,6 +11,8 @@ export interface WatchOptions extends Omit<WaitingOptions, "record"> {
   readonly newestFirst?: boolean;
   /** Is told once of each record that was too large to keep its call. */
   onUnkept?(records: number[]): void;
+  /** Is told once of each request for a token. The watch goes on when it resolves. */
+  onTokenRequest?(request: NonNullable<Waiting["tokens"]>[number]): Promise<void>;
   /** Is told when the ledger or the gate stops answering. The watch goes on, unless it has never had an answer. */
   onOutage?(cause: Refusal): void;
 }
@@ -23,7 +25,7 @@ export async function* watchCalls(
   gate: { readonly poll: number; waiting(options: WaitingOptions): Promise<Waiting> },
   options: WatchOptions,
 ): AsyncGenerator<Waiting["calls"][number]> {
-  const { signal, onUnkept, onOutage, newestFirst, ...wanted } = options;
+  const { signal, onUnkept, onOutage, onTokenRequest, newestFirst, ...wanted } = options;
   const shown = new Set<number | undefined>();
   let found: Waiting | undefined = await gate.waiting(wanted);
   while (found && !signal.aborted) {
@@ -37,7 +39,12 @@ export async function* watchCalls(
       yield call;
       if (signal.aborted || performance.now() - listedAt > FRESH) break;
     }
-    if (news.every(({ record }) => shown.has(record))) await restWithin(gate.poll, { signal });
+    if (news.every(({ record }) => shown.has(record))) {
+      // A caller may be waiting on a call, so those come first.
+      const request = found.tokens?.find(({ record }) => !shown.has(record));
+      if (request && !signal.aborted) shown.add(request.record);
+      await (request && !signal.aborted ? onTokenRequest?.(request) : restWithin(gate.poll, { signal }));
+    }
     if (signal.aborted) return;
     found = await despiteOutage(() => gate.waiting(wanted), { signal, onOutage });
   }

@@ -12,6 +12,7 @@ import { revocationsOf } from "../ledger/facts/facts.js";
 import { FactSheet } from "../ledger/facts/sheet.js";
 import type { LedgerAccess } from "../oversight/recording.js";
 import { Standing, type Trusted } from "../oversight/standing.js";
+import { TokenRequests, type WaitingRequest } from "../oversight/token-requests.js";
 import { WaitingList } from "../oversight/waiting-list.js";
 import { type LedgerProbe, probeOf } from "./ledger-probe.js";
 import { LedgerSpace } from "./ledger-space.js";
@@ -26,6 +27,7 @@ export interface Team {
 export interface ContextOptions extends Omit<GateOptions, "keeps" | "clock"> {
   /** Says who the auditors and the other recorders are. It is asked on every request that needs to know. */
   readonly team?: () => Promise<Team | undefined>;
+  readonly onTokenRequest?: (request: WaitingRequest) => void;
 }
 
 /** A trust file that cannot be used is the gate's fault, whatever is wrong with it, and never the sender's. */
@@ -49,7 +51,7 @@ export class Context {
 
   constructor(given: ContextOptions) {
     const options = { ...given, trust: ownFault(given.trust), team: ownFault(given.team) };
-    const { team: _team, ...forGate } = options;
+    const { team: _team, onTokenRequest: _told, ...forGate } = options;
     this.options = options;
     this.logins = new UsedLogins(options.ledger);
     this.probe = probeOf(options.ledger);
@@ -76,6 +78,10 @@ export class Context {
 
   async access(): Promise<LedgerAccess> {
     return { ledger: this.options.ledger, recorder: this.options.recorder, ...(await this.rootSet()) };
+  }
+
+  async tokenRequests(): Promise<TokenRequests> {
+    return new TokenRequests(await this.access(), await this.trusted(), this.options.lists?.());
   }
 
   /** Whether a key has one of these roles now, and was not revoked by itself or by a root. */

@@ -6,6 +6,7 @@ import { messageOf } from "../core/base/refusal.js";
 import { usage } from "../core/base/usage.js";
 import type { Stopped } from "../gate/options.js";
 import { checkAccess } from "../oversight/recording.js";
+import type { WaitingRequest } from "../oversight/token-requests.js";
 import { type Address, checkPlainHttp, listen } from "../system/listen.js";
 import { clientAddressBehind } from "./client-address.js";
 import { Connections } from "./connections.js";
@@ -15,7 +16,7 @@ import { Metrics } from "./metrics.js";
 import { Notifier } from "./notify.js";
 import { isKnownPath, Responder } from "./responder.js";
 
-export interface ServeOptions extends Omit<ContextOptions, "onWaiting"> {
+export interface ServeOptions extends Omit<ContextOptions, "onWaiting" | "onTokenRequest"> {
   readonly listen: Address;
   /** A certificate chain and its key, in PEM. */
   readonly tls?: { readonly cert: string; readonly key: string };
@@ -23,8 +24,8 @@ export interface ServeOptions extends Omit<ContextOptions, "onWaiting"> {
   readonly behindTls?: boolean;
   /** The addresses or ranges of reverse proxies, whose `X-Forwarded-For` says which client is asking. */
   readonly trustProxy?: readonly string[];
-  /** A shell command to run when a call starts to wait for a human, and the text for its stdin. */
-  readonly onRequest?: { readonly command: string; input(call: Stopped): string };
+  /** A shell command to run when a call or a request for a token starts to wait for a human, and the text for its stdin. */
+  readonly onRequest?: { readonly command: string; input(waiting: Stopped | WaitingRequest): string };
   readonly warn?: (message: string) => void;
 }
 
@@ -67,10 +68,10 @@ export async function serveGate(options: ServeOptions): Promise<Served> {
   const addressOf = clientAddressBehind(trustProxy);
   const metrics = new Metrics();
   const notifier = onRequest && new Notifier(onRequest.command, metrics, warn);
-  const context = new Context({
-    ...forGate,
-    onWaiting: onRequest && ((call) => notifier?.notify(call.record, () => onRequest.input(call))),
-  });
+  const tell =
+    onRequest &&
+    ((waiting: Stopped | WaitingRequest) => notifier?.notify(waiting.record, () => onRequest.input(waiting)));
+  const context = new Context({ ...forGate, onWaiting: tell, onTokenRequest: tell });
   if ((await context.rootSet()).roots.length === 0) throw usage("a served gate needs a root");
   options.lists?.();
   await checkAccess(await context.access());

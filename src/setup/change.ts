@@ -49,16 +49,11 @@ export function remember({ holder }: Project, name: "grant" | "accepted" | "sett
 }
 
 export const IGNORED = "# Each person signs a token of their own.\n*.token\n";
-export const REQUESTS_IGNORED = "*.request.yaml\n";
 export const ignoreFileOf = ({ tokenFile }: Project): string => join(dirname(tokenFile), ".gitignore");
 
-/** Undefined if git passes over those files already. */
-export function ignoring(project: Project, hasRequest: boolean): Change | undefined {
+/** Undefined if git passes over tokens already. */
+export function ignoring(project: Project): Change | undefined {
   const text = textIfAny(ignoreFileOf(project)) ?? "";
-  const lines = text.split(/\r?\n/);
-  const forToken = lines.includes("*.token") ? "" : IGNORED;
-  const forRequest = hasRequest && !lines.includes(REQUESTS_IGNORED.trim()) ? REQUESTS_IGNORED : "";
-  if (!forToken && !forRequest) return undefined;
-  const ended = text.replace(/[^\n]$/, "$&\n");
-  return writing(ignoreFileOf(project), "keeps the token out of git", ended + forToken + forRequest);
+  if (text.split(/\r?\n/).includes("*.token")) return undefined;
+  return writing(ignoreFileOf(project), "keeps the token out of git", text.replace(/[^\n]$/, "$&\n") + IGNORED);
 }

@@ -47,10 +47,10 @@ export interface Draft extends ChosenGrant {
   lineUnder(rootKey: string | undefined): HookLine;
 }
 
-function checkFolder({ folder, tokenFile, requestFile }: Project): void {
+function checkFolder({ folder, tokenFile }: Project): void {
   if (folder === dirname(folder) || folder === resolve(homedir()))
     throw usage(`${folder} is not a project`, "run this in the project's own folder");
-  const link = [dirname(tokenFile), tokenFile, requestFile].find(isLink);
+  const link = [dirname(tokenFile), tokenFile].find(isLink);
   if (link) throw usage(`${link} is a symbolic link, so the token would be written somewhere else`, "remove it");
 }
 

@@ -3,7 +3,7 @@
 import { usage } from "../core/base/usage.js";
 import { conditionsOf, type Entries } from "../core/caveats/entries.js";
 import { type GrantFile, type MachinePart, parseGrantFile, readGrantFile } from "../grants/file.js";
-import { settled, settledText, travels } from "../grants/machine.js";
+import { settled } from "../grants/machine.js";
 import { exists } from "../system/files.js";
 import { originals } from "./change.js";
 import { entriesOf, keeping, type Machine, partsWithMore, scanMachine } from "./machine/index.js";
@@ -29,8 +29,6 @@ export interface ChosenGrant {
   readonly machine: Machine;
   /** The parts in which this shell has more than the token will. */
   readonly behind: readonly MachinePart[];
-  /** The text for a root elsewhere to sign, if the project's own file would mean something else there. */
-  readonly settled: string | undefined;
 }
 
 /** A grant is for the sandbox if some right of it holds only there. */
@@ -81,7 +79,6 @@ export async function chooseGrant(project: Project, { sandbox, rescan }: GrantOp
     hasSandbox,
     machine,
     behind: partsWithMore(machine, found),
-    settled: travels(file) ? await settledText(file, added) : undefined,
   };
 }
 

@@ -54,8 +54,7 @@ export async function recordAt<T>(
 
 const NEEDS_LEDGER =
   "the hook records every call, so mend this or name another ledger with --ledger, and run init again";
-const NEEDS_ROOT =
-  "give init one of the gate's roots with --key; with no --key and no key setting, it says how to ask a root";
+const NEEDS_ROOT = "give init one of the gate's roots with --key; with no --key and no key setting, it asks a root";
 
 /** The hook cannot work without its gate, so there is no way to go on without the record. */
 export async function recordToken(to: Target, defaults: GateDefaults, chain: Chain): Promise<void> {

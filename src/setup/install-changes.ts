@@ -14,7 +14,7 @@ import { excluding } from "./git-exclude.js";
 import { recordToken } from "./hook-gate.js";
 import { flagTexts, type HookLine, writeHookLine } from "./hook-line.js";
 import { callsGoTo, keepTrackOf, revoking, stillLive } from "./issued.js";
-import { type Project, textIfAny } from "./project.js";
+import { textIfAny } from "./project.js";
 import { type SavedSetup, savedFile, savedSetup, saveSetup } from "./saved.js";
 import { shortfall, withHook } from "./settings.js";
 import { hasKey, ROOT } from "./signing.js";
@@ -33,11 +33,6 @@ function writingStarter({ project, starter }: Draft): Change | undefined {
       return saveText(project.grantFile, starter);
     },
   };
-}
-
-function writingRequest({ requestFile }: Project, request: string | undefined): Change | undefined {
-  if (request === undefined || request === textIfAny(requestFile)) return undefined;
-  return writing(requestFile, "the grant with this machine's paths and parts, for a root to sign", request);
 }
 
 function signingToken(
@@ -104,13 +99,11 @@ export async function changesFor(draft: Draft): Promise<Change[]> {
     rootKey = (await createKey(ROOT, { passphrase: await options.newPassphrase() })).publicKey;
   };
   const line = (): HookLine => draft.lineUnder(rootKey);
-  const request = signing.isKept || signing.signer ? undefined : draft.settled;
   const changes = [
     signing.isNewRoot && creatingKey(ROOT, "your key, which signs tokens and approvals", createRoot),
     !hasKey(holder) && creatingKey(holder, "the agent's key for this project", () => createKey(holder)),
     writingStarter(draft),
-    ignoring(project, request !== undefined),
-    writingRequest(project, request),
+    ignoring(project),
     signingToken(draft, line()),
     await excluding(project),
     addingHook(draft, line),

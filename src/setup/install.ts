@@ -1,13 +1,10 @@
 /** From nothing to a guarded agent, or from a stale guard to a current one. */
 
-import { basename } from "node:path";
 import type { Caveat } from "../core/caveats/index.js";
 import { rightsOf } from "../core/token/rights.js";
 import { openToken } from "../core/verify/authenticate.js";
-import { loadIdentity } from "../keys/find.js";
 import { termWarnings } from "../keys/trust-file.js";
 import { warningsFor } from "../oversight/token-warnings.js";
-import { shellWord } from "../system/shell-word.js";
 import { type Plan, remember } from "./change.js";
 import type { Destination } from "./destination.js";
 import { type Draft, draftFor } from "./draft.js";
@@ -19,6 +16,7 @@ import { changesFor } from "./install-changes.js";
 import { keepTrackOf } from "./issued.js";
 import type { InstallOptions } from "./options.js";
 import { initCommand, type Project, runCommand, textIfAny } from "./project.js";
+import { askForToken } from "./request.js";
 import { type Gains, strangersGains } from "./stranger.js";
 import { hooksTurnedOff } from "./switches.js";
 import { outdated, unreadProject } from "./token.js";
@@ -35,7 +33,10 @@ export interface Installation extends Plan {
   readonly notes: readonly string[];
   /** What is left to the user. The last says how to start the agent, or how to give it a sandbox. */
   readonly steps: readonly string[];
-  /** What a root must do elsewhere, if no key here signs the token. It is known once the changes are made. */
+  /**
+   * If no key here signs the token: asks the gate, once the changes are made. It gives what is left for people to do, or
+   * nothing once it has saved the token.
+   */
   readonly request: (() => Promise<string[]>) | undefined;
   /** What stands in the way of the guard, once the changes are made. */
   warnings(): Promise<string[]>;
@@ -91,21 +92,6 @@ async function tokenWarnings({ project, options, destination, trust }: Draft): P
   ].flat();
 }
 
-/** What to tell a user who has no root's key. */
-async function requestFor(project: Project, grantFile: string): Promise<string[]> {
-  const { tokenFile, holder } = project;
-  const grant = shellWord(basename(grantFile));
-  const token = shellWord(basename(tokenFile));
-  const { did } = await loadIdentity(holder);
-  return [
-    `A root of the gate must sign the token. If you have such a key, name it with --key after: ${initCommand(project)}`,
-    `Otherwise send ${grantFile} to someone who has, to read it and run this with their key:`,
-    `  trustchain delegate --key root --to ${did} --grant ${grant} -o ${token}`,
-    `Save their token as ${tokenFile}`,
-    `Then run ${initCommand(project)} again, which revokes any earlier token that has other rights.`,
-  ];
-}
-
 export async function planInstall(project: Project, options: InstallOptions): Promise<Installation> {
   const draft = await draftFor(project, options);
   const { isKept, signer } = draft.signing;
@@ -118,9 +104,7 @@ export async function planInstall(project: Project, options: InstallOptions): Pr
     },
     gains: await strangersGains(draft),
     caveats: isKept ? undefined : draft.caveats,
-    request: needsRequest
-      ? () => requestFor(project, draft.settled ? project.requestFile : project.grantFile)
-      : undefined,
+    request: needsRequest ? () => askForToken(draft) : undefined,
     notes: notesOn(draft),
     steps: stepsAfter(draft),
     keptFlags: keptFlagsOf(draft.old, draft.destination),

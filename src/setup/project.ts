@@ -14,8 +14,6 @@ export interface Project {
   readonly settingsFile: string;
   readonly grantFile: string;
   readonly tokenFile: string;
-  /** The grant in full, for a root elsewhere to sign. */
-  readonly requestFile: string;
   /** The name of the holder's key in the home, which no other project or agent shares. */
   readonly holder: string;
 }
@@ -30,7 +28,6 @@ export function projectAt(folder: string, agent: Agent): Project {
     settingsFile: join(folder, agent.settings.file),
     grantFile: join(folder, OWN_FOLDER, `${agent.name}.yaml`),
     tokenFile: join(folder, OWN_FOLDER, `${agent.name}.token`),
-    requestFile: join(folder, OWN_FOLDER, `${agent.name}.request.yaml`),
     holder: `${agent.name}@${label}-${sha256(folder).slice(0, 8)}`,
   };
 }

@@ -4,7 +4,7 @@ import { readdirSync, rmdirSync, rmSync } from "node:fs";
 import { basename, dirname } from "node:path";
 import { writeJson } from "../core/json/write.js";
 import { decode, exists } from "../system/files.js";
-import { type Change, IGNORED, ignoreFileOf, originals, type Plan, REQUESTS_IGNORED, writing } from "./change.js";
+import { type Change, IGNORED, ignoreFileOf, originals, type Plan, writing } from "./change.js";
 import { unexcluding } from "./git-exclude.js";
 import type { GateDefaults } from "./hook-gate.js";
 import { callsGoTo, keepTrackOf, revoking, stillLive, tokensOf } from "./issued.js";
@@ -48,11 +48,11 @@ function settingsChange(project: Project): Change | undefined {
 }
 
 export async function planUndo(project: Project, defaults: GateDefaults): Promise<Plan> {
-  const { agent, holder, grantFile, tokenFile, requestFile } = project;
+  const { agent, holder, grantFile, tokenFile } = project;
   const grant = textIfAny(grantFile);
   const ignoreFile = ignoreFileOf(project);
   const isIgnoreOurs =
-    textIfAny(ignoreFile)?.replace(REQUESTS_IGNORED, "") === IGNORED &&
+    textIfAny(ignoreFile) === IGNORED &&
     readdirSync(dirname(tokenFile)).every((name) => !name.endsWith(".token") || name === basename(tokenFile));
   const line = installedHook(readAgentSettings(project).value, agent, agent.events.before)?.line;
   const to = callsGoTo(checkUnshared(project, line) ? undefined : line);
@@ -61,7 +61,6 @@ export async function planUndo(project: Project, defaults: GateDefaults): Promis
     settingsChange(project) ?? [],
     (await unexcluding(project)) ?? [],
     savedSetup(project) ? removing(savedFile(project), "the options that init saved") : [],
-    exists(requestFile) ? removing(requestFile, "the grant for a root to sign") : [],
     exists(tokenFile) ? removing(tokenFile, "the token") : [],
     grant !== undefined && grant === originals().get(`${holder}.grant`)
       ? removing(grantFile, "the starter grant, which was not edited")

@@ -63,6 +63,7 @@ function folderFor(kind: keyof Places): string {
 export const keysFolder = (): string => join(folderFor("data"), "keys");
 export const homeLedger = (): string => join(folderFor("data"), "ledger.db");
 export const hookFolder = (): string => join(folderFor("data"), "hooks");
+export const toldFolder = (): string => join(folderFor("data"), "told");
 export const runsFolder = (): string => join(folderFor("data"), "runs");
 export const auditsFolder = (): string => join(folderFor("data"), "audits");
 export const homeFolders = (): string[] => [folderFor("data"), folderFor("config")];

@@ -24,6 +24,7 @@ export {
   hookFolder,
   ifHome,
   keysFolder,
+  toldFolder,
   userConfigFiles,
 } from "./home.js";
 export { isLoopback } from "./http-access.js";
@@ -33,7 +34,7 @@ export { despiteOutage, type Patience } from "./outage.js";
 export { type Ended, endLike, runAttached, SignalRelay } from "./process/foreground.js";
 export { afterDeath } from "./process/last-will.js";
 export { ENDING_SIGNALS } from "./process/signals.js";
-export { replaceFile, type Write } from "./save.js";
+export { createFile, replaceFile, type Write } from "./save.js";
 export { loadSettings } from "./settings.js";
 export { checkedSettings, parseSettingsText } from "./settings-text.js";
 export { shellWord } from "./shell-word.js";

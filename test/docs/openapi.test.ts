@@ -96,6 +96,10 @@ test("real requests and answers fit its schemas, on every route", async () => {
     trustchain revoke t --key root
     trustchain audit erase 3 --key root --reason test
     trustchain audit checkpoint --key root
+    echo '{version: 1, allow: [{actions: status}]}' > grant.yaml
+    trustchain request --grant grant.yaml --key coder || test $? = 3
+    trustchain approve --pending --key root --deny
+    trustchain audit prune --before now --archive archive --key root
     trustchain audit --key root`;
   const ran = await desk.sh(script);
   expect(ran.status, ran.stderr).toBe(0);

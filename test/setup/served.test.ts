@@ -15,14 +15,21 @@ async function teamProject() {
     return ran.stdout;
   };
   project.write(".trustchain/.gitignore", "*.token\n");
-  const gate = await startGate(desk, ["--root", (await asBoss("keygen boss")).trim()]);
+  const trust = `version: 1\nkeys:\n  - { name: boss, key: "${(await asBoss("keygen boss")).trim()}", roles: [root] }\n`;
+  const gate = await startGate(desk, ["--trust", desk.write("trust.yaml", trust)]);
   const flags = [...wordsOf(gate.flags)];
   const tryInit = (...more: string[]) => desk.json(["init", "claude-code", "--no-sandbox", ...more], { cwd: folder });
-  /** Runs init, and has the root run the command that it prints. */
+  /** Runs init, does what it says, and runs it again. */
   const askBoss = async (...more: string[]) => {
-    const { exit, steps } = await tryInit(...more);
+    const first = await tryInit(...more);
+    const line = first.steps.find((step) => step.includes("- { name:"));
+    if (line) desk.write("trust.yaml", `${trust}${line}\n`);
+    const { exit, steps } = line ? await tryInit() : first;
     expect(exit).toBe(3);
-    await asBoss(/trustchain (delegate .*)/.exec(steps.join("\n"))[1].replace("ROOT", "boss"));
+    await asBoss(
+      `approve --pending --key boss ${gate.flags} --request ${/record (\d+)/.exec(steps.join())[1]} --accept-grant`,
+    );
+    expect(await tryInit()).toMatchObject({ exit: 0, warnings: [] });
   };
   const read = () => project.use("Read", { file_path: `${folder}/README.md` });
   return { project, desk, gate, flags, asBoss, tryInit, askBoss, read, bossKey: desk.path("boss/keys/boss.key") };
@@ -106,8 +113,6 @@ test("with a root elsewhere, the wider token is revoked at the gate once its suc
   const wide = project.read(TOKEN);
   project.edit(GRANT, "fetch, tool", "fetch");
   await askBoss();
-  expect(await project.doctor()).toMatchObject({ exit: 1, token: expect.stringContaining("earlier rights") });
-  await project.init();
   expect([await verdictOn(wide), (await read()).status]).toEqual([expect.stringContaining("revoked"), 0]);
   const [narrow, settings] = [project.read(TOKEN), project.read(project.settingsFile)];
   await project.init("--undo");

@@ -145,10 +145,14 @@ export class TempStore {
     return row && this.remember(openToken(row.text));
   }
 
-  /** Every token on record that runs through this link or key, and the record that first held it. */
-  *tokensThrough(subject: string): Generator<{ chain: Chain; log: number; seq: number }> {
-    const sql = "SELECT id, log, seq FROM members JOIN tokens ON id = token WHERE subject = ? ORDER BY log, seq";
-    for (const { id, log, seq } of this.each<{ id: string; log: number; seq: number }>(sql, subject)) {
+  /** Every token on record that runs through this link or key, if one is named, and the record that first held it. */
+  *tokensThrough(subject?: string): Generator<{ chain: Chain; log: number; seq: number }> {
+    const from = subject ? "members JOIN tokens ON id = token WHERE subject = ?" : "tokens";
+    const sql = `SELECT id, log, seq FROM ${from} ORDER BY log, seq`;
+    for (const { id, log, seq } of this.each<{ id: string; log: number; seq: number }>(
+      sql,
+      ...(subject ? [subject] : []),
+    )) {
       yield { chain: this.chain(id) as Chain, log, seq };
     }
   }

@@ -2,17 +2,8 @@
 
 import { closedOptions } from "../../core/base/options.js";
 import { instant } from "../../core/base/time.js";
-import type { Usage } from "../../core/caveats/definition.js";
-import { valuesOfType } from "../../core/caveats/index.js";
 import type { Did } from "../../core/crypto/identity.js";
-import { inForce, type Pause } from "../../core/statements/pause.js";
-import { checkRevocation, isKeyRevoked } from "../../core/statements/revocation.js";
-import { type Chain, keysOf } from "../../core/token/chain.js";
-import { openToken } from "../../core/verify/authenticate.js";
-import { UNUSED } from "../../core/verify/check-caveats.js";
-import { decideToken } from "../../core/verify/decide.js";
-import { pausesOf, usageOf } from "../../ledger/facts/facts.js";
-import { FactSheet } from "../../ledger/facts/sheet.js";
+import { isKeyRevoked } from "../../core/statements/revocation.js";
 import { spentProof } from "../../ledger/records/kinds.js";
 import type { Reviewed } from "../../ledger/records/open.js";
 import type { Audit, AuditResult } from "../check/audit.js";
@@ -21,17 +12,11 @@ import type { VerdictClass } from "../check/tally.js";
 import { HeldAnswers } from "./held-answers.js";
 import { type Named, namingsOf } from "./named.js";
 import { passes, type RecordRow, RUN_START_NAME, rowOf } from "./rows.js";
+import { standingOf, type TokenOnRecord, tokensOnRecord } from "./tokens.js";
 
-/** All but `expired` and `revoked` may yet be used somewhere: uses and pauses hold in one ledger only. */
-export type Standing = "live" | "not-yet-valid" | "paused" | "used-up" | "too-deep" | "expired" | "revoked";
-
-export interface Reach {
-  readonly chain: Chain;
+export interface Reach extends TokenOnRecord {
   /** Whether the key holds it, issued it, or stands further up its chain. */
   readonly relation: "holds" | "issued" | "descends";
-  readonly standing: Standing;
-  /** Undefined if part of the log cannot be believed. */
-  readonly usage: ReadonlyMap<string, Usage> | undefined;
 }
 
 /** One agent's calls of one action, with one class of verdict. */
@@ -62,41 +47,12 @@ export interface Exposure {
 
 export const CALLS_LISTED = 100;
 
-const ENDED: Readonly<Record<string, Standing>> = {
-  expired: "expired",
-  not_yet_valid: "not-yet-valid",
-  depth_exceeded: "too-deep",
-};
-
-function standingOf(chain: Chain, audit: Audit, usage: Reach["usage"], pauses: Pause[], now: number): Standing {
-  if (checkRevocation(chain, { revocations: [...audit.revocations.values()] })) return "revoked";
-  const ended = ENDED[decideToken(chain, {}, { roots: [chain.root] }, {}, now)?.code ?? ""];
-  const usedUp = chain.links.some(({ id, caveats }) =>
-    valuesOfType(caveats, "max_uses").some((limit) => (usage?.get(id) ?? UNUSED).uses >= Number(limit)),
-  );
-  return ended ?? (usedUp ? "used-up" : inForce(pauses, [chain.root]).length > 0 ? "paused" : "live");
-}
-
 /** After the run: every token on record that runs through the key. */
-export async function reachOf(audit: Audit, { logs }: AuditResult, key: Did, now: number): Promise<Reach[]> {
-  const found = new Map<string, Reach>();
-  for (const { chain: whole, log: first, seq } of [...audit.scratch.tokensThrough(key)]) {
-    // What a token has spent is known best to the log that reaches furthest.
-    const shared = logs[first]?.shared;
-    const log = shared && seq >= shared.from && seq <= shared.to ? shared.log : first;
-    const { verified = 0, records } = logs[log] ?? {};
-    if (seq > verified) continue;
-    const sheet = verified === records ? new FactSheet(audit.scratch.factsOf(log)) : undefined;
-    // A link on the way to a recorded token is a token too, even if no record holds it alone.
-    const from = whole.links.findIndex(({ issuer, delegate }) => issuer === key || delegate === key);
-    for (const link of whole.links.slice(from).filter(({ id }) => !found.has(id))) {
-      const chain = link === whole.leaf ? whole : openToken(link.token);
-      const [usage, pauses] = sheet ? [await usageOf(chain, sheet), await pausesOf(keysOf(chain), sheet)] : [];
-      const relation = link.delegate === key ? "holds" : link.issuer === key ? "issued" : "descends";
-      found.set(link.id, { chain, relation, usage, standing: standingOf(chain, audit, usage, pauses ?? [], now) });
-    }
-  }
-  return [...found.values()];
+export async function reachOf(audit: Audit, result: AuditResult, key: Did, now: number): Promise<Reach[]> {
+  return (await tokensOnRecord(audit, result, now, key)).map((token) => {
+    const { issuer, delegate } = token.chain.leaf;
+    return { ...token, relation: delegate === key ? "holds" : issuer === key ? "issued" : "descends" };
+  });
 }
 
 function revokersOf({ revocations }: Audit, key: Did, since: number | undefined): Did[] {
@@ -119,7 +75,7 @@ export function stillNamed(audit: Audit, result: AuditResult, key: Did, now: num
   const { roots } = audit.recorders.rootSet;
   return namingsOf(audit, result, key).filter(({ chain }) => {
     if (!chain) return roots.length === 0 || roots.some((root) => !isKeyRevoked(key, root, revoked));
-    const standing = standingOf(chain, audit, undefined, [], now);
+    const { standing } = standingOf(chain, audit, undefined, [], now);
     return standing !== "expired" && standing !== "revoked" && !isKeyRevoked(key, chain.root, revoked);
   });
 }

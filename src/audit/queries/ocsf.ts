@@ -32,6 +32,8 @@ const ACTIVITIES: Readonly<Record<RecordKind, Choice>> = {
   kernel: UPDATE,
   erasure: DELETE,
   prune: DELETE,
+  request: CREATE,
+  reply: UPDATE,
 };
 
 const ALLOWED: Choice = [1, "Allowed"];
@@ -78,6 +80,7 @@ function actorOf({ payload, recorder }: CustodyRecord, row: RecordRow): Did | nu
   if (payload.kind === "action") return row.agent;
   if (payload.kind === "grant") return payload.delegator;
   if (payload.kind === "outcome") return recorder;
+  if (payload.kind === "reply") return payload.by;
   return field(field(parseJson(payload.statement), "statement"), "signer_did") as Did;
 }
 

@@ -2,6 +2,7 @@
 
 import { closedOptions } from "../../core/base/options.js";
 import { formatTime } from "../../core/base/time.js";
+import { valuesOfType } from "../../core/caveats/index.js";
 import type { Did } from "../../core/crypto/identity.js";
 import { parseJson } from "../../core/json/parse.js";
 import type { Json } from "../../core/json/value.js";
@@ -12,6 +13,7 @@ import { ASSESSMENT } from "../../core/statements/assessment.js";
 import { PAUSE, RESUME } from "../../core/statements/pause.js";
 import { ERASURE, PRUNE } from "../../core/statements/retention.js";
 import { REVOCATION } from "../../core/statements/revocation.js";
+import { caveatsWanted, TOKEN_DENIAL, TOKEN_REQUEST } from "../../core/statements/token-request.js";
 import { keysOf } from "../../core/token/chain.js";
 import { helperNamesOf } from "../../core/token/named.js";
 import { type Payload, type RecordKind, startsRun } from "../../ledger/records/kinds.js";
@@ -71,8 +73,16 @@ function detailOf({ payload, attachment }: CustodyRecord): string | undefined {
     if (payload.continues) return `continues record ${payload.continues.of}`;
     return payload.approvals ? `approved by ${payload.approvals.map(({ by }) => by).join(", ")}` : attachment?.message;
   }
+  if (payload.kind === "reply") {
+    const reason = payload.denial && TOKEN_DENIAL.open(parseJson(payload.denial)).payload.reason;
+    return `to record ${payload.of}: ${payload.by} ${payload.token ? `gave token ${payload.token.slice(0, 12)}` : `denied it${because(reason)}`}`;
+  }
   const statement = parseJson(payload.statement);
   switch (payload.kind) {
+    case "request": {
+      const caveats = caveatsWanted(TOKEN_REQUEST.open(statement).payload, 0);
+      return `for a token that allows ${valuesOfType(caveats, "action_scope").flat().join(", ")}`;
+    }
     case "revocation": {
       const { signer, payload: said } = REVOCATION.open(statement);
       // Not "revoked": whether the signer has standing depends on the chain.

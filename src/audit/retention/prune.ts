@@ -14,18 +14,17 @@ import { PRUNE, type Prune } from "../../core/statements/retention.js";
 import { FACT } from "../../ledger/facts/keys.js";
 import { FactSheet } from "../../ledger/facts/sheet.js";
 import { type Ledger, pages, type StoredRecord } from "../../ledger/ledger.js";
-import { pruneOf } from "../../ledger/pruned.js";
+import { pruneOf, snapshotKeys } from "../../ledger/pruned.js";
 import { lineOf, openRecord, RECORD_BYTES } from "../../ledger/records/record.js";
+import { type Clerk, clerkOf } from "../../oversight/clerk.js";
 import { checkMayRemove } from "../../oversight/known-roots.js";
-import { checkAccess, type LedgerAccess } from "../../oversight/recording.js";
+import type { LedgerAccess } from "../../oversight/recording.js";
 import { Audit, type AuditOptions, type AuditResult } from "../check/audit.js";
 import type { LogAudit } from "../check/log-audit.js";
 import { type Snapshot, saveSnapshot } from "../check/snapshot.js";
 import { ledgerSource } from "../check/source.js";
 import { archiveName, checkArchive, writeArchive } from "./archive.js";
-import { cut } from "./cut.js";
 import { tidyFolder } from "./leftovers.js";
-import { sweep } from "./sweep.js";
 
 export interface PruneOptions {
   /** Records are moved up to the first one that is dated at this time or later. It is in milliseconds. */
@@ -115,12 +114,12 @@ async function auditInto(
 }
 
 async function moveOld(
-  access: LedgerAccess,
+  clerk: Clerk,
   root: AnySigner,
   options: PruneOptions,
   earlier: Prune | undefined,
 ): Promise<Pick<Pruned, "audit" | "moved"> & { prune?: Prune }> {
-  const { ledger } = access;
+  const { ledger } = clerk;
   const before = { pruned: earlier?.payload.size ?? 0, size: (await ledger.head()).seq };
   const last = await lastBefore(ledger, before.pruned, options.before);
   const audit = new Audit([ledgerSource(ledger)], options.audit);
@@ -136,7 +135,16 @@ async function moveOld(
     const snapshot = { hash: at.snapshot.hash, parts: at.snapshot.parts };
     const fields = { ledger: ledger.id, size, head, tree_root: at.tree_root, archives, snapshot };
     const prune = await PRUNE.sign(root, fields, Date.now());
-    const record = await cut(access, prune, at.snapshot, before);
+    const pruner = clerk.pruner();
+    let part = 0;
+    for (const keys of snapshotKeys(snapshot))
+      await pruner.store(
+        prune,
+        before,
+        part,
+        keys.map(() => at.snapshot.part(part++)),
+      );
+    const record = await pruner.cut(prune, before);
     return { audit: result, moved: { first, last: size, file, record }, prune };
   } finally {
     audit.close();
@@ -145,20 +153,23 @@ async function moveOld(
 
 const checkOptions = closedOptions<PruneOptions>("a prune's options", { before: "any", archive: "any", audit: "any" });
 
-export async function pruneLedger(access: LedgerAccess, root: AnySigner, options: PruneOptions): Promise<Pruned> {
+export async function pruneLedger(
+  access: LedgerAccess | Clerk,
+  root: AnySigner,
+  options: PruneOptions,
+): Promise<Pruned> {
   checkOptions(options);
   const { ledger } = access;
   if (!Number.isFinite(options.before)) throw usage("a prune needs the time before which records are moved");
   await checkMayRemove(root.did, access, RULE);
-  await checkAccess(access);
-  // A store that would not let records be removed says so now, and not after the root's word is on record.
-  await ledger.write((writer) => writer.remove([]));
+  const clerk = clerkOf(access);
+  await clerk.check();
   const earlier = await pruneOf(ledger);
   const resumed = !!earlier && !!(await new FactSheet(ledger).read(FACT.unswept));
   if (resumed) await checkArchive(earlier, options.archive);
-  const { audit, moved, prune = resumed ? earlier : undefined } = await moveOld(access, root, options, earlier);
+  const { audit, moved, prune = resumed ? earlier : undefined } = await moveOld(clerk, root, options, earlier);
   if (audit.error || !prune) return { audit, moved, resumed: false, waiting: 0, unused: [] };
-  const waiting = await caught(sweep(ledger, prune));
+  const waiting = await caught(clerk.pruner().sweep(prune));
   if (waiting instanceof Refusal) {
     const message = `records 1 to ${prune.payload.size} are archived, but not yet all removed: ${waiting.message}`;
     throw new Refusal(waiting.code, message, { hint: "run this again to finish" });

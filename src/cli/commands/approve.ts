@@ -21,6 +21,7 @@ import {
   signAnswer,
   stillNeeded,
   type WaitingCall,
+  type WaitingRequest,
   watchCalls,
 } from "../../oversight/index.js";
 import { planAlways } from "../../setup/index.js";
@@ -34,7 +35,7 @@ import { OUTPUT_FLAG, SIGNER_FLAGS, signerOf } from "../flags/signer.js";
 import { COUNT, DURATION, text } from "../flags/values.js";
 import { listsOf, VERIFIER_FLAGS } from "../flags/verifier.js";
 import { defineCommand, excludes } from "../framework/command.js";
-import { type Given, one, toggle } from "../framework/flag.js";
+import { type Given, needing, one, toggle } from "../framework/flag.js";
 import { type Choice, chooseAnswer } from "../io/choose-answer.js";
 import { readDocumentWith } from "../io/documents.js";
 import { jsonLine, type Output } from "../io/output.js";
@@ -44,13 +45,16 @@ import { isInteractive } from "../io/terminal.js";
 import type { Question } from "../views/question.js";
 import { ledgerJson, type Receipt, receiptLines } from "../views/recorded.js";
 import { requestJson, requestLines } from "../views/request.js";
+import { tokenRequestJson, underRoots } from "../views/token-request.js";
+import { answerRequests } from "./approve/tokens.js";
 
 const APPROVE_FLAGS = {
   ...SIGNER_FLAGS,
   pending: toggle("go through the calls that stopped at this ledger's gates; with no terminal and no --yes, list them"),
   watch: toggle("as --pending, then stay and show each call as it stops; with --json, one object a line"),
-  request: one(COUNT, "with --pending: only the call that stopped in this record"),
-  yes: toggle("approve without asking", "y"),
+  request: one(COUNT, "with --pending: only the call or the request in this record"),
+  yes: toggle("approve calls without asking; it never signs a token", "y"),
+  acceptGrant: needing("request", toggle("with --request: sign the token that it asks for, without asking")),
   deny: toggle("deny without asking"),
   reason: one(text("text"), "why"),
   ttl: one(DURATION, "how long the answer stands (default: 15m; at most 1d)"),
@@ -182,10 +186,15 @@ async function answerPending(flags: ApproveFlags, gate: GateHandle, out: Output)
   const signer = await namedSigner(flags, gate);
   const roots = await currentRoots(flags);
   const lists = await listsOf(flags);
-  const { calls, unkept } = await gate.waiting({ approver: signer?.did, roots, lists, record: flags.request });
+  const {
+    calls,
+    unkept,
+    tokens = [],
+  } = await gate.waiting({ approver: signer?.did, roots, lists, record: flags.request });
   if (unkept.length > 0) out.warn(unkeptWarning(unkept));
-  if (flags.request !== undefined && calls.length === 0)
+  if (flags.request !== undefined && calls.length + tokens.length === 0)
     throw usage(`no call in record ${flags.request} is waiting for an answer`);
+  if (flags.acceptGrant && tokens.length === 0) throw usage(`record ${flags.request} is a call, which takes --yes`);
 
   const answers: object[] = [];
   if (isDecided || isInteractive()) {
@@ -195,8 +204,14 @@ async function answerPending(flags: ApproveFlags, gate: GateHandle, out: Output)
   } else if (!out.json) {
     for (const call of calls.toReversed()) out.print(...requestLines(call, out.who), "");
   }
-  out.result({ pending: calls.map(requestJson), answers, ...ledgerJson(gate.ledger) });
-  if (calls.length === 0) out.note(`no call is waiting${signer ? ` for ${out.who.short(signer.did)}` : ""}`);
+  if (signer) answers.push(...(await answerRequests(tokens, { signer, roots }, flags, out)));
+  const asked = tokens.map((one) => tokenRequestJson(underRoots(one, [signer?.did as Did, ...roots])));
+  const result = { pending: calls.map(requestJson), token_requests: asked, answers, ...ledgerJson(gate.ledger) };
+  if (flags.yes && flags.request !== undefined && answers.length === 0 && tokens.length > 0)
+    return out.fail(usage("--yes never signs a token", "give --accept-grant in its place"), result);
+  out.result(result);
+  if (calls.length + tokens.length === 0)
+    out.note(`no call is waiting${signer ? ` for ${out.who.short(signer.did)}` : ""}`);
   return 0;
 }
 
@@ -220,8 +235,26 @@ async function watch(flags: ApproveFlags, gate: GateHandle, out: Output): Promis
     for (const { record } of calls) asked.add(record);
     return answerWaiting(flags, calls, signer, { gate, lists, patience }, out);
   };
+  const onTokenRequest = async (request: WaitingRequest): Promise<void> => {
+    const by = { signer: signer as AnySigner, roots };
+    const answers = await answerRequests([request], by, flags, out).catch((error: unknown) => {
+      if (toRefusal(error).code === "cancelled") throw error;
+      out.explain(toRefusal(error));
+      return [];
+    });
+    if (asking) process.stdin.resume();
+    const asked = [tokenRequestJson(underRoots(request, [by.signer.did, ...roots]))];
+    if (out.json)
+      await out.stream(jsonLine({ ok: true, pending: [], token_requests: asked, answers, ...ledgerJson(gate.ledger) }));
+  };
   try {
-    for await (const call of watchCalls(gate, { ...wanted, newestFirst: asking, onUnkept, ...patience })) {
+    for await (const call of watchCalls(gate, {
+      ...wanted,
+      newestFirst: asking,
+      onUnkept,
+      onTokenRequest,
+      ...patience,
+    })) {
       const answers = asking && !asked.has(call.record) ? await ask(call) : [];
       if (asking) process.stdin.resume();
       else if (!out.json) out.print(...requestLines(call, out.who));
@@ -238,7 +271,7 @@ async function watch(flags: ApproveFlags, gate: GateHandle, out: Output): Promis
 
 export const approve = defineCommand({
   name: "approve",
-  summary: "Answer a call that stopped for a human",
+  summary: "Answer a call that stopped for a human, or a request for a token",
   details:
     "It verifies the request, shows it, and asks: once, always or no. An approval is for that one call, once. The root's lifts scope decay, and an approver's counts towards a quorum. Always adds a narrow entry to the grant of an agent that init set up here. On a terminal, --key defaults to the home's key that may answer. Once it is in the gate's ledger, the agent's plain retry succeeds; otherwise the agent attaches it with invoke --approval.",
   operands: [{ syntax: "[proof]", help: "the proof that stopped", completes: "file" }],
@@ -259,6 +292,7 @@ export const approve = defineCommand({
         "--watch takes no --yes or --deny, which would answer calls that nobody has seen",
         "to answer one call, use --pending with --request",
       );
+    excludes(flags, "acceptGrant", "deny");
     excludes(flags, "watch", "output", "noRecord", "request");
     excludes(flags, "pending", "output", "noRecord");
     if (flags.request !== undefined && !flags.pending) throw usage("--request is for --pending");

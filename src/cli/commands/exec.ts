@@ -6,9 +6,11 @@ import { ENCLOSURE_FLAGS, signCall } from "../flags/enclosures.js";
 import { NAMES } from "../flags/grant.js";
 import { heldToken, wasHandedToken } from "../flags/held-token.js";
 import { refuseInRun } from "../flags/in-run.js";
+import { renewalHint, warnNearEnd, withRenewalHint } from "../flags/renewal.js";
 import { SIGNER_FLAGS } from "../flags/signer.js";
 import { FILE, text } from "../flags/values.js";
 import { VERIFIER_FLAGS, withGate } from "../flags/verifier.js";
+import { WAIT_FLAG, waitsOf } from "../flags/wait.js";
 import { defineCommand, excludes, required } from "../framework/command.js";
 import { many, one } from "../framework/flag.js";
 import { readPresented } from "../io/documents.js";
@@ -31,6 +33,7 @@ export const exec = defineCommand({
     action: one(text("name"), "the action that the command stands for (required)"),
     ...ARGUMENT_FLAGS,
     declared: many<string>(NAMES, "arguments to accept as the caller's claims, though the command never sees them"),
+    ...WAIT_FLAG,
     key: SIGNER_FLAGS.key,
     ...ENCLOSURE_FLAGS,
     ...VERIFIER_FLAGS,
@@ -51,11 +54,15 @@ export const exec = defineCommand({
       throw usage("give --proof FILE, or --token FILE to sign one now");
     const template = new Template(words);
     const call = { action: required(flags, "action"), args: await readArguments(flags) };
-    const proof = flags.proof
-      ? await readPresented(flags.proof)
-      : await heldToken(flags.token, flags.key).then(({ chain, key }) => signCall(chain, call, { ...flags, key }));
+    const held = flags.proof ? undefined : await heldToken(flags.token, flags.key);
+    const renewing = { ...flags, token: held?.path };
+    if (held) warnNearEnd(held.chain, renewalHint(renewing, held.chain));
+    const sign = held && (() => signCall(held.chain, call, { ...flags, key: held.key }));
+    const first = await (sign ? sign() : readPresented(flags.proof as string));
+    let uses = 0;
     const given = {
-      proof,
+      proof: async () => (sign && uses++ > 0 ? sign() : first),
+      wait: waitsOf(flags, out, sign !== undefined)(),
       call,
       template,
       declared: flags.declared,
@@ -67,7 +74,7 @@ export const exec = defineCommand({
       const guarded = await guardCommand(gate, given, out.warn);
       if (!guarded.ok) {
         const receipt = guarded.record === undefined ? undefined : receiptOf(ledger, guarded.record);
-        out.fail(guarded.error, { ...receipt });
+        out.fail(held ? withRenewalHint(guarded.error, renewing, held.chain) : guarded.error, { ...receipt });
         out.note(...receiptLines(receipt));
         return NOT_STARTED;
       }

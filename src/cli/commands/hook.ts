@@ -15,6 +15,7 @@ import {
 } from "../../guards/hooks/index.js";
 import { hookFolder, readText } from "../../system/index.js";
 import { heldToken } from "../flags/held-token.js";
+import { renewalHint, warnNearEnd } from "../flags/renewal.js";
 import { signerOf } from "../flags/signer.js";
 import { withGate } from "../flags/verifier.js";
 import { type Command, defineCommand } from "../framework/command.js";
@@ -31,6 +32,7 @@ async function decideEvent(
 ): Promise<HookVerdict> {
   const holder = async (): Promise<Holder> => {
     const { chain, key } = await heldToken(flags.token, flags.key);
+    warnNearEnd(chain, flags.grant ? `renew it with: trustchain init ${agent.name}` : renewalHint(flags, chain));
     return { chain, signer: await signerOf({ ...flags, key }, chain.leaf.delegate) };
   };
   // The agent could write the missing file, and the user might then sign it.

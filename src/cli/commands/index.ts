@@ -14,6 +14,7 @@ import { auditPrune } from "./audit/prune.js";
 import { auditReport } from "./audit/report.js";
 import { auditRuns } from "./audit/runs.js";
 import { auditShow } from "./audit/show.js";
+import { auditTokens } from "./audit/tokens.js";
 import { auditTrace } from "./audit/trace.js";
 import { auditVerify } from "./audit/verify.js";
 import { audit } from "./audit.js";
@@ -49,6 +50,7 @@ import { mediate } from "./mediate.js";
 import { attenuate } from "./mint/attenuate.js";
 import { delegate } from "./mint/delegate.js";
 import { pause } from "./pause.js";
+import { request } from "./request.js";
 import { resume } from "./resume.js";
 import { revoke } from "./revoke.js";
 import { run } from "./run.js";
@@ -64,6 +66,7 @@ export const SECTIONS: readonly Section[] = [
     title: "Auditing",
     commands: [
       auditVerify,
+      auditTokens,
       auditRuns,
       auditLog,
       auditShow,
@@ -86,7 +89,7 @@ export const SECTIONS: readonly Section[] = [
   { title: "MCP", commands: [mcp, mcpTools, mcpGuard, mcpSign] },
   {
     title: "Human oversight",
-    commands: [approve, pause, resume, kernel, kernelInit, kernelCheck, kernelFreeze, mediate],
+    commands: [approve, request, pause, resume, kernel, kernelInit, kernelCheck, kernelFreeze, mediate],
   },
   { title: "Keys and files", commands: [inspect, key, keyList, keyShow, keyImport, keyRemove, trust, trustCheck] },
   { title: "Shell", commands: [completion(() => SECTIONS.flatMap(({ commands }) => commands))] },

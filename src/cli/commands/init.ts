@@ -11,6 +11,7 @@ import { SIGNER_FLAGS, signerOf } from "../flags/signer.js";
 import { DURATION, FILE } from "../flags/values.js";
 import { defineCommand, excludes } from "../framework/command.js";
 import { type Given, one, toggle } from "../framework/flag.js";
+import type { Output } from "../io/output.js";
 import { newPassphrase } from "../io/passphrase.js";
 import { cancelled, confirm } from "../io/prompts.js";
 import { isInteractive } from "../io/terminal.js";
@@ -69,11 +70,23 @@ async function agreeToGains({ agent }: Project, flags: Given<typeof FLAGS>): Pro
   if (!(await confirm("Give the agent these rights too?"))) throw cancelled();
 }
 
+/** With the new token in place, any that had other rights can be revoked. */
+async function afterCollecting(project: Project, flags: Given<typeof FLAGS>, out: Output): Promise<Installation> {
+  const plan = await planFor(project, flags);
+  plan.prepare();
+  for (const change of plan.changes) await change.apply();
+  out.note(
+    `A root has signed the token, and it is saved as ${relative(project.folder, project.tokenFile)}.`,
+    ...changeLines(project, plan.changes),
+  );
+  return { ...plan, warnings: plan.request ? async () => [] : plan.warnings };
+}
+
 export const init = defineCommand({
   name: "init",
   summary: "Guard a coding agent in this project, or renew its token",
   details:
-    "It makes the keys, writes a starter grant, signs the token and adds the hook to the agent's settings. The agent then works only inside trustchain run. It shows the rights and the changes first, and on a terminal it asks. Run it again to renew the token, or to sign a grant that you have edited, which revokes the old token. With a served gate and no key of a root, it says what to ask a root for.",
+    "It makes the keys, writes a starter grant, signs the token and adds the hook to the agent's settings. The agent then works only inside trustchain run. It shows the rights and the changes first, and on a terminal it asks. Run it again to renew the token, or to sign a grant that you have edited, which revokes the old token. With a served gate and no key of a root, it asks the gate's roots for the token, and the next run collects it.",
   operands: [{ syntax: "<agent>", help: AGENT_NAMES.join(", "), completes: AGENT_NAMES }],
   flags: FLAGS,
   examples: [
@@ -91,8 +104,8 @@ export const init = defineCommand({
     if (rights) out.note(`The token will give ${name}:`, ...shortened(plan?.caveats ?? []), "");
     if (plan?.keptFlags.length) out.note(`The hook keeps these flags from its line: ${plan.keptFlags.join(" ")}`, "");
     if (plan?.notes.length) out.note(...plan.notes, "");
-    if (changes.length === 0) out.note(`There is nothing to change in ${project.folder}.`);
-    else out.note(`Changes in ${project.folder}:`, ...changeLines(project, changes), "");
+    if (changes.length === 0 && !plan?.request) out.note(`There is nothing to change in ${project.folder}.`);
+    if (changes.length > 0) out.note(`Changes in ${project.folder}:`, ...changeLines(project, changes), "");
     const gains = plan?.gains;
     if (gains) {
       const heading = `${relative(project.folder, project.grantFile)} came with the checkout, and may give more than ${gains.over}:`;
@@ -105,8 +118,10 @@ export const init = defineCommand({
       for (const change of changes) await change.apply();
     }
     const isGuarded = plan && !flags.dryRun;
-    const warnings = isGuarded ? await plan.warnings() : [];
     const request = (isGuarded && (await plan.request?.())) || [];
+    const isCollected = isGuarded && plan.request && request.length === 0;
+    const last = isCollected ? await afterCollecting(project, flags, out) : plan;
+    const warnings = (isGuarded && (await last?.warnings())) || [];
     const steps = isGuarded ? [...request, ...plan.steps] : [];
     out.result({
       ok: request.length === 0,

@@ -4,6 +4,7 @@ import { ARGUMENT_FLAGS, readArguments } from "../flags/call.js";
 import { ENCLOSURE_FLAGS, signCall } from "../flags/enclosures.js";
 import { heldToken, wasHandedToken } from "../flags/held-token.js";
 import { refuseInRun } from "../flags/in-run.js";
+import { renewalHint, warnNearEnd } from "../flags/renewal.js";
 import { OUTPUT_FLAG, SIGNER_FLAGS } from "../flags/signer.js";
 import { text } from "../flags/values.js";
 import { defineCommand, excludes, required } from "../framework/command.js";
@@ -55,6 +56,7 @@ export const invoke = defineCommand({
     if (flags.portable) refuseInRun("--portable", "leave it out: a proof from a run names that run among its inputs");
     const action = required(flags, "action");
     const { path, chain, key } = await heldToken(named, flags.key);
+    warnNearEnd(chain, renewalHint({}, chain));
     const args = await readArguments(flags);
     const ours = flags.portable && caveatsOf(chain.links).find((caveat) => !isPortable(caveat));
     if (ours) throw usage(`the token is not portable: it has a ${ours.type} caveat`, "mint it with --portable");

@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import { basename, resolve } from "node:path";
 import { isatty } from "node:tty";
-import { openToken, usage, within } from "../../core/index.js";
+import { type Chain, openToken, Refusal, usage, within } from "../../core/index.js";
 import type { GateHandle } from "../../gate/handle/index.js";
 import { AGENTS, approvalFor } from "../../guards/hooks/index.js";
 import { ActivityWatch, dryRun, type RunOptions, requestRules, runSandboxed } from "../../guards/sandbox/index.js";
@@ -9,6 +9,7 @@ import { type SavedRun, savedRun } from "../../setup/index.js";
 import { endLike, isInline, keysFolder, nameOf, watched } from "../../system/index.js";
 import { heldToken, wasHandedToken } from "../flags/held-token.js";
 import { INSTALLATION } from "../flags/program.js";
+import { renewalHint, watchNearEnd } from "../flags/renewal.js";
 import { runLogCommand } from "../flags/run-log.js";
 import { SIGNER_FLAGS, signerOf } from "../flags/signer.js";
 import { DURATION, FILE, text } from "../flags/values.js";
@@ -95,14 +96,20 @@ async function optionsOf(
   };
 }
 
+const renewal = (flags: RunFlags, chain: Chain): string =>
+  saved?.agent ? `renew it with: trustchain init ${saved.agent.name}` : renewalHint(flags, chain);
+
 async function start(options: RunOptions, flags: RunFlags, gate: GateHandle, out: Output): Promise<number> {
   const { ledger } = gate;
   const logCommand = await runLogCommand(flags, gate, options.token().root);
   const watch = new ActivityWatch();
+  watchNearEnd(options.token, (chain) => renewal(flags, chain), out.warn);
   const guarded = await runSandboxed({ ...options, gate: watch.around(options.gate) });
   if (!guarded.ok) {
     const receipt = guarded.record === undefined ? undefined : receiptOf(ledger, guarded.record);
-    out.fail(guarded.error, { ...receipt });
+    const { code, message, details } = guarded.error;
+    const hint = code === "expired" ? renewal(flags, options.token()) : details.hint;
+    out.fail(new Refusal(code, message, { ...details, hint }), { ...receipt });
     out.note(...receiptLines(receipt));
     return NOT_STARTED;
   }

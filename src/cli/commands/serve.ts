@@ -12,6 +12,7 @@ import { type Given, many, one } from "../framework/flag.js";
 import { jsonLine } from "../io/output.js";
 import { ledgerJson } from "../views/recorded.js";
 import { noticeJson } from "../views/request.js";
+import { tokenRequestJson } from "../views/token-request.js";
 
 const FLAGS = {
   listen: one(ADDRESS, "a port on loopback, or HOST:PORT; port 0 picks a free one (required)"),
@@ -24,7 +25,7 @@ const FLAGS = {
   ),
   onRequest: one(
     text("command"),
-    "a shell command to run, with the request on stdin, when a call starts to wait for a human",
+    "a shell command to run, with the request on stdin, when a call or a request for a token starts to wait for a human",
   ),
   ...OWN_GATE_FLAGS,
 };
@@ -64,7 +65,10 @@ export const serve = defineCommand({
         behindTls: flags.behindTls,
         trustProxy: flags.trustProxy,
         team: readTrust,
-        onRequest: command === undefined ? undefined : { command, input: (call) => jsonLine(noticeJson(call)) },
+        onRequest:
+          command === undefined
+            ? undefined
+            : { command, input: (call) => jsonLine("request" in call ? tokenRequestJson(call) : noticeJson(call)) },
         warn: out.warn,
       });
       const stopped = Promise.race(["SIGTERM", "SIGINT"].map((signal) => once(process, signal)));

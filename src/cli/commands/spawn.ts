@@ -22,6 +22,7 @@ import { refuseInRun } from "../flags/in-run.js";
 import { findIdentity } from "../flags/keys.js";
 import { gateLocationOf, RECORDER_FLAGS } from "../flags/ledger.js";
 import { PROGRAM } from "../flags/program.js";
+import { renewalHint, warnNearEnd } from "../flags/renewal.js";
 import { SIGNER_FLAGS, signerOf } from "../flags/signer.js";
 import { FILE, text } from "../flags/values.js";
 import { defineCommand, required, signTyped } from "../framework/command.js";
@@ -93,7 +94,8 @@ export const spawn = defineCommand({
       "start the helper directly, and it shares this run; or give it a run of its own, from outside",
     );
     const file = await grantFileAt(required(flags, "grant"), flags);
-    const { chain: parent, key } = await heldToken(flags.token, flags.key);
+    const { chain: parent, key, path } = await heldToken(flags.token, flags.key);
+    warnNearEnd(parent, renewalHint({ ...flags, token: path }, parent));
     const signer = await signerOf({ ...flags, key }, parent.leaf.delegate);
     const location = await gateLocationOf(flags);
     const reach = <T>(work: (gate: GateHandle) => Promise<T>): Promise<T> =>

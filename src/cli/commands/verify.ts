@@ -9,7 +9,7 @@ import {
   type VerificationResult,
   verificationResult,
 } from "../../core/index.js";
-import { consultProof, consultToken, type Gatekeeper } from "../../gate/index.js";
+import { admitAndWait, consultProof, consultToken, type Gatekeeper } from "../../gate/index.js";
 import type { Ledger } from "../../ledger/index.js";
 import { nameOf } from "../../system/index.js";
 import { ARGUMENT_FLAGS, readArguments } from "../flags/call.js";
@@ -17,8 +17,9 @@ import { consultOptionsOf, kernelNeedsLedger } from "../flags/kernel.js";
 import { withLedgerIfAny } from "../flags/ledger.js";
 import { TIME, text } from "../flags/values.js";
 import { listsOf, rootsOf, VERIFIER_FLAGS, withGate } from "../flags/verifier.js";
+import { WAIT_FLAG, waitsOf } from "../flags/wait.js";
 import { defineCommand, excludes } from "../framework/command.js";
-import { type Given, one, setting, toggle } from "../framework/flag.js";
+import { type Given, needing, one, setting, toggle } from "../framework/flag.js";
 import { readPresented } from "../io/documents.js";
 import { exitStatusOf, type Output, plainFailure } from "../io/output.js";
 import { type Line, styled } from "../io/terminal.js";
@@ -28,6 +29,7 @@ const VERIFY_FLAGS = {
   action: one(text("name"), "the action about to be taken, which must be the signed one"),
   ...ARGUMENT_FLAGS,
   record: toggle("act as a gate: refuse a replay, charge uses and budgets, and record the verdict first"),
+  wait: needing("record", WAIT_FLAG.wait),
   token: toggle("the files are tokens, not proofs"),
   at: one(TIME, "decide as of this time, whatever the proof's age"),
   ...VERIFIER_FLAGS,
@@ -40,9 +42,10 @@ type Checked = Verdict<VerificationResult | ChainResult> & { readonly record?: n
 
 type Check = (document: string | Refusal) => Promise<Checked>;
 
-function recordingAt(gate: Gatekeeper, call: Call): Check {
+function recordingAt(gate: Gatekeeper, call: Call, flags: VerifyFlags, out: Output): Check {
+  const waitFor = waitsOf(flags, out);
   return async (proof) => {
-    const admission = await gate.admit({ proof, call });
+    const admission = await admitAndWait(gate, () => ({ proof, call }), waitFor(), out.warn);
     return admission.ok
       ? { ok: true, ...verificationResult(admission.authenticated), record: admission.record }
       : admission;
@@ -159,7 +162,7 @@ export const verify = defineCommand({
       return gravest ? exitStatusOf(gravest) : 0;
     };
     return flags.record
-      ? withGate(flags, (gate) => checkAll(recordingAt(gate, call), gate.ledger))
+      ? withGate(flags, (gate) => checkAll(recordingAt(gate, call, flags, out), gate.ledger))
       : withLedgerIfAny(flags, async (ledger) => checkAll(await consulting(flags, roots, call, ledger), ledger));
   },
 });

@@ -22,11 +22,14 @@ function keyFlag(flag: string, key: KeyReference | undefined): string[] {
   return [flag, file ? resolve(file) : key.text];
 }
 
+export const gateWords = ({ gate, gateKey }: GatePlace): string[] =>
+  gate ? ["--gate", gate, ...keyFlag("--gate-key", gateKey)] : [];
+
 /** A served gate shows its calls only to a key that may answer, so there the command names one. */
 export function answerCommand(flags: GatePlace, { ledger }: GuardHandle, record: number, answerer?: Did): string {
   const words = ["trustchain", "approve", "--pending", "--request", String(record)];
   if (flags.gate) {
-    words.push("--gate", flags.gate, ...keyFlag("--gate-key", flags.gateKey), ...(answerer ? ["--key", answerer] : []));
+    words.push(...gateWords(flags), ...(answerer ? ["--key", answerer] : []));
   } else {
     const place = flags.ledger && (databaseUrl(flags.ledger) ? ledger.place : resolve(flags.ledger));
     if (place && place !== ifHome(homeLedger)) words.push("--ledger", place);

@@ -3,6 +3,7 @@
 import { type Given, needing, one } from "../framework/flag.js";
 import { COMPACT_FLAG } from "../io/documents.js";
 import { CATALOGUE_FLAGS } from "./catalogue.js";
+import { GATE_FLAGS } from "./gate.js";
 import { GRANT_FLAGS, PROJECT_FLAG } from "./grant.js";
 import { RECORD_FLAGS } from "./ledger.js";
 import { OUTPUT_FLAG, SIGNER_FLAGS } from "./signer.js";
@@ -22,6 +23,7 @@ export const MINT_FLAGS = {
   ...COMPACT_FLAG,
   ...OUTPUT_FLAG,
   ...RECORD_FLAGS,
+  ...GATE_FLAGS,
 };
 
 export type MintFlags = Given<typeof MINT_FLAGS>;

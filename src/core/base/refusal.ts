@@ -95,6 +95,7 @@ export type RefusalTopic =
   | "no_bounds"
   | "not_a_rule"
   | "root_approval"
+  | "may_not_ask"
   | "on_record"
   | "unbound_by_command"
   | "unbound_by_tool"

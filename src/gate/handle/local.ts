@@ -54,6 +54,7 @@ export function localHandle(parts: LocalParts): GateHandle {
     storeToken: async (token) => clerk().storeToken(token),
     storeFreeze: async (freeze, policy, file) => clerk().storeFreeze(freeze, policy, file),
     storeErasure: async (erasure) => clerk().storeErasure(erasure),
+    pruner: () => clerk().pruner(),
     carry: async (statements) => clerk().carry(statements),
     checkpoint: async () => clerk().checkpoint(),
     async whySpent(chain) {

@@ -15,6 +15,7 @@ import type { GateConnection } from "../remote/connection.js";
 import { RemoteGate, stopOf } from "../remote/gate.js";
 import { ledgerAt } from "../remote/ledger.js";
 import { refusalOf } from "../remote/protocol.js";
+import { prunerAt } from "../remote/pruning.js";
 import { waitingAt } from "../remote/requests.js";
 import type { GateHandle, GatePolicy, GuardHandle } from "./handle.js";
 
@@ -63,6 +64,7 @@ export function servedHandle(connection: GateConnection, policy?: GatePolicy): G
     storeFreeze: async ({ wire }, kernel) =>
       (await connection.ask<Stored>("/v1/freezes", { statement: wire, policy: kernelText(kernel) })).record,
     storeErasure: ({ wire }) => connection.ask("/v1/erasures", { statement: wire }),
+    pruner: () => prunerAt(connection),
     carry: (statements) => carry(statements),
     checkpoint: () => connection.read("/v1/checkpoint"),
     async whySpent(chain) {

@@ -3,3 +3,4 @@
 export { type ConnectionOptions, GateConnection } from "./connection.js";
 export { remoteLedger } from "./ledger.js";
 export { PROTOCOL } from "./protocol.js";
+export { denyRequest, grantRequest, requestToken } from "./token-requests.js";

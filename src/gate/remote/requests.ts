@@ -10,11 +10,12 @@ import { underOwnRoot } from "../../core/verify/own-root.js";
 import type { Waiting, WaitingOptions } from "../../oversight/waiting-list.js";
 import type { GateConnection } from "./connection.js";
 import { refusalOf, type WaitingWire } from "./protocol.js";
+import { type RequestWire, waitingRequestOf } from "./token-requests.js";
 
 type Call = Waiting["calls"][number];
 
 /** `calls` are those of `records` that are new since the cursor. A gate with no cursor gives them all. */
-type Listing = { calls: WaitingWire[]; records?: number[]; unkept: number[]; cursor?: string };
+type Listing = { calls: WaitingWire[]; records?: number[]; unkept: number[]; cursor?: string; tokens?: RequestWire[] };
 
 function callOf({ proof, kernel, stop, ...rest }: WaitingWire): Call {
   return {
@@ -40,7 +41,7 @@ function listingAt(connection: GateConnection): (record: number | undefined) => 
       return list(record);
     }
     last = { cursor: listing.cursor, calls: new Map(calls.map((call) => [call.record as number, call])) };
-    return { calls, unkept: listing.unkept };
+    return { calls, unkept: listing.unkept, tokens: listing.tokens?.map(waitingRequestOf) };
   };
 }
 
@@ -48,10 +49,10 @@ function listingAt(connection: GateConnection): (record: number | undefined) => 
 export function waitingAt(connection: GateConnection): (options: WaitingOptions) => Promise<Waiting> {
   const list = listingAt(connection);
   return async ({ roots = [], lists, record }) => {
-    const { calls, unkept } = await list(record);
+    const { calls, ...rest } = await list(record);
     const revoked = allRevoked({ lists: lists?.() });
     const counts = ({ proof: { chain } }: Call): boolean =>
       !(roots.length > 0 && attempt(() => checkRoot(chain, roots))) && !checkRevocation(chain, revoked);
-    return { calls: calls.filter(counts), unkept };
+    return { calls: calls.filter(counts), ...rest };
   };
 }

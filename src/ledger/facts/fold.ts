@@ -18,6 +18,7 @@ import { supersedes } from "../../core/verify/weigh-approvals.js";
 import { type Payload, type RecordKind, spentProof } from "../records/kinds.js";
 import type { CustodyRecord } from "../records/record.js";
 import { FACT } from "./keys.js";
+import { foldReply, foldRequest } from "./requests.js";
 import type { FactSheet } from "./sheet.js";
 
 type Fold<K extends RecordKind> = (payload: Payload<K>, facts: FactSheet, time: number) => Promise<void>;
@@ -115,6 +116,9 @@ const FOLDS: { [K in RecordKind]: Fold<K> } = {
     facts.set(FACT.erased(payload.seq), seq);
     if (call && (await facts.read(FACT.pending(call))) === payload.seq) facts.set(FACT.pending(call), undefined);
   },
+
+  request: foldRequest,
+  reply: foldReply,
 
   async prune({ statement, ledger, seq }) {
     const { payload } = PRUNE.open(parseJson(statement));

@@ -24,6 +24,18 @@ export interface Ticket {
   readonly instruction: string | null;
 }
 
+/** One of a key's recent requests for a token. Once it is answered, it has a token's id or a denial's reason, and no statement. */
+export interface Asked {
+  readonly record: number;
+  readonly time: number;
+  /** The hash of what it asks for. */
+  readonly wanted: string;
+  readonly statement?: string;
+  readonly last?: string | null;
+  readonly token?: string;
+  readonly denial?: string;
+}
+
 export const FACT = {
   /** The record that spent a nonce. */
   nonce: (invoker: Did, nonce: string): FactKey<number> => `nonce:${invoker.slice(10)}:${nonce}`,
@@ -42,6 +54,7 @@ export const FACT = {
   answers: (call: string): FactKey<Record<Did, string>> => `answers:${call}`,
   /** The invocation that spent an approval. */
   spent: (approval: string): FactKey<string> => `spent:${approval}`,
+  asked: (key: Did): FactKey<Asked[]> => `asked:${key}`,
   assessed: (subject: string): FactKey<Assessed> => `assessed:${subject}`,
   /** The record that holds an assessment. */
   assessment: (id: string): FactKey<number> => `assessment:${id}`,

@@ -117,6 +117,17 @@ export const PAYLOAD_SHAPES = {
   /** `call` is that of the erased record, which can no longer be shown to an approver. */
   erasure: kind({ kind: v.literal("erasure"), statement, call: v.optional(hex32) }),
   prune: kind({ kind: v.literal("prune"), statement }),
+  /** A request for a token. `last` is the id of the last token that a root gave the key. */
+  request: kind({ kind: v.literal("request"), agent: did, statement, last: v.nullable(hex32) }),
+  /** A root's answer to the request in record `of`: the id of a token on record, or a signed denial. */
+  reply: kind({
+    kind: v.literal("reply"),
+    of: whole,
+    agent: did,
+    by: did,
+    token: v.optional(hex32),
+    denial: v.optional(statement),
+  }),
 };
 
 export type RecordKind = keyof typeof PAYLOAD_SHAPES;

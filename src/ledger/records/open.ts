@@ -8,6 +8,7 @@ import { parseJson } from "../../core/json/parse.js";
 import { shaped } from "../../core/json/shape.js";
 import { FREEZE, readKernel } from "../../core/kernel/policy.js";
 import { ERASURE, PRUNE } from "../../core/statements/retention.js";
+import { hashOfWanted, TOKEN_REQUEST } from "../../core/statements/token-request.js";
 import type { Chain, Invocation } from "../../core/token/chain.js";
 import { invocationShape } from "../../core/token/wire.js";
 import { openStoredInvocation, openToken } from "../../core/verify/authenticate.js";
@@ -64,6 +65,7 @@ export function checkStatementsKnown(record: CustodyRecord): void {
       readKernel(parseJson(payload.policy));
     } else if (payload.kind === "erasure") ERASURE.open(parseJson(payload.statement));
     else if (payload.kind === "prune") PRUNE.open(parseJson(payload.statement));
+    else if (payload.kind === "request") hashOfWanted(TOKEN_REQUEST.open(parseJson(payload.statement)).payload);
     else if ("statement" in payload) STATEMENT_TYPES[payload.kind].open(parseJson(payload.statement));
   });
 }

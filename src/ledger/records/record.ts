@@ -122,6 +122,6 @@ export function isKind<K extends RecordKind>(
 
 /** The agent that a record is about. A name that was only claimed never counts against its owner. */
 export function agentOf({ payload }: CustodyRecord): Did | null {
-  if (payload.kind === "grant") return payload.agent;
+  if (payload.kind === "grant" || payload.kind === "request" || payload.kind === "reply") return payload.agent;
   return payload.kind === "action" && payload.identity === "verified" ? payload.agent : null;
 }

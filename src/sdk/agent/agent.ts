@@ -9,6 +9,7 @@ import type { Json } from "../../core/json/value.js";
 import { helperCaveats } from "../../core/mint/helper.js";
 import { type SignedCall, soleAudience } from "../../core/mint/mint.js";
 import type { Chain } from "../../core/token/chain.js";
+import { nearEnd } from "../../core/token/life.js";
 import { rightsOf } from "../../core/token/rights.js";
 import type { Proof, Token } from "../../core/token/wire.js";
 import type { Refused } from "../../gate/gatekeeper.js";
@@ -71,6 +72,7 @@ export class Agent {
   private readonly helpers = new Set<Agent>();
   private readonly closing = new AbortController();
   private isEnded = false;
+  private warnedOf: string | undefined;
 
   /** Use `openAgent`. */
   constructor(
@@ -177,7 +179,7 @@ export class Agent {
   }
 
   private checkOpen(): void {
-    if (!this.closing.signal.aborted) return;
+    if (!this.closing.signal.aborted) return void this.warnNearEnd();
     throw this.parent
       ? new Refusal("link_revoked", "this helper is closed, and its token is given up")
       : usage("this agent is closed");
@@ -214,6 +216,15 @@ export class Agent {
     this.checkOpen();
     const now = Date.now();
     return helperCaveats(this.holder.chain(), await grantOf(given, now, this.household.find), now, to);
+  }
+
+  /** A helper is meant to end soon, and cannot be renewed. */
+  private warnNearEnd(): void {
+    const chain = this.holder.chain();
+    const message = this.parent || chain.leaf.id === this.warnedOf ? undefined : nearEnd(chain, Date.now());
+    if (!message) return;
+    this.warnedOf = chain.leaf.id;
+    this.household.warn(message);
   }
 
   private warnAbout(chain: Chain): void {

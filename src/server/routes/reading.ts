@@ -6,6 +6,7 @@ import { rootsAt } from "../../core/crypto/terms.js";
 import { did, whole } from "../../core/json/shape.js";
 import { kernelText } from "../../core/kernel/policy.js";
 import { proofText, type WaitingWire, wireOf } from "../../gate/remote/protocol.js";
+import { requestWire } from "../../gate/remote/token-requests.js";
 import { FACT } from "../../ledger/facts/keys.js";
 import { PAGE } from "../../ledger/ledger.js";
 import { checkpointNow } from "../../oversight/recording.js";
@@ -40,7 +41,9 @@ export const READING_ROUTES: Readonly<Record<string, Route>> = {
       const wanted = { approver: key, roots, record, lists: context.options.lists };
       const { calls, changed, unkept, cursor } = await context.waiting.since(since, wanted);
       const records = calls.map((call) => call.record);
-      const answer = { calls: changed.map(waitingWire), records, unkept: isRoot ? unkept : [], cursor };
+      const asked = isRoot ? await (await context.tokenRequests()).waiting() : [];
+      const tokens = asked.filter((one) => (record ?? one.record) === one.record).map(requestWire);
+      const answer = { calls: changed.map(waitingWire), records, unkept: isRoot ? unkept : [], cursor, tokens };
       const isCredential = isRoot || calls.length > 0;
       if (isCredential) await context.logins.spendInLedger(login);
       return { answer, isCredential };

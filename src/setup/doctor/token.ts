@@ -3,6 +3,7 @@
 import { resolve } from "node:path";
 import { caught, Refusal } from "../../core/base/refusal.js";
 import { formatDuration } from "../../core/base/time.js";
+import { nearEnd } from "../../core/token/life.js";
 import { rightsOf } from "../../core/token/rights.js";
 import type { GateConnection } from "../../gate/remote/connection.js";
 import { readGrantFile } from "../../grants/file.js";
@@ -35,7 +36,7 @@ export async function tokenIsCurrent(setup: InstalledSetup): Promise<Diagnosis> 
   const { expiresAt } = rightsOf(chain);
   if (expiresAt === undefined) return fine("the token does not expire");
   const message = `the token expires in ${formatDuration(expiresAt - Date.now())}`;
-  return expiresAt - Date.now() < (expiresAt - chain.leaf.issuedAt) / 10 ? risky(message, renew) : fine(message);
+  return nearEnd(chain, Date.now()) ? risky(message, renew) : fine(message);
 }
 
 export async function ledgerTakesWrites(setup: InstalledSetup): Promise<Diagnosis> {

@@ -3,8 +3,7 @@ import { quote, usage } from "../../../core/index.js";
 import { databaseUrl } from "../../../ledger/index.js";
 import { FAIL_ON_FLAG, FOLDER, OWN_AUDIT_FLAGS } from "../../flags/audit.js";
 import { GATE_FLAGS } from "../../flags/gate.js";
-import { findRoots } from "../../flags/keys.js";
-import { findRecorder, withLedger } from "../../flags/ledger.js";
+import { withGateToRecord } from "../../flags/ledger.js";
 import { SIGNER_FLAGS, signerOf } from "../../flags/signer.js";
 import { PAST } from "../../flags/values.js";
 import { defineCommand } from "../../framework/command.js";
@@ -41,7 +40,7 @@ export const auditPrune = defineCommand({
   name: "audit prune",
   summary: "As a root, move old records to an archive",
   details:
-    "It audits the ledger first, and removes nothing until the archive is on the disk and has been read back. A SQLite ledger's file is then written anew, and gates wait for that. All that was spent, revoked, paused or frozen stays so. If it is stopped, run it again.",
+    "With --gate, it runs on the root's own machine, and the archive stays there. It audits the ledger first, and removes nothing until the archive is on the disk and has been read back. A SQLite ledger's file is then written anew, and gates wait for that. All that was spent, revoked, paused or frozen stays so. If it is stopped, run it again.",
   flags: {
     before: one(BEFORE, "move the records before this: a time, a date, how long ago, or now"),
     ...SIGNER_FLAGS,
@@ -49,7 +48,7 @@ export const auditPrune = defineCommand({
     archive: one(FOLDER, "the folder to move them to"),
     recorder: { ...TRUST_FLAGS.recorder, help: "a recorder to trust; the first one signs (default: the home's)" },
     ...FAIL_ON_FLAG,
-    gate: { ...GATE_FLAGS.gate, help: "is refused: prune where the gate's ledger is" },
+    ...GATE_FLAGS,
   },
   examples: [{ does: "keep 90 days in the ledger", line: "audit prune --before 90d --archive archive --key root" }],
   exits: {
@@ -57,18 +56,15 @@ export const auditPrune = defineCommand({
     1: "the key is not a root, or the ledger fails its audit; nothing was moved",
   },
   async run(flags, _operands, out) {
-    const { before, archive, passphraseFile } = flags;
-    if (flags.gate)
-      throw usage("a served gate cannot be pruned from afar", "run this on the gate's machine, with --ledger");
+    const { before, archive } = flags;
     if (before === undefined || archive === undefined)
       throw usage(`--${before === undefined ? "before" : "archive"} is required`);
     if (before > Date.now()) throw usage("--before is in the future", "to move every record, give --before now");
     const root = await signerOf(flags);
-    return withLedger({ ledger: flags.ledger }, async (ledger) => {
-      const recorder = await findRecorder({ recorder: flags.recorder?.[0], passphraseFile });
+    return withGateToRecord({ ...flags, recorder: flags.gate ? undefined : flags.recorder?.[0] }, async (gate) => {
+      const { ledger } = gate;
       const audit = { ...(await auditOptionsOf(flags, { ledger })), onProgress: progress() };
-      const access = { ledger, recorder, ...(await findRoots(flags.root)) };
-      const pruned = await pruneLedger(access, root, { before, archive, audit });
+      const pruned = await pruneLedger(gate, root, { before, archive, audit });
       const result = { ...pruned, ...ledgerJson(ledger) };
       if (pruned.audit.error) return out.fail(pruned.audit.error, result, "nothing was moved");
       for (const file of pruned.unused)

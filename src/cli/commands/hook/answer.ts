@@ -17,6 +17,7 @@ import {
   unreadEvent,
 } from "../../../guards/hooks/index.js";
 import { nameOf, shellWord } from "../../../system/index.js";
+import { renewalHint } from "../../flags/renewal.js";
 import { withHints } from "../../io/hints.js";
 import { jsonLine } from "../../io/output.js";
 import { withoutSecrets } from "../../io/terminal.js";
@@ -49,7 +50,9 @@ function remedy({ agent, flags }: Question, { code }: Refusal, event: HookEvent 
   if (code === "expired")
     return flags.grant
       ? `renew it with: ${signing}`
-      : `have its root sign a new token with trustchain delegate${flags.token ? `, and save it as ${nameOf(flags.token)}` : ""}`;
+      : flags.gate
+        ? renewalHint(flags, { links: [] })
+        : `have its root sign a new token with trustchain delegate${flags.token ? `, and save it as ${nameOf(flags.token)}` : ""}`;
   // A helper or a sub-agent may have been stopped by its own, narrower grant.
   const isNarrowed = process.env.TRUSTCHAIN_TOKEN || (flags.sub && event?.subagent);
   return flags.grant && !isNarrowed && (code === "action_not_allowed" || code === "argument_not_allowed")

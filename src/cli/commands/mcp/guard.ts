@@ -5,6 +5,7 @@ import { LISTEN_FLAGS, SERVER_OPERAND, serverOf, UPSTREAM_FLAGS } from "../../fl
 import { SIGNER_FLAGS, signerOf } from "../../flags/signer.js";
 import { choice, listOf, parsed } from "../../flags/values.js";
 import { OBSERVE_FLAG, rootsOf, VERIFIER_FLAGS, withGate } from "../../flags/verifier.js";
+import { WAIT_FLAG, waitsOf } from "../../flags/wait.js";
 import { defineCommand } from "../../framework/command.js";
 import { many, one, setting, toggle } from "../../framework/flag.js";
 import { withHints } from "../../io/hints.js";
@@ -41,6 +42,7 @@ export const mcpGuard = defineCommand({
       listOf(METHOD),
       "pass these methods, with no proof or record: resources/read, 'prompts/*', '*' or none",
     ),
+    ...WAIT_FLAG,
     ...OBSERVE_FLAG,
     ...UPSTREAM_FLAGS,
     realPaths: toggle("with --upstream, hold path rules to this machine's real paths, as is done for a command"),
@@ -82,6 +84,7 @@ export const mcpGuard = defineCommand({
         declared: flags.declared,
         observe: flags.observe,
         local,
+        waitFor: waitsOf(flags, out),
         warn,
         hints: withHints,
       };

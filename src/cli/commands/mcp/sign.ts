@@ -5,6 +5,7 @@ import { type Address, nameOf, watched } from "../../../system/index.js";
 import { heldToken } from "../../flags/held-token.js";
 import { runFolder } from "../../flags/in-run.js";
 import { LISTEN_FLAGS, loadTransports, SERVER_OPERAND, serverOf, UPSTREAM_FLAGS } from "../../flags/mcp.js";
+import { renewalHint, watchNearEnd } from "../../flags/renewal.js";
 import { SIGNER_FLAGS, signerOf } from "../../flags/signer.js";
 import { choice, FILE, text } from "../../flags/values.js";
 import { defineCommand } from "../../framework/command.js";
@@ -73,6 +74,7 @@ export const mcpSign = defineCommand({
     const token = watched(path, (content) => within(nameOf(path), () => openToken(content)));
     const signer = await holderOf(token(), { ...flags, key });
     const { warn } = out;
+    watchNearEnd(token, (chain) => renewalHint({}, chain), warn);
     const options = {
       signer,
       token,

@@ -18,12 +18,12 @@ import {
 } from "../../../core/index.js";
 import { grantFrom, tightened, withSourcesFound } from "../../../grants/index.js";
 import { termWarnings, usable } from "../../../keys/index.js";
-import { ledgerWarningsFor, warningsFor } from "../../../oversight/index.js";
+import { warningsFor } from "../../../oversight/index.js";
 import { readTrust } from "../../config/trust.js";
 import { withCatalogue } from "../../flags/catalogue.js";
 import { grantFileAt, grantOf, quorumOf } from "../../flags/grant.js";
 import { findIdentity } from "../../flags/keys.js";
-import { recordMinted, withLedgerIfAny } from "../../flags/ledger.js";
+import { hasNoLedger, recordMinted, withGateToRead } from "../../flags/ledger.js";
 import type { MintFlags } from "../../flags/mint.js";
 import { signerOf } from "../../flags/signer.js";
 import { excludes, required, signTyped } from "../../framework/command.js";
@@ -39,7 +39,7 @@ import { interview, isComplete } from "./prompts.js";
 async function confirmLink(from: string, to: string, caveats: readonly Caveat[], out: Output): Promise<void> {
   out.say(
     `${out.who.full(from)} will give ${out.who.full(to)}:`,
-    ...caveats.flatMap(caveatLines).map((line) => `  ${line}`),
+    ...caveats.flatMap(caveatLines).map((line) => `  ${out.who.within(line)}`),
   );
   if (!(await confirm("Sign it?"))) throw cancelled();
 }
@@ -79,14 +79,15 @@ export async function mint(typed: MintFlags, parent: Chain | undefined, out: Out
   const { line, compact } = written(token, flags);
   const receipt = await deliver(flags.output, out, line, () => recordMinted(flags, (gate) => gate.storeToken(chain)));
   // The token is already written, and with --no-record the ledger need not be usable.
-  const known = await withLedgerIfAny(flags, async (ledger) => (ledger ? ledgerWarningsFor(chain, ledger) : [])).catch(
-    (error) => [`the ledger was not asked whether its keys are revoked: ${toRefusal(error).message}`],
-  );
+  const asked = hasNoLedger(flags) || flags.gate ? undefined : withGateToRead(flags, (gate) => gate.warningsFor(chain));
+  const known = await asked?.catch((error) => [
+    `the ledger was not asked whether its keys are revoked: ${toRefusal(error).message}`,
+  ]);
   const term = await readTrust().then(
     (file) => termWarnings(file, chain.root, Date.now(), rightsOf(chain).expiresAt),
     (error) => [`the root's term was not checked: ${toRefusal(error).message}`],
   );
-  const warnings = [...known, ...term, ...warningsFor(chain, flags)];
+  const warnings = [...(known ?? []), ...term, ...warningsFor(chain, flags)];
   out.result({
     token_id: id,
     issuer_did: issuer,

@@ -1,8 +1,8 @@
 /** How one rule stands to another, as the verifier reads them. Each answer is yes only where that is certain. */
 
 import { foldName } from "../../caveats/rules/fold.js";
-import { isIpv6 } from "../../caveats/rules/ipv6.js";
 import { type Condition, itemsOf, ruleWidens } from "../../caveats/rules/index.js";
+import { isIpv6 } from "../../caveats/rules/ipv6.js";
 import { foldersOf } from "../../caveats/rules/real-paths.js";
 import { globsClash, globsOf, implies, listedBy } from "../../caveats/written/overlap.js";
 import { fingerprint } from "../../json/write.js";
@@ -68,7 +68,7 @@ const bare = ({ optional: _, ...rule }: Condition): Condition =>
  */
 export function exceeds(rule: Condition, limit: Condition): boolean {
   if (rule.name !== limit.name) return false;
-  if (rule.optional && !limit.optional && rule.rule !== "none_of") return true;
+  if (rule.optional && !limit.optional && (rule.rule !== "none_of" || limit.rule === "none_of")) return true;
   if (!globsOf(rule) || !globsOf(limit)) return ruleWidens(rule, limit);
   return !implies(bare(rule), bare(limit)) && !cutsDown(bare(rule), bare(limit));
 }

@@ -8,12 +8,14 @@
 import { attempt, caught, type Hints, Refusal } from "../../../core/base/refusal.js";
 import type { JsonObject } from "../../../core/json/value.js";
 import type { Authenticated } from "../../../core/statements/proof.js";
-import type { Gatekeeper, Refused } from "../../../gate/gatekeeper.js";
+import type { Attempt, Gatekeeper, Refused } from "../../../gate/gatekeeper.js";
 import { lookAtProof } from "../../../gate/look/index.js";
 import { type Pass, passFor } from "../../../gate/step.js";
+import { admitAndWait, type Wait } from "../../../gate/waiting.js";
 import { readCall, type ToolCall } from "../protocol/call.js";
 import {
   type Forwarded,
+  type Handling,
   type Interceptor,
   isGreeting,
   markedObserving,
@@ -41,6 +43,8 @@ export interface GuardOptions {
   readonly local: boolean;
   /** Whether calls that only their token would refuse are let through, and recorded as observed. */
   readonly observe?: boolean;
+  /** Makes the wait of a call that needs a human. */
+  readonly waitFor?: () => Wait | undefined;
   readonly warn: (message: string) => void;
   /** Rewords each refusal before the client is shown it. */
   readonly hints?: Hints;
@@ -70,14 +74,14 @@ export class Guard implements Interceptor {
     return this.policy.isOpen(method);
   }
 
-  async request(request: Request): Promise<Forwarded | Reply> {
+  async request(request: Request): Promise<Handling> {
     if (request.method !== CALL)
       return this.other({ ...request, params: request.params && withoutProof(request.params) });
     const presented = this.read(request);
     return this.decide(presented, presented.needsTool ? await caught(this.tools.find(request)) : undefined);
   }
 
-  early(request: Request): Promise<Forwarded | Reply> | undefined {
+  early(request: Request): Promise<Handling> | undefined {
     if (request.method !== CALL || !this.options.gate.keepsOrder) return undefined;
     const presented = this.read(request);
     const tool = presented.needsTool ? this.tools.known(request) : undefined;
@@ -93,10 +97,24 @@ export class Guard implements Interceptor {
   }
 
   /** It reaches the gate before it first waits, so the gate is asked in the order in which this is called. */
-  private async decide(presented: Presented, tool: Definition): Promise<Forwarded | Reply> {
-    const { request, call } = presented;
-    const { gate, warn } = this.options;
+  private async decide(presented: Presented, tool: Definition): Promise<Handling> {
+    const { gate, warn, waitFor } = this.options;
     const verdict = await passFor<Admitted>(gate, this.admit(presented, tool), warn);
+    const wait = !verdict.ok && verdict.error.kind === "NeedsHuman" && presented.proof ? waitFor?.() : undefined;
+    if (!wait) return this.afterVerdict(presented, verdict);
+    const next = (): Attempt => this.attemptOf(presented.call as ToolCall, presented.proof, tool);
+    return {
+      resume: async (signal) => {
+        const last = signal.aborted
+          ? verdict
+          : await passFor<Admitted>(gate, admitAndWait(gate, next, { ...wait, signal }, warn), warn);
+        return this.afterVerdict(presented, last);
+      },
+    };
+  }
+
+  private afterVerdict({ request, call }: Presented, verdict: Pass<Admitted> | Refused): Forwarded | Reply {
+    const { warn } = this.options;
     if (!verdict.ok) {
       if (verdict.error.kind === "CannotDecide") warn(`a call was refused: ${verdict.error.message}`);
       return refusalReply(request, this.options.hints?.(verdict.error) ?? verdict.error, verdict.record);
@@ -118,27 +136,25 @@ export class Guard implements Interceptor {
   }
 
   private admit({ call, proof }: Presented, tool: Definition): Promise<Admitted | Refused> {
-    const { gate, mode, declared = [], local, observe } = this.options;
+    const { gate, mode, local } = this.options;
     if (call instanceof Refusal) return gate.admit({ proof: call, via: "mcp" });
-    const { action, args, resumes } = call;
+    const { action, args } = call;
     if (!proof && mode !== "required") {
       // A kernel's rules on arguments hold for these calls too.
       const ambiguous = ambiguousArguments(call, tool);
       if (ambiguous) return gate.admit({ proof: ambiguous, via: "mcp" });
       return local ? admitUnsigned(gate, call) : gate.admitUnauthenticated({ action, args });
     }
+    return gate.admit(this.attemptOf(call, proof, tool));
+  }
+
+  private attemptOf(call: ToolCall, proof: Presented["proof"], tool: Definition): Attempt {
+    const { declared = [], local, observe } = this.options;
+    const { action, args, resumes } = call;
     const objection = ({ chain }: Authenticated): Refusal | undefined =>
       ambiguousArguments(call, tool) ?? unboundArgument(chain, call, tool, declared);
     const touches = local ? lookAtProof : undefined;
-    return gate.admit({
-      proof: proof ?? noProof(),
-      call: { action, args },
-      via: "mcp",
-      resumes,
-      objection,
-      touches,
-      observe,
-    });
+    return { proof: proof ?? noProof(), call: { action, args }, via: "mcp", resumes, objection, touches, observe };
   }
 
   private forwarded(forward: Request, { admission, conclude }: Pass<Admitted>): Forwarded {

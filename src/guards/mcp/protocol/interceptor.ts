@@ -11,14 +11,22 @@ export interface Forwarded {
   abandoned?(status: "cancelled" | "interrupted"): Promise<void>;
 }
 
+/** A request that waits for a human. It gives up its turn, so that it holds up no other. */
+export interface Held {
+  /** `gone` says that nobody waits for the answer any longer. */
+  resume(gone: AbortSignal): Promise<Forwarded | Reply>;
+}
+
+export type Handling = Forwarded | Reply | Held;
+
 export interface Interceptor {
   /** Returns the request to forward, or a reply that answers it without involving the server. */
-  request(request: Request): Promise<Forwarded | Reply> | Forwarded | Reply;
+  request(request: Request): Promise<Handling> | Handling;
   /**
    * `request`, for a request whose turn has not come. Its answer may then be given to `answered` early too. This returns
    * undefined, having done nothing, if it would have to ask the server or could not keep the requests in order.
    */
-  early?(request: Request): Promise<Forwarded | Reply> | undefined;
+  early?(request: Request): Promise<Handling> | undefined;
   /** Whether to forward a notification to the server. */
   passes(method: string): boolean;
   close?(): void;

@@ -7,7 +7,7 @@ import { messageOf } from "../../../core/base/refusal.js";
 import { field, type JsonObject } from "../../../core/json/value.js";
 import { Backlog } from "./backlog.js";
 import { Channel, type ChannelOptions, type Sink } from "./channel.js";
-import type { Forwarded, Interceptor, MakeInterceptor } from "./interceptor.js";
+import type { Forwarded, Handling, Held, Interceptor, MakeInterceptor } from "./interceptor.js";
 import { type Job, Queue } from "./queue.js";
 import { renamed, restored, tokenOf } from "./routing.js";
 import {
@@ -49,7 +49,9 @@ export interface PendingRequest {
   readonly over: Promise<void>;
   readonly finish: () => void;
   /** What the filter makes of it, if the filter began before its turn. */
-  handling?: Promise<Forwarded | Reply>;
+  handling?: Promise<Handling>;
+  /** Ends its wait for a human. */
+  held?: AbortController;
   forwarded?: Forwarded;
   /** The reply for the client, once the filter has been given the server's. */
   answering?: Promise<Reply>;
@@ -76,6 +78,8 @@ export class Relay {
   private readonly tools = new ToolList((method, params) => this.channel.query(method, params));
   private readonly pendingRequests = new Set<PendingRequest>();
   private readonly outbound = new Queue((error) => this.service.warn(messageOf(error)));
+  /** Ends every wait for a human, so that no approval is spent on a client that has gone. */
+  private readonly leaving = new AbortController();
   private initialized = false;
   private closing: Promise<void> | undefined;
 
@@ -107,11 +111,13 @@ export class Relay {
 
   cancel(pending: PendingRequest, params?: JsonObject): void {
     pending.cancelled = true;
+    pending.held?.abort();
     if (this.channel.cancel(pending.id, params)) void this.abandon(pending, "cancelled");
   }
 
   /** Passes on what was already accepted, allows a little time for the answers, and closes. */
   async end(): Promise<void> {
+    this.leaving.abort();
     const sent = this.outbound.emptied.then(() => this.channel.upstream.end());
     await Promise.race([Promise.all([sent, this.landed()]), delay(LAST_CALLS, undefined, { ref: false })]);
     await this.close();
@@ -120,6 +126,7 @@ export class Relay {
   /** Fails whatever is in flight, and ends the server. */
   close(): Promise<void> {
     this.closing ??= (async () => {
+      this.leaving.abort();
       this.filter.close?.();
       this.unsent.lift();
       await Promise.all([this.channel.abandon("the connection was closed"), this.channel.upstream.close()]);
@@ -175,7 +182,7 @@ export class Relay {
     return mismatch(await this.definition(request));
   }
 
-  private async handle(pending: PendingRequest, arrival: Arrival): Promise<Forwarded | Reply> {
+  private async handle(pending: PendingRequest, arrival: Arrival): Promise<Handling> {
     const mismatch = arrival.mismatch && (await this.mismatchOf(pending.request, arrival));
     if (mismatch) return failure(CODES.headerMismatch, mismatch);
     if (pending.cancelled || this.closing) return failure(CODES.internal, "the connection was closed");
@@ -183,8 +190,22 @@ export class Relay {
   }
 
   private async forward(pending: PendingRequest, arrival: Arrival): Promise<void> {
-    const { request, id, emit } = pending;
     const handling = await (pending.handling ?? this.handle(pending, arrival));
+    if ("resume" in handling) void this.hold(pending, handling);
+    else await this.passOn(pending, handling);
+  }
+
+  private async hold(pending: PendingRequest, held: Held): Promise<void> {
+    pending.held = new AbortController();
+    if (pending.cancelled) pending.held.abort();
+    await held
+      .resume(AbortSignal.any([pending.held.signal, this.leaving.signal]))
+      .then((handling) => this.passOn(pending, handling))
+      .catch((error: unknown) => this.answer(pending, failure(CODES.internal, messageOf(error))));
+  }
+
+  private async passOn(pending: PendingRequest, handling: Forwarded | Reply): Promise<void> {
+    const { request, id, emit } = pending;
     if (!("forward" in handling)) return this.answer(pending, handling);
     pending.forwarded = handling;
     const mirrors = this.channel.upstream.mirrorsArguments && request.method === CALL && versionOf(request);

@@ -1,17 +1,17 @@
 /** Removing from a ledger the records that a recorded prune has archived. It may be stopped, and run again, at any point. */
 
 import { setTimeout as sleep } from "node:timers/promises";
-import { instant } from "../../core/base/time.js";
-import { valuesOfType } from "../../core/caveats/index.js";
-import type { Prune } from "../../core/statements/retention.js";
-import { caveatsOf } from "../../core/token/chain.js";
-import { FACT } from "../../ledger/facts/keys.js";
-import { FactSheet } from "../../ledger/facts/sheet.js";
-import { type Ledger, type LedgerWriter, pages } from "../../ledger/ledger.js";
-import { LASTING, prunedTo, snapshotKeys } from "../../ledger/pruned.js";
-import type { Payload } from "../../ledger/records/kinds.js";
-import { peaksOf } from "../../ledger/tree/merkle.js";
-import { StoredTokens } from "../../oversight/stored-tokens.js";
+import { instant } from "../core/base/time.js";
+import { valuesOfType } from "../core/caveats/index.js";
+import type { Prune } from "../core/statements/retention.js";
+import { caveatsOf } from "../core/token/chain.js";
+import { FACT } from "../ledger/facts/keys.js";
+import { FactSheet } from "../ledger/facts/sheet.js";
+import { type Ledger, type LedgerWriter, pages } from "../ledger/ledger.js";
+import { LASTING, prunedTo, snapshotKeys } from "../ledger/pruned.js";
+import type { Payload } from "../ledger/records/kinds.js";
+import { peaksOf } from "../ledger/tree/merkle.js";
+import { StoredTokens } from "./stored-tokens.js";
 
 /** One transaction of a long job. It then waits as long as it took, so that gates get the lock in between. */
 export async function briefly(ledger: Ledger, work: (writer: LedgerWriter) => Promise<void>): Promise<void> {
