@@ -3,7 +3,7 @@
 _trustchain_describe() {
   case $1 in
     trustchain)
-      commands=' keygen delegate attenuate invoke verify revoke audit grant belief exec spawn serve init run doctor hook mcp approve pause resume kernel mediate inspect key trust completion '
+      commands=' keygen delegate attenuate invoke verify revoke audit grant belief exec spawn serve init run doctor hook mcp approve request pause resume kernel mediate inspect key trust completion '
       flags='--json --trust --config --help --version'
       values=' --trust=<file> --config=<file> '
       operand='<text>' ;;
@@ -14,13 +14,13 @@ _trustchain_describe() {
       operand='<text>' ;;
     'trustchain delegate')
       commands='  '
-      flags='--key --passphrase-file --to --grant --project --action --read --reversible --resource --where --only-args --any-resource --ttl --expires --not-before --depth --audience --max-cost --max-uses --budget --context --custom --require-approval --approvers --threshold --intent --decay --no-decay --portable --catalogue --class --tool --under --key-encoding --compact --output --ledger --recorder --no-record --json --trust --config --help'
-      values=' --key=<key> --passphrase-file=<file> --to=<key> --grant=<file> --project=<file> --action=<text> --read=<text> --reversible=<text> --resource=<text> --where=<text> --only-args=<text> --ttl=<text> --expires=<text> --not-before=<text> --depth=<text> --audience=<text> --max-cost=<text> --max-uses=<text> --budget=<text> --context=<text> --custom=<text> --require-approval=<text> --approvers=<key> --threshold=<text> --intent=<text> --decay=<text> --catalogue=<file> --class=read,reversible,write --tool=<text> --under=<text> --key-encoding=bytes,hex -o=<file> --output=<file> --ledger=<file> --recorder=<key> --trust=<file> --config=<file> '
+      flags='--key --passphrase-file --to --grant --project --action --read --reversible --resource --where --only-args --any-resource --ttl --expires --not-before --depth --audience --max-cost --max-uses --budget --context --custom --require-approval --approvers --threshold --intent --decay --no-decay --portable --catalogue --class --tool --under --key-encoding --compact --output --ledger --recorder --no-record --gate --gate-key --json --trust --config --help'
+      values=' --key=<key> --passphrase-file=<file> --to=<key> --grant=<file> --project=<file> --action=<text> --read=<text> --reversible=<text> --resource=<text> --where=<text> --only-args=<text> --ttl=<text> --expires=<text> --not-before=<text> --depth=<text> --audience=<text> --max-cost=<text> --max-uses=<text> --budget=<text> --context=<text> --custom=<text> --require-approval=<text> --approvers=<key> --threshold=<text> --intent=<text> --decay=<text> --catalogue=<file> --class=read,reversible,write --tool=<text> --under=<text> --key-encoding=bytes,hex -o=<file> --output=<file> --ledger=<file> --recorder=<key> --gate=<text> --gate-key=<key> --trust=<file> --config=<file> '
       operand='<text>' ;;
     'trustchain attenuate')
       commands='  '
-      flags='--key --passphrase-file --to --grant --project --action --read --reversible --resource --where --only-args --any-resource --ttl --expires --not-before --depth --audience --max-cost --max-uses --budget --context --custom --require-approval --approvers --threshold --intent --decay --no-decay --portable --catalogue --class --tool --under --key-encoding --compact --output --ledger --recorder --no-record --json --trust --config --help'
-      values=' --key=<key> --passphrase-file=<file> --to=<key> --grant=<file> --project=<file> --action=<text> --read=<text> --reversible=<text> --resource=<text> --where=<text> --only-args=<text> --ttl=<text> --expires=<text> --not-before=<text> --depth=<text> --audience=<text> --max-cost=<text> --max-uses=<text> --budget=<text> --context=<text> --custom=<text> --require-approval=<text> --approvers=<key> --threshold=<text> --intent=<text> --decay=<text> --catalogue=<file> --class=read,reversible,write --tool=<text> --under=<text> --key-encoding=bytes,hex -o=<file> --output=<file> --ledger=<file> --recorder=<key> --trust=<file> --config=<file> '
+      flags='--key --passphrase-file --to --grant --project --action --read --reversible --resource --where --only-args --any-resource --ttl --expires --not-before --depth --audience --max-cost --max-uses --budget --context --custom --require-approval --approvers --threshold --intent --decay --no-decay --portable --catalogue --class --tool --under --key-encoding --compact --output --ledger --recorder --no-record --gate --gate-key --json --trust --config --help'
+      values=' --key=<key> --passphrase-file=<file> --to=<key> --grant=<file> --project=<file> --action=<text> --read=<text> --reversible=<text> --resource=<text> --where=<text> --only-args=<text> --ttl=<text> --expires=<text> --not-before=<text> --depth=<text> --audience=<text> --max-cost=<text> --max-uses=<text> --budget=<text> --context=<text> --custom=<text> --require-approval=<text> --approvers=<key> --threshold=<text> --intent=<text> --decay=<text> --catalogue=<file> --class=read,reversible,write --tool=<text> --under=<text> --key-encoding=bytes,hex -o=<file> --output=<file> --ledger=<file> --recorder=<key> --gate=<text> --gate-key=<key> --trust=<file> --config=<file> '
       operand='<file>' ;;
     'trustchain invoke')
       commands='  '
@@ -29,8 +29,8 @@ _trustchain_describe() {
       operand='<file>' ;;
     'trustchain verify')
       commands='  '
-      flags='--action --args --arg --record --token --at --root --audience --max-age --revocations --revoked-id --require-sealed --kernel --ledger --recorder --passphrase-file --gate --gate-key --json --trust --config --help'
-      values=' --action=<text> --args=<text> --arg=<text> --at=<text> --root=<key> --audience=<text> --max-age=<text> --revocations=<file> --revoked-id=<text> --kernel=<file> --ledger=<file> --recorder=<key> --passphrase-file=<file> --gate=<text> --gate-key=<key> --trust=<file> --config=<file> '
+      flags='--action --args --arg --record --wait --token --at --root --audience --max-age --revocations --revoked-id --require-sealed --kernel --ledger --recorder --passphrase-file --gate --gate-key --json --trust --config --help'
+      values=' --action=<text> --args=<text> --arg=<text> --wait=<text> --at=<text> --root=<key> --audience=<text> --max-age=<text> --revocations=<file> --revoked-id=<text> --kernel=<file> --ledger=<file> --recorder=<key> --passphrase-file=<file> --gate=<text> --gate-key=<key> --trust=<file> --config=<file> '
       operand='<file>' ;;
     'trustchain revoke')
       commands='  '
@@ -38,7 +38,7 @@ _trustchain_describe() {
       values=' --key=<key> --passphrase-file=<file> --link=<text> --subject=<key> --reason=<text> --compromised-at=<text> --from-seq=<text> --list=<file> --ttl=<text> -o=<file> --output=<file> --ledger=<file> --recorder=<key> --gate=<text> --gate-key=<key> --trust=<file> --config=<file> '
       operand='<file>' ;;
     'trustchain audit')
-      commands=' verify runs log show exposure trace report export checkpoint init import add erase prune '
+      commands=' verify tokens runs log show exposure trace report export checkpoint init import add erase prune '
       flags='--root --recorder --checkpoint --audited --revocations --archive --allow-redacted --ledger --gate --gate-key --key --passphrase-file --fail-on --json --trust --config --help'
       values=' --root=<key> --recorder=<key> --checkpoint=<file> --audited=<file> --revocations=<file> --archive=<file> --ledger=<file> --gate=<text> --gate-key=<key> --key=<key> --passphrase-file=<file> --fail-on=wrongly-allowed,authority-spoofing,off-limits,scope-creep,replay,double-spend,after-compromise,after-revocation,flagged,unauthenticated,observed,erased,no-outcome,clock-backwards,any,none --trust=<file> --config=<file> '
       operand='<text>' ;;
@@ -46,6 +46,11 @@ _trustchain_describe() {
       commands='  '
       flags='--root --recorder --checkpoint --audited --revocations --archive --allow-redacted --ledger --gate --gate-key --key --passphrase-file --fail-on --json --trust --config --help'
       values=' --root=<key> --recorder=<key> --checkpoint=<file> --audited=<file> --revocations=<file> --archive=<file> --ledger=<file> --gate=<text> --gate-key=<key> --key=<key> --passphrase-file=<file> --fail-on=wrongly-allowed,authority-spoofing,off-limits,scope-creep,replay,double-spend,after-compromise,after-revocation,flagged,unauthenticated,observed,erased,no-outcome,clock-backwards,any,none --trust=<file> --config=<file> '
+      operand='<file>' ;;
+    'trustchain audit tokens')
+      commands='  '
+      flags='--all --root --recorder --checkpoint --audited --revocations --archive --allow-redacted --ledger --gate --gate-key --key --passphrase-file --json --trust --config --help'
+      values=' --root=<key> --recorder=<key> --checkpoint=<file> --audited=<file> --revocations=<file> --archive=<file> --ledger=<file> --gate=<text> --gate-key=<key> --key=<key> --passphrase-file=<file> --trust=<file> --config=<file> '
       operand='<file>' ;;
     'trustchain audit runs')
       commands='  '
@@ -109,14 +114,19 @@ _trustchain_describe() {
       operand='<text>' ;;
     'trustchain audit prune')
       commands='  '
-      flags='--before --key --passphrase-file --root --recorder --checkpoint --revocations --archive --allow-redacted --ledger --fail-on --gate --json --trust --config --help'
-      values=' --before=<text> --key=<key> --passphrase-file=<file> --root=<key> --recorder=<key> --checkpoint=<file> --revocations=<file> --archive=<file> --ledger=<file> --fail-on=wrongly-allowed,authority-spoofing,off-limits,scope-creep,replay,double-spend,after-compromise,after-revocation,flagged,unauthenticated,observed,erased,no-outcome,clock-backwards,any,none --gate=<text> --trust=<file> --config=<file> '
+      flags='--before --key --passphrase-file --root --recorder --checkpoint --revocations --archive --allow-redacted --ledger --fail-on --gate --gate-key --json --trust --config --help'
+      values=' --before=<text> --key=<key> --passphrase-file=<file> --root=<key> --recorder=<key> --checkpoint=<file> --revocations=<file> --archive=<file> --ledger=<file> --fail-on=wrongly-allowed,authority-spoofing,off-limits,scope-creep,replay,double-spend,after-compromise,after-revocation,flagged,unauthenticated,observed,erased,no-outcome,clock-backwards,any,none --gate=<text> --gate-key=<key> --trust=<file> --config=<file> '
       operand='<text>' ;;
     'trustchain grant')
-      commands=' test suggest '
+      commands=' diff test suggest '
       flags='--json --trust --config --help'
       values=' --trust=<file> --config=<file> '
       operand='<text>' ;;
+    'trustchain grant diff')
+      commands='  '
+      flags='--project --json --trust --config --help'
+      values=' --project=<file> --trust=<file> --config=<file> '
+      operand='<file>' ;;
     'trustchain grant test')
       commands='  '
       flags='--project --calls --agent --descendants --action --token --verdict --since --until --root --recorder --ledger --gate --gate-key --key --passphrase-file --json --trust --config --help'
@@ -144,13 +154,13 @@ _trustchain_describe() {
       operand='<file>' ;;
     'trustchain exec')
       commands='  '
-      flags='--proof --token --action --args --arg --declared --key --approval --assessment --belief --input --root --audience --max-age --revocations --revoked-id --require-sealed --kernel --ledger --recorder --passphrase-file --gate --gate-key --json --trust --config --help'
-      values=' --proof=<file> --token=<file> --action=<text> --args=<text> --arg=<text> --declared=<text> --key=<key> --approval=<file> --assessment=<file> --belief=<file> --input=<file> --root=<key> --audience=<text> --max-age=<text> --revocations=<file> --revoked-id=<text> --kernel=<file> --ledger=<file> --recorder=<key> --passphrase-file=<file> --gate=<text> --gate-key=<key> --trust=<file> --config=<file> '
+      flags='--proof --token --action --args --arg --declared --wait --key --approval --assessment --belief --input --root --audience --max-age --revocations --revoked-id --require-sealed --kernel --ledger --recorder --passphrase-file --gate --gate-key --json --trust --config --help'
+      values=' --proof=<file> --token=<file> --action=<text> --args=<text> --arg=<text> --declared=<text> --wait=<text> --key=<key> --approval=<file> --assessment=<file> --belief=<file> --input=<file> --root=<key> --audience=<text> --max-age=<text> --revocations=<file> --revoked-id=<text> --kernel=<file> --ledger=<file> --recorder=<key> --passphrase-file=<file> --gate=<text> --gate-key=<key> --trust=<file> --config=<file> '
       operand='<file>' ;;
     'trustchain spawn')
       commands='  '
-      flags='--token --grant --project --key --passphrase-file --ledger --recorder --gate --gate-key --json --trust --config --help'
-      values=' --token=<file> --grant=<file> --project=<file> --key=<key> --passphrase-file=<file> --ledger=<file> --recorder=<key> --gate=<text> --gate-key=<key> --trust=<file> --config=<file> '
+      flags='--token --grant --name --project --key --passphrase-file --ledger --recorder --gate --gate-key --json --trust --config --help'
+      values=' --token=<file> --grant=<file> --name=<text> --project=<file> --key=<key> --passphrase-file=<file> --ledger=<file> --recorder=<key> --gate=<text> --gate-key=<key> --trust=<file> --config=<file> '
       operand='<file>' ;;
     'trustchain serve')
       commands='  '
@@ -204,8 +214,8 @@ _trustchain_describe() {
       operand='<text>' ;;
     'trustchain mcp guard')
       commands='  '
-      flags='--root --audience --max-age --revocations --revoked-id --require-sealed --kernel --ledger --recorder --passphrase-file --gate --gate-key --key --mode --declared --allow-method --observe --upstream --upstream-headers --real-paths --listen --behind-tls --allow-origin --allow-host --json --trust --config --help'
-      values=' --root=<key> --audience=<text> --max-age=<text> --revocations=<file> --revoked-id=<text> --kernel=<file> --ledger=<file> --recorder=<key> --passphrase-file=<file> --gate=<text> --gate-key=<key> --key=<key> --mode=required,enforce,strict,optional,disabled,off,none --declared=<text> --allow-method=<text> --upstream=<text> --upstream-headers=<file> --listen=<text> --allow-origin=<text> --allow-host=<text> --trust=<file> --config=<file> '
+      flags='--root --audience --max-age --revocations --revoked-id --require-sealed --kernel --ledger --recorder --passphrase-file --gate --gate-key --key --mode --declared --allow-method --wait --observe --upstream --upstream-headers --real-paths --listen --behind-tls --allow-origin --allow-host --json --trust --config --help'
+      values=' --root=<key> --audience=<text> --max-age=<text> --revocations=<file> --revoked-id=<text> --kernel=<file> --ledger=<file> --recorder=<key> --passphrase-file=<file> --gate=<text> --gate-key=<key> --key=<key> --mode=required,enforce,strict,optional,disabled,off,none --declared=<text> --allow-method=<text> --wait=<text> --upstream=<text> --upstream-headers=<file> --listen=<text> --allow-origin=<text> --allow-host=<text> --trust=<file> --config=<file> '
       operand='<text>' ;;
     'trustchain mcp sign')
       commands='  '
@@ -214,9 +224,14 @@ _trustchain_describe() {
       operand='<text>' ;;
     'trustchain approve')
       commands='  '
-      flags='--key --passphrase-file --pending --watch --request --yes --deny --reason --ttl --root --revocations --kernel --output --ledger --recorder --no-record --gate --gate-key --json --trust --config --help'
+      flags='--key --passphrase-file --pending --watch --request --yes --accept-grant --deny --reason --ttl --root --revocations --kernel --output --ledger --recorder --no-record --gate --gate-key --json --trust --config --help'
       values=' --key=<key> --passphrase-file=<file> --request=<text> --reason=<text> --ttl=<text> --root=<key> --revocations=<file> --kernel=<file> -o=<file> --output=<file> --ledger=<file> --recorder=<key> --gate=<text> --gate-key=<key> --trust=<file> --config=<file> '
       operand='<file>' ;;
+    'trustchain request')
+      commands='  '
+      flags='--grant --token --wait --project --key --passphrase-file --gate --gate-key --output --compact --json --trust --config --help'
+      values=' --grant=<file> --token=<file> --project=<file> --key=<key> --passphrase-file=<file> --gate=<text> --gate-key=<key> -o=<file> --output=<file> --trust=<file> --config=<file> '
+      operand='<text>' ;;
     'trustchain pause')
       commands='  '
       flags='--key --passphrase-file --reason --root --output --ledger --recorder --no-record --gate --gate-key --list --json --trust --config --help'

@@ -2,15 +2,18 @@
 
 import type { Did } from "../core/crypto/identity.js";
 import { field } from "../core/json/value.js";
-import { answerersOf } from "../core/token/quorums.js";
+import { panelsAsked } from "../core/token/quorums.js";
 import type { Reviewable } from "./approve.js";
 import type { WaitingCall } from "./requests.js";
 
 /** The keys whose approval would count against what stops the call: a quorum's approvers, or else the root. */
 export function whoCanAllow({ proof: { chain, invocation, touches }, stop }: Reviewable): Did[] {
-  const keys = answerersOf(chain, { action: invocation.action, args: invocation.args, touches })
+  const keys = panelsAsked(chain, { action: invocation.action, args: invocation.args, touches })
     .filter(({ type }) => type === stop?.details.caveat?.type)
-    .flatMap(({ keys }) => keys);
+    .flatMap(({ type, panel }) => [
+      ...(type === "scope_decay" || !panel ? [chain.root] : []),
+      ...(panel?.approvers ?? []),
+    ]);
   return keys.length > 0 ? [...new Set(keys)] : [chain.root];
 }
 

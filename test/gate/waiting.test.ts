@@ -91,7 +91,10 @@ describe.each(["SQLite", "a served gate", ...(hasPostgres() ? ["PostgreSQL"] : [
     const present = async () => {
       const proof = sign(0);
       const verdict = await gate.admit({ proof });
-      return { verdict, waiting: verdict.ok ? [] : [proof] };
+      return {
+        verdict,
+        waiting: verdict.ok ? [] : [{ attempt: { proof }, record: verdict.record, stop: verdict.error }],
+      };
     };
     const ended = [];
     const callers = [1, 2, 3].map(async () =>

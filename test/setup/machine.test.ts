@@ -22,7 +22,7 @@ function asking(part: string) {
   };
   const expectOnly = async (action: string, yes: object[], no: object[]) =>
     expect(await allowed(action, [...yes, ...no])).toEqual(yes);
-  return { ...project, expectOnly };
+  return { ...project, expectOnly, init: (...flags) => project.init("--accept-grant", ...flags) };
 }
 
 const got = (url: string) => ({ url, writes: false });

@@ -15,7 +15,7 @@ test("a set-up with a list of commands keeps working and renewing, and is told h
     GRANT,
     `version: 1\nttl: 7d\n${entries}\ndeny:\n  - actions: [read]\n    where: path matches ./private/**\n`,
   );
-  await project.init();
+  await project.init("--accept-grant");
   const root = desk.read("home/keys/root.pub").trim();
   const flags = `--token ${folder}/${TOKEN} --grant ${folder}/${GRANT} --root ${root} --timeout 600s`;
   const line = `TRUSTCHAIN_HOME=${desk.home} ${process.execPath} ${BIN} hook claude-code ${flags}`;
@@ -53,12 +53,13 @@ test.runIf(needs("bwrap", "socat"))("a root on another machine signs a token tha
   const { desk } = project;
   const elsewhere = { HOME: desk.path("boss"), TRUSTCHAIN_HOME: desk.path("boss/home") };
   const asBoss = async (words: string) => (await desk.run(words, { env: elsewhere })).stdout.trim();
-  const gate = await startGate(desk, ["--root", await asBoss("keygen boss")]);
-  const { exit, steps } = await desk.json(`init claude-code ${gate.flags}`, { cwd: project.folder });
-  expect(exit).toBe(3);
-  desk.write("claude-code.request.yaml", project.read(".trustchain/claude-code.request.yaml"));
-  await asBoss(/trustchain (delegate .*)/.exec(steps.join("\n"))[1].replace("ROOT", "boss"));
-  project.write(TOKEN, desk.read("claude-code.token"));
+  const trust = `version: 1\nkeys:\n  - { name: boss, key: "${await asBoss("keygen boss")}", roles: [root] }\n`;
+  const gate = await startGate(desk, ["--trust", desk.write("trust.yaml", trust)]);
+  const init = () => desk.json(`init claude-code ${gate.flags}`, { cwd: project.folder });
+  desk.write("trust.yaml", trust + (await init()).steps[1]);
+  expect((await init()).exit).toBe(3);
+  await asBoss(`approve --pending --request 1 --accept-grant --key boss ${gate.flags}`);
+  expect((await init()).exit).toBe(0);
   expect(await project.inRun([["Read", { file_path: "README.md" }]])).toEqual(["runs"]);
   expect(await project.doctor()).toEqual({ exit: 0 });
   expect(String(project.git("status", "--short", "-uall", ".trustchain"))).not.toMatch(/request|token/);

@@ -1,13 +1,11 @@
 /** What became of each call that stopped for a human. */
 
 import { clip } from "../../core/base/refusal.js";
-import { eligible } from "../../core/caveats/approval.js";
-import { valuesOfType } from "../../core/caveats/index.js";
 import type { Did } from "../../core/crypto/identity.js";
 import { parseJson } from "../../core/json/parse.js";
 import { maskedForShow } from "../../core/secrets/mask.js";
 import { APPROVAL, callId } from "../../core/statements/approval.js";
-import { holdersFrom } from "../../core/token/chain.js";
+import { panelsAsked } from "../../core/token/quorums.js";
 import { NO_CONSENT } from "../../core/verify/check-caveats.js";
 import type { Payload } from "../../ledger/records/kinds.js";
 import type { Reviewed } from "../../ledger/records/open.js";
@@ -31,17 +29,17 @@ export type Fate = {
 type Turn = { seq: number; what: "ask" | "approve" | "deny" | "ran"; who: string; reason: string | null };
 
 /** Whose answers a request waits for. The root can deny any request. */
-type Needs = { root: Did; quorums: { able: Did[]; threshold: number }[] };
+type Needs = { root: Did; quorums: { able: Did[]; threshold: number; orRoot?: boolean }[] };
 
 function needsOf(reviewed: Reviewed, { root, action, verdict }: Payload<"action">): Needs {
-  const links = reviewed.chain?.links ?? [];
-  const quorums = links.flatMap((link) =>
-    valuesOfType(link.caveats, "approval")
-      .filter(({ actions }) => actions.includes(action ?? ""))
-      .map((quorum) => ({ able: eligible(quorum, holdersFrom(links, link)), threshold: Number(quorum.threshold) })),
+  const { chain, invocation } = reviewed;
+  const asked = chain ? panelsAsked(chain, { action: action ?? "", args: invocation?.args }) : [];
+  const quorums: Needs["quorums"] = asked.flatMap(({ type, panel }) =>
+    panel ? { able: panel.approvers, threshold: Number(panel.threshold), orRoot: type === "scope_decay" } : [],
   );
   const everyApprover = { ...NO_CONSENT, approvers: new Set(quorums.flatMap(({ able }) => able)) };
-  const needsRoot = quorums.length === 0 || verdict !== "approval_required" || objectionTo(reviewed, everyApprover);
+  const isOfPanels = verdict === "approval_required" || quorums.some(({ orRoot }) => orRoot);
+  const needsRoot = quorums.length === 0 || !isOfPanels || objectionTo(reviewed, everyApprover);
   if (needsRoot) quorums.push({ able: [root as Did], threshold: 1 });
   return { root: root as Did, quorums };
 }
@@ -50,13 +48,13 @@ function standing({ root, quorums }: Needs, answers: ReadonlyMap<Did, Turn>): Pi
   const saying = (what: Turn["what"]): Did[] => [...answers.keys()].filter((key) => answers.get(key)?.what === what);
   const deniers = saying("deny");
   const approvers = saying("approve");
-  const isOutOfReach = quorums.some(
-    ({ able, threshold }) => able.filter((key) => !deniers.includes(key)).length < threshold,
+  const open = quorums.filter(({ orRoot }) => !(orRoot && approvers.includes(root)));
+  const isOutOfReach = open.some(
+    ({ able, threshold, orRoot }) =>
+      able.filter((key) => !deniers.includes(key)).length < threshold && !(orRoot && able.length < threshold),
   );
   if (deniers.includes(root) || isOutOfReach) return { state: "denied", by: deniers };
-  const isMet = quorums.every(
-    ({ able, threshold }) => able.filter((key) => approvers.includes(key)).length >= threshold,
-  );
+  const isMet = open.every(({ able, threshold }) => able.filter((key) => approvers.includes(key)).length >= threshold);
   return { state: isMet ? "approved" : "waiting", by: approvers };
 }
 

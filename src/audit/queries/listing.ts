@@ -56,7 +56,7 @@ function itemOf(reviewed: Reviewed, { redact, ocsf }: ListOptions): Item {
   const { record } = reviewed;
   const whole = rowOf(reviewed);
   const isQuoting = whole.detail === record.attachment?.message;
-  const row = redact ? { ...whole, args: null, detail: isQuoting ? null : whole.detail } : whole;
+  const row = redact ? { ...whole, args: null, rule: undefined, detail: isQuoting ? null : whole.detail } : whole;
   return { row, event: ocsf && ocsfOf(record, row, ocsf.nameOf) };
 }
 

@@ -71,7 +71,7 @@ export class Output {
 
   /** For people only. */
   note(...lines: Line[]): void {
-    if (!this.json) this.say(...lines);
+    if (!this.json && lines.length > 0) this.say(...lines);
   }
 
   readonly warn = (message: string): void => this.say([styled("yellow", "warning: "), message]);
@@ -94,7 +94,7 @@ export class Output {
     const lines: Line[] = [[label, about ? `${about}: ` : "", this.who.within(message)]];
     if (link)
       lines.push(`  at link ${link.number}, from ${this.who.full(link.issuer)} to ${this.who.full(link.delegate)}`);
-    if (caveat) lines.push(`  its ${caveat.type} caveat: ${caveat.allows}`);
+    if (caveat) lines.push(`  its ${caveat.type} caveat: ${this.who.within(caveat.allows)}`);
     if (hint) lines.push([styled("dim", "hint: "), this.who.within(hint)]);
     this.say(...lines);
   }

@@ -17,6 +17,9 @@ export interface Names {
   in(chain: Chain | undefined): Names;
 }
 
+/** A DID that is the value of a flag or of a trust file's field stays as it is, so that the line can be pasted. */
+const AFTER_FLAG = /(?:--[a-z-]+ |key: ")$/;
+
 const DIDS = /did:agent:[0-9a-f]{32}/g;
 
 /** The trust file's names come first, and the home may not give one of them to another key. */
@@ -32,7 +35,8 @@ function load(): Map<Did | null, string> {
 
 function namesBy(of: Names["of"]): Names {
   const full = (did: Did): string => (of(did) ? `${of(did)} (${did})` : did);
-  const isNamed = (before: string, did: Did): boolean => ` ${before}`.endsWith(` ${of(did)} (`);
+  const isNamed = (before: string, did: Did): boolean =>
+    ` ${before}`.endsWith(` ${of(did)} (`) || AFTER_FLAG.test(before);
   const briefly = (text: string): string => text.replace(DIDS, (did) => of(did) ?? did.slice(0, 18));
   return {
     of,

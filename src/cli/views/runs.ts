@@ -36,7 +36,7 @@ function stoppedRows(label: string, calls: readonly StoppedCall[]): string[][] {
 /** `more` is the command that lists the run's records. */
 export function endOfRunLines(id: string, { calls, waited, refused, hosts }: Activity, more: string): Line[] {
   const title = styled("dim", `trustchain run ${shortRunId(id)}: `);
-  if (calls.allowed + calls.waited + calls.refused === 0) return [[title, "no calls"]];
+  if (calls.allowed + calls.waited + calls.refused === 0) return [];
   const counts = [
     `${calls.allowed} ${calls.allowed === 1 ? "call" : "calls"} allowed`,
     ...(calls.waited > 0 ? [`${calls.waited} waited`] : []),

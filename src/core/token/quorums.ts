@@ -5,7 +5,6 @@ import { Arguments } from "../caveats/arguments.js";
 import { checkDecay } from "../caveats/decay.js";
 import { askingEntries, type Entries, type GrantEntry, panelOf, testsOn } from "../caveats/entries.js";
 import { entriesOf, valuesOfType } from "../caveats/index.js";
-import type { Did } from "../crypto/identity.js";
 import type { Json } from "../json/value.js";
 import { type Chain, caveatsOf, holdersFrom, type Link } from "./chain.js";
 import { classesOf } from "./rights.js";
@@ -17,10 +16,10 @@ export interface AskedCall {
   readonly touches?: NonNullable<Arguments["disk"]> & { readonly variants?: readonly Json[] };
 }
 
-/** The keys whose approval counts against one caveat. */
-export interface Answerers {
+/** Who must answer for one caveat. With no panel it is the root, who can also answer for scope decay. */
+export interface Asked {
   readonly type: string;
-  readonly keys: readonly Did[];
+  readonly panel: Panel | undefined;
 }
 
 /** With only the approvers who count under this link. Undefined stands for the root. */
@@ -42,26 +41,20 @@ function asksMet(entries: Entries, { action, args, touches }: AskedCall): GrantE
     .flatMap((read) => askingEntries(entries, action, testsOn(read)).map(({ entry }) => entry));
 }
 
-function inLink(chain: Chain, link: Link, call: AskedCall): Answerers[] {
-  const keysOf = (panel: Panel | undefined): Did[] => panelUnder(chain, link, panel)?.approvers ?? [chain.root];
+function inLink(chain: Chain, link: Link, call: AskedCall): Asked[] {
   return link.caveats.flatMap((caveat) => {
-    const { type } = caveat;
-    if (type === "approval")
-      return caveat.value.actions.includes(call.action) ? { type, keys: keysOf(caveat.value) } : [];
+    const asked = (panel: Panel | undefined): Asked => ({ type: caveat.type, panel: panelUnder(chain, link, panel) });
+    if (caveat.type === "approval") return caveat.value.actions.includes(call.action) ? asked(caveat.value) : [];
     const entries = entriesOf(caveat);
-    if (!entries?.ask) return [];
-    const asks = entries.ask.some(panelOf) ? asksMet(entries, call) : entries.ask;
-    return { type, keys: asks.flatMap((entry) => keysOf(panelOf(entry))) };
+    return entries?.ask?.some(panelOf) ? [...new Set(asksMet(entries, call))].map(panelOf).map(asked) : [];
   });
 }
 
-export function answerersOf(chain: Chain, call: AskedCall): Answerers[] {
+/** The panels that a call may need. Where a token names none, the root answers. */
+export function panelsAsked(chain: Chain, call: AskedCall): Asked[] {
   const panel = decayPanelOf(chain);
   const place = { action: call.action, classes: classesOf(chain, call.action), hops: chain.leaf.hop };
   const isDecayed = valuesOfType(caveatsOf(chain.links), "scope_decay").some(({ hops }) => checkDecay(hops, place));
-  const others = panel && isDecayed ? panel.approvers : [];
-  return [
-    ...chain.links.flatMap((link) => inLink(chain, link, call)),
-    { type: "scope_decay", keys: [chain.root, ...others] },
-  ];
+  const forDecay = panel && isDecayed ? [{ type: "scope_decay", panel }] : [];
+  return [...chain.links.flatMap((link) => inLink(chain, link, call)), ...forDecay];
 }

@@ -7,7 +7,7 @@ import { type Approval, callId, termsOf } from "../statements/approval.js";
 import type { Authenticated } from "../statements/proof.js";
 import { isKeyRevoked, type Revoked } from "../statements/revocation.js";
 import type { Chain } from "../token/chain.js";
-import { type AskedCall, answerersOf } from "../token/quorums.js";
+import { type AskedCall, panelsAsked } from "../token/quorums.js";
 
 /** What a ledger knows about the answers to one call. */
 export interface Answers {
@@ -37,7 +37,7 @@ export function whoMayAnswer({
   touches,
 }: { chain: Chain; invocation: AskedCall } & Pick<AskedCall, "touches">): Set<Did> {
   const call = { action: invocation.action, args: invocation.args, touches };
-  return new Set([chain.root, ...answerersOf(chain, call).flatMap(({ keys }) => keys)]);
+  return new Set([chain.root, ...panelsAsked(chain, call).flatMap(({ panel }) => panel?.approvers ?? [])]);
 }
 
 export function weighAnswers(proof: Authenticated, facts: Answers, revoked: Revoked, now: number): Weighed {

@@ -5,7 +5,6 @@
  */
 
 import { within } from "../../core/base/refusal.js";
-import { valuesOfType } from "../../core/caveats/index.js";
 import type { Did } from "../../core/crypto/identity.js";
 import type { StatementType } from "../../core/crypto/statement.js";
 import { parseJson } from "../../core/json/parse.js";
@@ -16,7 +15,8 @@ import { signersOf } from "../../core/statements/belief.js";
 import type { Pause } from "../../core/statements/pause.js";
 import type { Authenticated } from "../../core/statements/proof.js";
 import { REVOCATION, type Revocation } from "../../core/statements/revocation.js";
-import { type Chain, caveatsOf, keysOf } from "../../core/token/chain.js";
+import { type Chain, keysOf } from "../../core/token/chain.js";
+import { approversOf } from "../../core/token/named.js";
 import { UNUSED } from "../../core/verify/check-caveats.js";
 import { meteredLinks } from "../../core/verify/decide.js";
 import type { Facts, Spending } from "../../core/verify/inputs.js";
@@ -66,8 +66,7 @@ const chainFacts = new WeakMap<Chain, ChainFacts>();
 function factsAbout(chain: Chain): ChainFacts {
   const known = chainFacts.get(chain);
   if (known) return known;
-  const approvers = valuesOfType(caveatsOf(chain.links), "approval").flatMap((quorum) => quorum.approvers);
-  const revoked = [...new Set([...subjectsOf(chain), ...approvers])].map(FACT.revoked);
+  const revoked = [...new Set([...subjectsOf(chain), ...approversOf(chain)])].map(FACT.revoked);
   const paused = [null, ...new Set(keysOf(chain))].map(FACT.paused);
   const all = [
     ...revoked,

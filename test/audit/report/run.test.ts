@@ -78,7 +78,7 @@ describe("the report of a run", () => {
     expect(page).toContain(
       "<h1>coder changed 1 file, ran 2 commands and reached 1 host. 2 calls were blocked, and 3 others needed an answer</h1>",
     );
-    expect(wordsIn(page, "covers", "p")).toMatch(/^This page covers only run one: 19 of 22 verified records/);
+    expect(wordsIn(page, "covers", "p")).toMatch(/^This page covers only run one: 18 of 21 verified records/);
     expect(page).toMatch(/class="finding note warn"><h3><a[^>]*>An agent tried to reach a key or change its own guard/);
     expect(wordsIn(page, "files")).toMatch(
       /by itself is not listed.*onerror.*failed\s*not changed.*….*\/state\.go\s*1 edit/,

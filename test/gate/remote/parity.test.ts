@@ -75,6 +75,7 @@ const general = (text: string, places: string[]) =>
     .replace(/\d{4}-\d\d-\d\d[T ][\d:.]+Z?/g, "TIME")
     .replace(/[0-9a-f]{8}-[0-9a-f-]{27}|(?<!agent:)\b[0-9a-f]{8,}\b/g, "ID")
     .replace(/\b\d+(?:\.\d+)? ?(?:ms|s)\b|(?<=3h) ?\d+[ms]|(?<="duration_ms":)\d+/g, "")
+    .replace(/ --gate PLACE --gate-key ID --key did:agent:\w+/g, "")
     .replace(/ {2,}/g, " ");
 
 async function transcript(isServed: boolean, json: string) {

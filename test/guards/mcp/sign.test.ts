@@ -38,8 +38,8 @@ test("a tool that needs a human is shown, and a plain retry succeeds once its ca
     scope_decay: { classes: {}, hops: [["read"]] },
   });
   expect(await listed()).toEqual(["echo"]);
-  const [, command] = /run trustchain (.*) KEY/.exec(textOf(await call("echo")));
-  await desk.ok(`${command} root --root root --yes`);
+  const [, command] = /run: trustchain (.*)/.exec(textOf(await call("echo")));
+  await desk.ok(`${command} --key root --yes`);
   await call("echo");
   await call("echo");
   expect(await desk.verdicts()).toEqual(["scope_decayed", "allowed", "scope_decayed"]);

@@ -144,7 +144,7 @@ describe.runIf(hasSandbox())("the files of a run", () => {
       "node_modules/certs/ca.pem",
     );
     child.stdin.end();
-    expect(await ended).toMatchObject({ status: 0, stderr: expect.stringMatching(/^trustchain run \w+: no calls\n$/) });
+    expect(await ended).toMatchObject({ status: 0, stderr: "" });
   });
 
   test("a secret that git holds stays readable, but a name put in the index uncovers nothing", async () => {

@@ -1,6 +1,5 @@
 import { type Pruned, pruneLedger } from "../../../audit/retention/index.js";
 import { quote, usage } from "../../../core/index.js";
-import { databaseUrl } from "../../../ledger/index.js";
 import { FAIL_ON_FLAG, FOLDER, OWN_AUDIT_FLAGS } from "../../flags/audit.js";
 import { GATE_FLAGS } from "../../flags/gate.js";
 import { withGateToRecord } from "../../flags/ledger.js";
@@ -71,7 +70,7 @@ export const auditPrune = defineCommand({
         out.warn(`no prune of this ledger names ${file}; a stopped run may have left it`);
       out.result(result);
       out.note(...doneLines(pruned, ledger));
-      if (pruned.moved && databaseUrl(ledger.place))
+      if (pruned.moved && ledger.place.startsWith("postgres"))
         out.warn("PostgreSQL keeps the old rows in its files until VACUUM FULL, and in its write-ahead log");
       noteGaps(pruned.audit.not_checked, out);
       return 0;
