@@ -492,7 +492,7 @@ paths:
     post:
       operationId: pruneLedger
       summary: Take one step of a prune
-      description: For a root. With `parts` it stores part of the snapshot, with only `before` it records the prune, and with neither it removes the records.
+      description: For a root. With no `statement` it checks that records can be removed. With `parts` it stores part of the snapshot, with only `before` it records the prune, and with neither it removes the records.
       requestBody:
         required: true
         content:
@@ -1090,7 +1090,6 @@ components:
     PruneLedgerQuery:
       type: object
       additionalProperties: false
-      required: [statement]
       properties:
         statement:
           $ref: "#/components/schemas/Statement"

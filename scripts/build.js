@@ -144,7 +144,9 @@ const cliOnly = process.argv.includes("--cli");
 
 rmSync(cliOnly ? "dist/cli" : "dist", { recursive: true, force: true });
 await buildModule("src/audit/check/signature-worker.ts", "dist/cli/signature-worker.js");
-for (const [entry, name] of Object.entries(loadedLater)) await buildModule(entry, `dist/cli/${name}.mjs`);
+await buildModule("inquirer", "dist/cli/inquirer.mjs");
+// Its `.js` twin is CommonJS, whose bundle would have only a default export.
+await buildModule("graphql/language/parser.mjs", "dist/cli/graphql.mjs");
 bundled.push(await buildPortable());
 writeFileSync("dist/cli/import.cjs", "module.exports = (name) => import(name);\n");
 for (const entry of readdirSync(ENTRIES)) await buildCommand(parse(entry).name);

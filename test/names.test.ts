@@ -18,6 +18,7 @@ import { PAUSE, RESUME } from "../src/core/statements/pause.js";
 import { ERASURE, PRUNE } from "../src/core/statements/retention.js";
 import { REVOCATION } from "../src/core/statements/revocation.js";
 import { RESEAL, SEAL } from "../src/core/statements/revocation-list.js";
+import { TOKEN_DENIAL, TOKEN_REQUEST } from "../src/core/statements/token-request.js";
 import { REQUEST, SESSION } from "../src/gate/remote/protocol.js";
 import { materialOf, toCompact } from "../src/index.js";
 import { FACT } from "../src/ledger/facts/keys.js";
@@ -74,6 +75,9 @@ describe("tokens and proofs", () => {
     ["intent", "a"],
     ["where", "a!=1"],
     ["entries", { allow: [{ actions: ["a"], where: ["b=1"] }], ask: [], deny: [] }],
+    ["entries", { ask: [{ actions: ["a"], approvers: [DID], threshold: 1 }] }],
+    ["decay_approvers", { approvers: [DID], threshold: 1 }],
+    ["name", "a"],
     ["shell_where", "c runs ls"],
     ["shell_entries", { allow: [{ actions: ["a"], where: ["c runs ls"] }], ask: [], deny: [] }],
     ["any_resource", true],
@@ -126,6 +130,8 @@ describe("statements", () => {
       BELIEF_LINK,
       { claim: "c", parent: HASH, confidence: 0.5, expires_at: "2030-01-01T00:00:00.000Z", inputs: [HASH], note: "n" },
     ],
+    ["token-request/1", TOKEN_REQUEST, { gate: DID, caveats: [{ type: "intent", value: "a" }], ttl: 1 }],
+    ["token-denial/1", TOKEN_DENIAL, { request: HASH, reason: "r" }],
     ["request/1", REQUEST, { gate: DID, route: "/v1/head", query: {} }],
     ["session/1", SESSION, { gate: DID, key: HASH, expires_at: "2030-01-01T00:00:00.000Z" }],
   ] as const;
@@ -183,6 +189,8 @@ describe("records", () => {
       kernel: "statement policy file",
       erasure: "statement call",
       prune: "statement",
+      request: "statement agent last",
+      reply: "of agent by token denial",
     };
     const header = "type ledger seq prev kernel attachment kind";
     expect(
@@ -247,6 +255,7 @@ describe("a ledger", () => {
       revoked: `revoked:${DID}`,
       awaits: `awaits:${DID}:x`,
       pending: `pending:${DID}`,
+      asked: `asked:${DID}`,
       answers: `answers:${DID}`,
       spent: `spent:${DID}`,
       assessed: `assessed:${DID}`,

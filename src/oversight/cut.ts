@@ -38,8 +38,6 @@ async function storeParts(
   const { hash } = payload.snapshot;
   if (from + parts.length > payload.snapshot.parts) throw usage("the snapshot has fewer parts");
   await briefly(ledger, async (writer) => {
-    // A store that would not let records be removed says so now, and not after the root's word is on record.
-    await writer.remove([]);
     await checkFirst(writer, before);
     const facts = new FactSheet(writer);
     const others = ((await facts.read(FACT.snapshots)) ?? []).filter((other) => other.hash !== hash);
@@ -83,6 +81,8 @@ async function cut(access: LedgerAccess, prune: Prune, before: Before): Promise<
 
 /** The steps of a prune that change the ledger, in their order. */
 export interface Pruner {
+  /** Refuses if the store would not let records be removed, so that no archive is written in vain. */
+  check(): Promise<void>;
   /** Stores some parts of the snapshot, from the part with number `from`. */
   store(prune: Prune, before: Before, from: number, parts: readonly string[]): Promise<void>;
   /** Records the root's word, and gives the record's number. */
@@ -92,6 +92,7 @@ export interface Pruner {
 }
 
 export const prunerOf = (access: LedgerAccess): Pruner => ({
+  check: () => access.ledger.write((writer) => writer.remove([])),
   store: (...given) => storeParts(access.ledger, ...given),
   cut: (prune, before) => cut(access, prune, before),
   sweep: (prune) => sweep(access.ledger, prune),

@@ -17,12 +17,17 @@ function guarded<T extends object>(agent: Agent, given: T, { wait }: ToolOptions
   const invoke = async (input: unknown, config?: ToolRunnableConfig): Promise<unknown> => {
     const call = isToolCall(input) ? input : undefined;
     const args = call ? call.args : input;
-    const run = (signed: unknown): Promise<unknown> => tool.invoke(call ? { ...call, args: signed } : signed, config);
+    let output: unknown;
+    // The record hashes what the model will read, and not the message around it.
+    const run = async (signed: unknown): Promise<unknown> => {
+      output = await tool.invoke(call ? { ...call, args: signed } : signed, config);
+      return ToolMessage.isInstance(output) ? output.content : output;
+    };
     // LangChain would unwrap these once more, and so run other arguments than the signed ones.
     const result = isToolCall(args)
       ? { ok: false as const, error: new Refusal("malformed", 'the arguments may not have the type "tool_call"') }
       : await agent.call(name, args, run, { wait, signal: config?.signal });
-    if (result.ok) return result.value;
+    if (result.ok) return output;
     const id = call?.id ?? config?.toolCall?.id;
     return id
       ? new ToolMessage({ content: resultOf(result), name, tool_call_id: id, status: "error" })

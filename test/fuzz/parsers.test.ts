@@ -89,7 +89,7 @@ test.for([
 });
 
 test("damaged caveats and arguments, properly signed, get a verdict and a safe description", async () => {
-  const who = { of: () => undefined, short: String, full: String, within: String };
+  const who = { of: () => undefined, short: String, full: String, within: String, in: () => who };
   const read = ({ limits = [], given = {} }) => {
     const signed = proofOf(link(root, coder, Array.isArray(limits) ? limits : []), { args: given });
     expect(verify(signed)).toHaveProperty("ok");

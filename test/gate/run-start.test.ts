@@ -78,7 +78,10 @@ describe.each(["local", "served"])("a %s gate", (kind) => {
     const { desk, sign, standing, verdict, gateWith } = await setUp();
     desk.write("kernel.yaml", KERNEL);
     await desk.ok("kernel freeze kernel.yaml --key root");
-    await desk.ok("keygen other", "delegate --key other --to coder --action status --any-resource -o foreign");
+    await desk.ok(
+      "keygen other",
+      "delegate --key other --to coder --action status --any-resource --no-record -o foreign",
+    );
     const size = async () => (await desk.json("audit log --root root")).records.length;
     const before = await size();
     expect(await standing()).toMatchObject({ stop: undefined, deny: [{ actions: ["read"] }, { actions: ["deploy"] }] });

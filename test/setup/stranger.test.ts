@@ -12,9 +12,11 @@ test("the first init lists what it gains, and --yes changes nothing", async () =
   const project = newProject("claude-code", { [GRANT]: WIDE });
   const { status, stderr } = await project.run("init claude-code --yes");
   expect(status).toBe(2);
-  expect(stderr).toMatch(/more than the starter:\n {2}allow read, shell\n {2}no longer: deny.*\n(?:.*\n)*.*life: 30d/);
+  expect(stderr).toMatch(
+    /more than the starter:\n {2}allow read\n {2}allow shell\n {2}no longer: deny.*\n(?:.*\n)*.*ttl 30d, was ttl 7d/,
+  );
   expect(project.desk.exists("home/keys")).toBe(false);
-  expect((await project.init("--dry-run")).gains).toContain("allow read, shell");
+  expect((await project.init("--dry-run")).gains).toContain("allow shell");
   await project.init("--accept-grant");
   expect((await project.init()).gains).toEqual([]);
 });
@@ -45,7 +47,7 @@ test.runIf(needs("git"))("what git brings later is asked about, and the user's o
   project.git("add", GRANT);
   project.git("commit", "-qm", "More hops");
   project.edit(GRANT, "ttl: 8d", "ttl: 9d");
-  expect((await project.init("--dry-run")).gains).toEqual(["more hops: depth 5"]);
+  expect((await project.init("--dry-run")).gains).toEqual(["depth 5, was depth 2"]);
   await expect(project.init("--yes")).rejects.toThrow("--accept-grant");
 });
 

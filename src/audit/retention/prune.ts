@@ -164,6 +164,7 @@ export async function pruneLedger(
   await checkMayRemove(root.did, access, RULE);
   const clerk = clerkOf(access);
   await clerk.check();
+  await clerk.pruner().check();
   const earlier = await pruneOf(ledger);
   const resumed = !!earlier && !!(await new FactSheet(ledger).read(FACT.unswept));
   if (resumed) await checkArchive(earlier, options.archive);

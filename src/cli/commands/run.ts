@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import { basename, resolve } from "node:path";
 import { isatty } from "node:tty";
-import { type Chain, openToken, Refusal, usage, within } from "../../core/index.js";
+import { type Chain, openToken, usage, within } from "../../core/index.js";
 import type { GateHandle } from "../../gate/handle/index.js";
 import { AGENTS, approvalFor } from "../../guards/hooks/index.js";
 import { ActivityWatch, dryRun, type RunOptions, requestRules, runSandboxed } from "../../guards/sandbox/index.js";
@@ -17,6 +17,7 @@ import { OBSERVE_FLAG, VERIFIER_FLAGS, withWholeGate } from "../flags/verifier.j
 import { defineCommand } from "../framework/command.js";
 import { type Given, many, one, setting, toggle } from "../framework/flag.js";
 import { RunAsker } from "../io/ask-in-run.js";
+import { withHint } from "../io/hints.js";
 import type { Output } from "../io/output.js";
 import { boundaryLines } from "../views/boundary.js";
 import { receiptLines, receiptOf } from "../views/recorded.js";
@@ -107,9 +108,8 @@ async function start(options: RunOptions, flags: RunFlags, gate: GateHandle, out
   const guarded = await runSandboxed({ ...options, gate: watch.around(options.gate) });
   if (!guarded.ok) {
     const receipt = guarded.record === undefined ? undefined : receiptOf(ledger, guarded.record);
-    const { code, message, details } = guarded.error;
-    const hint = code === "expired" ? renewal(flags, options.token()) : details.hint;
-    out.fail(new Refusal(code, message, { ...details, hint }), { ...receipt });
+    const { error } = guarded;
+    out.fail(error.code === "expired" ? withHint(error, renewal(flags, options.token())) : error, { ...receipt });
     out.note(...receiptLines(receipt));
     return NOT_STARTED;
   }

@@ -1,6 +1,6 @@
 /** The flags of `delegate` and `attenuate`. */
 
-import { type Given, needing, one } from "../framework/flag.js";
+import { type Given, grouped, needing, one } from "../framework/flag.js";
 import { COMPACT_FLAG } from "../io/documents.js";
 import { CATALOGUE_FLAGS } from "./catalogue.js";
 import { GATE_FLAGS } from "./gate.js";
@@ -9,7 +9,7 @@ import { RECORD_FLAGS } from "./ledger.js";
 import { OUTPUT_FLAG, SIGNER_FLAGS } from "./signer.js";
 import { choice, FILE, KEY } from "./values.js";
 
-export const MINT_FLAGS = {
+const FLAGS = {
   ...SIGNER_FLAGS,
   to: one(KEY, "who it is for: a name, a public key or its file, or a did:agent: identifier"),
   grant: one(FILE, "take the rights from this YAML or JSON file; other flags may add limits to it"),
@@ -25,5 +25,15 @@ export const MINT_FLAGS = {
   ...RECORD_FLAGS,
   ...GATE_FLAGS,
 };
+
+export const MINT_FLAGS = grouped(FLAGS, {
+  "Common options": ["key", "to", "grant", "action", "read", "resource", "anyResource", "ttl", "depth", "output"],
+  Arguments: ["where", "onlyArgs", "context", "custom"],
+  "When, where and how much": ["expires", "notBefore", "audience", "maxUses", "maxCost", "budget"],
+  "Human oversight": ["intent", "requireApproval", "approvers", "threshold", "reversible", "decay", "noDecay"],
+  "MCP tools": ["catalogue", "class", "tool", "under"],
+  "The token's form": ["compact", "portable", "keyEncoding"],
+  "Recording it": ["gate", "gateKey", "ledger", "recorder", "noRecord"],
+});
 
 export type MintFlags = Given<typeof MINT_FLAGS>;

@@ -4,6 +4,7 @@ import { mkdirSync, readdirSync, rmSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { attempt, type Chain, nearEnd, Refusal, rightsOf } from "../../core/index.js";
 import { createFile, isInline, shellWord, toldFolder } from "../../system/index.js";
+import { withHint } from "../io/hints.js";
 import { warn } from "../io/output.js";
 import { type GatePlace, gateWords } from "./answer-command.js";
 
@@ -22,10 +23,7 @@ export function renewalHint({ token, ...place }: Renewing, { links }: Pick<Chain
 }
 
 export function withRenewalHint(refusal: Refusal, place: Renewing, chain: Pick<Chain, "links">): Refusal {
-  const { code, message, details } = refusal;
-  return code === "expired" && details.link
-    ? new Refusal(code, message, { ...details, hint: renewalHint(place, chain) })
-    : refusal;
+  return refusal.details.topic === "token_expired" ? withHint(refusal, renewalHint(place, chain)) : refusal;
 }
 
 /** The home remembers each warning until its token has ended. If it cannot, the warning is given. */

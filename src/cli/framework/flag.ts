@@ -14,6 +14,8 @@ export interface Value<T> {
 export interface Flag<T> {
   readonly help: string;
   readonly short?: string;
+  /** The heading that help shows it under. */
+  readonly group?: string;
   /** Undefined for a switch. */
   readonly value?: Value<unknown>;
   readonly repeats?: boolean;
@@ -58,6 +60,15 @@ export function needing<T>(other: string, flag: Flag<T>): Flag<T> {
 /** A flag that is refused if it is typed while `other` has a value. */
 export function without<T>(other: string, flag: Flag<T>, why: string): Flag<T> {
   return { ...flag, idle: (values) => (values[other] ? `has no effect with ${longName(other)}: ${why}` : undefined) };
+}
+
+/** The same flags, in the order and under the headings that help gives them. Those that no heading names come last. */
+export function grouped<F extends Flags>(flags: F, groups: Readonly<Record<string, readonly (keyof F)[]>>): F {
+  const named = Object.entries(groups).flatMap(([group, names]) =>
+    names.map((name) => [name, { ...flags[name], group }]),
+  );
+  const rest = Object.entries(flags).filter(([name]) => !named.some(([other]) => other === name));
+  return Object.fromEntries([...named, ...rest]);
 }
 
 export function spell(name: string, joiner: string): string {

@@ -38,7 +38,7 @@ export function helpOf({ help, repeats }: Flag<unknown>): string {
 function addFlags(target: Commander, flags: Flags, { texts }: Request): void {
   for (const [name, flag] of Object.entries({ ...flags, ...COMMON_FLAGS })) {
     const option = new Option(syntaxOf(name, flag), helpOf(flag));
-    target.addOption(option);
+    target.addOption(flag.group ? option.helpGroup(`${flag.group}:`) : option);
     target.on(`option:${option.name()}`, (text = "true") => texts.set(name, [...(texts.get(name) ?? []), text]));
   }
 }

@@ -17,6 +17,7 @@ const HINTS: Wording = {
   root_approval: ROOT_ANSWERS,
   audience_not_allowed: "both invoke and verify take --audience NAME",
   audience_mismatch: "both invoke and verify take --audience NAME",
+  token_expired: "ask the link's issuer for a new token; at a served gate, trustchain request asks a root",
   depth_exceeded: "ask the link's issuer for a token with a greater --depth",
   unfrozen: "a root must freeze it with trustchain kernel freeze, giving the file and their --key",
   recorder_revoked: "make a new key, and name it with --recorder or the recorder setting",
@@ -69,6 +70,10 @@ export function withFlags<T extends { readonly code: string; readonly hint?: str
   const flags = PROBLEM_FLAGS[problem.code];
   return flags && problem.hint ? { ...problem, hint: `${problem.hint} (use ${flags})` } : problem;
 }
+
+/** For a command that knows a better hint than the one for the refusal's topic. */
+export const withHint = ({ code, message, details }: Refusal, hint: string): Refusal =>
+  new Refusal(code, message, { ...details, topic: undefined, hint });
 
 /** The refusal in the command line's words. It is looked up by its topic if it has one, and otherwise by its code. */
 export function withHints(refusal: Refusal): Refusal {

@@ -80,6 +80,7 @@ export type RefusalTopic =
   | "checkpoint_for_log"
   | "resource_missing"
   | "cost_missing"
+  | "token_expired"
   | "token_for_proof"
   | "method_closed"
   | "empty_list"

@@ -11,7 +11,8 @@ export const expiresAt: CaveatDefinition<string> = {
       : {
           code: "expired",
           message: `the token expired at ${expiry}, and ${clockReading(now)}`,
-          hint: "ask the link's issuer for a new token; at a served gate, trustchain request asks a root",
+          hint: "ask the link's issuer for a new token",
+          topic: "token_expired",
         },
   widens: against("expires_at", (expiry, above) => instant(expiry) > instant(above)),
   describe: (expiry) => `until ${expiry}`,

@@ -10,6 +10,7 @@ const BYTES_AT_ONCE = 2 ** 20;
 export function prunerAt(connection: GateConnection): Pruner {
   const ask = <T>(query: JsonObject): Promise<T> => connection.read<T>("/v1/prunes", query);
   return {
+    check: async () => void (await ask({})),
     async store({ wire: statement }, before, from, all) {
       for (let at = 0; at < all.length; ) {
         const parts: string[] = [];

@@ -43,6 +43,8 @@ export interface GrantFields {
   readonly approvers?: Some;
   readonly threshold?: number;
   readonly decay?: string | readonly Some[];
+  readonly decay_approvers?: Some;
+  readonly decay_threshold?: number;
   readonly no_decay?: boolean;
 }
 

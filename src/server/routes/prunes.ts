@@ -30,14 +30,15 @@ export const PRUNE_ROUTES: Readonly<Record<string, Route>> = {
   "/v1/prunes": routeFor(
     ROOTS,
     {
-      statement: anyObject,
+      statement: v.optional(anyObject),
       before: v.optional(v.strictObject({ pruned: whole, size: whole })),
       from: v.optional(whole),
       parts: v.optional(v.array(v.pipe(v.string(), v.base64()))),
     },
     async ({ statement, before, from = 0, parts }, context) => {
-      const prune = PRUNE.open(statement);
       const pruner = prunerOf(await context.access());
+      if (!statement) return pruner.check().then(() => ({}));
+      const prune = PRUNE.open(statement);
       if (!before) return { waiting: await sweepFor(context, pruner, prune) };
       if (!(await context.hasRole(prune.signer, ROOTS.roles)))
         throw new Refusal("not_authorised", `${ROOTS.rule}, and this gate does not count ${prune.signer} as one`);

@@ -119,10 +119,8 @@ test("a refusal names its rule, and the headline says that it was blocked", asyn
   const rule = "deny read, write where path matches **/.env";
   expect((await shell("cat .env")).stderr).toContain(rule);
   await shell("make");
-  expect(await log("--verdict refused --redact")).toMatchObject([
-    { rule },
-    { rule: "no entry of the grant allows it" },
-  ]);
+  expect(await log("--verdict refused")).toMatchObject([{ rule }, { rule: "no entry of the grant allows it" }]);
+  expect((await log("--verdict refused --redact")).map((row) => row.rule)).toEqual([undefined, undefined]);
   expect(await desk.ok("audit log")).toContain(`rule: ${rule}`);
   expect(await desk.ok("audit show 2")).toContain("blocked before it ran");
   expect(await desk.ok("audit")).toMatch(/^2 attempts .*, and blocked\n +blocked +2 × shell/);

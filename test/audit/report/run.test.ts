@@ -93,8 +93,8 @@ describe("the report of a run", () => {
         "What stopped",
         "denied shell git push origin main Denied by root: never. It did not run.",
         "approved shell git push origin fix Approved by root. It ran as.",
-        "still waiting shell git push origin later 2 times Nobody has answered. It has not run.",
-        "blocked read .env Rule: deny read, write where path matching **/.env",
+        "still waiting shell git push origin later Nobody has answered. It has not run.",
+        "blocked read .env Rule: deny read, write where path matches **/.env",
         "blocked write coder.token Rule: no agent may reach trustchain's keys or change its own guard",
       ].join(" "),
     );

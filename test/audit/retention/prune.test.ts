@@ -84,7 +84,6 @@ onEachStore((store) => {
     const ledger = desk.env.TRUSTCHAIN_LEDGER ?? "home/ledger.db";
     Object.assign(desk.env, gate.env, { TRUSTCHAIN_LEDGER: undefined });
     expect(await call(desk, "t --action login")).toBe("approval_required");
-    expect(await desk.json(PRUNE)).toMatchObject({ exit: 2, error: says("cannot be pruned from afar") });
     desk.write("prune.sh", `trustchain ${PRUNE} --ledger '${ledger}' --json > pruned.json`);
     await desk.ok("exec --token t --action deploy -- sh prune.sh");
     expect(JSON.parse(desk.read("pruned.json"))).toMatchObject({ moved: { last: 3 }, waiting: 1 });

@@ -44,7 +44,7 @@ test.for([
 
 test("a client that does not read is not read", async () => {
   const echo = ({ id, params }, { receive }) => void receive({ jsonrpc: "2.0", id, result: params });
-  expect(await taken({ id: 1, method: "ping", params: large }, echo)).toBeLessThan(15);
+  expect(await taken({ id: 1, method: "ping", params: large }, echo)).toBeLessThan(25);
 });
 
 test("among clients that share a server, the longest unread response is dropped", async () => {

@@ -18,7 +18,7 @@ import {
 } from "../../../guards/hooks/index.js";
 import { nameOf, shellWord } from "../../../system/index.js";
 import { renewalHint } from "../../flags/renewal.js";
-import { withHints } from "../../io/hints.js";
+import { withHint, withHints } from "../../io/hints.js";
 import { jsonLine } from "../../io/output.js";
 import { withoutSecrets } from "../../io/terminal.js";
 import type { HookFlags } from "./flags.js";
@@ -69,7 +69,7 @@ function reasonFor(question: Question, { error, record, needsRun }: HookRefusal,
       `For the user: leave the agent, and start it with: trustchain run ${question.agent.sandbox.program}`,
     ].join("\n");
   const hint = remedy(question, error, event);
-  const refusal = hint ? new Refusal(error.code, error.message, { ...error.details, hint }) : withHints(error);
+  const refusal = hint ? withHint(error, hint) : withHints(error);
   return explainToModel(refusal, record);
 }
 

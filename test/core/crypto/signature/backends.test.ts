@@ -116,11 +116,11 @@ describe("TRUSTCHAIN_BACKEND", () => {
     vi.doUnmock(SODIUM);
   });
 
-  /** The choice is made once, so each needs its own copy of the module. */
+  /** Each choice loads its own copy of the module, which then takes the mock. */
   async function chosen(name: string) {
     vi.stubEnv("TRUSTCHAIN_BACKEND", name);
-    const copy = `../../../../src/core/crypto/signature/index.ts?copy=${copies++}`;
-    return (await import(copy)).backend().name;
+    const copy = `../../../../src/core/crypto/signature/choose.ts?copy=${copies++}`;
+    return (await import(copy)).choose().name;
   }
 
   it("falls back to noble where sodium does not load, unless sodium was asked for", async () => {
