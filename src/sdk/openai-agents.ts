@@ -3,20 +3,33 @@
 import type { FunctionTool, Tool } from "@openai/agents";
 import { attempt, Refusal } from "../core/base/refusal.js";
 import { parseJson } from "../core/json/parse.js";
+import type { Json } from "../core/json/value.js";
 import { writeJson } from "../core/json/write.js";
 import type { Agent } from "./agent/agent.js";
 import { cannotGuard, checkToolOptions, resultOf, type ToolOptions } from "./tools.js";
+
+/** By default a tool catches its own error, and answers with these words. The record must still say that it failed. */
+const FAILED = "An error occurred while running the tool.";
+
+class CaughtByTool extends Error {}
 
 function guarded<C>(agent: Agent, tool: Tool<C>, { wait }: ToolOptions): FunctionTool<C> {
   if (tool.type !== "function") throw cannotGuard(tool.name, `it is a ${tool.type} tool, and not a function`);
   const invoke: FunctionTool<C>["invoke"] = async (context, input, details) => {
     const args = attempt(() => parseJson(input || "{}"));
     if (args instanceof Refusal) return resultOf({ ok: false, error: args });
-    const result = await agent.call(tool.name, args, (signed) => tool.invoke(context, writeJson(signed), details), {
-      wait,
-      signal: details?.signal,
-    });
-    return result.ok ? result.value : resultOf(result);
+    const run = async (signed: Json): Promise<unknown> => {
+      const output = await tool.invoke(context, writeJson(signed), details);
+      if (typeof output === "string" && output.startsWith(FAILED)) throw new CaughtByTool(output);
+      return output;
+    };
+    try {
+      const result = await agent.call(tool.name, args, run, { wait, signal: details?.signal });
+      return result.ok ? result.value : resultOf(result);
+    } catch (error) {
+      if (error instanceof CaughtByTool) return error.message;
+      throw error;
+    }
   };
   // The tool still checks its own output. A refusal is text, which would not fit.
   return { ...tool, outputSchema: undefined, invoke };

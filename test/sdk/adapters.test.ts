@@ -117,6 +117,13 @@ describe.each(Object.entries(FRAMEWORKS))("%s", (_name, { tools, unguardable, gu
     expect((await desk.json("audit trace result.txt")).calls).toHaveLength(3);
   });
 
+  test("a tool that throws is recorded as failed, and the model hears of it", async () => {
+    const { open, rows } = await leadDesk();
+    const guarded = guard(await open(), tools([["refund", () => Promise.reject(new Error("the bank is away"))]]));
+    expect((await run(guarded, [["refund", { amount: 1 }]])).sent).toMatch(/error/i);
+    expect((await rows()).at(-1)).toMatchObject({ kind: "outcome", detail: expect.stringContaining("error") });
+  });
+
   test("a tool that the gate cannot stand in front of is refused when it is wrapped", async () => {
     const agent = await (await leadDesk()).open();
     for (const given of unguardable) expect(() => guard(agent, given)).toThrow("cannot be guarded");
