@@ -3,7 +3,7 @@
 _trustchain_describe() {
   case $1 in
     trustchain)
-      commands=' keygen delegate attenuate invoke verify revoke audit grant belief exec spawn serve init run doctor hook mcp approve request pause resume kernel mediate inspect key trust completion '
+      commands=' keygen delegate attenuate invoke verify revoke audit init run doctor hook exec spawn mcp serve request approve pause resume inspect key trust grant kernel belief mediate completion '
       flags='--json --trust --config --help --version'
       values=' --trust=<file> --config=<file> '
       operand='<text>' ;;
@@ -14,13 +14,13 @@ _trustchain_describe() {
       operand='<text>' ;;
     'trustchain delegate')
       commands='  '
-      flags='--key --passphrase-file --to --grant --project --action --read --reversible --resource --where --only-args --any-resource --ttl --expires --not-before --depth --audience --max-cost --max-uses --budget --context --custom --require-approval --approvers --threshold --intent --decay --no-decay --portable --catalogue --class --tool --under --key-encoding --compact --output --ledger --recorder --no-record --gate --gate-key --json --trust --config --help'
-      values=' --key=<key> --passphrase-file=<file> --to=<key> --grant=<file> --project=<file> --action=<text> --read=<text> --reversible=<text> --resource=<text> --where=<text> --only-args=<text> --ttl=<text> --expires=<text> --not-before=<text> --depth=<text> --audience=<text> --max-cost=<text> --max-uses=<text> --budget=<text> --context=<text> --custom=<text> --require-approval=<text> --approvers=<key> --threshold=<text> --intent=<text> --decay=<text> --catalogue=<file> --class=read,reversible,write --tool=<text> --under=<text> --key-encoding=bytes,hex -o=<file> --output=<file> --ledger=<file> --recorder=<key> --gate=<text> --gate-key=<key> --trust=<file> --config=<file> '
+      flags='--key --to --grant --action --read --resource --any-resource --ttl --depth --output --where --only-args --context --custom --expires --not-before --audience --max-uses --max-cost --budget --intent --require-approval --approvers --threshold --reversible --decay --no-decay --catalogue --class --tool --under --compact --portable --key-encoding --gate --gate-key --ledger --recorder --no-record --passphrase-file --project --json --trust --config --help'
+      values=' --key=<key> --to=<key> --grant=<file> --action=<text> --read=<text> --resource=<text> --ttl=<text> --depth=<text> -o=<file> --output=<file> --where=<text> --only-args=<text> --context=<text> --custom=<text> --expires=<text> --not-before=<text> --audience=<text> --max-uses=<text> --max-cost=<text> --budget=<text> --intent=<text> --require-approval=<text> --approvers=<key> --threshold=<text> --reversible=<text> --decay=<text> --catalogue=<file> --class=read,reversible,write --tool=<text> --under=<text> --key-encoding=bytes,hex --gate=<text> --gate-key=<key> --ledger=<file> --recorder=<key> --passphrase-file=<file> --project=<file> --trust=<file> --config=<file> '
       operand='<text>' ;;
     'trustchain attenuate')
       commands='  '
-      flags='--key --passphrase-file --to --grant --project --action --read --reversible --resource --where --only-args --any-resource --ttl --expires --not-before --depth --audience --max-cost --max-uses --budget --context --custom --require-approval --approvers --threshold --intent --decay --no-decay --portable --catalogue --class --tool --under --key-encoding --compact --output --ledger --recorder --no-record --gate --gate-key --json --trust --config --help'
-      values=' --key=<key> --passphrase-file=<file> --to=<key> --grant=<file> --project=<file> --action=<text> --read=<text> --reversible=<text> --resource=<text> --where=<text> --only-args=<text> --ttl=<text> --expires=<text> --not-before=<text> --depth=<text> --audience=<text> --max-cost=<text> --max-uses=<text> --budget=<text> --context=<text> --custom=<text> --require-approval=<text> --approvers=<key> --threshold=<text> --intent=<text> --decay=<text> --catalogue=<file> --class=read,reversible,write --tool=<text> --under=<text> --key-encoding=bytes,hex -o=<file> --output=<file> --ledger=<file> --recorder=<key> --gate=<text> --gate-key=<key> --trust=<file> --config=<file> '
+      flags='--key --to --grant --action --read --resource --any-resource --ttl --depth --output --where --only-args --context --custom --expires --not-before --audience --max-uses --max-cost --budget --intent --require-approval --approvers --threshold --reversible --decay --no-decay --catalogue --class --tool --under --compact --portable --key-encoding --gate --gate-key --ledger --recorder --no-record --passphrase-file --project --json --trust --config --help'
+      values=' --key=<key> --to=<key> --grant=<file> --action=<text> --read=<text> --resource=<text> --ttl=<text> --depth=<text> -o=<file> --output=<file> --where=<text> --only-args=<text> --context=<text> --custom=<text> --expires=<text> --not-before=<text> --audience=<text> --max-uses=<text> --max-cost=<text> --budget=<text> --intent=<text> --require-approval=<text> --approvers=<key> --threshold=<text> --reversible=<text> --decay=<text> --catalogue=<file> --class=read,reversible,write --tool=<text> --under=<text> --key-encoding=bytes,hex --gate=<text> --gate-key=<key> --ledger=<file> --recorder=<key> --passphrase-file=<file> --project=<file> --trust=<file> --config=<file> '
       operand='<file>' ;;
     'trustchain invoke')
       commands='  '
@@ -117,56 +117,6 @@ _trustchain_describe() {
       flags='--before --key --passphrase-file --root --recorder --checkpoint --revocations --archive --allow-redacted --ledger --fail-on --gate --gate-key --json --trust --config --help'
       values=' --before=<text> --key=<key> --passphrase-file=<file> --root=<key> --recorder=<key> --checkpoint=<file> --revocations=<file> --archive=<file> --ledger=<file> --fail-on=wrongly-allowed,authority-spoofing,off-limits,scope-creep,replay,double-spend,after-compromise,after-revocation,flagged,unauthenticated,observed,erased,no-outcome,clock-backwards,any,none --gate=<text> --gate-key=<key> --trust=<file> --config=<file> '
       operand='<text>' ;;
-    'trustchain grant')
-      commands=' diff test suggest '
-      flags='--json --trust --config --help'
-      values=' --trust=<file> --config=<file> '
-      operand='<text>' ;;
-    'trustchain grant diff')
-      commands='  '
-      flags='--project --json --trust --config --help'
-      values=' --project=<file> --trust=<file> --config=<file> '
-      operand='<file>' ;;
-    'trustchain grant test')
-      commands='  '
-      flags='--project --calls --agent --descendants --action --token --verdict --since --until --root --recorder --ledger --gate --gate-key --key --passphrase-file --json --trust --config --help'
-      values=' --project=<file> --calls=<file> --agent=<key> --action=<text> --token=<file> --verdict=allowed,refused,needs-human,cannot-decide,unauthenticated,observed --since=<text> --until=<text> --root=<key> --recorder=<key> --ledger=<file> --gate=<text> --gate-key=<key> --key=<key> --passphrase-file=<file> --trust=<file> --config=<file> '
-      operand='<file>' ;;
-    'trustchain grant suggest')
-      commands='  '
-      flags='--read --grant --project --calls --agent --descendants --action --token --verdict --since --until --root --recorder --ledger --gate --gate-key --key --passphrase-file --output --json --trust --config --help'
-      values=' --read=<text> --grant=<file> --project=<file> --calls=<file> --agent=<key> --action=<text> --token=<file> --verdict=allowed,refused,needs-human,cannot-decide,unauthenticated,observed --since=<text> --until=<text> --root=<key> --recorder=<key> --ledger=<file> --gate=<text> --gate-key=<key> --key=<key> --passphrase-file=<file> -o=<file> --output=<file> --trust=<file> --config=<file> '
-      operand='<text>' ;;
-    'trustchain belief')
-      commands=' sign verify '
-      flags='--json --trust --config --help'
-      values=' --trust=<file> --config=<file> '
-      operand='<text>' ;;
-    'trustchain belief sign')
-      commands='  '
-      flags='--key --passphrase-file --from --confidence --note --input --ttl --expires --output --json --trust --config --help'
-      values=' --key=<key> --passphrase-file=<file> --from=<file> --confidence=<text> --note=<text> --input=<file> --ttl=<text> --expires=<text> -o=<file> --output=<file> --trust=<file> --config=<file> '
-      operand='<text>' ;;
-    'trustchain belief verify')
-      commands='  '
-      flags='--source --min-confidence --at --revocations --root --ledger --json --trust --config --help'
-      values=' --source=<key> --min-confidence=<text> --at=<text> --revocations=<file> --root=<key> --ledger=<file> --trust=<file> --config=<file> '
-      operand='<file>' ;;
-    'trustchain exec')
-      commands='  '
-      flags='--proof --token --action --args --arg --declared --wait --key --approval --assessment --belief --input --root --audience --max-age --revocations --revoked-id --require-sealed --kernel --ledger --recorder --passphrase-file --gate --gate-key --json --trust --config --help'
-      values=' --proof=<file> --token=<file> --action=<text> --args=<text> --arg=<text> --declared=<text> --wait=<text> --key=<key> --approval=<file> --assessment=<file> --belief=<file> --input=<file> --root=<key> --audience=<text> --max-age=<text> --revocations=<file> --revoked-id=<text> --kernel=<file> --ledger=<file> --recorder=<key> --passphrase-file=<file> --gate=<text> --gate-key=<key> --trust=<file> --config=<file> '
-      operand='<file>' ;;
-    'trustchain spawn')
-      commands='  '
-      flags='--token --grant --name --project --key --passphrase-file --ledger --recorder --gate --gate-key --json --trust --config --help'
-      values=' --token=<file> --grant=<file> --name=<text> --project=<file> --key=<key> --passphrase-file=<file> --ledger=<file> --recorder=<key> --gate=<text> --gate-key=<key> --trust=<file> --config=<file> '
-      operand='<file>' ;;
-    'trustchain serve')
-      commands='  '
-      flags='--listen --tls-cert --tls-key --behind-tls --trust-proxy --on-request --root --audience --max-age --revocations --revoked-id --require-sealed --kernel --ledger --recorder --passphrase-file --json --trust --config --help'
-      values=' --listen=<text> --tls-cert=<file> --tls-key=<file> --trust-proxy=<text> --on-request=<text> --root=<key> --audience=<text> --max-age=<text> --revocations=<file> --revoked-id=<text> --kernel=<file> --ledger=<file> --recorder=<key> --passphrase-file=<file> --trust=<file> --config=<file> '
-      operand='<text>' ;;
     'trustchain init')
       commands='  '
       flags='--key --sandbox --no-sandbox --rescan --wait --sub --yes --accept-grant --dry-run --undo --ledger --recorder --passphrase-file --gate --gate-key --json --trust --config --help'
@@ -202,6 +152,16 @@ _trustchain_describe() {
       flags='--token --key --grant --sub --wait --timeout --auto-approve --observe --root --audience --max-age --revocations --revoked-id --require-sealed --kernel --ledger --recorder --passphrase-file --gate --gate-key --json --trust --config --help'
       values=' --token=<file> --key=<key> --grant=<file> --sub=<file> --wait=<text> --timeout=<text> --root=<key> --audience=<text> --max-age=<text> --revocations=<file> --revoked-id=<text> --kernel=<file> --ledger=<file> --recorder=<key> --passphrase-file=<file> --gate=<text> --gate-key=<key> --trust=<file> --config=<file> '
       operand='<text>' ;;
+    'trustchain exec')
+      commands='  '
+      flags='--proof --token --action --args --arg --declared --wait --key --approval --assessment --belief --input --root --audience --max-age --revocations --revoked-id --require-sealed --kernel --ledger --recorder --passphrase-file --gate --gate-key --json --trust --config --help'
+      values=' --proof=<file> --token=<file> --action=<text> --args=<text> --arg=<text> --declared=<text> --wait=<text> --key=<key> --approval=<file> --assessment=<file> --belief=<file> --input=<file> --root=<key> --audience=<text> --max-age=<text> --revocations=<file> --revoked-id=<text> --kernel=<file> --ledger=<file> --recorder=<key> --passphrase-file=<file> --gate=<text> --gate-key=<key> --trust=<file> --config=<file> '
+      operand='<file>' ;;
+    'trustchain spawn')
+      commands='  '
+      flags='--token --grant --name --project --key --passphrase-file --ledger --recorder --gate --gate-key --json --trust --config --help'
+      values=' --token=<file> --grant=<file> --name=<text> --project=<file> --key=<key> --passphrase-file=<file> --ledger=<file> --recorder=<key> --gate=<text> --gate-key=<key> --trust=<file> --config=<file> '
+      operand='<file>' ;;
     'trustchain mcp')
       commands=' tools guard sign '
       flags='--json --trust --config --help'
@@ -222,16 +182,21 @@ _trustchain_describe() {
       flags='--key --passphrase-file --token --audience --proof-in --no-cite --upstream --upstream-headers --listen --behind-tls --allow-origin --allow-host --secret-file --json --trust --config --help'
       values=' --key=<key> --passphrase-file=<file> --token=<file> --audience=<text> --proof-in=arguments,meta --upstream=<text> --upstream-headers=<file> --listen=<text> --allow-origin=<text> --allow-host=<text> --secret-file=<file> --trust=<file> --config=<file> '
       operand='<text>' ;;
-    'trustchain approve')
+    'trustchain serve')
       commands='  '
-      flags='--key --passphrase-file --pending --watch --request --yes --accept-grant --deny --reason --ttl --root --revocations --kernel --output --ledger --recorder --no-record --gate --gate-key --json --trust --config --help'
-      values=' --key=<key> --passphrase-file=<file> --request=<text> --reason=<text> --ttl=<text> --root=<key> --revocations=<file> --kernel=<file> -o=<file> --output=<file> --ledger=<file> --recorder=<key> --gate=<text> --gate-key=<key> --trust=<file> --config=<file> '
-      operand='<file>' ;;
+      flags='--listen --tls-cert --tls-key --behind-tls --trust-proxy --on-request --root --audience --max-age --revocations --revoked-id --require-sealed --kernel --ledger --recorder --passphrase-file --json --trust --config --help'
+      values=' --listen=<text> --tls-cert=<file> --tls-key=<file> --trust-proxy=<text> --on-request=<text> --root=<key> --audience=<text> --max-age=<text> --revocations=<file> --revoked-id=<text> --kernel=<file> --ledger=<file> --recorder=<key> --passphrase-file=<file> --trust=<file> --config=<file> '
+      operand='<text>' ;;
     'trustchain request')
       commands='  '
       flags='--grant --token --wait --project --key --passphrase-file --gate --gate-key --output --compact --json --trust --config --help'
       values=' --grant=<file> --token=<file> --project=<file> --key=<key> --passphrase-file=<file> --gate=<text> --gate-key=<key> -o=<file> --output=<file> --trust=<file> --config=<file> '
       operand='<text>' ;;
+    'trustchain approve')
+      commands='  '
+      flags='--key --passphrase-file --pending --watch --request --yes --accept-grant --deny --reason --ttl --root --revocations --kernel --output --ledger --recorder --no-record --gate --gate-key --json --trust --config --help'
+      values=' --key=<key> --passphrase-file=<file> --request=<text> --reason=<text> --ttl=<text> --root=<key> --revocations=<file> --kernel=<file> -o=<file> --output=<file> --ledger=<file> --recorder=<key> --gate=<text> --gate-key=<key> --trust=<file> --config=<file> '
+      operand='<file>' ;;
     'trustchain pause')
       commands='  '
       flags='--key --passphrase-file --reason --root --output --ledger --recorder --no-record --gate --gate-key --list --json --trust --config --help'
@@ -242,31 +207,6 @@ _trustchain_describe() {
       flags='--key --passphrase-file --reason --root --output --ledger --recorder --no-record --gate --gate-key --pause --json --trust --config --help'
       values=' --key=<key> --passphrase-file=<file> --reason=<text> --root=<key> -o=<file> --output=<file> --ledger=<file> --recorder=<key> --gate=<text> --gate-key=<key> --pause=<text> --trust=<file> --config=<file> '
       operand='<key>' ;;
-    'trustchain kernel')
-      commands=' init check freeze '
-      flags='--json --trust --config --help'
-      values=' --trust=<file> --config=<file> '
-      operand='<text>' ;;
-    'trustchain kernel init')
-      commands='  '
-      flags='--kernel --json --trust --config --help'
-      values=' --kernel=<file> --trust=<file> --config=<file> '
-      operand='<file>' ;;
-    'trustchain kernel check')
-      commands='  '
-      flags='--kernel --ledger --recorder --gate --gate-key --key --passphrase-file --json --trust --config --help'
-      values=' --kernel=<file> --ledger=<file> --recorder=<key> --gate=<text> --gate-key=<key> --key=<key> --passphrase-file=<file> --trust=<file> --config=<file> '
-      operand='<file>' ;;
-    'trustchain kernel freeze')
-      commands='  '
-      flags='--key --passphrase-file --for --ledger-id --serial --signed --output --root --kernel --ledger --recorder --gate --gate-key --json --trust --config --help'
-      values=' --key=<key> --passphrase-file=<file> --for=<key> --ledger-id=<text> --serial=<text> --signed=<file> -o=<file> --output=<file> --root=<key> --kernel=<file> --ledger=<file> --recorder=<key> --gate=<text> --gate-key=<key> --trust=<file> --config=<file> '
-      operand='<file>' ;;
-    'trustchain mediate')
-      commands='  '
-      flags='--key --passphrase-file --action --args --arg --token --context --intent --model-command --timeout --findings --show-prompt --ttl --output --ledger --recorder --no-record --gate --gate-key --json --trust --config --help'
-      values=' --key=<key> --passphrase-file=<file> --action=<text> --args=<text> --arg=<text> --token=<file> --context=<text> --intent=<text> --model-command=<text> --timeout=<text> --findings=<file> --ttl=<text> -o=<file> --output=<file> --ledger=<file> --recorder=<key> --gate=<text> --gate-key=<key> --trust=<file> --config=<file> '
-      operand='<text>' ;;
     'trustchain inspect')
       commands='  '
       flags='--ledger --json --trust --config --help'
@@ -307,6 +247,66 @@ _trustchain_describe() {
       flags='--json --trust --config --help'
       values=' --trust=<file> --config=<file> '
       operand='<file>' ;;
+    'trustchain grant')
+      commands=' diff test suggest '
+      flags='--json --trust --config --help'
+      values=' --trust=<file> --config=<file> '
+      operand='<text>' ;;
+    'trustchain grant diff')
+      commands='  '
+      flags='--project --json --trust --config --help'
+      values=' --project=<file> --trust=<file> --config=<file> '
+      operand='<file>' ;;
+    'trustchain grant test')
+      commands='  '
+      flags='--project --calls --agent --descendants --action --token --verdict --since --until --root --recorder --ledger --gate --gate-key --key --passphrase-file --json --trust --config --help'
+      values=' --project=<file> --calls=<file> --agent=<key> --action=<text> --token=<file> --verdict=allowed,refused,needs-human,cannot-decide,unauthenticated,observed --since=<text> --until=<text> --root=<key> --recorder=<key> --ledger=<file> --gate=<text> --gate-key=<key> --key=<key> --passphrase-file=<file> --trust=<file> --config=<file> '
+      operand='<file>' ;;
+    'trustchain grant suggest')
+      commands='  '
+      flags='--read --grant --project --calls --agent --descendants --action --token --verdict --since --until --root --recorder --ledger --gate --gate-key --key --passphrase-file --output --json --trust --config --help'
+      values=' --read=<text> --grant=<file> --project=<file> --calls=<file> --agent=<key> --action=<text> --token=<file> --verdict=allowed,refused,needs-human,cannot-decide,unauthenticated,observed --since=<text> --until=<text> --root=<key> --recorder=<key> --ledger=<file> --gate=<text> --gate-key=<key> --key=<key> --passphrase-file=<file> -o=<file> --output=<file> --trust=<file> --config=<file> '
+      operand='<text>' ;;
+    'trustchain kernel')
+      commands=' init check freeze '
+      flags='--json --trust --config --help'
+      values=' --trust=<file> --config=<file> '
+      operand='<text>' ;;
+    'trustchain kernel init')
+      commands='  '
+      flags='--kernel --json --trust --config --help'
+      values=' --kernel=<file> --trust=<file> --config=<file> '
+      operand='<file>' ;;
+    'trustchain kernel check')
+      commands='  '
+      flags='--kernel --ledger --recorder --gate --gate-key --key --passphrase-file --json --trust --config --help'
+      values=' --kernel=<file> --ledger=<file> --recorder=<key> --gate=<text> --gate-key=<key> --key=<key> --passphrase-file=<file> --trust=<file> --config=<file> '
+      operand='<file>' ;;
+    'trustchain kernel freeze')
+      commands='  '
+      flags='--key --passphrase-file --for --ledger-id --serial --signed --output --root --kernel --ledger --recorder --gate --gate-key --json --trust --config --help'
+      values=' --key=<key> --passphrase-file=<file> --for=<key> --ledger-id=<text> --serial=<text> --signed=<file> -o=<file> --output=<file> --root=<key> --kernel=<file> --ledger=<file> --recorder=<key> --gate=<text> --gate-key=<key> --trust=<file> --config=<file> '
+      operand='<file>' ;;
+    'trustchain belief')
+      commands=' sign verify '
+      flags='--json --trust --config --help'
+      values=' --trust=<file> --config=<file> '
+      operand='<text>' ;;
+    'trustchain belief sign')
+      commands='  '
+      flags='--key --passphrase-file --from --confidence --note --input --ttl --expires --output --json --trust --config --help'
+      values=' --key=<key> --passphrase-file=<file> --from=<file> --confidence=<text> --note=<text> --input=<file> --ttl=<text> --expires=<text> -o=<file> --output=<file> --trust=<file> --config=<file> '
+      operand='<text>' ;;
+    'trustchain belief verify')
+      commands='  '
+      flags='--source --min-confidence --at --revocations --root --ledger --json --trust --config --help'
+      values=' --source=<key> --min-confidence=<text> --at=<text> --revocations=<file> --root=<key> --ledger=<file> --trust=<file> --config=<file> '
+      operand='<file>' ;;
+    'trustchain mediate')
+      commands='  '
+      flags='--key --passphrase-file --action --args --arg --token --context --intent --model-command --timeout --findings --show-prompt --ttl --output --ledger --recorder --no-record --gate --gate-key --json --trust --config --help'
+      values=' --key=<key> --passphrase-file=<file> --action=<text> --args=<text> --arg=<text> --token=<file> --context=<text> --intent=<text> --model-command=<text> --timeout=<text> --findings=<file> --ttl=<text> -o=<file> --output=<file> --ledger=<file> --recorder=<key> --gate=<text> --gate-key=<key> --trust=<file> --config=<file> '
+      operand='<text>' ;;
     'trustchain completion')
       commands='  '
       flags='--json --trust --config --help'

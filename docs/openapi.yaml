@@ -4,7 +4,7 @@ info:
   version: "1"
   license: { name: MIT, identifier: MIT }
   description: |
-    To ask for a verdict, you need only `/v1/calls`. serving.md has the limits, and formats.md the signed documents.
+    To ask for a verdict, you need only `/v1/calls`. reference/serving.md has the limits, and reference/formats.md the signed documents.
 
     Each POST has a JSON body with a fresh `nonce`, and a field that is not listed is refused.
 
@@ -921,7 +921,7 @@ components:
       additionalProperties: false
       required: [kind, code, message]
       properties:
-        kind: { type: string, description: "formats.md lists the kinds and codes." }
+        kind: { type: string, description: "reference/formats.md lists the kinds and codes." }
         code: { type: string }
         message: { type: string }
         hint: { type: string }

@@ -1,4 +1,4 @@
-// Writes completions/ and man/ from the command definitions and docs/formats.md.
+// Writes completions/ and man/ from the command definitions and docs/reference/formats.md.
 // With --check it writes nothing, and fails if they are stale. --into names another folder to hold the two.
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";

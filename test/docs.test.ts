@@ -9,37 +9,71 @@ import { needs } from "./support/programs.js";
 
 const PAGES = [
   "README.md",
+  "CHANGELOG.md",
   "CONTRIBUTING.md",
-  ...readdirSync(join(PROJECT, "docs"))
-    .filter((name) => !name.endsWith(".png"))
+  "TESTING.md",
+  ...readdirSync(join(PROJECT, "docs"), { recursive: true })
+    .filter((name) => /\.(?:md|yaml)$/.test(name))
     .map((name) => `docs/${name}`),
 ];
+const GUIDE = blocks("docs/guides/command-or-ci.md", "sh");
 
-test.each(["revocation", "gates", "oversight", "audit", "tracing", "formats", "retention", "beliefs"])(
-  "the README's commands, and then those of docs/%s.md, run as written",
-  async (name) => {
-    const [desk, page] = [newDesk(), `docs/${name}.md`];
-    desk.write("deploy.sh", '#!/bin/sh\necho "deployed $1"\n', 0o755);
-    desk.write("kernel.yaml", blocks(page, "yaml").join("\n"));
-    // The README ends by revoking a token, which only the audit's page wants.
-    const start = blocks("README.md", "sh").slice(0, name === "audit" ? undefined : -1);
-    const ran = await desk.sh(`set -ex\n${scriptOf([...start, ...blocks(page, "sh")])}`);
-    expect(ran.status, ran.stderr).toBe(0);
-    expect(ran.stdout).toContain("deploying staging/web");
-  },
-);
+async function follow(desk, texts: string[], options = {}) {
+  const ran = await desk.sh(`set -ex\n${scriptOf(texts)}`, options);
+  expect(ran.status, ran.stderr).toBe(0);
+  return ran;
+}
+
+test("the README's commands run as written", async () => {
+  const { stdout } = await follow(newDesk(), blocks("README.md", "sh"));
+  expect(stdout).toContain("coder's key leaked: 1 call was allowed");
+});
+
+test("the guide to a command runs as written", async () => {
+  const { stdout } = await follow(newDesk(), GUIDE);
+  expect(stdout).toMatch(/deploying staging\/web.*replay/s);
+});
+
+test("the guide to an incident runs as written", async () => {
+  const desk = newDesk();
+  const { stdout } = await follow(desk, blocks("docs/guides/incident.md", "sh"));
+  expect(stdout).toMatch(/ship the login fix.*coder's key leaked: 2 calls were allowed/s);
+  expect(desk.read("report.html")).toContain("intruder");
+});
+
+test.each([
+  ...["revocation", "gates", "oversight", "audit", "formats", "grants"].map((name) => `docs/reference/${name}.md`),
+  ...["retention", "beliefs"].map((name) => `docs/advanced/${name}.md`),
+])("the commands of %s run as written, with the guide's keys and tokens", async (page) => {
+  const desk = newDesk();
+  desk.write("deploy.sh", '#!/bin/sh\necho "deployed $1"\n', 0o755);
+  for (const name of ["kernel.yaml", "coder.yaml"]) desk.write(name, blocks(page, "yaml").join("\n"));
+  desk.write("calls.jsonl", blocks(page, "jsonl").join("\n"));
+  expect(blocks(page, "sh")).not.toEqual([]);
+  await follow(desk, [...GUIDE.slice(0, 2), ...blocks(page, "sh")]);
+});
+
+test("the grant in the concepts does what its page says", async () => {
+  const desk = newDesk();
+  desk.write("grant.yaml", blocks("docs/concepts.md", "yaml")[0]);
+  const calls = ["staging/web", "prod/web", "prod/db"].map((resource) => ({ action: "deploy", args: { resource } }));
+  desk.write("calls.jsonl", calls.map((call) => JSON.stringify(call)).join("\n"));
+  const { results } = await desk.json("grant test grant.yaml --calls calls.jsonl");
+  expect(results.map(({ verdict }) => verdict)).toEqual(["allow", "ask", "refuse"]);
+});
 
 test("the README's npm commands are the ones that CI runs", () => {
   const [demo, tests, install] = blocks("README.md", "console").flatMap(commands);
   const { scripts, version } = JSON.parse(read("package.json"));
   expect([demo.split("#")[0].trim(), scripts.demo]).toEqual(["npm ci && npm run demo", "bash examples/demo.sh"]);
   expect(read(".ci/run")).toContain(tests);
-  expect(install).toBe(`npm pack && npm install -g ./trustchain-${version}.tgz`);
+  expect(install.split("#")[0].trim()).toBe(`npm pack && npm install -g ./trustchain-${version}.tgz`);
+  expect(read("CHANGELOG.md")).toContain(`\n## ${version}\n`);
 });
 
 test("the library's examples print what their comments say", async () => {
-  const [desk, page] = [newDesk(), "docs/library.md"];
-  const code = blocks(page, "ts").join("\n");
+  const [desk, page] = [newDesk(), "docs/guides/agents-in-code.md"];
+  const code = [...blocks(page, "ts"), ...blocks("docs/reference/library.md", "ts")].join("\n");
   mkdirSync(desk.path("node_modules"));
   symlinkSync(PROJECT, desk.path("node_modules/trustchain"));
   for (const name of ["ai", "@openai", "langchain", "zod"])
@@ -55,8 +89,9 @@ test("every error code and finding is in the manual", () => {
   const source = read("src/core/base/refusal.ts") + read("src/audit/check/problem.ts");
   const codes = [...source.matchAll(/^ {2}(\w+): "(\w+)",$/gm)];
   expect(codes.length).toBeGreaterThan(60);
-  for (const [, code, kind] of codes) expect(read("docs/formats.md")).toMatch(new RegExp(`\`${kind}\`.*\`${code}\``));
-  for (const finding of Object.keys(FINDINGS)) expect(read("docs/audit.md")).toContain(`| \`${finding}\``);
+  for (const [, code, kind] of codes)
+    expect(read("docs/reference/formats.md")).toMatch(new RegExp(`\`${kind}\`.*\`${code}\``));
+  for (const finding of Object.keys(FINDINGS)) expect(read("docs/reference/audit.md")).toContain(`| \`${finding}\``);
 });
 
 test("every link leads to a page and a heading, and every page has a link to it", () => {
@@ -78,27 +113,25 @@ test("every link leads to a page and a heading, and every page has a link to it"
   expect(PAGES.filter((page) => !reached.has(page))).toEqual([]);
 });
 
-test("the commands of docs/grants.md run as written", async () => {
-  const [desk, page] = [newDesk(), "docs/grants.md"];
-  desk.write("coder.yaml", blocks(page, "yaml").join("\n"));
-  desk.write("calls.jsonl", blocks(page, "jsonl").join("\n"));
-  const ran = await desk.sh(`set -ex\n${scriptOf([...blocks("README.md", "sh").slice(0, 2), ...blocks(page, "sh")])}`);
-  expect(ran.status, ran.stderr).toBe(0);
-  expect(desk.read("learned.yaml")).toContain("resource=staging/web");
+test.runIf(needs("bwrap", "socat"))("the guide to a coding agent runs as written", async () => {
+  const [desk, page] = [newDesk(), "docs/guides/coding-agent.md"];
+  const [first, ...rest] = blocks(page, "sh");
+  const options = { cwd: desk.path("project"), env: { HOME: desk.path("user"), CLAUDE_CONFIG_DIR: undefined } };
+  desk.write("user/notes/today.md", "");
+  desk.write("project/app.js", "");
+  await follow(desk, [first], options);
+  const grant = "project/.trustchain/claude-code.yaml";
+  desk.write(grant, desk.read(grant).replace(/^allow:\n/m, `${blocks(page, "yaml")[0]}\n`));
+  rest.splice(1, 0, "trustchain run -- touch made.js");
+  const { stdout } = await follow(desk, rest, options);
+  expect(stdout).toContain(desk.path("user/notes"));
+  expect(desk.read("run.html")).toContain("touch made.js");
+  expect(readdirSync(desk.path("project/.trustchain"))).not.toContain("claude-code.token");
 });
 
-test.runIf(needs("bwrap", "socat"))("the commands of docs/coding-agents.md run as written", async () => {
-  const [desk, page] = [newDesk(), "docs/coding-agents.md"];
-  desk.write("project/reviewer.yaml", blocks(page, "yaml").join("\n"));
-  const env = { HOME: desk.path("user"), CLAUDE_CONFIG_DIR: undefined };
-  const ran = await desk.sh(`set -ex\n${scriptOf(blocks(page, "sh"))}`, { cwd: desk.path("project"), env });
-  expect(ran.status, ran.stderr).toBe(0);
-  expect(readdirSync(desk.path("project"))).toEqual(["reviewer.yaml"]);
-});
-
-test("the commands of docs/trust.md run as written", async () => {
-  const ran = await newDesk().sh(`set -ex\n${scriptOf(blocks("docs/trust.md", "sh"))}`);
-  expect(ran.status, ran.stderr).toBe(0);
+test("the commands that change a root and a recorder run as written", async () => {
+  const all = blocks("docs/advanced/managing-keys.md", "sh");
+  const ran = await follow(newDesk(), all.slice(all.findIndex((text) => text.includes("keygen old"))));
   expect(ran.stdout.match(/staging\/web is up/g)).toHaveLength(4);
   expect(ran.stderr).toContain("is a root only until");
 });

@@ -32,7 +32,7 @@ test("every name that a released manual shows is exported", () => {
 });
 
 test("the manual shows every exported name", () => {
-  const pages = readdirSync(join(PROJECT, "docs")).filter((name) => name.endsWith(".md"));
+  const pages = readdirSync(join(PROJECT, "docs"), { recursive: true }).filter((name) => name.endsWith(".md"));
   const code = pages.flatMap((page) => read(`docs/${page}`).match(/```[\s\S]*?```|`[^`]+`/g) ?? []);
   const inPrograms = code.filter((text) => !text.startsWith("```") || /^```[jt]s\n/.test(text));
   const shown = new Set(inPrograms.join(" ").match(/\w+/g));

@@ -12,6 +12,6 @@ export const files = {
   "completions/_trustchain": scriptFor("zsh", commands),
   "completions/trustchain.fish": scriptFor("fish", commands),
   "man/trustchain.1": overviewPage(SECTIONS),
-  "man/trustchain-formats.5": formatsPage(readFileSync("docs/formats.md", "utf8")),
+  "man/trustchain-formats.5": formatsPage(readFileSync("docs/reference/formats.md", "utf8")),
   ...Object.fromEntries(commands.map((command) => [`man/${pageName(command)}.1`, commandPage(command, commands)])),
 };

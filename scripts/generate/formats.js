@@ -1,4 +1,4 @@
-// trustchain-formats(5), from the Markdown of docs/formats.md. A construct that it cannot set is an error.
+// trustchain-formats(5), from the Markdown of docs/reference/formats.md. A construct that it cannot set is an error.
 import { marked } from "marked";
 import { bold, escaped, heading, italic, item, page, paragraph, tagged, verbatim } from "./roff.js";
 

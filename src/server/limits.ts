@@ -1,4 +1,4 @@
-/** The limits of a served gate. docs/serving.md states each one. */
+/** The limits of a served gate. docs/reference/serving.md states each one. */
 
 import { recent } from "../core/base/recent.js";
 import { MILLISECONDS } from "../core/base/time.js";

@@ -132,9 +132,9 @@ test("the build installs the bundler even if the job sets NODE_ENV=production", 
   expect(ran.status, ran.stderr).toBe(0);
 });
 
-test("the workflow in docs/ci.md keeps the proof out of the log", async () => {
+test("the workflow in docs/guides/command-or-ci.md keeps the proof out of the log", async () => {
   const desk = deskWithChain();
-  const [, text] = /```yaml\n(on:[^`]*)```/.exec(readFileSync(`${PROJECT}/docs/ci.md`, "utf8"));
+  const [, text] = /```yaml\n(on:[^`]*)```/.exec(readFileSync(`${PROJECT}/docs/guides/command-or-ci.md`, "utf8"));
   // A runner prints each step's script, inputs and variables after it has filled in their expressions.
   expect(text).not.toMatch(/\$\{\{[^}]*(?:inputs|event)/);
   const [save, verify] = defaultLoadersSync[".yaml"]("workflow.yml", text).jobs.deploy.steps;
@@ -148,10 +148,10 @@ test("the workflow in docs/ci.md keeps the proof out of the log", async () => {
   expect((await run(desk, { proof })).stderr).toMatch(/^::warning::.*pass a file/);
 });
 
-test("the recipes in docs/ci.md are one command, which passes only the proof for its call", async () => {
+test("the recipe in docs/guides/command-or-ci.md is one command, which passes only the proof for its call", async () => {
   const desk = deskWithChain();
-  const recipes = readFileSync(`${PROJECT}/docs/ci.md`, "utf8").match(/printf %s [^'\n]*/g);
-  expect(recipes).toEqual(Array(3).fill(recipes[0]));
+  const recipes = readFileSync(`${PROJECT}/docs/guides/command-or-ci.md`, "utf8").match(/printf %s [^'\n]*/g);
+  expect(recipes).toHaveLength(1);
   const sign = (action: string) =>
     desk.ok(`invoke coder.token --action ${action} --arg resource=staging/web --audience ci --compact`);
   const statuses = [];

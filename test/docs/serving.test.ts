@@ -1,4 +1,4 @@
-/** docs/serving.md: its client, which has none of our code, and its figures. */
+/** docs/reference/serving.md: its client, which has none of our code, and its figures. */
 import { createServer, type RequestListener } from "node:http";
 import { text } from "node:stream/consumers";
 import { describe, expect, onTestFinished, test } from "vitest";
@@ -11,7 +11,7 @@ import { blocks, read } from "../support/docs.js";
 import { needs } from "../support/programs.js";
 import { startGate } from "../support/served.js";
 
-const PAGE = "docs/serving.md";
+const PAGE = "docs/reference/serving.md";
 
 async function serve(listener: RequestListener) {
   const server = createServer(listener);

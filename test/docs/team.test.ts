@@ -1,13 +1,14 @@
-/** docs/team.md, followed as a team would. Only its paths, its host and its port are changed. */
+/** docs/guides/team.md, followed as a team would. Only its paths, its host and its port are changed. */
 import { once } from "node:events";
-import { mkdirSync, readdirSync } from "node:fs";
+import { mkdirSync, readdirSync, symlinkSync } from "node:fs";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { finished, newDesk } from "../support/cli.js";
+import { parse } from "yaml";
+import { finished, newDesk, PROJECT } from "../support/cli.js";
 import { blocks, scriptOf } from "../support/docs.js";
 import { needs } from "../support/programs.js";
 import { startAgent } from "../support/ssh-agent.js";
 
-const PAGE = "docs/team.md";
+const PAGE = "docs/guides/team.md";
 const [UNIT] = blocks(PAGE, "ini");
 
 const settingOf = (name: string) => UNIT.replaceAll("\\\n", "").match(new RegExp(`^${name}=(.*)`, "m"))?.[1];
@@ -33,6 +34,10 @@ describe.runIf(needs("ssh-agent", "ssh-keygen", "ssh-add", "openssl"))("three ma
     mkdirSync(laptop.path(".ssh"));
     const SSH_ASKPASS = laptop.write("passphrase.sh", "#!/bin/sh\necho correct horse\n", 0o755);
     Object.assign(laptop.env, { SSH_ASKPASS, SSH_ASKPASS_REQUIRE: "force" });
+
+    laptop.write("bot/approver.mjs", blocks(PAGE, "js")[0]);
+    mkdirSync(laptop.path("bot/node_modules"));
+    symlinkSync(PROJECT, laptop.path("bot/node_modules/trustchain"));
 
     let url = "";
     const here = (text: string) =>
@@ -67,19 +72,32 @@ describe.runIf(needs("ssh-agent", "ssh-keygen", "ssh-add", "openssl"))("three ma
     expect(url).toMatch(/^https:\/\/127\.0\.0\.1:\d+$/);
     const runs = await follow(steps.slice(start));
 
-    const calls = runs.filter(({ name }) => name === "agent").slice(1);
-    expect(calls.map(({ stdout, stderr }) => stdout || stderr)).toEqual([
-      "staging/web is up\n",
-      expect.stringContaining("approv"),
-      "deployed staging/web\n",
-      expect.stringContaining("odd traffic"),
-      expect.stringContaining("revoked"),
-      expect.stringContaining("only a root or an auditor"),
-    ]);
-    expect(runs.map(({ stderr }) => stderr).join("")).not.toContain("warning");
-    expect(readdirSync(cwd).sort().join(" ")).toBe("coder.pub coder.token gate.crt gate.pub lead.pub trust.yaml");
+    const said = (machine: string) => runs.map(({ name, stdout }) => (name === machine ? stdout : "")).join("");
+    expect(said("agent")).toBe("staging/web is up\ndeployed staging/web\ndeployed staging/api\n");
+    expect(said("laptop")).toMatch(/Gained:\n.*answered by 1 of lead, ops/);
+    expect(said("laptop")).toMatch(/TOKEN +HOLDER[\s\S]*coder +lead[\s\S]*revoked[\s\S]*intact/);
+    const messages = runs.map(({ stderr }) => stderr).join("");
+    expect(messages).toContain("odd traffic");
+    expect(messages).not.toContain("warning");
+    expect(readdirSync(cwd).sort().join(" ")).toBe("coder.pub coder.yaml gate.crt gate.pub lead.pub trust.yaml");
     expect(readdirSync(agent.home)).toEqual(["keys"]);
     server.kill("SIGTERM");
     expect((await ended).status).toBe(0);
   });
+});
+
+test.runIf(needs("git"))("the check on a pull request fails only for a grant that widens", async () => {
+  const desk = newDesk();
+  const { run } = parse(blocks(PAGE, "yaml")[0]).jobs.grant.steps.at(-1);
+  const grant = (ttl: string) => desk.write("coder.yaml", `{ version: 1, ttl: ${ttl}, allow: [{ actions: [a] }] }`);
+  grant("8h");
+  const env = { HOME: desk.folder, GITHUB_BASE_REF: "main" };
+  const commit = "git -c user.name=a -c user.email=a@example.com commit -qm a";
+  await desk.sh(`git init -q; git add coder.yaml; ${commit}; git update-ref refs/remotes/origin/main HEAD`, { env });
+  const statuses = [];
+  for (const ttl of ["8h", "1h", "365d"]) {
+    grant(ttl);
+    statuses.push((await desk.sh(run, { env })).status);
+  }
+  expect(statuses).toEqual([0, 0, 1]);
 });

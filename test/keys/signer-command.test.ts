@@ -77,7 +77,7 @@ test.runIf(needs("vault", "jq"))(
     await vi.waitFor(() => expect(said).toContain("Root Token"), 60_000);
 
     const recipe = await desk.sh(
-      `set -eo pipefail\n${blocks("docs/keys.md", "sh").find((text) => text.startsWith("vault"))}`,
+      `set -eo pipefail\n${blocks("docs/advanced/managing-keys.md", "sh").find((text) => text.startsWith("vault"))}`,
     );
     expect(recipe.status, recipe.stderr).toBe(0);
     await desk.ok("delegate --key vault-root --to vault-root --action put --any-resource -o own.token");
@@ -119,7 +119,7 @@ test.runIf(needs("aws", "openssl"))(
     const login = { AWS_ACCESS_KEY_ID: "test", AWS_SECRET_ACCESS_KEY: "test", AWS_DEFAULT_REGION: "us-east-1" };
     Object.assign(desk.env, login, { HOME: desk.folder, AWS_EC2_METADATA_DISABLED: "true" });
     // Older releases of aws take an endpoint only as a flag.
-    const recipe = blocks("docs/keys.md", "sh")
+    const recipe = blocks("docs/advanced/managing-keys.md", "sh")
       .find((text) => text.startsWith("aws"))
       .replaceAll("aws kms", `aws --endpoint-url ${await mockKms()} kms`);
     const ran = await desk.sh(`set -eo pipefail\n${recipe}`);

@@ -12,7 +12,10 @@ import { choice, FILE, KEY } from "./values.js";
 const FLAGS = {
   ...SIGNER_FLAGS,
   to: one(KEY, "who it is for: a name, a public key or its file, or a did:agent: identifier"),
-  grant: one(FILE, "take the rights from this YAML or JSON file; other flags may add limits to it"),
+  grant: one(
+    FILE,
+    "take the rights from this YAML or JSON file; other flags may set what it leaves out, or tighten it",
+  ),
   project: needing("grant", PROJECT_FLAG.project),
   ...GRANT_FLAGS,
   ...CATALOGUE_FLAGS,

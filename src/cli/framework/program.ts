@@ -23,7 +23,8 @@ export interface Request {
 export const SUMMARY = "Delegation tokens for AI agents that can only narrow, verified offline, with a custody log";
 
 const OVERVIEW = `Every command takes --json, --config <file> and --trust <file>. See also --version.
-Each command's help has examples: trustchain delegate --help`;
+Each command's help has examples: trustchain delegate --help
+The manual starts at docs/README.md, in the package.`;
 
 /** The first screen is for the commands. */
 const HELP: HelpConfiguration = {

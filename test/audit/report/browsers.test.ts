@@ -124,13 +124,13 @@ for (const [name, program, use] of [
   });
 }
 
-it.runIf(needs("chromium"))("scripts/picture.js makes the README's picture, and it is small", async () => {
+it.runIf(needs("chromium"))("scripts/picture.js makes the incident guide's picture, and it is small", async () => {
   const desk = newDesk();
   const words = [join(PROJECT, "scripts/picture.js"), desk.path("report.png"), desk.path("report.html")];
   const ran = await finished(desk.spawn(process.execPath, words));
   expect(ran.status, ran.stderr).toBe(0);
   const headline = /<h1>(.*?)</.exec(desk.read("report.html"))[1].replace("&#39;", "'");
-  expect(readFileSync(join(PROJECT, "README.md"), "utf8")).toContain(headline);
+  expect(readFileSync(join(PROJECT, "docs/guides/incident.md"), "utf8")).toContain(headline);
   for (const picture of [words[1], join(PROJECT, "docs/report.png")])
     expect(statSync(picture).size).toBeLessThan(150_000);
 });

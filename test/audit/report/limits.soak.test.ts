@@ -1,4 +1,4 @@
-/** Each bound on a report's lists, at the figure that docs/report.md states and one past it. */
+/** Each bound on a report's lists, at the figure that docs/reference/audit.md states and one past it. */
 import { expect, test } from "vitest";
 import { invoke, revokeKey } from "../../../src/index.js";
 import { inTurn } from "../../support/cli.js";

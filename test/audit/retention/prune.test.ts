@@ -124,7 +124,7 @@ onEachStore((store) => {
       const desk = await store.fresh();
       await call(desk, "t --action deploy");
       const [url, log] = [desk.env.TRUSTCHAIN_LEDGER, await desk.ok("audit export")];
-      await sql(url, `${blocks("docs/fleet.md", "sql")[0]}\nALTER ROLE gate PASSWORD '${PASSWORD}'`);
+      await sql(url, `${blocks("docs/advanced/postgresql.md", "sql")[0]}\nALTER ROLE gate PASSWORD '${PASSWORD}'`);
       for (const words of [PRUNE, "audit erase 2 --key root --reason r"]) {
         const ran = await desk.json(`${words} --ledger ${url.replace("admin", "gate")}`);
         expect(ran).toMatchObject({ exit: 2, error: says("permission denied") });

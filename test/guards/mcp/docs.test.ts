@@ -4,10 +4,10 @@ import { expect, test } from "vitest";
 import { newDesk, PROJECT } from "../../support/cli.js";
 import { connected, refusalIn, textOf, transportTo } from "./support.js";
 
-test("the commands and the client configuration in docs/mcp.md work as written", async () => {
+test("the commands and the client configuration in docs/guides/mcp.md work as written", async () => {
   const desk = newDesk();
   desk.env.PATH = `${desk.env.PATH}:${join(PROJECT, "node_modules/.bin")}`;
-  const page = readFileSync(join(PROJECT, "docs/mcp.md"), "utf8")
+  const page = readFileSync(join(PROJECT, "docs/guides/mcp.md"), "utf8")
     .replaceAll("/srv", desk.path("srv"))
     .replaceAll("/path/to", desk.folder);
   const [script, configuration] = ["sh", "json"].map((kind) => page.split(`\`\`\`${kind}\n`)[1].split("```")[0]);

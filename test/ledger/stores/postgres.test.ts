@@ -77,7 +77,7 @@ describe.runIf(hasPostgres())("PostgreSQL", () => {
 
   test("the manual's roles let a gate append and an auditor read, and no more", async () => {
     const { url } = await fresh();
-    const manual = readFileSync(new URL("../../../docs/fleet.md", import.meta.url), "utf8");
+    const manual = readFileSync(new URL("../../../docs/advanced/postgresql.md", import.meta.url), "utf8");
     await sql(url, (/```sql\n([^`]*)/.exec(manual)?.[1] ?? "").replaceAll("LOGIN", `LOGIN PASSWORD '${PASSWORD}'`));
     const [gate, auditor] = ["gate", "auditor"].map((role) => url.replace("admin", role));
     expect(await present(gateOn(await opened(gate)), proofOf(tokenOf()))).toEqual(["ok"]);

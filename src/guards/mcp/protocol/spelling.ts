@@ -63,7 +63,7 @@ const hashedNumber = (number: JsonNumber): string =>
   String(number).length > LIMITS.numberLength ? String(number) : normalSpelling(number);
 
 /**
- * Hashes a reply in its RFC 8785 form, which docs/mcp.md extends to every reply. The guard records this as a call's
+ * Hashes a reply in its RFC 8785 form, which docs/reference/mcp-proxies.md extends to every reply. The guard records this as a call's
  * output, and the signer cites it as an input.
  */
 export function replyHash({ result, error }: Reply): string {

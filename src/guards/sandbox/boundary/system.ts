@@ -1,4 +1,4 @@
-/** The parts of the machine that are no matter for a token. docs/sandbox.md lists them. */
+/** The parts of the machine that are no matter for a token. docs/reference/sandbox.md lists them. */
 
 import { readdirSync } from "node:fs";
 
