@@ -1,6 +1,7 @@
 import { defineConfig } from "vitest/config";
 
-const SOAKS = "test/**/*.soak.test.ts";
+/** What `npm test` leaves to `npm run test:soak`, to stay within about six minutes on two cores. */
+const SOAKS = "test/**/*.{soak,slow}.test.ts";
 
 export default defineConfig(({ mode }) => ({
   test: {

@@ -44,7 +44,7 @@ export default defineConfig({
       "test/guards/sandbox/boundary.test.ts",
     ],
     // The properties are too slow to run for each mutant.
-    exclude: ["test/core/*properties.test.ts", "**/*.soak.test.ts"],
+    exclude: ["test/core/*properties.test.ts", "**/*.{soak,slow}.test.ts"],
     isolate: false,
     reporters: ["dot", new LoadFailures()],
     sequence: { sequencer: KillersFirst },

@@ -2,6 +2,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { marked } from "marked";
+import { expect } from "vitest";
 import { PROJECT } from "./cli.js";
 
 export const read = (page: string) => readFileSync(join(PROJECT, page), "utf8");
@@ -15,3 +16,10 @@ export const scriptOf = (texts: string[]) =>
     .flatMap(commands)
     .map((line) => line.replace(/^(.*?)\s+# exit (\d+)$/s, "status=0; $1 || status=$$?; test $$status = $2"))
     .join("\n");
+
+/** Runs these blocks of a page as one script, which must pass. */
+export async function follow(desk, texts: string[], options = {}) {
+  const ran = await desk.sh(`set -ex\n${scriptOf(texts)}`, options);
+  expect(ran.status, ran.stderr).toBe(0);
+  return ran;
+}
