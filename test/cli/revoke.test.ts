@@ -37,7 +37,7 @@ test("nobody else may revoke a link, and their word on a key has no effect", asy
   expectFailure(await desk.run("revoke coder.token --key sub --list l"), 1, "may not revoke link 1");
   expect(desk.exists("l")).toBe(false);
   const ran = await desk.run("revoke --subject coder --key stranger --list l");
-  expect(ran.stderr).toContain("this has effect only in chains whose root is stranger");
+  expect(ran.stderr).toContain("this ends the key only in the chains and beliefs that start at stranger");
   expect(ran.stderr).toContain("and beliefs whose source it is");
   await desk.ok("verify proof.json --root root --revocations l");
 });

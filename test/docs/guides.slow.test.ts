@@ -43,6 +43,8 @@ test.runIf(needs("bwrap", "socat"))("the guide to a coding agent runs as written
   rest.splice(1, 0, "trustchain run -- touch made.js");
   const { stdout } = await follow(desk, rest, options);
   expect(stdout).toContain(desk.path("user/notes"));
+  const [head, start] = stdout.slice(stdout.indexOf("RECORD ")).split("\n");
+  expect(start.slice(head.indexOf("DETAIL"))).toBe("touch made.js (the start of a run)");
   expect(desk.read("run.html")).toContain("touch made.js");
   expect(readdirSync(desk.path("project/.trustchain"))).not.toContain("claude-code.token");
 });

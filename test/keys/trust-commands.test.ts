@@ -79,5 +79,5 @@ test("its root is no stranger when it revokes a key, though no gate has met it",
   trust(desk, ROOT, { name: "next", key: signer("stranger").publicKey, roles: ["root"] });
   const warning = async (flags: string) => (await desk.run(`revoke --subject sub --key stranger ${flags}`)).stderr;
   expect(await warning("")).toContain("this ledger knows no such chain");
-  expect(await warning("--trust trust.json")).toMatch(/^(?!.*warning).*only in chains whose root is/s);
+  expect(await warning("--trust trust.json")).toMatch(/^(?!.*warning).*only in the chains and beliefs that start at/s);
 });

@@ -19,7 +19,7 @@ export const scriptOf = (texts: string[]) =>
 
 /** Runs these blocks of a page as one script, which must pass. */
 export async function follow(desk, texts: string[], options = {}) {
-  const ran = await desk.sh(`set -ex\n${scriptOf(texts)}`, options);
+  const ran = await desk.sh(`export TMPDIR=${desk.folder}; set -ex\n${scriptOf(texts)}`, options);
   expect(ran.status, ran.stderr).toBe(0);
   return ran;
 }

@@ -76,7 +76,7 @@ async function revokeSubject(
   const reach = await withLedgerIfAny(flags, async (ledger) =>
     reachOfRevocation(revocation, ledger, await readTrust()),
   ).catch(() => reachOfRevocation(revocation));
-  const scope = `this has effect only in chains whose root is ${out.who.full(signer.did)}, and beliefs whose source it is`;
+  const scope = `this ends the key only in the chains and beliefs that start at ${out.who.full(signer.did)}`;
   if (reach === "stranger")
     out.warn(`${scope}; this ledger knows no such chain, so to end what you delegated, revoke the token`);
   else if (reach === "own-chains") out.note(scope);

@@ -31,7 +31,7 @@ const FLAGS = {
 
 export const MINT_FLAGS = grouped(FLAGS, {
   "Common options": ["key", "to", "grant", "action", "read", "resource", "anyResource", "ttl", "depth", "output"],
-  Arguments: ["where", "onlyArgs", "context", "custom"],
+  "Rules on arguments": ["where", "onlyArgs", "context", "custom"],
   "When, where and how much": ["expires", "notBefore", "audience", "maxUses", "maxCost", "budget"],
   "Human oversight": ["intent", "requireApproval", "approvers", "threshold", "reversible", "decay", "noDecay"],
   "MCP tools": ["catalogue", "class", "tool", "under"],

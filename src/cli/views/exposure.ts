@@ -5,7 +5,7 @@ import { shellWord } from "../../system/index.js";
 import { columns, type Line, styled } from "../io/terminal.js";
 import type { Names } from "./names.js";
 import { rightsJson, rightsLines } from "./rights.js";
-import { rowLine, TABLE_HEAD } from "./rows.js";
+import { rowLine, tableHead } from "./rows.js";
 
 export interface Subject {
   readonly did: Did;
@@ -113,7 +113,7 @@ export function exposureLines(exposure: Exposure, subject: Subject): Line[] {
     ),
     ...section("What they did", done("below"), noCalls),
     ...(activity.some(({ role }) => role) ? section("What went ahead on its word", done("others"), "") : []),
-    ...(latest.length > 0 ? section(`The last ${latest.length} call(s)`, [TABLE_HEAD, ...latest], "") : []),
+    ...(latest.length > 0 ? section(`The last ${latest.length} call(s)`, [tableHead(who), ...latest], "") : []),
     ...section("What it and they can still do", [...open, ...powers], "nothing, under the tokens on record"),
     ...section(
       "To end it",

@@ -13,6 +13,8 @@ export interface Names {
   within(text: string): string;
   /** Text with each DID in it as its name, or else its first digits. */
   briefly(text: string): string;
+  /** The length of the longest local name, for a column that is printed before its rows are known. */
+  longest(): number;
   /** The same names, and those of this chain's helpers. */
   in(chain: Chain | undefined): Names;
 }
@@ -33,7 +35,7 @@ function load(): Map<Did | null, string> {
   }
 }
 
-function namesBy(of: Names["of"]): Names {
+function namesBy(of: Names["of"], longest: Names["longest"]): Names {
   const full = (did: Did): string => (of(did) ? `${of(did)} (${did})` : did);
   const isNamed = (before: string, did: Did): boolean =>
     ` ${before}`.endsWith(` ${of(did)} (`) || AFTER_FLAG.test(before);
@@ -42,19 +44,29 @@ function namesBy(of: Names["of"]): Names {
     of,
     full,
     briefly,
+    longest,
     short: (did) => of(did) ?? did,
     within: (text) => text.replace(DIDS, (did, at) => (isNamed(text.slice(0, at), did) ? did : full(did))),
     in(chain) {
       const helpers = chain && helperNamesOf(chain);
-      return namesBy((did) => of(did) ?? (helpers?.has(did) ? briefly(helpers.get(did) as string) : undefined));
+      return namesBy(
+        (did) => of(did) ?? (helpers?.has(did) ? briefly(helpers.get(did) as string) : undefined),
+        longest,
+      );
     },
   };
 }
 
 export function localNames(): Names {
   let names: Map<Did | null, string> | undefined;
-  return namesBy((did) => {
+  let longest: number | undefined;
+  const all = (): Map<Did | null, string> => {
     names ??= load();
-    return names.get(did);
-  });
+    return names;
+  };
+  const measure = (): number => {
+    longest ??= [...all().values()].reduce((most, { length }) => Math.max(most, length), 0);
+    return longest;
+  };
+  return namesBy((did) => all().get(did), measure);
 }

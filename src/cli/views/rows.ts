@@ -1,7 +1,7 @@
 /** Records as a table, JSON Lines, CSV or OCSF events, a row at a time. */
 
 import type { RecordRow } from "../../audit/index.js";
-import { clip, type Json, writeJson } from "../../core/index.js";
+import { clip, isObject, type Json, writeJson } from "../../core/index.js";
 import { jsonLine } from "../io/output.js";
 import { escapeControls, type Line, painterFor, type Style, styled } from "../io/terminal.js";
 import { fateText } from "./fate.js";
@@ -17,10 +17,20 @@ export interface RowFormat {
 const COLOURS: Readonly<Record<string, Style>> = { allowed: "green", refused: "red" };
 
 /** Fixed widths, since rows are printed as they come. */
-const WIDTHS = [7, 20, 15, 18];
-const padded = (cells: readonly string[]): string[] => cells.map((cell, at) => `${cell.padEnd(WIDTHS[at] ?? 0)}  `);
+function padded(who: Names, cells: readonly string[]): string[] {
+  const widths = [7, 20, 15, Math.min(40, Math.max(18, who.longest()))];
+  return cells.map((cell, at) => `${cell.padEnd(widths[at] ?? 0)}  `);
+}
 
-export const TABLE_HEAD: Line = [styled("dim", `${padded(["RECORD", "TIME", "WHAT", "AGENT"]).join("")}DETAIL`)];
+export const tableHead = (who: Names): Line => [
+  styled("dim", `${padded(who, ["RECORD", "TIME", "WHAT", "AGENT"]).join("")}DETAIL`),
+];
+
+/** The start of a run has no action, and its command says more than its boundary does. */
+function argsText(action: string | null, args: Json): string {
+  const command = action === null && isObject(args) ? args.command : undefined;
+  return typeof command === "string" ? command : writeJson(args);
+}
 
 /** With `several` logs, a record's number follows that of its log. */
 export const recordPlace = ({ log, seq }: Pick<RecordRow, "log" | "seq">, several: boolean): string =>
@@ -33,13 +43,13 @@ export function rowLine(row: Omit<RecordRow, "args"> & { args?: Json }, who: Nam
     : claimed
       ? `claims ${who.briefly(claimed)}`
       : "-";
-  const [place = "", when = "", what = "", by = ""] = padded([
+  const [place = "", when = "", what = "", by = ""] = padded(who, [
     recordPlace(row, several),
     time.replace(/\.\d+/, ""),
     verdict ?? kind,
     name,
   ]);
-  const call = [action === null ? "" : clip(action, 60), args === null ? "" : clip(writeJson(args), 80)]
+  const call = [action === null ? "" : clip(action, 60), args === null ? "" : clip(argsText(action, args), 80)]
     .filter(Boolean)
     .join(" ");
   const notes = [fate ? fateText(fate, who.briefly) : detail, rule && `rule: ${rule}`];
@@ -87,5 +97,5 @@ export function rowFormat(format: (typeof ROW_FORMATS)[number], who: Names, seve
   if (format === "csv")
     return { head: `${FIELDS.join()}\r\n`, row: (row) => `${FIELDS.map((name) => csvCell(row[name])).join()}\r\n` };
   const paint = painterFor(process.stdout);
-  return { head: paint(TABLE_HEAD), row: (row) => paint(rowLine(row, who, several)) };
+  return { head: paint(tableHead(who)), row: (row) => paint(rowLine(row, who, several)) };
 }

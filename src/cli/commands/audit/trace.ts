@@ -7,7 +7,7 @@ import { defineCommand } from "../../framework/command.js";
 import { readDocumentWith } from "../../io/documents.js";
 import { type Line, styled } from "../../io/terminal.js";
 import type { Names } from "../../views/names.js";
-import { recordPlace, rowLine, TABLE_HEAD } from "../../views/rows.js";
+import { recordPlace, rowLine, tableHead } from "../../views/rows.js";
 import { AUDIT_EXITS, answered, withAudit } from "./shared.js";
 
 function causeOf({ distance, after, cites }: Step, several: boolean): string {
@@ -55,10 +55,10 @@ export const auditTrace = defineCommand({
           ? [styled("bold", found), ` are downstream of ${input}`]
           : [styled("yellow", "this trace is incomplete, and cannot tell"), ` what is downstream of ${input}`],
       );
-      if (calls.length > 0) out.print("", TABLE_HEAD);
+      if (calls.length > 0) out.print("", tableHead(out.who));
       for (const step of calls) out.print(stepLine(step, out.who, logs.length > 1));
       if (possible.length > 0)
-        out.print("", [styled("bold", `${possible.length} call(s) may be downstream`)], TABLE_HEAD);
+        out.print("", [styled("bold", `${possible.length} call(s) may be downstream`)], tableHead(out.who));
       for (const step of possible) out.print(stepLine(step, out.who, logs.length > 1));
     }
     return answered(result, { input, agents, calls, complete, possible, not_checked }, out, not_checked);

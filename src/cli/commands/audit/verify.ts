@@ -15,7 +15,7 @@ import { defineCommand } from "../../framework/command.js";
 import type { Output } from "../../io/output.js";
 import { type Line, styled } from "../../io/terminal.js";
 import { summaryLines } from "../../views/audit.js";
-import { rowLine, TABLE_HEAD } from "../../views/rows.js";
+import { rowLine, tableHead } from "../../views/rows.js";
 import { AUDIT_EXITS, auditOf, auditOptionsOf, noteArchives, noteGaps, withSources } from "./shared.js";
 
 declare const TRUSTCHAIN_VERSION: string;
@@ -33,7 +33,12 @@ function snapshotFolderOf({ checkpoint, audited }: AuditFlags, out: Output): Sna
 function evidenceLines({ ok, records, ledger, checkpoint }: EvidenceResult, out: Output): Line[] {
   if (!ok) return [];
   const verdict = `${records.length} record(s) are in the checkpoint of ${ledger} at ${checkpoint} records`;
-  return [[styled("green", "genuine: "), verdict], "", TABLE_HEAD, ...records.map((row) => rowLine(row, out.who))];
+  return [
+    [styled("green", "genuine: "), verdict],
+    "",
+    tableHead(out.who),
+    ...records.map((row) => rowLine(row, out.who)),
+  ];
 }
 
 async function headed(audit: Audit, out: Output): Promise<AuditResult & { headline: Headline }> {
