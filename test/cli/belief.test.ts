@@ -124,7 +124,7 @@ test("a revoked key counts from a list or the ledger, and a stranger's word only
 test("a source's revocation ends a hop of its belief, and revoke says so", async () => {
   const { desk } = await story();
   const ran = await desk.run("revoke --subject reader --key bank --no-record --list r");
-  expect(ran).toMatchObject({ status: 0, stderr: expect.stringContaining("beliefs whose source it is") });
+  expect(ran).toMatchObject({ status: 0, stderr: expect.stringContaining("beliefs that start at bank") });
   expect(await desk.json("belief verify 2.json --source bank --revocations r")).toMatchObject({
     exit: 1,
     error: { code: "key_revoked" },

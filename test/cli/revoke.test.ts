@@ -38,7 +38,6 @@ test("nobody else may revoke a link, and their word on a key has no effect", asy
   expect(desk.exists("l")).toBe(false);
   const ran = await desk.run("revoke --subject coder --key stranger --list l");
   expect(ran.stderr).toContain("this ends the key only in the chains and beliefs that start at stranger");
-  expect(ran.stderr).toContain("and beliefs whose source it is");
   await desk.ok("verify proof.json --root root --revocations l");
 });
 

@@ -157,7 +157,7 @@ test.each(Object.entries(FAMILIES))('"nothing more" is never wrong, for rules on
           }
     },
   );
-  fc.assert(property, process.env.FUZZ_RUNS ? { numRuns: Number(process.env.FUZZ_RUNS) } : seeded(150));
+  fc.assert(property, process.env.FUZZ_RUNS ? { numRuns: Number(process.env.FUZZ_RUNS) } : seeded(300));
   expect(counts.same).toBeGreaterThan(100);
   expect(counts.allowed).toBeGreaterThan(2000);
 });
