@@ -1,5 +1,6 @@
 /** Reading the two sides of a comparison. It needs no key: one that cannot be found has a stand-in. */
 
+import { isAbsolute, join, relative } from "node:path";
 import { caught, Refusal, within } from "../core/base/refusal.js";
 import { sha256 } from "../core/crypto/hash.js";
 import { type Did, didOf } from "../core/crypto/identity.js";
@@ -15,6 +16,8 @@ import { type GrantFile, type GrantFileOptions, grantFileFrom, grantFrom } from 
 
 type Find = (key: KeyReference) => Promise<Identity>;
 
+const NOWHERE = "/dev/null";
+
 /** A token is JSON too, with fields that no grant has. */
 const isToken = (text: string): boolean => isInline(text) || /^\s*\{.*"issuer_did"/s.test(text);
 
@@ -27,7 +30,9 @@ async function sideAt(path: string, options: GrantFileOptions): Promise<GrantFil
 function onThisDisk(): Comparing {
   const disk = new RealPaths();
   const real = (folder: string): string => `${placesOf(folder, disk).at(-1) ?? "\0"}/`.replace("//", "/");
-  return { isInside: (inner, outer) => real(inner).startsWith(real(outer)) };
+  return {
+    isInside: (inner, outer) => !isAbsolute(inner) || real(inner) === join(real(outer), relative(outer, inner), "/"),
+  };
 }
 
 /** Compares two grant files as they would be signed at `now`. `comparing` says which folders count as inside others. */
@@ -36,7 +41,9 @@ export async function diffSides(
   find: Find,
   comparing: Comparing,
 ): Promise<GrantDiff> {
-  const now = Date.now();
+  // A grant counts as signed when the token beside it was, so that their lives are compared.
+  const tokens = sides.flatMap((side) => ("leaf" in side ? side.leaf.issuedAt : []));
+  const now = Math.min(Date.now(), ...(tokens.length === 1 ? tokens : []));
   const names = new Map<Did, string>();
   const lenient: Find = async (key) => {
     const found = await caught(find(key));
@@ -72,6 +79,8 @@ export async function diffFiles(
   const [oldPath, newPath] = paths;
   const next = await sideAt(newPath, options);
   const old = await sideAt(oldPath, options);
-  const moved = "grant" in old && "grant" in next ? await grantFileFrom(old.text, oldPath, options, next.folder) : old;
-  return diffSides([moved, next], find, onThisDisk());
+  if (!("grant" in old && "grant" in next)) return diffSides([old, next], find, onThisDisk());
+  const moved = await grantFileFrom(old.text, oldPath, options, next.folder);
+  // A key's file is beside the grant that names it. For a grant on stdin, nobody knows what that file held.
+  return diffSides([{ ...moved, folder: old.folder ?? NOWHERE }, next], find, onThisDisk());
 }

@@ -82,6 +82,9 @@ export class TokenRequests {
     const before = (await this.askedBy(agent)).findLast(({ wanted }) => wanted === hash);
     const token = before?.token && before.token !== held ? await this.tokens().endingIn(before.token) : undefined;
     if (before && token && (await this.serves(token))) return { record: before.record, token };
+    // A denial stands for a while, so that whoever comes back for the token hears of it.
+    if (before?.deniedAt && Date.now() - before.deniedAt < REQUEST_LIMITS.denial)
+      return { record: before.record, denial: before.denial };
 
     const { record, isNew } = await transact(this.access, async ({ facts, add, now }) => {
       const asked = (await facts.read(FACT.asked(agent))) ?? [];
@@ -122,11 +125,9 @@ export class TokenRequests {
   async waiting(): Promise<WaitingRequest[]> {
     const found: WaitingRequest[] = [];
     for (const text of (await this.access.ledger.factsUnder(FACT.asked(""))).values()) {
-      for (const { record, statement, last } of (JSON.parse(text) as Asked[]).filter((one) =>
-        isWaiting(one, Date.now()),
-      )) {
+      for (const { record, statement } of (JSON.parse(text) as Asked[]).filter((one) => isWaiting(one, Date.now()))) {
         const request = TOKEN_REQUEST.open(parseJson(statement as string));
-        const chain = last ? await this.tokens().endingIn(last) : undefined;
+        const chain = await this.lastTokenOf(request.signer);
         if (!(await this.stopOf(request.signer)))
           found.push({ request, record, last: chain && (await this.lastAs(chain)) });
       }

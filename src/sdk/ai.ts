@@ -2,7 +2,7 @@
 
 import type { Tool, ToolSet } from "ai";
 import type { Agent } from "./agent/agent.js";
-import { cannotGuard, checkToolOptions, isRefusalResult, resultOf, type ToolOptions } from "./tools.js";
+import { cannotGuard, checkToolOptions, isRefusalResult, jsonFormOf, resultOf, type ToolOptions } from "./tools.js";
 
 /** A tool that streams has acted only once its stream has ended, and its last value is its result. */
 async function finalOf(result: unknown): Promise<unknown> {
@@ -20,8 +20,8 @@ function guarded(agent: Agent, name: string, tool: Tool, { wait }: ToolOptions):
     ...tool,
     outputSchema: undefined,
     async execute(input, context) {
-      const run = (args: unknown): Promise<unknown> => finalOf(execute.call(tool, args, context));
-      const result = await agent.call(name, input, run, { wait, signal: context?.abortSignal });
+      const run = (): Promise<unknown> => finalOf(execute.call(tool, input, context));
+      const result = await agent.call(name, jsonFormOf(input), run, { wait, signal: context?.abortSignal });
       return result.ok ? result.value : resultOf(result);
     },
     toModelOutput:

@@ -3,7 +3,7 @@
 import type { FunctionTool, Tool } from "@openai/agents";
 import { attempt, Refusal } from "../core/base/refusal.js";
 import { parseJson } from "../core/json/parse.js";
-import type { Json } from "../core/json/value.js";
+import { isList, isObject, type Json } from "../core/json/value.js";
 import { writeJson } from "../core/json/write.js";
 import type { Agent } from "./agent/agent.js";
 import { cannotGuard, checkToolOptions, resultOf, type ToolOptions } from "./tools.js";
@@ -12,6 +12,27 @@ import { cannotGuard, checkToolOptions, resultOf, type ToolOptions } from "./too
 const FAILED = "An error occurred while running the tool.";
 
 class CaughtByTool extends Error {}
+
+type Schema = {
+  readonly default?: Json;
+  readonly properties?: Readonly<Record<string, Schema>>;
+  readonly items?: Schema;
+  readonly anyOf?: readonly Schema[];
+};
+
+/** The tool would fill in its schema's defaults after the gate had looked, so they are filled in first. */
+function withDefaults(value: Json, { properties = {}, items = {}, anyOf = [] }: Schema): Json {
+  const [only, other] = anyOf.filter((choice) => choice.properties || choice.items);
+  if (only && !other) return withDefaults(value, only);
+  if (isList(value)) return value.map((item) => withDefaults(item, items));
+  if (!isObject(value)) return value;
+  const known = Object.entries(properties).flatMap(([name, schema]) => {
+    const usual = [schema, ...(schema.anyOf ?? [])].find((choice) => "default" in choice)?.default;
+    const given = Object.hasOwn(value, name) ? value[name] : usual;
+    return given === undefined ? [] : [[name, withDefaults(given, schema)]];
+  });
+  return { ...value, ...Object.fromEntries(known) };
+}
 
 function guarded<C>(agent: Agent, tool: Tool<C>, { wait }: ToolOptions): FunctionTool<C> {
   if (tool.type !== "function") throw cannotGuard(tool.name, `it is a ${tool.type} tool, and not a function`);
@@ -24,7 +45,10 @@ function guarded<C>(agent: Agent, tool: Tool<C>, { wait }: ToolOptions): Functio
       return output;
     };
     try {
-      const result = await agent.call(tool.name, args, run, { wait, signal: details?.signal });
+      const result = await agent.call(tool.name, withDefaults(args, tool.parameters as Schema), run, {
+        wait,
+        signal: details?.signal,
+      });
       return result.ok ? result.value : resultOf(result);
     } catch (error) {
       if (error instanceof CaughtByTool) return error.message;

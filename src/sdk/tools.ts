@@ -15,6 +15,17 @@ export type ToolOptions = Pick<CallOptions, "wait">;
 
 export const checkToolOptions = closedOptions<ToolOptions>("the tools' options", { wait: "any" });
 
+/** What a tool's schema made of its input, as it is signed: a date or a URL becomes its text. */
+export function jsonFormOf(value: unknown): unknown {
+  if (value instanceof Date || value instanceof URL) return value.toJSON();
+  if (Array.isArray(value)) return value.map(jsonFormOf);
+  if (!isPlain(value)) return value;
+  return Object.fromEntries(Object.entries(value).map(([name, item]) => [name, jsonFormOf(item)]));
+}
+
+export const isPlain = (value: unknown): value is Record<string, unknown> =>
+  typeof value === "object" && value !== null && [Object.prototype, null].includes(Object.getPrototypeOf(value));
+
 /** A refusal as a tool's result. */
 export const resultOf = ({ error, record }: Refused): string => explainToModel(error, record);
 

@@ -16,6 +16,12 @@ export function childEnvironment(): NodeJS.ProcessEnv {
   );
 }
 
+/** A guard that a signer starts keeps the way to the ledger, or it would miss what is revoked there. */
+export function guardEnvironment(): NodeJS.ProcessEnv {
+  const { TRUSTCHAIN_LEDGER, TRUSTCHAIN_RECORDER } = process.env;
+  return { ...childEnvironment(), TRUSTCHAIN_LEDGER, TRUSTCHAIN_RECORDER };
+}
+
 /** What would let a helper sign as its parent. */
 const PARENTS_OWN = /^(?:TRUSTCHAIN_(?:KEY|TOKEN|PASSPHRASE_FILE)|SSH_AUTH_SOCK)$/i;
 

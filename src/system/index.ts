@@ -1,6 +1,6 @@
 /** Reaches the machine: files, the home, other processes and HTTP. It knows nothing of tokens. */
 
-export { childEnvironment, helperEnvironment, withhold } from "./child-env.js";
+export { childEnvironment, guardEnvironment, helperEnvironment, withhold } from "./child-env.js";
 export { EventFile } from "./event-file.js";
 export {
   decode,

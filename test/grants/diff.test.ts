@@ -50,7 +50,7 @@ test.each<[object, string[]]>([
   [{ ask: [{ ...ASK, approvers: ["ops", "sec", "cto"], threshold: 3 }], require_approval: "read", approvers: "x" }, []],
   [{ allow: [reading, { actions: ["fetch"] }], ask: undefined }, ["allow fetch"]],
   [{ allow: [{ ...reading, where: "optional path under /app" }] }, ["allow read where optional path under /app"]],
-  [{ allow: [{ ...reading, class: "read" }] }, ["read has class read, was class reversible"]],
+  [{ allow: [{ ...reading, class: "read" }] }, ["class read for read, was class reversible for read"]],
   [{ ask: [{ ...ASK, threshold: 1 }] }, ["ask deploy, answered by 1 of ops, sec"]],
   [{ ask: [{ ...ASK, approvers: "ops,sec,bot" }] }, ["ask deploy, answered by 2 of ops, sec, bot"]],
   [{ ask: [{ actions: ["fetch"], approvers: "bot" }] }, ["ask fetch, answered by 1 of bot"]],
@@ -80,6 +80,33 @@ test("a folder inside another is less, unless it is a link that leads out", asyn
   expect([await exitFor("./src"), await exitFor("./link")]).toEqual([0, 1]);
 });
 
+test.each(["./src/**, ./secret/*.md", "./**/src/**", "**/src/**", "./src/**, ./src/link/*.md"])(
+  "a link inside %s is more than those globs",
+  async (globs) => {
+    const desk = newDesk();
+    desk.write("secret/key", "");
+    mkdirSync(desk.path("src"));
+    symlinkSync("../secret", desk.path("src/link"));
+    const grant = (where) => JSON.stringify({ version: 1, allow: [{ actions: "read", where }] });
+    desk.write("old.json", grant(`path matches ${globs.replaceAll("./", `${desk.folder}/`)}`));
+    desk.write("new.json", grant(`path under ${desk.path("src/link")}`));
+    expect((await desk.run("grant diff old.json new.json")).status).toBe(1);
+  },
+);
+
+test("an approver's file is read beside the grant that names it", async () => {
+  const desk = newDesk();
+  const input = "version: 1\nask: [{ actions: deploy, approvers: ./ops.pub }]\n";
+  for (const folder of ["a", "b"]) {
+    desk.write(`${folder}/grant.yaml`, input);
+    await desk.ok(`keygen ops -o ${folder}`);
+  }
+  const statuses = [];
+  for (const old of ["b/grant.yaml", "a/grant.yaml", "-"])
+    statuses.push((await desk.run(`grant diff ${old} b/grant.yaml`, { input })).status);
+  expect(statuses).toEqual([0, 1, 1]);
+});
+
 test("it takes tokens, in either form, and refuses what is neither a token nor a grant", async () => {
   const desk = newDesk();
   await desk.keys("root", "other", "coder", "sub", "ops", "sec");
@@ -92,7 +119,7 @@ test("it takes tokens, in either form, and refuses what is neither a token nor a
   const gains = async (words) => (await desk.json(`grant diff ${words}`)).gained.map(({ text }) => text);
   expect(await gains("coder.token sub.token")).toEqual([]);
   expect(await gains("sub.token coder.token")).toContain("ask fetch");
-  expect(await gains("old.yaml coder.token")).toEqual([]);
+  expect([await gains("old.yaml coder.token"), await gains("coder.token old.yaml")]).toEqual([[], []]);
   expect(await gains("coder.token other.token")).toEqual([expect.stringMatching(/^root did/)]);
   desk.write("bad.token", desk.read("coder.token").replace('"ci"', '"cd"'));
   for (const file of ["bad.token", "missing", "home/keys/root.pub"])

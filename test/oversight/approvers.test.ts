@@ -32,7 +32,8 @@ test("the first ask entry that holds says who answers, and its quorum must be me
   ]);
   expect([await answer("bot", "--deny"), await call()]).toEqual([1, "denied"]);
   expect([await call(prod), await answer("bot"), await answer("coder")]).toEqual(["approval_required", 0, 0]);
-  expect([await answer("ops"), await answer("root"), await call(prod)]).toEqual([1, 1, "approval_required"]);
+  expect((await desk.run("approve --pending --yes --key root")).stderr).toContain("does not count");
+  expect([await answer("ops"), await call(prod)]).toEqual([1, "approval_required"]);
   expect([await answer("sec"), await call(prod)]).toEqual([1, "ok"]);
   await desk.ok("revoke --subject bot --key root", "audit verify --root root");
   expect(

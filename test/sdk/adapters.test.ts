@@ -17,8 +17,8 @@ const schema = z.object({ amount: z.number() });
 /** `run` gives the names of the tools that the model was offered, and all that it was last sent. */
 const FRAMEWORKS = {
   ai: {
-    tools: (made) =>
-      Object.fromEntries(made.map(([name, execute]) => [name, ai.tool({ inputSchema: schema, execute })])),
+    tools: (made, inputSchema = schema) =>
+      Object.fromEntries(made.map(([name, execute]) => [name, ai.tool({ inputSchema, execute })])),
     unguardable: [
       { search: { type: "provider", id: "openai.web_search", args: {}, inputSchema: schema } },
       { lookup: ai.tool({ inputSchema: schema }) },
@@ -44,8 +44,8 @@ const FRAMEWORKS = {
     },
   },
   "openai-agents": {
-    tools: (made) =>
-      made.map(([name, execute]) => openai.tool({ name, description: name, parameters: schema, execute })),
+    tools: (made, parameters = schema) =>
+      made.map(([name, execute]) => openai.tool({ name, description: name, parameters, execute })),
     unguardable: [
       [openai.webSearchTool()],
       [openai.hostedMcpTool({ serverLabel: "a", serverUrl: "http://127.0.0.1/" })],
@@ -71,7 +71,7 @@ const FRAMEWORKS = {
     },
   },
   langchain: {
-    tools: (made) => made.map(([name, execute]) => langchain.tool(execute, { name, schema })),
+    tools: (made, own = schema) => made.map(([name, execute]) => langchain.tool(execute, { name, schema: own })),
     unguardable: [[{ type: "web_search" }], [{ name: "lookup", schema }]],
     guard: forLangchain.guardTools,
     async run(tools, calls) {
@@ -99,7 +99,7 @@ const FRAMEWORKS = {
   },
 };
 
-describe.each(Object.entries(FRAMEWORKS))("%s", (_name, { tools, unguardable, guard, run }) => {
+describe.each(Object.entries(FRAMEWORKS))("%s", (name, { tools, unguardable, guard, run }) => {
   test("allowed calls run, a refusal is a result that says what to do, and other tools are hidden", async () => {
     const { desk, open, rows } = await leadDesk();
     const ran = [];
@@ -116,6 +116,34 @@ describe.each(Object.entries(FRAMEWORKS))("%s", (_name, { tools, unguardable, gu
     desk.write("result.txt", "refund 1 done");
     expect((await desk.json("audit trace result.txt")).calls).toHaveLength(3);
   });
+
+  test("the gate sees the defaults that a tool's schema fills in", async () => {
+    const { open, rows } = await leadDesk();
+    const own = z.object({ amount: z.number().default(500), to: z.array(z.object({ bank: z.string().default("a") })) });
+    await run(guard(await open(), tools([["refund", () => "paid"]], own)), [["refund", { to: [{}] }]]);
+    expect((await rows()).at(-1)).toMatchObject({ verdict: "refused", args: { amount: 500, to: [{ bank: "a" }] } });
+  });
+
+  test.skipIf(name === "openai-agents")(
+    "the gate sees what a schema makes of a value, and a date as text",
+    async () => {
+      const { open, rows } = await leadDesk();
+      const own = z.object({
+        amount: z.number().transform((n) => n * 2),
+        on: z.string().transform((on) => new Date(on)),
+      });
+      const guarded = guard(
+        await open(),
+        tools([["refund", ({ amount, on }) => `paid ${amount} in ${on.getUTCFullYear()}`]], own),
+      );
+      const { sent } = await run(
+        guarded,
+        [40, 60].map((amount) => ["refund", { amount, on: "2030-01-01" }]),
+      );
+      expect(sent).toMatch(/paid 80 in 2030.*the tool did not run/);
+      expect((await rows()).at(-1).args).toEqual({ amount: 120, on: "2030-01-01T00:00:00.000Z" });
+    },
+  );
 
   test("a tool that throws is recorded as failed, and the model hears of it", async () => {
     const { open, rows } = await leadDesk();

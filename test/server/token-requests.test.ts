@@ -60,10 +60,7 @@ test("a key asks, a root sees the difference and signs, and the key collects the
   );
   await desk.ok("approve --pending --deny --reason 'too long' --key root");
   expect(await denied).toMatchObject({ status: 1, stderr: expect.stringContaining("too long") });
-  expect(await desk.run(ASK)).toMatchObject({
-    status: 3,
-    stderr: expect.stringContaining("denied the last such request"),
-  });
+  expect(await desk.run(ASK)).toMatchObject({ status: 1, stderr: expect.stringContaining("too long") });
   expect(await desk.ok("audit log --key root")).toMatch(
     /request +coder +for a token[\s\S]*reply +coder +to record 1: root gave/,
   );
@@ -157,7 +154,7 @@ test("audit tokens lists what is live, used or not, and minting fails if the gat
     "revoke sub.token --key coder",
   );
   expect(await desk.ok("audit tokens --key root")).toMatch(
-    /^TOKEN.*\n\w+ +coder +root +drop_db +\S+ +2 use\(s\), 30 of the budget +"cleanup"\n$/,
+    /^TOKEN.*\n\w+ +coder +root +drop_db +\S+ +2 use\(s\), 30 of the budget +"cleanup" +live\n$/,
   );
   expect((await desk.json("audit tokens --all --key root")).tokens).toMatchObject([
     { standing: "live", cause: null, remaining: { uses: 2, budget: "30" } },

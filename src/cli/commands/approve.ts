@@ -80,12 +80,15 @@ const record = (flags: ApproveFlags, answer: Approval, { proof }: WaitingCall): 
   recordMinted(flags, (gate) => gate.store(answer, proof.chain));
 
 /** Says what the answer leaves to be done, and gives the same for `--json`. */
-function report(answer: Approval, left: Refusal | undefined, out: Output): object {
+function report(answer: Approval, { stop }: Reviewable, left: Refusal | undefined, out: Output): object {
   const { decision, expires_at } = answer.payload;
-  out.note(
-    `${decision === "deny" ? "denied" : "approved, for one use"}, until ${expires_at}`,
-    ...(left ? [`still to come: ${left.message}`] : []),
-  );
+  if (left && left.message === stop?.message)
+    out.warn(`this key's approval does not count towards what stops the call: ${left.message}`);
+  else
+    out.note(
+      `${decision === "deny" ? "denied" : "approved, for one use"}, until ${expires_at}`,
+      ...(left ? [`still to come: ${left.message}`] : []),
+    );
   return { decision, approval_id: answer.id, expires_at, still_needed: left?.message ?? null, approval: answer.wire };
 }
 
@@ -120,7 +123,7 @@ async function answerProof(
   const isFollowed = gate && !flags.noRecord && (await gate.canFollow(proof));
   const receipt = await deliver(flags.output, out, jsonLine(answer.wire), () => record(flags, answer, call));
   const left = await (isFollowed ? gate.stillNeeded(call, answer, sources.lists) : stillNeeded(call, answer, sources));
-  out.result({ ...report(answer, left, out), ...receipt });
+  out.result({ ...report(answer, call, left, out), ...receipt });
   out.note(...receiptLines(receipt));
   return 0;
 }
@@ -174,7 +177,7 @@ async function answerWaiting(
     const answer = await signAnswer(signer, call, { ttl: flags.ttl, reason: flags.reason, deny: choice === "deny" });
     const receipt = await persist(() => record(flags, answer, call));
     if (!receipt) throw new Refusal("ledger_unavailable", `your answer to record ${call.record} may not be on record`);
-    const reported = report(answer, await persist(() => gate.stillNeeded(call, answer, lists)), out);
+    const reported = report(answer, call, await persist(() => gate.stillNeeded(call, answer, lists)), out);
     out.note(...receiptLines(receipt), "");
     answers.push({ request: call.record, ...receipt, ...reported });
   }

@@ -1,8 +1,9 @@
 /** The flags that say where an MCP server is, and where its clients are. */
 
+import { basename } from "node:path";
 import { usage } from "../../core/index.js";
 import type { Connect } from "../../guards/mcp/index.js";
-import { type Address, childEnvironment } from "../../system/index.js";
+import { type Address, childEnvironment, guardEnvironment } from "../../system/index.js";
 import type { Operand } from "../framework/command.js";
 import { type Given, many, one, toggle, type Value } from "../framework/flag.js";
 import { FILE, listOf, parsed } from "./values.js";
@@ -49,6 +50,9 @@ export const LISTEN_FLAGS = {
 export const loadTransports = (): Promise<typeof import("../../guards/mcp/transports/index.js")> =>
   import("../../guards/mcp/transports/index.js");
 
+const isOurGuard = ([program = "", ...words]: string[]): boolean =>
+  basename(program) === "trustchain" && words[0] === "mcp" && words[1] === "guard";
+
 export async function serverOf(
   { upstream, upstreamHeaders }: Given<typeof UPSTREAM_FLAGS>,
   command: string[],
@@ -58,5 +62,5 @@ export async function serverOf(
   if (upstream) return httpServer(upstream, upstreamHeaders === undefined ? {} : await readHeaders(upstreamHeaders));
   if (!command[0]) throw usage("name the server", "put its command after --, or give --upstream URL");
   if (upstreamHeaders !== undefined) throw usage("--upstream-headers needs --upstream");
-  return childServer(command, childEnvironment());
+  return childServer(command, isOurGuard(command) ? guardEnvironment() : childEnvironment());
 }

@@ -34,10 +34,6 @@ export function tokenLines(tokens: readonly ListedToken[], names: Names): string
     const { actions, expiresAt } = rightsOf(chain);
     const who = names.in(chain);
     const intent = intentOf(token);
-    const notes = [
-      cause && `${standing}: ${clip(who.briefly(cause), 160)}`,
-      intent && JSON.stringify(clip(intent, 80)),
-    ];
     return [
       chain.leaf.id.slice(0, 12),
       who.briefly(chain.leaf.delegate),
@@ -45,8 +41,9 @@ export function tokenLines(tokens: readonly ListedToken[], names: Names): string
       actions ? clip(actions.map(({ name }) => name).join(", "), 60) : "any",
       expiresAt === undefined ? "never" : formatTime(expiresAt).replace(/\.\d+/, ""),
       usage ? describeRemaining(remainingOf(chain, usage)).join(", ") || "no limit" : "unknown",
-      notes.filter(Boolean).join("; "),
+      intent ? JSON.stringify(clip(intent, 80)) : "-",
+      cause ? `${standing}: ${clip(who.briefly(cause), 160)}` : standing,
     ];
   });
-  return columns([["TOKEN", "HOLDER", "ISSUER", "ACTIONS", "EXPIRES", "LEFT", "INTENT"], ...rows], "");
+  return columns([["TOKEN", "HOLDER", "ISSUER", "ACTIONS", "EXPIRES", "LEFT", "INTENT", "STATE"], ...rows], "");
 }

@@ -5,7 +5,8 @@
  * In version 1, a deny rule reads only top-level arguments, names are compared without folding `_` and `-`, and a
  * rule's host is compared as it was written.
  *
- * Before version 3, a shell line is literal even if zsh would run it differently from Bash.
+ * Before version 3, a shell line is literal even if zsh would run it differently from Bash, and a `prefix` rule
+ * takes no notice of `..`.
  */
 export const RULES_VERSION = 3;
 

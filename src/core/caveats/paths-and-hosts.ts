@@ -2,7 +2,8 @@
 import { utf8 } from "../base/platform.js";
 import type { Json } from "../json/value.js";
 
-const CLIMBS = /\p{Cc}|(?:^|[/\\?#;])\.\. *(?:$|[/\\?#;])/u;
+const DOTS = /(?:^|[/\\?#;])\.\. *(?:$|[/\\?#;])/;
+const CONTROL = /\p{Cc}/u;
 const ESCAPE = /%[0-9a-f]{2}/i;
 const PERCENT = 0x25;
 
@@ -35,7 +36,20 @@ export function decoded(value: string): string {
 export function staysInside(value: Json): value is string {
   if (typeof value !== "string") return false;
   const text = decoded(value);
-  return !ESCAPE.test(text) && !CLIMBS.test(text);
+  return !ESCAPE.test(text) && !CONTROL.test(text) && !DOTS.test(text);
+}
+
+/** Whether a text has a `..` segment, even a percent-encoded one. */
+export const climbs = (text: string): boolean => DOTS.test(decoded(text));
+
+/** The text as a path is read, where each `..` takes back the segment before it. */
+export function climbed(text: string): string {
+  const segments: string[] = [];
+  for (const segment of text.split("/")) {
+    if (segment === ".." && segments.at(-1)) segments.pop();
+    else if (segment !== ".." && segment !== ".") segments.push(segment);
+  }
+  return segments.join("/");
 }
 
 /** An absolute path with no `.` or empty segment and a closing slash; undefined for any other value. */

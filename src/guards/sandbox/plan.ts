@@ -9,15 +9,15 @@ import { usage } from "../../core/base/usage.js";
 import { sha256 } from "../../core/crypto/hash.js";
 import { readBytes } from "../../system/files.js";
 import { runsFolder } from "../../system/home.js";
-import { shellWord } from "../../system/shell-word.js";
 import { Boundary } from "./boundary/boundary.js";
 import { entryAt, foldersAbove, isIn, wayTo } from "./boundary/paths.js";
 import { type Authority, type TokenRights, tokenRights } from "./boundary/token-rights.js";
-import { hasPassword, remotesOf } from "./git/remotes.js";
+import { remotesOf } from "./git/remotes.js";
 import { Repository } from "./git/repository.js";
 import { PrivateHome } from "./home.js";
 import { gitLogins, namedCredentials } from "./network/index.js";
 import { findProgram, pathWithout } from "./process/programs.js";
+import { checkGitConfig, npmLoginsIn } from "./written-logins.js";
 
 export interface PlanOptions {
   readonly command: readonly string[];
@@ -91,6 +91,7 @@ export async function planRun(
     Repository.at(cwd),
     agent?.sandbox.provide({ project, home: home.path }),
   ]);
+  if (repository.gitFolder && rights.read.allows(join(repository.gitFolder, "config"))) checkGitConfig(repository);
   const remotes = remotesOf(repository);
   const asked = Object.entries(inherited).filter(([name]) => options.env?.some((text) => text.split("=")[0] === name));
   const provisions = merged([
@@ -108,7 +109,7 @@ export async function planRun(
   // An agent that cannot read its settings would run with no hook.
   const hook = settings && readsHook(settings) ? [settings] : [];
   const guard = {
-    secret: options.secret,
+    secret: [...options.secret, ...npmLoginsIn(project).filter((file) => rights.read.allows(file))],
     fixed: [...options.fixed, ...own, process.execPath],
     closed: AGENTS.map((one) => dirname(join(project, one.settings.file))).filter(entryAt),
     programs: [...own, process.execPath, ...hook, ...(socat ? [socat, join(dirname(socat), "../lib")] : [])],
@@ -118,10 +119,6 @@ export async function planRun(
   if (own.some((path) => path.endsWith("/node_modules") && isIn(path, project) && rights.write.allowsAllIn(path)))
     boundary.notes.push(
       "trustchain itself runs from this project's node_modules, so that folder is read-only; install trustchain elsewhere to change that",
-    );
-  for (const { url, setting } of remotes.filter(({ written }) => hasPassword(written)))
-    boundary.notes.push(
-      `the repository's config holds a password, which the program can read; take it out with: git config ${shellWord(setting)} ${shellWord(url)}`,
     );
   const isAgent = agent?.sandbox.program === options.command[0]?.split("/").at(-1);
   const command = agent && isAgent ? agent.sandbox.command(options.command) : options.command;

@@ -31,9 +31,9 @@ export interface Asked {
   /** The hash of what it asks for. */
   readonly wanted: string;
   readonly statement?: string;
-  readonly last?: string | null;
   readonly token?: string;
   readonly denial?: string;
+  readonly deniedAt?: number;
 }
 
 export const FACT = {

@@ -3,6 +3,7 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { namesIn, objectAt, readToml } from "../../agents/inside/settings-files.js";
+import { npmLoginsIn } from "../../guards/sandbox/written-logins.js";
 import type { Project } from "../project.js";
 import { type Found, folderUrl, outsideOf, printedBy, readsFrom, textOf, under } from "./found.js";
 
@@ -86,19 +87,12 @@ function cargo(): Registries {
   return { urls: [...named, ...urlsIn(used)], files: settings ? { ".cargo/config.toml": settings } : {} };
 }
 
-/** A project's `.npmrc` is often tracked and needed, so it is a secret only if a login is written out in it. */
-function npmLogin(project: string): Found["deny"] {
-  const file = join(project, ".npmrc");
-  const hasLogin = /^[^#;\n]*_(?:authToken|auth|password)\s*=\s*["']?[^\s"'$]/m.test(textOf(file));
-  return hasLogin ? [{ actions: ["read", "write"], where: [under([file])] }] : [];
-}
-
 export async function registries({ folder }: Project): Promise<Found> {
   const ask: Ask = (...command) => printedBy(command, "/", { ...outsideOf(folder), GOTOOLCHAIN: "local" });
   const found = await Promise.all([npm(ask), pip(ask), go(ask), cargo()]);
   return {
     allow: [...new Set(found.flatMap(({ urls }) => urls))].map(readsFrom),
-    deny: npmLogin(folder),
+    deny: npmLoginsIn(folder).map((file) => ({ actions: ["read", "write"], where: [under([file])] })),
     env: Object.assign({}, ...found.map(({ env }) => env)),
     files: Object.assign({}, ...found.map(({ files }) => files)),
   };

@@ -22,6 +22,7 @@ const FAMILIES = {
         .map((globs) => `path matches ${globs}`),
       "path matching /a/** except **/*.md",
       "path prefix /a",
+      "path prefix /a/../",
       "path=/a/b",
       "path!=/a/b",
     ],

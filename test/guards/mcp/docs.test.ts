@@ -11,6 +11,9 @@ test("the commands and the client configuration in docs/guides/mcp.md work as wr
     .replaceAll("/srv", desk.path("srv"))
     .replaceAll("/path/to", desk.folder);
   const [script, configuration] = ["sh", "json"].map((kind) => page.split(`\`\`\`${kind}\n`)[1].split("```")[0]);
+  // The guard must read the ledger that revoke writes to.
+  desk.env.TRUSTCHAIN_LEDGER = desk.path("other.db");
+  await desk.ok("audit init");
   const path = desk.write("srv/docs/guide.md", "the guide");
   expect((await desk.sh(`set -e\n${script}`)).status).toBe(0);
 

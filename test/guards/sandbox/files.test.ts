@@ -239,3 +239,17 @@ describe.runIf(hasSandbox())("the files of a run", () => {
     expect([await desk.ok("audit export"), readdirSync(project)]).toEqual([before, [".env"]]);
   });
 });
+
+test.runIf(hasSandbox())("a login that is written into the project's settings does not reach the program", async () => {
+  const { inside, outside } = await newSandbox({ ".npmrc": "fund=false\n" });
+  expect((await inside("cat .npmrc")).stdout).toBe("fund=false\n");
+  await outside("git init -q; echo //127.0.0.1/:_authToken=dummy >> .npmrc");
+  expect((await inside("cat .npmrc; echo ran")).stdout).toBe("ran\n");
+
+  await outside(`git remote add origin https://me:dummy@127.0.0.1/app.git
+    git config http.extraHeader 'AUTHORIZATION: basic dummy'`);
+  const { status, stderr } = await inside("cat .git/config");
+  expect([status, stderr.includes("dummy")]).toEqual([125, false]);
+  await outside(/take it out with: (.*)/.exec(stderr)[1]);
+  expect(await inside("grep -c dummy .git/config")).toMatchObject({ stdout: "0\n" });
+});

@@ -2,6 +2,7 @@ import { resolve } from "node:path";
 import { expect, test } from "vitest";
 import { attempt } from "../../../src/core/base/refusal.js";
 import { placeOf } from "../../../src/ledger/stores/index.js";
+import { takeTls } from "../../../src/ledger/stores/postgres/tls.js";
 
 test.each([
   ["postgres://gate:sesame@db.example:5433/custody", "postgres://gate@db.example:5433/custody"],
@@ -37,4 +38,17 @@ test.each([
   const refusal = attempt(() => placeOf(location));
   expect(refusal).toMatchObject({ code: "usage", message: expect.stringContaining("postgres://user@host") });
   expect(JSON.stringify(refusal)).not.toContain("sesame");
+});
+
+test.each([
+  ["postgres://db.example/custody", true],
+  ["postgres://[2001:db8::1]/custody", true],
+  ["postgres://127.0.0.1/custody?host=db.example", true],
+  ["postgres://db.example/custody?sslmode=disable", false],
+  ["postgres://gate@localhost:5433/custody", false],
+  ["postgres://[::1]/custody", false],
+  ["postgres:///custody?host=/run/postgresql", false],
+])("%s uses TLS: %s", (place, isOn) => {
+  const parameters = new URLSearchParams(place.split("?")[1]);
+  expect(takeTls({ place, parameters }, new URLSearchParams(parameters)).ssl !== false).toBe(isOn);
 });

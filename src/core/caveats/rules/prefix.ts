@@ -3,7 +3,7 @@ import * as v from "valibot";
 import type { Json } from "../../json/value.js";
 import { show } from "../../json/write.js";
 import { readEach, type Scan } from "../arguments.js";
-import { allStartWith } from "../paths-and-hosts.js";
+import { allStartWith, climbed, climbs } from "../paths-and-hosts.js";
 import { aimed, defineRule, type RuleBehaviour } from "./definition.js";
 import { foldLoosely } from "./fold.js";
 
@@ -39,11 +39,26 @@ export function startingWith<R extends { name: string }>({
   };
 }
 
-export const prefixRule = defineRule(
-  v.strictObject({ ...aimed, rule: v.literal("prefix"), prefix: v.string() }),
-  startingWith({
-    keyOf: (value) => (typeof value === "string" ? value : undefined),
-    prefixesOf: ({ prefix }) => [prefix],
-    describe: ({ name, prefix }) => `${name} starts with ${show(prefix)}`,
-  }),
-);
+const asText = startingWith<{ name: string; prefix: string }>({
+  keyOf: (value) => (typeof value === "string" ? value : undefined),
+  prefixesOf: ({ prefix }) => [prefix],
+  describe: ({ name, prefix }) => `${name} starts with ${show(prefix)}`,
+});
+
+/** A prefix with a slash names a place, which a `..` would lead out of. */
+const isPlace = ({ prefix }: { prefix: string }): boolean => prefix.includes("/") && !climbs(prefix);
+
+const anyClimbs: Scan<boolean> = (value, rules) =>
+  rules >= 3 && [value].flat().some((item) => typeof item === "string" && climbs(item));
+
+export const prefixRule = defineRule(v.strictObject({ ...aimed, rule: v.literal("prefix"), prefix: v.string() }), {
+  ...asText,
+  allows: (rule, args) => asText.allows(rule, args) && !(isPlace(rule) && args.scan(rule.name, anyClimbs)),
+  denies(rule, rules) {
+    const test = asText.denies(rule, rules);
+    return (item) => test(item) || (rules >= 3 && typeof item === "string" && climbs(item) && test(climbed(item)));
+  },
+  widens: (rule, parent) => asText.widens(rule, parent) || (!!parent.alike && isPlace(parent.alike) && !isPlace(rule)),
+  cause: (rule, _value, args) =>
+    isPlace(rule) && args.scan(rule.name, anyClimbs) ? "since its .. could lead out of the prefix" : undefined,
+});

@@ -2,9 +2,10 @@
 
 import { isAsHard, type Panel } from "../../caveats/approval.js";
 import { appliesTo } from "../../caveats/arg.js";
+import { Arguments } from "../../caveats/arguments.js";
 import { conditionsOf, describeEntry, type GrantEntry, panelOf } from "../../caveats/entries.js";
 import { type Caveat, describeCaveat, entriesOf, whereRuleOf } from "../../caveats/index.js";
-import { concerns } from "../../caveats/rules/deny.js";
+import { concerns, ruleDenies } from "../../caveats/rules/deny.js";
 import { type Condition, describeRule, itemsOf } from "../../caveats/rules/index.js";
 import { isScalar, type Json, type JsonObject } from "../../json/value.js";
 import { type Chain, caveatsOf } from "../chain.js";
@@ -142,7 +143,9 @@ export class CallComparison {
       const isSplit = (action: string): boolean =>
         rules.some((rule, at) => itemsOf(rule).every((item) => isKept(action, rules.with(at, item))));
       const lost = entry.actions.filter((action) => matters(action) && !isKept(action, rules) && !isSplit(action));
-      const suspects = lost.flatMap((action) => this.suspects(action, rules));
+      const suspects = lost
+        .flatMap((action) => this.suspects(action, rules))
+        .filter(({ args }) => rules.every((rule) => ruleDenies(rule, new Arguments(args))));
       return lost.length > 0 ? { was: describeEntry("deny", { ...entry, actions: lost }), suspects } : [];
     });
   }

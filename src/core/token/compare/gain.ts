@@ -13,6 +13,6 @@ export interface Gain {
 export type SampleCall = { readonly action: string; readonly args: Json };
 
 export interface Comparing {
-  /** Whether a folder that is inside another by its name is known to be so on the disk. The default is that it is. */
+  /** Whether a folder that is inside another by its name is known to have no link between. The default is that it has none. */
   isInside?(inner: string, outer: string): boolean;
 }

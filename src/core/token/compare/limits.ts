@@ -121,16 +121,17 @@ export function decayGains(old: Chain, next: Chain, action: string): Gain[] {
       checkDecay(table, { action, classes: classesOf(chain, action), hops: chain.leaf.hop + further }),
     );
   if (ACTION_CLASSES.indexOf(classIn(next)) < ACTION_CLASSES.indexOf(classIn(old)))
-    return [{ now: `${action} has class ${classIn(next)}`, was: `class ${classIn(old)}` }];
+    return [{ now: `class ${classIn(next)} for ${action}`, was: `class ${classIn(old)} for ${action}` }];
   const longest = Math.max(0, ...[old, next].flatMap(tablesOf).map(({ length }) => length));
   const steps = Array.from({ length: Math.min(rightsOf(next).depth ?? Infinity, longest + 1) + 1 }, (_, at) => at);
   const words = (chain: Chain): string =>
     tablesOf(chain)
       .map((table) => `decay ${describeTable(table)}`)
       .at(-1) ?? "no_decay";
+  const from = ({ leaf }: Chain): string => (old.leaf.hop === next.leaf.hop ? "" : ` from hop ${leaf.hop}`);
   return only(
     steps.some((further) => isStopped(old, further) && !isStopped(next, further)),
-    { now: words(next), was: words(old) },
+    { now: words(next) + from(next), was: words(old) + from(old) },
   );
 }
 

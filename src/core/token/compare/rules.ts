@@ -11,12 +11,17 @@ import type { Comparing } from "./gain.js";
 /** An `arg` caveat reads only the key as it is spelled. Any other rule reads each key that a tool may take for it. */
 export type Limit = Condition & { readonly isLiteral?: true };
 
-/** A folder of `rule` may be a link that leads out of those of `limit`. */
+const withoutExcept = (rule: Condition): Condition => (rule.rule === "matches" ? { ...rule, except: undefined } : rule);
+
+/** A folder of `rule` may be reached through a link, and so be somewhere that the item of `limit` around it is not. */
 function staysIn(rule: Condition, limit: Condition, { isInside }: Comparing): boolean {
-  const outer = foldersOf(limit);
-  if (!isInside || outer.length === 0) return true;
-  const inner = listedBy(rule)?.map(String) ?? foldersOf(rule);
-  return inner.every((folder) => outer.some((around) => folder === around || isInside(folder, around)));
+  if (!isInside || !globsOf(limit)) return true;
+  const holds = (own: Condition, item: Condition): boolean => {
+    const [around = "/"] = foldersOf(withoutExcept(item));
+    const folders = listedBy(own)?.map(String) ?? foldersOf(withoutExcept(own));
+    return implies(own, item) && folders.every((folder) => folder === around || isInside(folder, around));
+  };
+  return itemsOf(rule).every((own) => itemsOf(limit).some((item) => holds(own, item)));
 }
 
 /** Whether every call that meets `rule` meets `limit`. */
@@ -59,8 +64,7 @@ function cutsDown(rule: Condition, limit: Condition): boolean {
   return itemsOf(limit).some(crosses);
 }
 
-const bare = ({ optional: _, ...rule }: Condition): Condition =>
-  rule.rule === "matches" ? { ...rule, except: undefined } : (rule as Condition);
+const bare = ({ optional: _, ...rule }: Condition): Condition => withoutExcept(rule as Condition);
 
 /**
  * Whether one item of a child's rule asks for something that its parent's `limit` does not give. What the child leaves

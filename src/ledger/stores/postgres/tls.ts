@@ -71,10 +71,13 @@ function refuseStrays(parameters: URLSearchParams): void {
   }
 }
 
-function isSocket({ place, parameters }: DatabaseUrl): boolean {
-  const host = parameters.get("host") || /^postgres:\/\/(?:[^/]*@)?([^/:?]*)/.exec(place)?.[1] || process.env.PGHOST;
-  return /^(?:\/|%2f)/i.test(host ?? "");
+function hostOf({ place, parameters }: DatabaseUrl): string {
+  const inUrl = /^postgres:\/\/(?:[^/]*@)?(\[[^\]]*\]|[^/:?]*)/.exec(place)?.[1];
+  return parameters.get("host") || inUrl || process.env.PGHOST || "localhost";
 }
+
+const isSocket = (url: DatabaseUrl): boolean => /^(?:\/|%2f)/i.test(hostOf(url));
+const isLoopback = (url: DatabaseUrl): boolean => /^(?:localhost|127(?:\.\d+){3}|\[?::1\]?)$/i.test(hostOf(url));
 
 /** Whether these settings ask for TLS. Undefined if they do not say. */
 function asksForTls({ sslmode, ssl, requiressl, sslnegotiation }: Values): boolean | undefined {
@@ -101,7 +104,8 @@ export function takeTls(url: DatabaseUrl, parameters: URLSearchParams): Tls {
     ({ inUrl: inUrl[name], value: all[name] } = take(parameters, name));
   refuseStrays(parameters);
   // The URL speaks before the environment does. A Unix socket has no TLS, so a variable's file is not meant for it.
-  const isOn = asksForTls(inUrl) ?? namesFiles(inUrl) ?? asksForTls(all) ?? (!isSocket(url) && namesFiles(all));
+  const byDefault = !isSocket(url) && (namesFiles(all) ?? !isLoopback(url));
+  const isOn = asksForTls(inUrl) ?? namesFiles(inUrl) ?? asksForTls(all) ?? byDefault;
   if (
     all.sslrootcert === "system" &&
     ((all.sslmode ?? "verify-full") !== "verify-full" || asksForTls(inUrl) === false)
