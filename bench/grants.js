@@ -18,7 +18,8 @@ export async function grants(data) {
     const file = await parseGrantFile(suggestGrant(seen, { read }));
     for (const { kind, calls } of judge.filter((run) => run.task === task)) {
       runs[kind].all++;
-      if (testGrant(file, calls).results.some(({ verdict }) => verdict !== "allow")) runs[kind].stopped++;
+      if (calls.length > 0 && testGrant(file, calls).results.some(({ verdict }) => verdict !== "allow"))
+        runs[kind].stopped++;
     }
   }
   const report = (kind, target, isMet) => {
