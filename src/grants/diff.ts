@@ -2,7 +2,8 @@
 
 import type { Caveat } from "../core/caveats/index.js";
 import { sha256 } from "../core/crypto/hash.js";
-import { type Did, signerFromSeed } from "../core/crypto/identity.js";
+import { type Did, type Signer, signerFromSeed } from "../core/crypto/identity.js";
+import { NEW_KEY } from "../core/mint/helper.js";
 import { delegate } from "../core/mint/mint.js";
 import type { Chain } from "../core/token/chain.js";
 import { type Comparing, type Gain, gainsOver, type SampleCall } from "../core/token/compare/index.js";
@@ -26,15 +27,15 @@ export interface GrantDiff {
   readonly lost: readonly Difference[];
 }
 
-const STAND_IN = signerFromSeed(Buffer.from(sha256("a root that signs nothing real"), "hex"));
+const standInRoot = (): Signer => signerFromSeed(Buffer.from(sha256("a root that signs nothing real"), "hex"));
 
 const isChain = (side: Compared): side is Chain => "links" in side;
 
 /** Caveats are taken as signed by the other side's root, for the same holder. */
 function chainOf(side: Compared, other: Compared, now: number): Chain {
   if (isChain(side)) return side;
-  const to: Did = isChain(other) ? (other.links[0]?.delegate as Did) : `did:agent:${"0".repeat(32)}`;
-  const chain = openToken(delegate(STAND_IN, { to, caveats: side, now }));
+  const to: Did = isChain(other) ? (other.links[0]?.delegate as Did) : NEW_KEY;
+  const chain = openToken(delegate(standInRoot(), { to, caveats: side, now }));
   return isChain(other) ? Object.assign({}, chain, { root: other.root }) : chain;
 }
 

@@ -14,6 +14,7 @@ export {
 } from "./find.js";
 export { looksSecret } from "./formats.js";
 export { loadRecorder, loadSigner } from "./load-signer.js";
+export { readPassphrase } from "./passphrase-file.js";
 export { checkFree, isKeyName, listKeys, pathsOf, RECORDER, removeKey, signingKeyOf } from "./store.js";
 export {
   keysWith,

@@ -1,7 +1,7 @@
 /** Who may be able to read a secret key's file. */
 import { accessSync, constants, statSync } from "node:fs";
 import { Refusal } from "../core/base/refusal.js";
-import { shellWord } from "../system/shell-word.js";
+import { shellWord } from "../core/base/shell-word.js";
 
 function isOnReadOnlyDisk(path: string): boolean {
   try {

@@ -2,6 +2,7 @@
 import { mkdirSync, readdirSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { attempt, Refusal, within } from "../core/base/refusal.js";
+import { shellWord } from "../core/base/shell-word.js";
 import { usage } from "../core/base/usage.js";
 import { type Did, didOf, generateSeed, signerFromSeed } from "../core/crypto/identity.js";
 import { parseJson } from "../core/json/parse.js";
@@ -9,7 +10,6 @@ import { shaped } from "../core/json/shape.js";
 import { decode, exists, fileFailure, readBytes } from "../system/files.js";
 import { homeHas, keysFolder } from "../system/home.js";
 import { createFile } from "../system/save.js";
-import { shellWord } from "../system/shell-word.js";
 import { secretPem } from "./export.js";
 import { type SignerCommand, signerCommandShape } from "./signers/command.js";
 

@@ -125,12 +125,15 @@ export class TokenRequests {
   async waiting(): Promise<WaitingRequest[]> {
     const found: WaitingRequest[] = [];
     for (const text of (await this.access.ledger.factsUnder(FACT.asked(""))).values()) {
-      for (const { record, statement } of (JSON.parse(text) as Asked[]).filter((one) => isWaiting(one, Date.now()))) {
-        const request = TOKEN_REQUEST.open(parseJson(statement as string));
-        const chain = await this.lastTokenOf(request.signer);
-        if (!(await this.stopOf(request.signer)))
-          found.push({ request, record, last: chain && (await this.lastAs(chain)) });
-      }
+      const requests = (JSON.parse(text) as Asked[])
+        .filter((one) => isWaiting(one, Date.now()))
+        .map(({ record, statement }) => ({ record, request: TOKEN_REQUEST.open(parseJson(statement as string)) }));
+      const agent = requests[0]?.request.signer;
+      if (!agent || (await this.stopOf(agent))) continue;
+      // This reads every token, so it is done once for a key.
+      const chain = await this.lastTokenOf(agent);
+      const last = chain && (await this.lastAs(chain));
+      found.push(...requests.map((one) => ({ ...one, last })));
     }
     return found.sort((a, b) => a.record - b.record);
   }
@@ -143,19 +146,16 @@ export class TokenRequests {
       const asked = (await transaction.facts.read(FACT.asked(agent)))?.find(({ record }) => record === of);
       if (!asked || !isWaiting(asked, transaction.now)) throw usage(`the request in record ${of} waits no longer`);
       const request = TOKEN_REQUEST.open(parseJson(asked.statement as string));
-      const isNew = "links" in answer && (await transaction.facts.read(FACT.grant(answer.leaf.id))) === undefined;
-      if (
-        !("links" in answer
-          ? isNew && isAnswerTo(request.payload, agent, answer)
-          : answer.payload.request === request.id)
-      )
-        throw usage(`that is not an answer to the request in record ${of}`);
-      if ("links" in answer) await recordToken(transaction, answer);
-      const said =
-        "links" in answer
-          ? { by: answer.root, token: answer.leaf.id }
-          : { by: answer.signer, denial: writeJson(answer.wire) };
-      return (await transaction.add({ kind: "reply", of, agent, ...said })).seq;
+      const unasked = (): Refusal => usage(`that is not an answer to the request in record ${of}`);
+      const reply = { kind: "reply", of, agent } as const;
+      if (!("links" in answer)) {
+        if (answer.payload.request !== request.id) throw unasked();
+        return (await transaction.add({ ...reply, by: answer.signer, denial: writeJson(answer.wire) })).seq;
+      }
+      const isNew = (await transaction.facts.read(FACT.grant(answer.leaf.id))) === undefined;
+      if (!isNew || !isAnswerTo(request.payload, agent, answer)) throw unasked();
+      await recordToken(transaction, answer);
+      return (await transaction.add({ ...reply, by: answer.root, token: answer.leaf.id })).seq;
     });
   }
 

@@ -4,11 +4,11 @@ import { realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, isAbsolute, resolve } from "node:path";
 import { type Agent, OR_BLOCK } from "../agents/agent.js";
+import { shellWord } from "../core/base/shell-word.js";
 import { parseDuration } from "../core/base/time.js";
 import { commandsIn } from "../core/shell/index.js";
 import { exists } from "../system/files.js";
 import { homeFolders } from "../system/home.js";
-import { shellWord } from "../system/shell-word.js";
 import { userPath } from "../system/user-path.js";
 
 export interface HookLine {

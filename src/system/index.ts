@@ -1,5 +1,6 @@
 /** Reaches the machine: files, the home, other processes and HTTP. It knows nothing of tokens. */
 
+export { shellWord } from "../core/base/shell-word.js";
 export { childEnvironment, guardEnvironment, helperEnvironment, withhold } from "./child-env.js";
 export { EventFile } from "./event-file.js";
 export {
@@ -37,7 +38,6 @@ export { ENDING_SIGNALS } from "./process/signals.js";
 export { createFile, replaceFile, type Write } from "./save.js";
 export { loadSettings } from "./settings.js";
 export { checkedSettings, parseSettingsText } from "./settings-text.js";
-export { shellWord } from "./shell-word.js";
 export { toText } from "./text.js";
 export { pathInVariable, userPath } from "./user-path.js";
 export { watched } from "./watched.js";

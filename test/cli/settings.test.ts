@@ -100,3 +100,10 @@ test("a root that a setting names is never a file in the working directory", asy
   desk.write("home/config.yaml", "root: boss\n");
   expectFailure(await desk.run("verify proof.json"), 2, "there is no key or file boss");
 });
+
+test("a signature library that is not known stops only a command that needs one", async () => {
+  const options = { env: { TRUSTCHAIN_BACKEND: "other" }, process: true };
+  const desk = deskWithChain();
+  expect((await desk.run("--help", options)).status).toBe(0);
+  expectFailure(await desk.run("keygen another", options), 2, "TRUSTCHAIN_BACKEND must be");
+});

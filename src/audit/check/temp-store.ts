@@ -66,6 +66,11 @@ export class TempStore {
     return this.statement(sql).get(...values);
   }
 
+  /** How many rows this query gives. */
+  count(rows: string): number {
+    return this.first<{ total: number }>(`SELECT count(*) AS total FROM (${rows})`)?.total ?? 0;
+  }
+
   /** Copies tables into an empty SQLite file, with a label of any text. */
   copyTo(path: string, tables: readonly string[], label: string): void {
     this.withFile(path, () => {

@@ -60,9 +60,6 @@ export interface Report extends HeadlineOptions, Listing, Found {
   readonly trace: Trace | undefined;
 }
 
-const countOf = (scratch: TempStore, rows: string): number =>
-  scratch.first<{ total: number }>(`SELECT count(*) AS total FROM (${rows})`)?.total ?? 0;
-
 function eventsOf(scratch: TempStore): Report["events"] {
   const events = "SELECT log, seq FROM noted WHERE kind NOT IN ('action', 'outcome', 'grant', 'assessment')";
   // Approvals can be many, and must not crowd out a revocation.
@@ -71,13 +68,13 @@ function eventsOf(scratch: TempStore): Report["events"] {
     briefAt(scratch, place),
   );
   items.sort((a, b) => Date.parse(a.time) - Date.parse(b.time) || a.log - b.log || a.seq - b.seq);
-  return { items, total: countOf(scratch, events) };
+  return { items, total: scratch.count(events) };
 }
 
 function agentsOf(scratch: TempStore): Report["agents"] {
   const agents = `SELECT agent, ${CALL_COUNTS} FROM noted WHERE kind = 'action' AND agent NOTNULL GROUP BY agent`;
   const sql = `${agents} ORDER BY count(*) DESC, agent LIMIT ?`;
-  return { items: [...scratch.each<Calls & { agent: Did }>(sql, SHOWN.agents)], total: countOf(scratch, agents) };
+  return { items: [...scratch.each<Calls & { agent: Did }>(sql, SHOWN.agents)], total: scratch.count(agents) };
 }
 
 const tracedCall = (step: Step): TracedCall => ({ ...briefOf(step), distance: step.distance, after: step.after });
@@ -146,7 +143,7 @@ export async function gatherReport(audit: Audit, telling: HeadlineOptions, asked
   const found = findingsOf(scratch);
   const part = selected && {
     selection,
-    records: countOf(scratch, "SELECT 1 FROM noted"),
+    records: scratch.count("SELECT 1 FROM noted"),
     incidents: BY_GRAVITY.flatMap((type) => {
       const count = found.findingCounts[type];
       return count ? findingIncident(type, count, calls) : [];

@@ -65,12 +65,11 @@ function requestsOf(scratch: TempStore, listedAt: (place: RecordRef) => Listed):
 }
 
 export function workOf(scratch: TempStore, listedAt: (place: RecordRef) => Listed): Work {
-  const count = (rows: string): number =>
-    scratch.first<{ total: number }>(`SELECT count(*) AS total FROM (${rows})`)?.total ?? 0;
-  const callsOf = (where: string): number => count(`SELECT 1 FROM topics JOIN noted USING (log, seq) WHERE ${where}`);
+  const callsOf = (where: string): number =>
+    scratch.count(`SELECT 1 FROM topics JOIN noted USING (log, seq) WHERE ${where}`);
   const linesOf = (groups: string, order: string): Part<Line> => {
     const found = [...scratch.each<Group>(`${groups} ORDER BY ${order} LIMIT ?`, MOST_LINES)];
-    return { items: found.map((group) => ({ ...group, latest: listedAt(group) })), total: count(groups) };
+    return { items: found.map((group) => ({ ...group, latest: listedAt(group) })), total: scratch.count(groups) };
   };
   const requests = requestsOf(scratch, listedAt);
   const refusals = linesOf(grouped(REFUSALS, "name, code"), "last");
@@ -81,7 +80,7 @@ export function workOf(scratch: TempStore, listedAt: (place: RecordRef) => Liste
     hosts: linesOf(grouped(about("host")), "writes DESC, calls DESC, name"),
     stopped: { items: [...requests.slice(-MOST_LINES), ...refusals.items], total: requests.length + refusals.total },
     counts: {
-      changed: count(`${files} HAVING total(failed) < count(*)`),
+      changed: scratch.count(`${files} HAVING total(failed) < count(*)`),
       commands: callsOf(about("command")),
       reads: callsOf(about("read")),
       others: callsOf(about("other")),

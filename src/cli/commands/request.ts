@@ -12,6 +12,7 @@ import { FILE } from "../flags/values.js";
 import { defineCommand, excludes, required, signTyped } from "../framework/command.js";
 import { type Given, needing, one, toggle } from "../framework/flag.js";
 import { COMPACT_FLAG, readToken, written } from "../io/documents.js";
+import { withHint } from "../io/hints.js";
 import { deliver, isFile } from "../io/save.js";
 import { rightsJson, rightsLines } from "../views/rights.js";
 
@@ -81,7 +82,7 @@ export const request = defineCommand({
     }).catch((error: unknown) => {
       if (!(error instanceof Refusal) || error.details.topic !== "may_not_ask") throw error;
       const hint = `have this line added to the keys of the gate's trust file: ${trustLine(out.who.of(signer.did) ?? "agent", signer)}`;
-      throw new Refusal(error.code, error.message, { hint });
+      throw withHint(error, hint);
     });
     if (!token) {
       const hint = "a root answers with trustchain approve --pending; then run this again, or add --wait";

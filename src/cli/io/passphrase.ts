@@ -1,18 +1,16 @@
 /** Passphrases come from a file or from the person at the terminal, and never from the command line. */
 
 import { usage } from "../../core/index.js";
-import { nameOf, readText } from "../../system/index.js";
+import { readPassphrase } from "../../keys/index.js";
 import { askSecret } from "./prompts.js";
 import { isInteractive } from "./terminal.js";
 
 const read = new Map<string, Promise<string>>();
 
-/** Its first line. It is read once, since it may be a pipe. */
-async function fromFile(path: string): Promise<string> {
-  if (!read.has(path)) read.set(path, readText(path, 2 ** 20));
-  const [line] = ((await read.get(path)) as string).split(/\r?\n/);
-  if (!line) throw usage(`${nameOf(path)} has no passphrase on its first line`);
-  return line;
+/** It is read once, since it may be a pipe. */
+function fromFile(path: string): Promise<string> {
+  if (!read.has(path)) read.set(path, readPassphrase(path));
+  return read.get(path) as Promise<string>;
 }
 
 export function askPassphrase(

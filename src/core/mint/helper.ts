@@ -5,8 +5,8 @@ import type { Chain } from "../token/chain.js";
 import { rightsOf } from "../token/rights.js";
 import { type Grant, grantCaveats } from "./grant.js";
 
-/** Stands for a helper's key, which is yet to be made. */
-const NEW_KEY = `did:agent:${"0".repeat(32)}`;
+/** Stands for a key that is yet to be made, such as a helper's. */
+export const NEW_KEY = `did:agent:${"0".repeat(32)}`;
 
 /** A helper may start at any time, so a lifetime that would outlast its parent's is cut short. */
 export function helperCaveats(parent: Chain, grant: Grant, now: number, to: string = NEW_KEY): Caveat[] {

@@ -3,6 +3,7 @@
 import { realpathSync } from "node:fs";
 import type { FilterRequestCallback } from "@anthropic-ai/sandbox-runtime";
 import { clip } from "../../core/base/refusal.js";
+import { shellWord } from "../../core/base/shell-word.js";
 import type { JsonObject } from "../../core/json/value.js";
 import { invokeUnder, soleAudience } from "../../core/mint/mint.js";
 import { markImitations, masksOf } from "../../core/secrets/keyed.js";
@@ -12,7 +13,6 @@ import type { Attempt } from "../../gate/gatekeeper.js";
 import { type Guarded, runGuarded } from "../../gate/step.js";
 import type { TokenStanding } from "../../gate/token-standing.js";
 import { runsFolder } from "../../system/home.js";
-import { shellWord } from "../../system/shell-word.js";
 import { make } from "./boundary/stand-ins.js";
 import { inheritedVariables } from "./environment.js";
 import type { Finished, RunOptions } from "./options.js";

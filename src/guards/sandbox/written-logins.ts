@@ -2,8 +2,8 @@
 
 import { join } from "node:path";
 import { Refusal } from "../../core/base/refusal.js";
+import { shellWord } from "../../core/base/shell-word.js";
 import { readBytes } from "../../system/files.js";
-import { shellWord } from "../../system/shell-word.js";
 import { entryAt, wayTo } from "./boundary/paths.js";
 import { hasPassword, remotesOf } from "./git/remotes.js";
 import type { Repository } from "./git/repository.js";

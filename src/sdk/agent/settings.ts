@@ -9,13 +9,13 @@ import type { GateHandle, GateLocation, GatePolicy } from "../../gate/handle/han
 import { openGate } from "../../gate/handle/open.js";
 import { type KeyOptions, type KeyReference, usable } from "../../keys/find.js";
 import { loadRecorder, loadSigner } from "../../keys/load-signer.js";
+import { readPassphrase } from "../../keys/passphrase-file.js";
 import { signingKeyOf } from "../../keys/store.js";
 import { type TrustFile, watchTrust } from "../../keys/trust-file.js";
 import { identityWith, rootSetOf } from "../../keys/trusted-names.js";
 import { databaseUrl } from "../../ledger/stores/location.js";
 import { kernelCopyAt } from "../../oversight/kernel-copy.js";
 import { watchLists } from "../../oversight/list-file.js";
-import { readText } from "../../system/files.js";
 import { homeLedger } from "../../system/home.js";
 import { isWebUrl, plainUrl } from "../../system/http-request.js";
 import { loadSettings, type Setting } from "../../system/settings.js";
@@ -88,8 +88,7 @@ export class AgentSettings {
 
   private unlocking(): KeyOptions {
     const [file] = this.paths("passphraseFile");
-    const fromFile = async (): Promise<string> => (await readText(file as string, 2 ** 20)).split(/\r?\n/)[0] as string;
-    return { passphrase: this.options.passphrase ?? (file === undefined ? undefined : fromFile) };
+    return { passphrase: this.options.passphrase ?? (file === undefined ? undefined : () => readPassphrase(file)) };
   }
 
   private async location(reader: AnySigner): Promise<GateLocation> {

@@ -1,7 +1,7 @@
 /** Starting the real `trustchain run`, with the options of a hook's line. */
 
+import { shellWord } from "../../core/base/shell-word.js";
 import { pathsOf } from "../../keys/store.js";
-import { shellWord } from "../../system/shell-word.js";
 import { flagValue, type HookLine, withFlags } from "../hook-line.js";
 import type { InstalledSetup } from "./diagnosis.js";
 

@@ -2,12 +2,12 @@
 
 import { join } from "node:path";
 import { attempt, Refusal } from "../../core/base/refusal.js";
+import { shellWord } from "../../core/base/shell-word.js";
 import { field, type JsonObject } from "../../core/json/value.js";
 import { writeJson } from "../../core/json/write.js";
 import type { Chain } from "../../core/token/chain.js";
 import { rightsOf } from "../../core/token/rights.js";
 import { capture } from "../../system/process/capture.js";
-import { shellWord } from "../../system/shell-word.js";
 import type { Project } from "../project.js";
 
 /** A tool's name and its input. */

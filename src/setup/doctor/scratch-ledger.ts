@@ -3,12 +3,12 @@
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { shellWord } from "../../core/base/shell-word.js";
 import { type Did, generateSeed, signerFromSeed } from "../../core/crypto/identity.js";
 import { FREEZE, type Kernel, kernelHash, kernelText } from "../../core/kernel/policy.js";
 import { secretPem } from "../../keys/export.js";
 import { createLedger, openLedger } from "../../ledger/stores/index.js";
 import { freezeKernel } from "../../oversight/freeze.js";
-import { shellWord } from "../../system/shell-word.js";
 import { flagValue, type HookLine, withFlags } from "../hook-line.js";
 
 /** A kernel in force, and the file of the gate's own copy if its freeze names one. */

@@ -3,8 +3,8 @@
 import type { ChildProcessWithoutNullStreams } from "node:child_process";
 import { constants } from "node:os";
 import { messageOf } from "../../core/base/refusal.js";
+import { shellWord } from "../../core/base/shell-word.js";
 import { formatDuration } from "../../core/base/time.js";
-import { shellWord } from "../shell-word.js";
 import { Child, type Ending } from "./child.js";
 
 export interface CaptureOptions {

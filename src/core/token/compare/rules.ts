@@ -33,8 +33,11 @@ export function keepsTo(rule: Limit, limit: Limit, comparing: Comparing): boolea
 }
 
 const printsOf = (items: readonly unknown[] = []): string[] => items.map((item) => fingerprint(item as string));
-const isAmong = (some: readonly unknown[] | undefined, all: readonly unknown[] | undefined): boolean =>
-  printsOf(some).every((print) => printsOf(all).includes(print));
+
+function isAmong(some: readonly unknown[] | undefined, all: readonly unknown[] | undefined): boolean {
+  const known = new Set(printsOf(all));
+  return printsOf(some).every((print) => known.has(print));
+}
 
 /** Whether `rule`, in a deny entry, matches every call that `old` did. */
 export function stillDenies(old: Condition, rule: Condition, comparing: Comparing): boolean {

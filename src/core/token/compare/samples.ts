@@ -1,10 +1,9 @@
 /** Arguments that may meet some rules. They are only guesses, which the verifier then tries. */
 
+import { shellWord } from "../../base/shell-word.js";
 import { patternWords } from "../../caveats/rules/command-pattern.js";
 import { type Condition, itemsOf } from "../../caveats/rules/index.js";
 import type { Json, JsonObject } from "../../json/value.js";
-
-const quoted = (word: string): string => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
 
 function valuesFor(rule: Condition): Json[] {
   switch (rule.rule) {
@@ -33,7 +32,7 @@ function valuesFor(rule: Condition): Json[] {
     case "runs":
       return rule.patterns.map((pattern) =>
         (patternWords(pattern) ?? [])
-          .map((word) => (typeof word === "string" ? quoted(word) : word.options ? "-x" : "x"))
+          .map((word) => (typeof word === "string" ? shellWord(word) : word.options ? "-x" : "x"))
           .join(" "),
       );
     default:

@@ -6,7 +6,7 @@
 
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
-import { shellWord } from "../../../system/shell-word.js";
+import { shellWord } from "../../../core/base/shell-word.js";
 import type { Repository } from "../git/repository.js";
 import { isInLaunchFile } from "./launch-files.js";
 import { type Access, Mounts } from "./mounts.js";

@@ -3,7 +3,7 @@
 import { appendFileSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join, relative } from "node:path";
 import type { Provisions } from "../../../agents/provisions.js";
-import { shellWord } from "../../../system/shell-word.js";
+import { shellWord } from "../../../core/base/shell-word.js";
 import { entryAt, isIn, wayTo } from "../boundary/paths.js";
 import { hasPassword, remotesOf } from "./remotes.js";
 import { git, type Repository, settingsIn } from "./repository.js";

@@ -1,6 +1,6 @@
 /** The hook inside a run. It only carries an event out and the answer back, so it is a script that starts no Node. */
 
-import { shellWord } from "../../../system/shell-word.js";
+import { shellWord } from "../../../core/base/shell-word.js";
 import { type Control, HOOK_ROUTE, type HookAnswer, type HookAnswerer } from "./protocol.js";
 
 /** The body that the script reads: a line for the status, a line for stdout, and then stderr. */

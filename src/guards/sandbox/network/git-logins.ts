@@ -4,9 +4,9 @@ import { readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import type { Credential, Provisions } from "../../../agents/provisions.js";
+import { shellWord } from "../../../core/base/shell-word.js";
 import { childEnvironment } from "../../../system/child-env.js";
 import { capture } from "../../../system/process/capture.js";
-import { shellWord } from "../../../system/shell-word.js";
 import { toText } from "../../../system/text.js";
 import { newPlaceholder, portOf } from "./credentials.js";
 
@@ -66,7 +66,6 @@ function ghLogin(host: string): Credential {
 
 /** As `user:password`. */
 async function loginAt(remote: URL, gh: Credential | undefined): Promise<string | undefined> {
-  if (remote.password) return decodeURIComponent(`${remote.username}:${remote.password}`);
   const filled = await ask("git credential fill", `url=${remote.href}\n\n`);
   const [user, password] = [/^username=(.*)$/m, /^password=(.*)$/m].map((line) => line.exec(filled)?.[1]);
   if (password !== undefined) return `${user ?? ""}:${password}`;

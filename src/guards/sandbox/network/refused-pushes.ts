@@ -2,7 +2,7 @@
 
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { shellWord } from "../../../system/shell-word.js";
+import { shellWord } from "../../../core/base/shell-word.js";
 
 /** The first line of the note counts the refusals, so that an older one is never told again. */
 const scriptFor = (note: string): string => `#!/bin/sh

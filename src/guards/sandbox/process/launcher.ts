@@ -4,7 +4,7 @@
  */
 
 import { writeFileSync } from "node:fs";
-import { shellWord } from "../../../system/shell-word.js";
+import { shellWord } from "../../../core/base/shell-word.js";
 import type { Programs } from "./programs.js";
 
 export interface Launch {

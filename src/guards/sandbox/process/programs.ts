@@ -3,9 +3,9 @@
 import { accessSync, constants } from "node:fs";
 import { dirname, isAbsolute, join } from "node:path";
 import { attempt, Refusal } from "../../../core/base/refusal.js";
+import { shellWord } from "../../../core/base/shell-word.js";
 import { readBytes } from "../../../system/files.js";
 import { capture } from "../../../system/process/capture.js";
-import { shellWord } from "../../../system/shell-word.js";
 import { entryAt, wayTo } from "../boundary/paths.js";
 
 /** Each program, with the Debian package that has it. */

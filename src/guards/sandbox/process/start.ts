@@ -2,7 +2,7 @@
 
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { shellWord } from "../../../system/shell-word.js";
+import { shellWord } from "../../../core/base/shell-word.js";
 import { isIn, isInAny, outermost } from "../boundary/paths.js";
 import type { GitInside } from "../git/inside.js";
 import type { Loopback } from "../network/index.js";
