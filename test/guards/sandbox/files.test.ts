@@ -1,6 +1,6 @@
 import { mkdirSync, readdirSync, renameSync, symlinkSync } from "node:fs";
 import { createServer } from "node:net";
-import { dirname } from "node:path";
+import { dirname, relative } from "node:path";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { hasSandbox, newSandbox } from "./desk.js";
 
@@ -241,12 +241,16 @@ describe.runIf(hasSandbox())("the files of a run", () => {
 });
 
 test.runIf(hasSandbox())("a login that is written into the project's settings does not reach the program", async () => {
-  const { inside, outside } = await newSandbox({ ".npmrc": "fund=false\n" });
+  const { desk, project, inside, outside } = await newSandbox({ ".npmrc": "fund=false\n" });
   expect((await inside("cat .npmrc")).stdout).toBe("fund=false\n");
   await outside("git init -q; echo //127.0.0.1/:_authToken=dummy >> .npmrc");
   expect((await inside("cat .npmrc; echo ran")).stdout).toBe("ran\n");
 
+  desk.write(relative(desk.folder, `${project}/.npmrc`), Buffer.from("\ufeff_authToken=dummy\r\n", "utf16le"));
+  expect((await inside("cat .npmrc; echo ran")).stdout).toBe("ran\n");
+
   await outside(`git remote add origin https://me:dummy@127.0.0.1/app.git
+    git remote add fork https://ghp_${"dummy1".repeat(6)}@127.0.0.1/fork.git
     git config http.extraHeader 'AUTHORIZATION: basic dummy'`);
   const { status, stderr } = await inside("cat .git/config");
   expect([status, stderr.includes("dummy")]).toEqual([125, false]);

@@ -8,7 +8,7 @@ export const grantDiff = defineCommand({
   name: "grant diff",
   summary: "Show what a changed grant or a new token gains and loses",
   details:
-    "It needs no key. It covers every field and rule, and who may approve. Where it cannot be sure, it counts a change as a gain. Each example is a call that the verifier treats differently.",
+    "It needs no key. It covers every limit and rule, and who may approve. Where it cannot be sure, it counts a change as a gain. Each example is a call that the verifier treats differently.",
   operands: [
     { syntax: "<old>", help: "a grant file or a token; - is stdin", completes: "file" },
     { syntax: "<new>", help: "a grant file or a token", completes: "file" },
